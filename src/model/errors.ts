@@ -1,0 +1,4 @@
+/** A target that cannot be read. The message is one line that names the cause and the way out. */
+export class TargetError extends Error {
+  override readonly name = "TargetError";
+}

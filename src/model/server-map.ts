@@ -1,0 +1,174 @@
+import type { Cases, Location, Step, TraceStep } from "./evidence.ts";
+import type { NotChecked } from "./package.ts";
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+
+/** All that is known of one server. It states what the code does and judges nothing. */
+export interface ServerMap {
+  /** The name that the server gives itself. */
+  name: string | null;
+  language: string;
+  /** The file that start-up was followed from; null where there was no code. */
+  entry: string | null;
+  sdk: { name: string; inlined: boolean } | null;
+  instructions: string | null;
+  tools: Handler[];
+  resources: Handler[];
+  prompts: Handler[];
+  transports: Transport[];
+  environment: Variable[];
+  /** What the server does while it starts, before any request. */
+  startupEffects: Effect[];
+  /** Why the map may lack whole tools: start-up was cut short, a tool's name is unknown. Each makes a review inconclusive. */
+  blindSpots: NotChecked[];
+  /** Smaller gaps, which leave the verdict alone. */
+  notChecked: NotChecked[];
+}
+
+/** A tool, a resource or a prompt. */
+export interface Handler {
+  kind: "tool" | "resource" | "prompt";
+  name: string;
+  title: string | null;
+  description: string | null;
+  /** A resource's URI or URI template. */
+  uri?: string;
+  inputSchema: Json;
+  /** Whether the SDK or the code refuses arguments that do not fit the schema. */
+  schemaEnforced: boolean;
+  annotations: { [hint: string]: Json };
+  location: Location;
+  /** Not offered under the default settings. */
+  conditional: boolean;
+  /** The variables and flags that turn it on, where they are known. */
+  settings: string[];
+  /** False for a tool that answers calls although `tools/list` never names it. */
+  listed: boolean;
+  /** `medium` where it was recognised by its shape, not seen being registered. */
+  confidence: "high" | "medium";
+  coverage: Coverage;
+  gaps: Gap[];
+  /** In the order in which they happen. */
+  effects: Effect[];
+}
+
+export type Coverage = "complete" | "partial" | "unanalysed";
+
+/** A place where the analysis lost sight of input. */
+export interface Gap {
+  /** `own-code`: a call inside the package that was not resolved. `dependency`: a library call that is not described. */
+  kind: "own-code" | "dependency" | "no-handler" | "budget";
+  /** The call, as `library.member` for a dependency. */
+  name: string;
+  library?: string;
+  /** The arguments that went in. */
+  parameters: string[];
+  /** They went in as a command, a path, a URL or code. */
+  sensitive: boolean;
+  location: Location;
+}
+
+export type EffectKind =
+  | "shell"
+  | "process"
+  | "file"
+  | "http"
+  /** A browser is sent to a URL. */
+  | "navigate"
+  /** Code is run in a browser page, not on the host. */
+  | "page-code"
+  /** A click or key press in a browser page. */
+  | "page-action"
+  | "sql"
+  | "code"
+  | "deserialize"
+  | "template"
+  /** A socket, a mail server or a vendor's API client: network use whose address the call does not show. */
+  | "service";
+
+export interface Effect {
+  kind: EffectKind;
+  /** Known for files and services; for HTTP and SQL, read `method` and `text`. */
+  action?: "read" | "write" | "delete";
+  /** The library call, such as `child_process.exec`. */
+  api: string;
+  location: Location;
+  /** The command line, path, URL, statement or code, with `HOLE` for each part that is not constant. */
+  text: string;
+  /** Upper case; absent where it is not known. */
+  method?: string;
+  /** SQL: `multiple-statements`, `read-only-connection`. HTTP: `no-redirects`. Files: `no-follow`. */
+  traits: string[];
+  /** The variables and flags that must be set for it to happen. Empty under the defaults. */
+  settings: string[];
+  /** The environment variables whose values are among the call's arguments. */
+  variables: string[];
+  flows: Flow[];
+}
+
+/** One argument of the handler arriving at one place in an effect. */
+export interface Flow {
+  /** Its path in the arguments: `query`, `files[].path`, `data{}` for an object's keys, "" for all of them. */
+  parameter: string;
+  /** Set where another tool took the argument and stored it. */
+  storedBy?: string;
+  /**
+   * `text`: the effect's main text. `program` and `argument`: of a process started with no shell.
+   * `directory`: its working folder. `data`: a body, file contents, standard input or a bound value.
+   */
+  role: "text" | "program" | "argument" | "directory" | "data";
+  /** The text on each side of it, in the same string, with `HOLE` for parts that are not constant. */
+  before: string;
+  after: string;
+  /** For `argument`: the program, then the arguments before this one. */
+  earlierWords?: string[];
+  steps: Step[];
+  /** Under the settings nearest to the defaults. */
+  cases: Cases;
+  /** The cases that arise only once a setting is given, such as a read-only mode. */
+  withSettings?: { settings: string[]; cases: Cases };
+  /** The engine had to simplify the conditions on the way, so a check may have been missed. */
+  approximate: boolean;
+  trace: TraceStep[];
+}
+
+export interface Transport {
+  kind: "stdio" | "streamable-http" | "sse" | "websocket" | "http";
+  location: Location;
+  conditional: boolean;
+  settings: string[];
+  /** Absent for stdio. One listener may carry several transports. */
+  listener?: Listener;
+}
+
+export interface Listener {
+  /** The call that binds the socket. */
+  location: Location;
+  /** The address under the defaults: "" where none is given, which means every interface; null where unknown. */
+  host: string | null;
+  /** The variables and flags that can change the address. */
+  hostSettings: string[];
+  port: number | null;
+  /** `tools`: requests were followed to the MCP transport. `side-channel`: they were followed, and never get there. */
+  reaches: "tools" | "side-channel" | "unknown";
+  /** What a request has passed by the time it reaches the tools. `credential` is any header or query field that carries one. */
+  guards: Record<"credential" | "host" | "origin", RequestGuard>;
+  /** Middleware on the way that is not described, and might be a guard. */
+  unknownMiddleware: string[];
+  /** From the listener to the MCP transport. */
+  trace: TraceStep[];
+}
+
+export interface RequestGuard {
+  /** Under the settings nearest to the defaults. */
+  cases: Cases;
+  /** The settings that add a test of this header. */
+  enabledBy: string[];
+}
+
+export interface Variable {
+  name: string;
+  location: Location;
+  /** The server does not start without it. */
+  required: boolean;
+}
