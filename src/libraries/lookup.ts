@@ -1,0 +1,68 @@
+// Finds the description of a module and of a member in it.
+import type { Library, Member } from "./define.ts";
+
+interface PathNode {
+  member?: Member;
+  next: Map<string, PathNode>;
+}
+
+const trees = new WeakMap<Library, PathNode>();
+
+function treeOf(library: Library): PathNode {
+  let root = trees.get(library);
+  if (root) return root;
+  root = { next: new Map() };
+  for (const [pattern, member] of Object.entries(library.members)) {
+    let nodes = [root];
+    for (const segment of pattern === "" ? [] : pattern.split(".")) {
+      nodes = nodes.flatMap((node) => segment.split("|").map((name) => childOf(node, name)));
+    }
+    for (const node of nodes) node.member = member;
+  }
+  trees.set(library, root);
+  return root;
+}
+
+function childOf(node: PathNode, name: string): PathNode {
+  const child = node.next.get(name) ?? { next: new Map() };
+  node.next.set(name, child);
+  return child;
+}
+
+function match(node: PathNode, segments: string[], index: number): Member | undefined {
+  const segment = segments[index];
+  if (segment === undefined) return node.member ?? node.next.get("**")?.member;
+  const [exact, any] = [node.next.get(segment), node.next.get("*")];
+  return (
+    (exact && match(exact, segments, index + 1)) ??
+    (any && match(any, segments, index + 1)) ??
+    node.next.get("**")?.member
+  );
+}
+
+const segmentsOf = (path: string) => (path === "" ? [] : path.split("."));
+
+export function describe(library: Library | undefined, path: string): Member | undefined {
+  return library && match(treeOf(library), segmentsOf(path), 0);
+}
+
+/** Whether the description spells this path out, as a member or on the way to one, with no wildcard. */
+export function isSpelledOut(library: Library | undefined, path: string): boolean {
+  let node = library && treeOf(library);
+  for (const segment of segmentsOf(path)) node = node?.next.get(segment);
+  return node !== undefined;
+}
+
+/** Returns a function that finds a module's description: by its exact name, else by the longest matching pattern. */
+export function indexLibraries(libraries: readonly Library[]): (module: string) => Library | undefined {
+  const exact = new Map<string, Library>();
+  const prefixes: [string, Library][] = [];
+  for (const library of libraries) {
+    for (const name of library.modules) {
+      if (name.endsWith("*")) prefixes.push([name.slice(0, -1), library]);
+      else exact.set(name, library);
+    }
+  }
+  prefixes.sort(([left], [right]) => right.length - left.length);
+  return (module) => exact.get(module) ?? prefixes.find(([prefix]) => `${module}/`.startsWith(prefix))?.[1];
+}
