@@ -1,0 +1,84 @@
+import type { Capability } from "../model/review.ts";
+import type { Effect, Handler } from "../model/server-map.ts";
+import { claimOf, claimsReadOnlySql } from "./claims.ts";
+import { changeOf, hostOf, onlyInspects, runsOnHost, usesNetwork } from "./effects.ts";
+import { namesCredential } from "./review/mask.ts";
+
+const takesStatement = (effect: Effect) =>
+  effect.kind === "sql" && effect.flows.some(({ role, before }) => role === "text" && !before.trim());
+
+/** Effects that change something in some tools and nothing in others, so that the tool's claim has to decide. */
+function mayChange(effect: Effect): boolean {
+  if (effect.kind === "http") return effect.method !== "GET" && effect.method !== "HEAD";
+  return (effect.kind === "service" && effect.action !== "read") || effect.kind === "page-code" || runsOnHost(effect);
+}
+
+export function capabilitiesOf(handler: Handler): Capability[] {
+  const { effects } = handler;
+  const claim = claimOf(handler);
+  const changes = effects.map(changeOf);
+  const anyStatement =
+    !claimsReadOnlySql(handler) &&
+    effects.some((effect) => takesStatement(effect) && !effect.traits.includes("read-only-connection"));
+  const destructive = changes.includes("delete") || anyStatement || claim === "destructive";
+  const mutation =
+    destructive ||
+    claim === "writes" ||
+    changes.includes("write") ||
+    effects.some(({ kind, method }) => kind === "page-action" || (method === "POST" && claim !== "read-only"));
+  const execution = effects.some(runsOnHost);
+  const reads =
+    handler.coverage === "complete" && !mutation && !execution && (claim === "read-only" || !effects.some(mayChange));
+  const held: [Capability, boolean][] = [
+    ["read-only", reads],
+    ["mutation", mutation],
+    ["destructive", destructive],
+    ["network", effects.some(usesNetwork)],
+    ["credential-access", effects.some(({ variables }) => variables.some(namesCredential))],
+    ["execution", execution],
+  ];
+  return held.filter(([, has]) => has).map(([capability]) => capability);
+}
+
+/** A stranger who could call it could do harm: it was seen to act, to use a credential, or to touch what the caller names. */
+export function isConsequential({ effects }: Handler): boolean {
+  return effects.some(
+    (effect) =>
+      runsOnHost(effect) ||
+      changeOf(effect) !== null ||
+      effect.kind === "page-action" ||
+      effect.variables.some(namesCredential) ||
+      effect.flows.some(({ role, before }) => role === "text" && before === ""),
+  );
+}
+
+export function describeEffect(effect: Effect): string {
+  const change = changeOf(effect);
+  switch (effect.kind) {
+    case "shell":
+      return "runs a shell";
+    case "process":
+      return `runs ${/^(?:\S*\/)?([\w.+-]+)(?:\s|$)/.exec(effect.text.slice(0, 200))?.[1] ?? "a program"}`;
+    case "file":
+      return `${change ?? (onlyInspects(effect) ? "inspect" : "read")}s files`;
+    case "http":
+      return `calls ${hostOf(effect) ?? (effect.flows.some(({ role, before }) => role === "text" && !before) ? "a URL from the caller" : "an HTTP service")}`;
+    case "service":
+      return `calls ${hostOf(effect) ?? effect.api.split(".")[0]}`;
+    case "sql":
+      if (takesStatement(effect)) return "runs the caller's SQL";
+      return change ? `${change === "write" ? "writes to" : "deletes from"} a database` : "queries a database";
+    case "navigate":
+      return "opens pages in a browser";
+    case "page-code":
+      return "runs code in a browser page";
+    case "page-action":
+      return "acts in a browser page";
+    case "code":
+      return "evaluates code";
+    case "deserialize":
+      return "deserialises objects";
+    case "template":
+      return "renders a template";
+  }
+}

@@ -1,0 +1,56 @@
+import { HOLE } from "../model/evidence.ts";
+import type { Effect } from "../model/server-map.ts";
+
+export type Change = "write" | "delete";
+
+/** Calls that look at a file's name or size but not its contents. Validators make them before they decide. */
+export function onlyInspects(effect: Effect): boolean {
+  return (
+    effect.kind === "file" &&
+    /(^|\.)(realpath|[lf]?stat|exists|pathExists|access|readlink)(Sync)?(\.native)?$/i.test(effect.api)
+  );
+}
+
+export function runsOnHost(effect: Effect): boolean {
+  return effect.kind === "shell" || effect.kind === "process" || effect.kind === "code";
+}
+
+export function usesNetwork(effect: Effect): boolean {
+  return effect.kind === "http" || effect.kind === "navigate" || effect.kind === "service";
+}
+
+/** The fixed host of a URL; null where any of it is not constant. */
+export function hostOf(effect: Effect): string | null {
+  if (!usesNetwork(effect)) return null;
+  const authority = /^[a-z][a-z\d+]*:\/\/([^/?#\s]*)/i.exec(effect.text)?.[1];
+  const host = authority?.slice(authority.lastIndexOf("@") + 1).replace(new RegExp(`(:[\\d${HOLE}]*)?${HOLE}?$`), "");
+  return host && /^([\w-]+(\.[\w-]+)+|localhost|\[[\da-f:]+\])$/i.test(host) ? host.toLowerCase() : null;
+}
+
+/** What an effect surely changes. A POST is left out, since searches and GraphQL queries use it too. */
+export function changeOf(effect: Effect): Change | null {
+  if (effect.action === "write" || effect.action === "delete") return effect.action;
+  const text = effect.text.trimStart().slice(0, 200);
+  switch (effect.kind) {
+    case "http":
+      if (effect.method === "DELETE") return "delete";
+      return effect.method === "PUT" || effect.method === "PATCH" ? "write" : null;
+    case "sql":
+      if (/^(delete|drop|truncate)\b/i.test(text)) return "delete";
+      return /^(insert|update|replace|merge|alter|grant|create(?! .{0,30}(if not exists|temp)))\b/i.test(text)
+        ? "write"
+        : null;
+    case "shell":
+    case "process":
+      if (/--dry-run|--help/.test(text)) return null;
+      if (/^(rm|rmdir|kill|pkill|git (clean|rm)|kubectl delete|docker (rm|rmi|kill)|helm uninstall)\s/.test(text))
+        return "delete";
+      return /^(mv|chmod|git (push|commit|reset|merge|rebase)|kubectl (apply|create|patch|scale)|npm publish)(\s|$)/.test(
+        text,
+      )
+        ? "write"
+        : null;
+    default:
+      return null;
+  }
+}

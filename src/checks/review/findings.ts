@@ -1,0 +1,84 @@
+import { createHash } from "node:crypto";
+import type { TraceStep } from "../../model/evidence.ts";
+import type { Finding } from "../../model/review.ts";
+import type { ServerMap } from "../../model/server-map.ts";
+import { type Check, type Observation, placeOf } from "../check.ts";
+import { atMost, confidenceRank, severityRank } from "../levels.ts";
+
+const MAX_OTHER_PLACES = 24;
+
+type Ranked = Pick<Observation, "severity" | "confidence" | "advertised">;
+
+/** What counts comes before what may not be true; then the gravest; then flaws before capabilities. */
+function byUrgency(a: Ranked, b: Ranked): number {
+  const counts = (item: Ranked) =>
+    Number(item.confidence !== "low" && severityRank(item.severity) >= severityRank("medium"));
+  return (
+    counts(b) - counts(a) ||
+    severityRank(b.severity) - severityRank(a.severity) ||
+    Number(a.advertised ?? false) - Number(b.advertised ?? false) ||
+    confidenceRank(b.confidence) - confidenceRank(a.confidence)
+  );
+}
+
+function groupByCause(observations: Iterable<Observation>): Observation[][] {
+  const groups = new Map<string, Observation[]>();
+  for (const seen of observations) {
+    // A doubtful sighting must not borrow the certainty of a sure one.
+    const key = seen.advertised ? "advertised" : `${seen.confidence === "low"} ${seen.cause}`;
+    const group = groups.get(key) ?? [];
+    group.push(seen.confidence === "high" ? seen : { ...seen, severity: atMost(seen.severity, "high") });
+    groups.set(key, group);
+  }
+  return [...groups.values()].map((group) => group.sort(byUrgency));
+}
+
+function traceOf(lead: Observation, group: Observation[]): TraceStep[] {
+  const shown = new Set(lead.trace.map(placeOf));
+  const others: TraceStep[] = [];
+  for (const { location, handlers, trace } of group) {
+    const place = placeOf(location);
+    if (shown.has(place) || place === placeOf(lead.location) || others.length >= MAX_OTHER_PLACES) continue;
+    shown.add(place);
+    const step = trace.find((candidate) => placeOf(candidate) === place);
+    others.push({ ...location, ...step, note: handlers[0] ? `also here, in ${handlers[0].name}` : "also here" });
+  }
+  return [...lead.trace, ...others];
+}
+
+/** Runs the checks, and gives one finding for each cause, in fix order. */
+export function findingsOf(checks: Check[], server: ServerMap, subjectName: string): Finding[] {
+  const repeats = new Map<string, number>();
+  function fingerprint(identity: string): string {
+    const repeat = repeats.get(identity) ?? 0;
+    repeats.set(identity, repeat + 1);
+    return createHash("sha256").update(`${subjectName}\n${identity}\n${repeat}`).digest("hex").slice(0, 16);
+  }
+
+  const findings = checks.flatMap((check) =>
+    groupByCause(check.run(server)).map((group): Finding => {
+      const lead = group[0] as Observation;
+      const advertised = lead.advertised ?? false;
+      return {
+        rule: check.id,
+        title: (advertised && check.advertisedTitle) || check.title,
+        severity: lead.severity,
+        confidence: lead.confidence,
+        advertised,
+        needsNetwork: check.needsNetwork ?? false,
+        tools: [...new Set(group.flatMap((seen) => seen.handlers.map((handler) => handler.name)))],
+        parameters: [...new Set(group.flatMap((seen) => seen.parameter || []))],
+        location: lead.location,
+        trace: traceOf(lead, group),
+        message: lead.message,
+        fix: lead.fix,
+        cwe: check.cwe,
+        fingerprint: fingerprint(
+          `${check.id} ${advertised ? "advertised" : group.map((seen) => seen.identity).sort()[0]}`,
+        ),
+        confirmed: false,
+      };
+    }),
+  );
+  return findings.sort((a, b) => byUrgency(a, b) || Number(a.needsNetwork) - Number(b.needsNetwork));
+}

@@ -1,0 +1,98 @@
+import { HOLE } from "../../model/evidence.ts";
+import { spaced } from "../wording.ts";
+
+const MASK = "[masked]";
+
+const TOKEN_SHAPES = new RegExp(
+  `(?<![\\w-])(?:${[
+    /gh[pousr]_[A-Za-z\d]{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}/,
+    /sk-(?=[\w-]{0,80}\d)[\w-]{20,}|[sr]k_(?:live|test)_[A-Za-z\d]{16,}|whsec_[A-Za-z\d]{16,}/,
+    /xox[abeprs]-[\w-]{10,}|xapp-\d[\w-]{10,}/,
+    /(?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{30,}|ya29\.[\w-]{20,}/,
+    /(?:npm|hf|ntn|sbp|secret|lin_api|shpat|dop_v1)_[A-Za-z\d]{30,}|(?:figd_|sntry[su]_|pypi-Ag)[\w-]{30,}/,
+    /SG\.[\w-]{16,}\.[\w-]{16,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/,
+  ]
+    .map((shape) => shape.source)
+    .join("|")})`,
+  "g",
+);
+const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:[\w+/=\s]|\\[rn]){16,}/g;
+const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)([^\s/]{1,200})(?=@)/g;
+const BEARER = /\b((?:Bearer|Basic) +)([\w.~+/=-]{8,})/g;
+const ASSIGNED =
+  /(?<![\w-])([\w-]{3,60})(["']?[ \t]{0,4}(?:[:=]|={2,3}|!==?|\|\||\?\?)[ \t]{0,4}|[ ])(["'`]?)(?=([^\s"'`&,;]{4,400}))/g;
+
+/** Whether a variable, field or flag of this name holds a credential. `MAX_TOKENS` and `TOKEN_URL` do not. */
+export function namesCredential(name: string): boolean {
+  const words = spaced(name);
+  if (
+    /\b(max|min|page|next|cursor|public|sort|cache|primary|foreign|partition|project|issue|use|enable|disable|require|skip|no)\b/.test(
+      words,
+    )
+  )
+    return false;
+  return /(token|secret|password|passwd|passphrase|credentials?|apikey|\b(pass|pat|dsn|cookie|authorization|connection string)|\w key|\b(database|db|postgres|mongo|mongodb|mysql|redis) ur[il])$/.test(
+    words,
+  );
+}
+
+const isPlaceholder = (value: string) =>
+  /^[$<{%[(*…]|^(your|my|example|xxx)|\.\.\.|^[A-Z]+(_[A-Z]+)+$/.test(value) || value.includes(HOLE);
+const looksRandom = (value: string) =>
+  value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && /^[\w+/=.~-]+$/.test(value);
+
+function isSecret(name: string, value: string, quoted: boolean): boolean {
+  if (isPlaceholder(value) || value.includes("://")) return false;
+  if (/^key$/i.test(name)) return value.length >= 16 && looksRandom(value);
+  if (!namesCredential(name)) return false;
+  // Unquoted text may be code or prose, as in `token = config.token`.
+  if (!quoted) return looksRandom(value) && !/^[a-z_$][\w$]*(\.[a-z_$][\w$]*)+$/i.test(value);
+  if (/^(string|number|boolean|object|undefined|include|omit|same-origin|Bearer|Basic)$/.test(value)) return false;
+  return /pass|secret/i.test(name) || /\d/.test(value) || value.length >= 16;
+}
+
+function maskAssigned(text: string): string {
+  let masked = "";
+  let done = 0;
+  for (const match of text.matchAll(ASSIGNED)) {
+    const [head, name = "", operator = "", quote = "", word = ""] = match;
+    const start = match.index + head.length;
+    if (start < done || (operator === " " && !name.startsWith("--"))) continue;
+    const close = quote ? text.indexOf(quote, start) : -1;
+    const value = close > 0 ? text.slice(start, close) : word;
+    const prose = value.split(" ", 3).length > 2;
+    const literal = quote !== "" || (operator === "=" && /^[A-Z_]+$/.test(name) && !/[.(]/.test(value));
+    if (prose || !isSecret(name, value, literal)) continue;
+    masked += text.slice(done, start) + MASK;
+    done = start + value.length;
+  }
+  return masked + text.slice(done);
+}
+
+export function maskSecrets(text: string): string {
+  if (text.length < 10) return text;
+  return maskAssigned(
+    text
+      .replace(PRIVATE_KEY, `$1${MASK}`)
+      .replace(TOKEN_SHAPES, MASK)
+      .replace(URL_PASSWORD, (whole, head, value) =>
+        isPlaceholder(value) || /^pass(word)?$/.test(value) ? whole : head + MASK,
+      )
+      .replace(BEARER, (whole, head, value) => (looksRandom(value) || /^\w{24,}=*$/.test(value) ? head + MASK : whole)),
+  );
+}
+
+/** A copy that is fit to print: secrets masked, and an ellipsis for each part of a text that is not known. */
+export function printable<T>(value: T, name = ""): T {
+  if (typeof value === "string") {
+    const secret = name !== "" && /^\S{4,}$/.test(value) && isSecret(name, value, true);
+    return (secret ? MASK : maskSecrets(value).replaceAll(HOLE, "…")) as T;
+  }
+  if (Array.isArray(value)) return value.map((item) => printable(item, name)) as T;
+  if (value === null || typeof value !== "object") return value;
+  // In a schema, the default of `apiKey` is a value of `apiKey`.
+  const nameOf = (key: string) => (key === "default" || key === "const" ? name : key);
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [maskSecrets(key), printable(item, nameOf(key))]),
+  ) as T;
+}

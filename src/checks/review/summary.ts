@@ -1,0 +1,106 @@
+import type { Finding, HandlerSummary, HostSummary, Sdk, ServerSummary } from "../../model/review.ts";
+import type { Effect, Handler, ServerMap } from "../../model/server-map.ts";
+import { capabilitiesOf, describeEffect } from "../capabilities.ts";
+import { handlersOf } from "../check.ts";
+import { claimOf } from "../claims.ts";
+import { hostOf, onlyInspects } from "../effects.ts";
+import { severityRank } from "../levels.ts";
+import { scopeOf } from "../transport/binding.ts";
+import { isUnanalysed } from "./coverage.ts";
+import { namesCredential } from "./mask.ts";
+
+function takesArguments({ inputSchema, effects, gaps, uri }: Handler): boolean {
+  const properties =
+    inputSchema && typeof inputSchema === "object" && "properties" in inputSchema ? inputSchema.properties : null;
+  return (
+    Object.keys(properties ?? {}).length > 0 ||
+    gaps.length > 0 ||
+    effects.some(({ flows }) => flows.length) ||
+    !!uri?.includes("{")
+  );
+}
+
+function inputOf(handler: Handler, findings: Finding[]): HandlerSummary["input"] {
+  const own = findings.filter(({ rule, tools }) => rule.startsWith("input/") && tools.includes(handler.name));
+  const weighty = own.filter(
+    ({ severity, advertised }) => advertised || severityRank(severity) >= severityRank("medium"),
+  );
+  const sure = weighty.filter(({ confidence }) => confidence !== "low");
+  if (sure.length) return sure.every(({ advertised }) => advertised) ? "free" : "flawed";
+  if (weighty.length || isUnanalysed(handler) || handler.gaps.some((gap) => gap.sensitive || gap.kind === "own-code"))
+    return "unknown";
+  if (!takesArguments(handler)) return "none";
+  // An argument in the path or query of a fixed URL, or given to a harmless program, is still only data.
+  const guarded = (effect: Effect) =>
+    !onlyInspects(effect) &&
+    effect.flows.some(({ role, before, steps, cases }) => {
+      if (role === "data" || ((effect.kind === "http" || effect.kind === "navigate") && before !== "")) return false;
+      return steps.length > 0 || cases.some((facts) => facts.length > 0);
+    });
+  return handler.effects.some(guarded) ? "checked" : "data";
+}
+
+function handlerSummary(handler: Handler, findings: Finding[]): HandlerSummary {
+  const { name, title, description, uri, inputSchema, annotations, location, conditional, settings, listed, coverage } =
+    handler;
+  const telling = handler.effects.filter((effect) => !onlyInspects(effect));
+  return {
+    name,
+    title,
+    description,
+    ...(uri === undefined ? {} : { uri }),
+    inputSchema,
+    annotations,
+    location,
+    conditional,
+    settings,
+    listed,
+    claim: claimOf(handler),
+    capabilities: capabilitiesOf(handler),
+    does: [...new Set((telling.length ? telling : handler.effects).map(describeEffect))],
+    input: inputOf(handler, findings),
+    coverage,
+    unresolved: [...new Set(handler.gaps.map((gap) => gap.name))],
+  };
+}
+
+function hostsOf(server: ServerMap): HostSummary[] {
+  const hosts = new Map<string, HostSummary>();
+  for (const { name, effects } of [...handlersOf(server), { name: null, effects: server.startupEffects }]) {
+    for (const effect of effects) {
+      const host = hostOf(effect);
+      if (!host) continue;
+      const entry = hosts.get(host) ?? { host, tools: [], location: effect.location };
+      if (name !== null && !entry.tools.includes(name)) entry.tools.push(name);
+      hosts.set(host, entry);
+    }
+  }
+  return [...hosts.values()];
+}
+
+export function summaryOf(server: ServerMap, sdk: Sdk | null, findings: Finding[]): ServerSummary {
+  const effects = [...server.startupEffects, ...handlersOf(server).flatMap((handler) => handler.effects)];
+  const summarise = (handler: Handler) => handlerSummary(handler, findings);
+  return {
+    name: server.name,
+    language: server.language,
+    sdk,
+    instructions: server.instructions,
+    transports: server.transports.map(({ kind, location, conditional, settings, listener }) => {
+      const host = listener?.host ?? null;
+      const binding = kind === "stdio" ? null : { host, port: listener?.port ?? null, scope: scopeOf(host) };
+      return { kind, location, conditional, settings, binding };
+    }),
+    tools: server.tools.map(summarise),
+    resources: server.resources.map(summarise),
+    prompts: server.prompts.map(summarise),
+    environment: server.environment.map((variable) => ({
+      ...variable,
+      credential: namesCredential(variable.name),
+      sentTo: [
+        ...new Set(effects.flatMap((effect) => (effect.variables.includes(variable.name) && hostOf(effect)) || [])),
+      ],
+    })),
+    hosts: hostsOf(server),
+  };
+}

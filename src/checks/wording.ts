@@ -1,0 +1,20 @@
+/** "a", "a and b", "a, b, c and 4 more". */
+export function listed(items: string[], limit = 3): string {
+  const all = [...new Set(items)];
+  const shown = all.length > limit + 1 ? [...all.slice(0, limit), `${all.length - limit} more`] : all;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Splits `getFileURL`, `get_file_url` and `get-file.url` alike into lower-case words, joined by spaces. */
+export function spaced(name: string): string {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .replace(/([A-Z])([A-Z][a-z]{2})/g, "$1 $2")
+    .replace(/[^A-Za-z\d]+/g, " ")
+    .trim()
+    .toLowerCase();
+}
