@@ -1,0 +1,17 @@
+import type { review } from "../index.ts";
+
+export interface Stream extends NodeJS.WritableStream {
+  isTTY?: boolean;
+  columns?: number;
+}
+
+export type Environment = Record<string, string | undefined>;
+
+/** All that the command takes from its process, so that a test can supply its own. */
+export interface Context {
+  stdout: Stream;
+  stderr: Stream;
+  env: Environment;
+  cwd: string;
+  review: typeof review;
+}

@@ -1,0 +1,50 @@
+import type { HandlerSummary, Report, Review } from "../model/review.ts";
+import { checklist } from "./terminal/checklist.ts";
+import { labelled, notChecked, reach } from "./terminal/facts.ts";
+import { findingBlocks } from "./terminal/findings.ts";
+import { handlerTable, isNotable } from "./terminal/handlers.ts";
+import { heading, verdict } from "./terminal/heading.ts";
+import { summary, tellingEntry } from "./terminal/summary.ts";
+import { type Line, paint } from "./terminal/text.ts";
+import type { View } from "./terminal/view.ts";
+import { listed } from "./wording.ts";
+
+export interface TerminalOptions extends View {
+  colour: boolean;
+}
+
+/** The longest verdict has to fit. */
+const LEAST_WIDTH = 30;
+
+/** The report for a person. Targets that could not be read appear only in the summary: their errors go to stderr. */
+export function renderTerminal(report: Report, { colour, width, verbose }: TerminalOptions): string {
+  const view = { width: Math.max(LEAST_WIDTH, width), verbose };
+  const blocks = report.reviews.flatMap((review) => reviewBlocks(review, tellingEntry(review, report), view));
+  if (report.reviews.length > 0 && report.reviews.length + report.errors.length > 1) blocks.push(summary(report, view));
+  return blocks
+    .filter((block) => block.length > 0)
+    .map((block) => paint(block, colour))
+    .join("\n");
+}
+
+function reviewBlocks(review: Review, entry: string | null, view: View): Line[][] {
+  const { tools, resources, prompts } = review.server;
+  // Most resources and prompts only return text, which is worth a name and not a row.
+  const inTable = (handlers: HandlerSummary[]) => (view.verbose || handlers.some(isNotable) ? handlers : []);
+  const names = (handlers: HandlerSummary[]) => (inTable(handlers).length > 0 ? [] : handlers.map(({ name }) => name));
+  return [
+    heading(review, entry, view),
+    verdict(review, view),
+    ...findingBlocks(review, view),
+    handlerTable("Tool", tools, view),
+    handlerTable("Resource", inTable(resources), view),
+    handlerTable("Prompt", inTable(prompts), view),
+    [
+      ...labelled("Resources", [listed(names(resources), 10)], view),
+      ...labelled("Prompts", [listed(names(prompts), 10)], view),
+      ...reach(review, view),
+      ...notChecked(review, view),
+    ],
+    view.verbose ? checklist(review, view) : [],
+  ];
+}

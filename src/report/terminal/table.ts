@@ -1,0 +1,46 @@
+import { blank, indented, type Line, padded, span, widthOf, wrapped } from "./text.ts";
+
+const INDENT = 2;
+const GAP = 2;
+/** A column that must wrap to less than this is no longer a column. */
+const NARROWEST = 20;
+
+/**
+ * Where the window is too narrow the column `flexible` wraps, and then the first. Past that, each row
+ * becomes a short paragraph of labelled cells.
+ */
+export function table(headings: string[], rows: Line[][], flexible: number, width: number): Line[] {
+  const head = headings.map((heading) => [span(heading, "bold")]);
+  const widths = head.map((cell, column) =>
+    rows.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? [])), widthOf(cell)),
+  );
+  // The first heading stands at the margin, as the section's title.
+  const excess = () => widths.reduce((sum, columns) => sum + columns + GAP, INDENT - GAP) - width;
+  const shrink = (column: number, least: number) => {
+    const columns = widths[column] ?? 0;
+    if (excess() > 0 && columns > least) widths[column] = Math.max(least, columns - excess());
+  };
+  shrink(0, 2 * NARROWEST);
+  shrink(flexible, NARROWEST);
+  shrink(0, 1.5 * NARROWEST);
+  if (excess() > 0) return [head[0] ?? [], ...rows.flatMap((row) => record(headings, row, width))];
+
+  const titled = widths.with(0, (widths[0] ?? 0) + INDENT);
+  return [...tableRow(head, titled, 0), ...rows.flatMap((row) => tableRow(row, widths, INDENT))];
+}
+
+function tableRow(row: Line[], widths: number[], indent: number): Line[] {
+  const cells = widths.map((columns, column) => ({ columns, lines: wrapped(row[column] ?? [], columns) }));
+  const height = Math.max(...cells.map((cell) => cell.lines.length));
+  return Array.from({ length: height }, (_, index) => [
+    blank(indent),
+    ...cells.flatMap(({ columns, lines }) => padded(lines[index] ?? [], columns + GAP)),
+  ]);
+}
+
+function record(headings: string[], [name = [], ...cells]: Line[], width: number): Line[] {
+  const details = cells.flatMap((cell, index) =>
+    widthOf(cell) === 0 ? [] : [span(" · ", "dim"), span(`${headings[index + 1]?.toLowerCase()}: `, "dim"), ...cell],
+  );
+  return [...indented(INDENT, name, width), ...indented(2 * INDENT, details.slice(1), width)];
+}
