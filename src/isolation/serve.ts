@@ -1,0 +1,53 @@
+import { readSync, writeSync } from "node:fs";
+import type { Analysis, AnalysisHooks, AnalysisRequest } from "../model/analysis.ts";
+import { REPLY_FD, type Reply } from "./protocol.ts";
+
+export type Analyse = (request: AnalysisRequest, hooks: AnalysisHooks) => Analysis;
+
+/** Answers requests until the parent closes standard input, or goes away. */
+export async function serve(load: () => Promise<Analyse>): Promise<void> {
+  // An engine that cannot load, for want of its native parser say, gives that as its answer.
+  const analyse = await load().catch(
+    (error): Analyse =>
+      () => {
+        throw error;
+      },
+  );
+  const hooks: AnalysisHooks = {
+    onParse: (file) => send({ kind: "parse", file }),
+    onProgress: (step) => send({ kind: "progress", step }),
+  };
+  for (let line = readLine(); line !== null; line = readLine()) {
+    try {
+      send({ kind: "done", analysis: analyse(JSON.parse(line), hooks) });
+    } catch (error) {
+      send({ kind: "threw", message: String(error) });
+    }
+  }
+}
+
+/** Synchronous, so that the name of a file has left the process before the parser can crash on it. */
+function send(reply: Reply): void {
+  const bytes = Buffer.from(`${JSON.stringify(reply)}\n`);
+  try {
+    for (let sent = 0; sent < bytes.length; ) sent += writeSync(REPLY_FD, bytes, sent);
+  } catch {
+    process.kill(process.pid, "SIGKILL"); // The parent is gone. Unlike exit(), this ends the process from a thread too.
+  }
+}
+
+/** The parent sends one request at a time, so a line always ends where a read does. */
+function readLine(): string | null {
+  const chunks: Buffer[] = [];
+  while (chunks.at(-1)?.at(-1) !== 0x0a) {
+    const chunk = Buffer.allocUnsafe(64 * 1024);
+    try {
+      const length = readSync(0, chunk);
+      if (length === 0) return null;
+      chunks.push(chunk.subarray(0, length));
+    } catch {
+      return null; // Windows reports the end of a pipe as an error.
+    }
+  }
+  return Buffer.concat(chunks).toString();
+}

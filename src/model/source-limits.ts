@@ -1,0 +1,25 @@
+const MB = 1024 * 1024;
+
+/** Every bound on what a target may hold, each far above any real package. docs/targets.md lists them. */
+export const SOURCE_LIMITS = {
+  fileBytes: 64 * MB,
+  archiveBytes: 256 * MB,
+  unpackedBytes: 1024 * MB,
+  /** Files, folders and links together. */
+  entries: 100_000,
+  /** Folders inside one another. */
+  nesting: 64,
+  manifestBytes: 4 * MB,
+  /** A registry's list of a package's versions. */
+  metadataBytes: 128 * MB,
+  /** Entries listed around a file that belongs to no package. */
+  entriesNearLoneFile: 2_000,
+  workspacePackages: 1_000,
+  /** How often dependencies are mounted and the analysis repeated, and how many in one round. */
+  dependencyRounds: 3,
+  dependenciesPerRound: 12,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return `${Math.ceil(bytes / MB)} MB`;
+}

@@ -1,0 +1,67 @@
+import type { Analyser } from "../isolation/analyser.ts";
+import type { Launch, NotChecked } from "../model/package.ts";
+import type { ServerMap } from "../model/server-map.ts";
+import { SOURCE_LIMITS } from "../model/source-limits.ts";
+import { Dependencies } from "../sources/dependencies/dependencies.ts";
+import { shown } from "../sources/messages.ts";
+import type { NpmClient } from "../sources/npm/client.ts";
+import type { Source } from "../sources/source.ts";
+import { analysisFailed } from "./empty-map.ts";
+
+export interface MapContext {
+  analyser: Pick<Analyser, "analyse">;
+  launch: Launch;
+  npm: NpmClient;
+  onProgress(step: string): void;
+}
+
+export interface MappedPackage {
+  source: Source;
+  dependencies: Dependencies;
+  servers: ServerMap[];
+  /** The dependencies that the analysis wanted and did not get. */
+  missing: string[];
+  notChecked: NotChecked[];
+}
+
+/** Analyses a package, and again for as long as the analysis asks for dependencies that can be had. */
+export async function mapPackage(source: Source, context: MapContext): Promise<MappedPackage> {
+  const pkg = source.package;
+  const dependencies = new Dependencies(source, context.npm);
+  const missing = new Map<string, NotChecked>();
+  let unparseable: string[] = [];
+
+  function result(servers: ServerMap[]): MappedPackage {
+    const crashes = unparseable.map((file) => ({ what: file, why: "the parser crashed on it" }));
+    const notChecked = [...pkg.skipped, ...crashes, ...missing.values()];
+    return { source, dependencies, servers, missing: [...missing.keys()], notChecked };
+  }
+
+  for (let round = 0; ; round++) {
+    context.onProgress(`Analysing ${shown(pkg.name)}`);
+    const running = context.analyser.analyse({ package: pkg, launch: context.launch, unparseable });
+    dependencies.lookUpLikelySdks();
+    const outcome = await running;
+    unparseable = outcome.unparseable;
+    if ("failure" in outcome) return result([analysisFailed(pkg, outcome.failure)]);
+
+    const { servers, wantedDependencies } = outcome.analysis;
+    const wanted = [...new Set(wantedDependencies)].filter(
+      (it) => !Object.hasOwn(pkg.dependencies, it) && !missing.has(it),
+    );
+    const allowed = round < SOURCE_LIMITS.dependencyRounds ? SOURCE_LIMITS.dependenciesPerRound : 0;
+    // In turn, so that what one declares is known to the next in the same order on every run.
+    for (const [index, name] of wanted.entries()) {
+      const problem = index < allowed ? await dependencies.mount(name) : pastTheLimit(name);
+      if (problem) missing.set(name, problem);
+    }
+    if (wanted.every((name) => missing.has(name))) return result(servers);
+  }
+}
+
+function pastTheLimit(name: string): NotChecked {
+  return {
+    what: `the dependency ${shown(name)}, which may hold tools`,
+    why: `It is past the limit on following dependencies. Review npm:${shown(name)} by itself.`,
+  };
+}

@@ -1,0 +1,32 @@
+import path from "node:path";
+import type { NotChecked } from "../../model/package.ts";
+import { SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { cacheFolder } from "../cache-folder.ts";
+import { readTextInside, realPathOrNull } from "../disk.ts";
+import { parseOrNull } from "../json.ts";
+
+/** The hash of an archive. */
+export interface Digest {
+  algorithm: "sha512" | "sha384" | "sha256" | "sha1";
+  hex: string;
+}
+
+/** An archive, unpacked in the cache. */
+export interface Stored {
+  root: string;
+  skipped: NotChecked[];
+}
+
+export const FILES = "files";
+export const NOTES = "skipped.json";
+
+export function storedFolder(digest: Digest): string {
+  // 160 bits keep paths short enough for Windows.
+  return path.join(cacheFolder(), "packages", `${digest.algorithm}-${digest.hex.slice(0, 40)}`);
+}
+
+export function findStored(digest: Digest): Stored | null {
+  const root = realPathOrNull(path.join(storedFolder(digest), FILES));
+  const skipped = root && parseOrNull(readTextInside(path.dirname(root), NOTES, SOURCE_LIMITS.manifestBytes));
+  return root && Array.isArray(skipped) ? { root, skipped } : null;
+}

@@ -1,0 +1,42 @@
+import path from "node:path";
+import { TargetError } from "../../model/errors.ts";
+import type { Package } from "../../model/package.ts";
+import { isInside, realPathOrNull, relativeWithSlashes } from "../disk.ts";
+import { textAt } from "../json.ts";
+import { listFiles } from "../listing.ts";
+import { declaredDependencies, type Manifest, peekManifest } from "../manifest.ts";
+import { shown } from "../messages.ts";
+import { isPackageName } from "../npm/spec.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** Mounts the packages of the same repository that a package depends on, directly or through one another. */
+export function mountSiblings(pkg: Package, manifest: Manifest, workspace: Workspace | null, repository: string): void {
+  const queue = [{ folder: pkg.root, manifest }];
+  for (const from of queue) {
+    // A bundler puts development dependencies into the build, so the package's own count too.
+    for (const [name, spec] of declaredDependencies(from.manifest, { development: from.folder === pkg.root })) {
+      if (!isPackageName(name) || Object.hasOwn(pkg.dependencies, name)) continue;
+      const folder = siblingFolder(name, spec, from.folder, workspace);
+      const sibling = folder && folder !== pkg.root && isInside(repository, folder) ? peekManifest(folder) : null;
+      if (!folder || !sibling) continue;
+      const prefix = relativeWithSlashes(pkg.root, folder);
+      try {
+        const { files, skipped } = listFiles(folder, prefix);
+        pkg.dependencies[name] = { version: textAt(sibling, "version"), root: folder, files, prefix };
+        pkg.skipped.push(...skipped.map((note) => ({ ...note, what: `${shown(prefix)}/${note.what}` })));
+        queue.push({ folder, manifest: sibling });
+      } catch (error) {
+        if (!(error instanceof TargetError)) throw error;
+        pkg.skipped.push({ what: `the workspace package ${name}`, why: error.message });
+      }
+    }
+  }
+}
+
+function siblingFolder(name: string, spec: string, from: string, workspace: Workspace | null): string | null {
+  const relative = /^(?:file:|link:|portal:|workspace:(?=\.)|(?=\.\.?\/))(.+)$/.exec(spec)?.[1];
+  if (relative) return realPathOrNull(path.resolve(from, relative));
+  if (spec.includes(":") && !spec.startsWith("workspace:")) return null;
+  const alias = /^workspace:(@?[^@]+)@/.exec(spec)?.[1];
+  return workspace?.byName.get(alias ?? name) ?? null;
+}

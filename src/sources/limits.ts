@@ -1,0 +1,38 @@
+import { TargetError } from "../model/errors.ts";
+import type { NotChecked } from "../model/package.ts";
+import { megabytes, SOURCE_LIMITS } from "../model/source-limits.ts";
+import { isJavaScript, languageOf } from "./code-files.ts";
+import { counted, shown } from "./messages.ts";
+
+const MOST_NOTES = 20;
+
+export class LimitError extends TargetError {
+  constructor(label: string, problem: string) {
+    super(`${shown(label)} ${problem}. Review a folder that holds only the server.`);
+  }
+}
+
+export function checkEntryCount(label: string, entries: number): void {
+  if (entries <= SOURCE_LIMITS.entries) return;
+  throw new LimitError(label, `holds more than the limit of ${counted(SOURCE_LIMITS.entries)} files and folders`);
+}
+
+export function checkNesting(label: string, depth: number): void {
+  if (depth <= SOURCE_LIMITS.nesting) return;
+  throw new LimitError(label, `nests folders deeper than the limit of ${SOURCE_LIMITS.nesting}`);
+}
+
+/** A huge binary is left out with a note. Huge code is refused, or padding a file would hide it from the review. */
+export function checkFileSize(label: string, file: string, bytes: number): NotChecked | null {
+  if (bytes <= SOURCE_LIMITS.fileBytes) return null;
+  const size = `${megabytes(bytes)}, over the limit of ${megabytes(SOURCE_LIMITS.fileBytes)} a file`;
+  if (isJavaScript(languageOf(file))) throw new LimitError(label, `holds ${shown(file)}, which is ${size}`);
+  return { what: shown(file), why: `it is ${size}` };
+}
+
+/** Keeps thousands of links from burying the rest of a report. */
+export function fewNotes(notes: NotChecked[]): NotChecked[] {
+  if (notes.length <= MOST_NOTES + 1) return notes;
+  const rest = { what: `${counted(notes.length - MOST_NOTES)} more files`, why: "they were left out too" };
+  return [...notes.slice(0, MOST_NOTES), rest];
+}

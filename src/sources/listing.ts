@@ -1,0 +1,91 @@
+import fs from "node:fs";
+import path from "node:path";
+import { TargetError } from "../model/errors.ts";
+import type { NotChecked } from "../model/package.ts";
+import { SOURCE_LIMITS } from "../model/source-limits.ts";
+import { isInside, isSharedFolder, realPathOrNull, statOrNull } from "./disk.ts";
+import { checkEntryCount, checkFileSize, checkNesting, fewNotes } from "./limits.ts";
+import { fileProblem, shown } from "./messages.ts";
+
+export interface Listing {
+  files: string[];
+  skipped: NotChecked[];
+}
+
+const LEFT_OUT = new Set([".git", "node_modules"]);
+
+/** The regular files under a real folder, apart from those in the real folders of `except`. */
+export function listFiles(root: string, label: string, except: ReadonlySet<string> = new Set()): Listing {
+  const files: string[] = [];
+  const skipped: NotChecked[] = [];
+  const skip = (file: string, why: string) => void skipped.push({ what: shown(file), why });
+  let entries = 0;
+
+  function visitFolder(folder: string, prefix: string, depth: number, behindLink: boolean): void {
+    checkNesting(label, depth);
+    let children: fs.Dirent[];
+    try {
+      children = fs.readdirSync(folder, { withFileTypes: true });
+    } catch (error) {
+      if (depth > 0) return skip(prefix, `the folder cannot be read: ${fileProblem(error)}`);
+      throw new TargetError(`${shown(label)} cannot be read: ${fileProblem(error)}. Check its permissions.`);
+    }
+    entries += children.length;
+    checkEntryCount(label, entries);
+    for (const child of children) {
+      if (LEFT_OUT.has(child.name)) continue;
+      const file = prefix + child.name;
+      const full = path.join(folder, child.name);
+      if (child.isSymbolicLink()) visitLink(full, file, depth, behindLink);
+      else if (!child.isDirectory()) visitFile(full, file);
+      else if (!except.has(full)) visitFolder(full, `${file}/`, depth + 1, behindLink);
+    }
+  }
+
+  function visitLink(link: string, file: string, depth: number, behindLink: boolean): void {
+    const real = realPathOrNull(link);
+    if (!real) return skip(file, "it is a link that leads nowhere");
+    if (!isInside(root, real)) return skip(file, "it is a link that leaves the package");
+    if (!statOrNull(real)?.isDirectory()) return visitFile(real, file);
+    // One link to a folder on each path: more would allow loops, and trees that double at every level.
+    if (!behindLink && !isInside(real, link)) visitFolder(real, `${file}/`, depth + 1, true);
+  }
+
+  function visitFile(full: string, file: string): void {
+    const stats = statOrNull(full);
+    if (!stats?.isFile()) return skip(file, stats ? "it is not a regular file" : "it cannot be read");
+    const tooLarge = checkFileSize(label, file, stats.size);
+    if (tooLarge) skipped.push(tooLarge);
+    else files.push(file);
+  }
+
+  visitFolder(root, "", 0, false);
+  return { files: files.sort(), skipped: fewNotes(skipped.sort((a, b) => (a.what < b.what ? -1 : 1))) };
+}
+
+/** The files nearest to a lone script, which it may import. Its folder can hold anything, so this stops early. */
+export function listNearby(root: string): string[] {
+  const files: string[] = [];
+  const prefixes = [""];
+  const descend = !isSharedFolder(root);
+  let budget: number = SOURCE_LIMITS.entriesNearLoneFile;
+  for (const prefix of prefixes) {
+    for (const child of childrenOf(path.join(root, prefix))) {
+      if (budget-- <= 0) return files.sort();
+      if (child.name.startsWith(".") || LEFT_OUT.has(child.name)) continue;
+      const file = prefix + child.name;
+      if (child.isDirectory() && descend) prefixes.push(`${file}/`);
+      if (child.isFile() && (statOrNull(path.join(root, file))?.size ?? 0) <= SOURCE_LIMITS.fileBytes) files.push(file);
+    }
+  }
+  return files.sort();
+}
+
+/** Sorted. Empty where the folder cannot be read. */
+export function childrenOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,25 @@
+import fs from "node:fs";
+import path from "node:path";
+import { megabytes, SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { statOrNull } from "../disk.ts";
+import { LimitError } from "../limits.ts";
+import { openFolder } from "../package-folder.ts";
+import type { TargetKind } from "../source.ts";
+import { localPath } from "./local-path.ts";
+
+const EXTENSION = /\.(tgz|tar\.gz|tar)$/i;
+
+export const tarballTarget: TargetKind = {
+  accepts: (target, { cwd }) => EXTENSION.test(target) && statOrNull(localPath(target, cwd))?.isFile() === true,
+
+  async open(target, { cwd }) {
+    const file = localPath(target, cwd);
+    if (fs.statSync(file).size > SOURCE_LIMITS.archiveBytes) {
+      throw new LimitError(target, `is larger than the limit of ${megabytes(SOURCE_LIMITS.archiveBytes)} an archive`);
+    }
+    const { storeArchive } = await import("../archive/store.ts");
+    const { root, skipped } = await storeArchive(fs.readFileSync(file), target);
+    const fallbackName = path.basename(file).replace(EXTENSION, "");
+    return openFolder({ root, skipped, label: target, fallbackName, published: true, ceiling: root });
+  },
+};
