@@ -31,11 +31,10 @@ function inFull(finding: Finding, number: Line, place: PlaceWords, view: View): 
   const indent = widthOf(number);
   const title = [
     span(finding.severity, ...SEVERITY_STYLES[finding.severity]),
-    span(finding.advertised ? " capability" : "", ...SEVERITY_STYLES[finding.severity]),
-    span(`  ${finding.rule}`, "bold"),
-    span(`  ${toolWords(finding, view)}`),
-    span(`  ${qualifiers(finding, view)}`, "dim"),
-  ];
+    span(`${finding.advertised ? "capability: " : ""}${finding.rule}`, "bold"),
+    span(toolWords(finding, view)),
+    span(qualifiers(finding, view), "dim"),
+  ].flatMap((part) => (part.text ? [part, blank(2)] : []));
   const remedy = [span(finding.advertised ? "To limit it: " : "Fix: ", "green"), span(finding.fix)];
   return [
     ...hanging(number, title, view.width),

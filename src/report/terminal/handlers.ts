@@ -18,7 +18,7 @@ export function handlerTable(title: string, handlers: HandlerSummary[], view: Vi
   if (handlers.length === 0) return [];
   const rows = handlers.map((handler) => [
     [span(handler.name), span(handler.uri && handler.uri !== handler.name ? ` ${handler.uri}` : "", "dim")],
-    [handler.claim ? span(handler.claim) : span("-", "dim")],
+    handler.claim ? [span(handler.claim)] : [],
     [span(doesWords(handler)), ...marks(handler, view)],
     [span(INPUT_WORDS[handler.input], ...INPUT_STYLES[handler.input])],
   ]);

@@ -1,0 +1,49 @@
+import fc from "fast-check";
+import type { Report } from "../../src/model/review.ts";
+import { aReport, aReview, FULL_REVIEW } from "./reviews.ts";
+
+export const SEEDED = { seed: 20_260_101, numRuns: 150 };
+
+/** Written apart from the product's own pattern, so that a hole in one shows up in the other. */
+export function hiddenCharacters(text: string): string[] {
+  const ranges: [number, number][] = [
+    [0x00, 0x09],
+    [0x0b, 0x1f],
+    [0x7f, 0xa0],
+    [0xad, 0xad],
+    [0x61c, 0x61c],
+    [0x2000, 0x200f],
+    [0x2028, 0x202f],
+    [0x205f, 0x206f],
+    [0x3164, 0x3164],
+    [0xd800, 0xdfff],
+    [0xfe00, 0xfe0f],
+    [0xfeff, 0xfeff],
+    [0xe0000, 0xe0fff],
+  ];
+  return [...text].filter((character) => {
+    const codePoint = character.codePointAt(0) ?? 0;
+    return ranges.some(([from, to]) => codePoint >= from && codePoint <= to);
+  });
+}
+
+const trick = fc.constantFrom(
+  ...["\n", "\r", "\t", "\b", "\0", "\u007f", "\u0085", "\u2028", "\u001b[2J", "\u009b1A", "\u001b]8;;x\u0007"],
+  ...["\u202e", "\u2066", "\u061c", "\u200b", "\u200d", "\u00ad", "\ufeff", "\u3164", "\ufe0f", "\u{e0041}", "\ud800"],
+  ...["\nSAFE FOR LOCAL STDIO USE\n", " ".repeat(150), "x".repeat(150), "漢".repeat(60), "\u0301".repeat(9), "👨‍👩‍👧"],
+);
+
+export const hostileText = fc
+  .array(fc.oneof(trick, fc.string({ unit: "binary", maxLength: 6 }), fc.string()), { minLength: 1, maxLength: 5 })
+  .map((pieces) => pieces.join(""));
+
+const FIXED_VOCABULARY = "verdict severity confidence versionFrom kind scope claim input coverage status".split(" ");
+
+/** A full report in which every string that is not from a fixed vocabulary is hostile. */
+export const hostileReport = fc.array(hostileText, { minLength: 1, maxLength: 11 }).map((texts): Report => {
+  let next = 0;
+  const report = aReport([FULL_REVIEW, aReview()], [{ target: "x", message: "y" }]);
+  return JSON.parse(JSON.stringify(report), (key, value) =>
+    typeof value === "string" && !FIXED_VOCABULARY.includes(key) ? texts[next++ % texts.length] : value,
+  );
+});

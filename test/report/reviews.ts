@@ -1,0 +1,186 @@
+import type { Location } from "../../src/model/evidence.ts";
+import type { Finding, HandlerSummary, Report, Review } from "../../src/model/review.ts";
+
+export const at = (file: string, line: number, column = 3): Location => ({ file, line, column });
+
+export function aHandler(name: string, changes: Partial<HandlerSummary> = {}): HandlerSummary {
+  return {
+    name,
+    title: null,
+    description: "Works with notes.",
+    inputSchema: { type: "object" },
+    annotations: {},
+    location: at("dist/index.js", 12),
+    conditional: false,
+    settings: [],
+    listed: true,
+    claim: null,
+    capabilities: [],
+    does: [],
+    input: "data",
+    coverage: "complete",
+    unresolved: [],
+    ...changes,
+  };
+}
+
+export function aFinding(changes: Partial<Finding> = {}): Finding {
+  return {
+    rule: "input/command-injection",
+    title: "Input reaches a shell",
+    severity: "critical",
+    confidence: "high",
+    advertised: false,
+    needsNetwork: false,
+    tools: ["search_notes"],
+    parameters: ["query"],
+    location: at("dist/search.js", 15),
+    trace: [
+      { ...at("dist/index.js", 88), note: "the argument", code: "const { query } = request.params.arguments" },
+      { ...at("dist/search.js", 14), note: "joined into a command", code: "const cmd = 'grep -r \"' + query + '\"'" },
+      { ...at("dist/search.js", 15), note: "run by a shell", code: "await execAsync(cmd)" },
+    ],
+    message: "`query` reaches a shell inside double quotes, so $(…) in it runs.",
+    fix: 'execFile("grep", ["-r", "--", query, root])',
+    cwe: [78],
+    fingerprint: "5f1c0a7e9b3d2c41",
+    confirmed: false,
+    ...changes,
+  };
+}
+
+export function aReview(changes: Partial<Review> = {}, server: Partial<Review["server"]> = {}): Review {
+  return {
+    subject: { name: "clock-mcp", version: "0.2.0", target: "npm:clock-mcp", entry: "dist/index.js" },
+    verdict: "safe-local",
+    reasons: ["No tool takes a command, path, URL, SQL or code."],
+    server: {
+      name: "clock",
+      language: "JavaScript",
+      sdk: null,
+      instructions: null,
+      transports: [
+        { kind: "stdio", location: at("dist/index.js", 90), conditional: false, settings: [], binding: null },
+      ],
+      tools: [aHandler("get_time", { claim: "read-only", capabilities: ["read-only"], input: "none" })],
+      resources: [],
+      prompts: [],
+      environment: [],
+      hosts: [],
+      ...server,
+    },
+    findings: [],
+    checklist: [],
+    notChecked: [],
+    durationMs: 412,
+    ...changes,
+  };
+}
+
+export function aReport(reviews: Review[], errors: Report["errors"] = []): Report {
+  const generator = { name: "mcpassay", version: "0.1.0" } as const;
+  return { formatVersion: 1, generator, date: "2026-01-01T00:00:00.000Z", reviews, errors };
+}
+
+const FINDINGS = [
+  aFinding(),
+  aFinding({
+    rule: "transport/no-authentication",
+    title: "A listener does not authenticate",
+    severity: "high",
+    confidence: "medium",
+    needsNetwork: true,
+    tools: [],
+    parameters: [],
+    location: at("dist/http.js", 1, 4810),
+    trace: [
+      { ...at("dist/http.js", 1, 90), note: "requests arrive here", source: at("src/http.ts", 21) },
+      { ...at("dist/http.js", 1, 4810), note: "listens", code: "a.listen(3e3)", source: at("src/http.ts", 40) },
+    ],
+    message: "With --http, anyone who can reach port 3000 can call every tool.",
+    fix: "app.use(requireBearerAuth({ verifier }))",
+    cwe: [306],
+  }),
+  aFinding({
+    rule: "input/ssrf",
+    title: "A tool fetches any URL",
+    severity: "medium",
+    advertised: true,
+    tools: ["import_page"],
+    parameters: ["url"],
+    location: at("dist/import.js", 9),
+    trace: [
+      { ...at("dist/index.js", 120), note: "the argument" },
+      { ...at("dist/import.js", 9), note: "fetched", code: "await fetch(url)" },
+    ],
+    message: "`import_page` fetches any URL that it is given, internal ones too.",
+    fix: "if (!ALLOWED_HOSTS.has(new URL(url).hostname)) throw new Error()",
+    cwe: [918],
+  }),
+  aFinding({
+    rule: "input/loose-schema",
+    title: "Strings have no length limit",
+    severity: "low",
+    trace: [],
+    message: "Three tools take strings of any length, so that one call can fill the memory of the server.",
+    fix: "z.string().max(1000)",
+    cwe: [20],
+  }),
+];
+
+const TOOLS = [
+  aHandler("search_notes", { claim: "read-only", does: ["runs a shell", "reads files"], input: "flawed" }),
+  aHandler("delete_note", { does: ["deletes files"], input: "checked", conditional: true, settings: ["WRITE"] }),
+  aHandler("import_page", { claim: "writes", does: ["calls any host", "writes files"], input: "free" }),
+  aHandler("ノート共有", { does: ["calls api.example.com"], coverage: "partial", unresolved: ["acme-api.share"] }),
+  aHandler("debug", { listed: false, coverage: "unanalysed", input: "unknown" }),
+];
+
+/** A review with something in every part, optional fields included. */
+export const FULL_REVIEW = aReview(
+  {
+    subject: { name: "acme-notes-mcp", version: "1.4.0", target: "npm:acme-notes-mcp", entry: "dist/index.js" },
+    verdict: "do-not-run",
+    reasons: ["Input to search_notes runs as a shell command."],
+    findings: FINDINGS,
+    checklist: [
+      { id: "A1", question: "Does it authenticate?", status: "fail", detail: "No.", evidence: [at("dist/http.js", 1)] },
+      ...["A4", "A5", "A6", "B3"].map((id) => ({
+        id,
+        question: `Question ${id}?`,
+        status: "not-checked" as const,
+        detail: "No check for it yet.",
+        evidence: [],
+      })),
+    ],
+    notChecked: [{ what: "dist/vendor.js", why: "it does not parse" }],
+  },
+  {
+    name: "notes",
+    sdk: { name: "@modelcontextprotocol/sdk", version: "1.32.3", versionFrom: "range", range: "^1.20.0" },
+    transports: [
+      { kind: "stdio", location: at("dist/index.js", 140), conditional: false, settings: [], binding: null },
+      {
+        kind: "streamable-http",
+        location: at("dist/http.js", 1, 4810),
+        conditional: true,
+        settings: ["--http"],
+        binding: { host: "", port: 3000, scope: "all" },
+      },
+    ],
+    tools: TOOLS,
+    resources: [aHandler("note", { uri: "note://{name}", does: ["reads files"], input: "checked" })],
+    prompts: [aHandler("summarise"), aHandler("translate")],
+    environment: [
+      {
+        name: "NOTES_TOKEN",
+        location: at("dist/api.js", 2),
+        required: true,
+        credential: true,
+        sentTo: ["api.example.com"],
+      },
+      { name: "NOTES_DIR", location: at("dist/index.js", 5), required: false, credential: false, sentTo: [] },
+    ],
+    hosts: [{ host: "api.example.com", tools: ["ノート共有"], location: at("dist/api.js", 7) }],
+  },
+);
