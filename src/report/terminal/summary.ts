@@ -15,9 +15,8 @@ export function summary(report: Report, { width }: View): Line[] {
   const reviewed = report.reviews.map((review) => [
     [span(subjectWords(review.subject)), span(` ${tellingEntry(review, report) ?? ""}`.trimEnd(), "dim")],
     [span(VERDICT_WORDS[review.verdict], VERDICT_COLOURS[review.verdict])],
-    [span(String(review.server.tools.length))],
     [span(tally(review.findings))],
   ]);
-  const unread = report.errors.map(({ target }) => [[span(target)], [span("could not be read", "magenta")], [], []]);
-  return table(["Summary", "Verdict", "Tools", "Findings"], [...reviewed, ...unread], 3, width);
+  const unread = report.errors.map(({ target }) => [[span(target)], [span("could not be read", "magenta")], []]);
+  return table(["Summary", "Verdict", "Findings"], [...reviewed, ...unread], 2, width);
 }

@@ -3,7 +3,9 @@ import { blank, hanging, indented, type Line, padded, span, widthOf, wrapped } f
 const INDENT = 2;
 const GAP = 2;
 /** A column that must wrap to less than this is no longer a column. */
-const NARROWEST = 20;
+const NARROWEST = 16;
+/** Names are broken last, and only long ones. */
+const NAME_COLUMNS = { roomy: 40, tight: 28 };
 const EMPTY_CELL = [span("-", "dim")];
 
 /**
@@ -20,9 +22,9 @@ export function table(headings: string[], rows: Line[][], flexible: number, widt
     const columns = widths[column] ?? 0;
     if (excess() > 0 && columns > least) widths[column] = Math.max(least, columns - excess());
   };
-  shrink(0, 2 * NARROWEST);
+  shrink(0, NAME_COLUMNS.roomy);
   shrink(flexible, NARROWEST);
-  shrink(0, 1.5 * NARROWEST);
+  shrink(0, NAME_COLUMNS.tight);
   if (excess() > 0) return [head[0] ?? [], ...rows.flatMap((row) => record(headings, row, width))];
 
   // The first heading stands at the margin, as the section's title.
