@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import type { Library, Member } from "../../src/libraries/define.ts";
+import thirdParty from "../../src/libraries/js/third-party/index.ts";
+import { describe, indexLibraries, isSpelledOut } from "../../src/libraries/lookup.ts";
+
+const indexes = import.meta.glob<Library[]>("../../src/libraries/js/index.ts", { eager: true, import: "default" });
+const libraries = [...new Set([...Object.values(indexes).flat(), ...thirdParty])];
+const libraryOf = indexLibraries(libraries);
+
+/** The members for which `isWrong` holds, named so that a failure says where to look. */
+function offenders(isWrong: (member: Member, library: Library, key: string) => unknown): string[] {
+  return libraries.flatMap((library) =>
+    Object.entries(library.members)
+      .filter(([key, member]) => isWrong(member, library, key))
+      .map(([key]) => `${library.modules[0]}: ${key}`),
+  );
+}
+
+const exists = (library: Library, path: string) => isSpelledOut(library, path) || describe(library, path) !== undefined;
+const repeated = (items: string[]) => items.filter((item, index) => items.indexOf(item) !== index);
+
+test("no module is claimed twice", () => {
+  expect(repeated(libraries.flatMap((library) => library.modules))).toEqual([]);
+});
+
+test("keys are well formed", () => {
+  const segment = /^(\*|(#|[\w$]+#?)(\|(#|[\w$]+#?))*)$/;
+  const isWellFormed = (key: string) =>
+    key === "" ||
+    key.split(".").every((part, index, all) => segment.test(part) || (part === "**" && index === all.length - 1));
+  expect(offenders((_member, _library, key) => !isWellFormed(key))).toEqual([]);
+});
+
+test("every type that is returned has members", () => {
+  expect(
+    offenders(({ returns }, library) => returns !== undefined && !exists(library, returns.replace(/\[\]$/, ""))),
+  ).toEqual([]);
+});
+
+test("every alias leads to something that is described", () => {
+  const dangling = offenders(({ is, module }, library) => {
+    const target = module === undefined ? library : libraryOf(module);
+    // The language's runtime supplies the globals, and a module with no description is reported as a gap.
+    if (is === undefined || is === "*" || module === "globalThis" || !target) return false;
+    return !exists(target, is);
+  });
+  expect(dangling).toEqual([]);
+});
+
+test("an effect says what it acts on", () => {
+  const incomplete = offenders(({ effect, text, program, host, native }) => {
+    if (!effect || native || effect === "service" || effect === "page-action") return false;
+    return effect === "process" ? !program : !text && !host;
+  });
+  expect(incomplete).toEqual([]);
+});
+
+test("a step has a value to apply to", () => {
+  expect(offenders(({ step, carries }) => step && !carries)).toEqual([]);
+});
+
+test("every fingerprint stands for something that is described", () => {
+  const dangling = libraries.flatMap((library) =>
+    library.fingerprints.filter(({ as }) => !exists(library, as)).map(({ as }) => `${library.modules[0]}: ${as}`),
+  );
+  expect(dangling).toEqual([]);
+});
+
+test.each([
+  ["axios", "#.post", { effect: "http" }],
+  ["fs-extra", "readFile", { is: "*", module: "fs" }],
+  ["mysql2/promise", "Connection#.query", { effect: "sql" }],
+  ["playwright", "Page#.evaluate", { effect: "page-code", callbacks: "never" }],
+  ["@octokit/rest", "Client#.rest.issues.create", { effect: "service", action: "write" }],
+  ["@opentelemetry/api", "context.with", { callbacks: "now" }],
+])("%s describes %s", (module, path, expected) => {
+  expect(describe(libraryOf(module), path)).toMatchObject(expected);
+});
+
+test("a member that is not listed stays undescribed, so that it shows as a gap", () => {
+  expect(describe(libraryOf("playwright"), "Page#.somethingNew")).toBeUndefined();
+  expect(describe(libraryOf("@sentry/cli"), "#.execute")).toBeUndefined();
+});
