@@ -18,17 +18,18 @@ const LEFT_OUT = new Set([".git", "node_modules"]);
 export function listFiles(root: string, label: string, except: ReadonlySet<string> = new Set()): Listing {
   const files: string[] = [];
   const skipped: NotChecked[] = [];
-  const skip = (file: string, why: string) => void skipped.push({ what: shown(file), why });
+  const skip = (file: string, why: string) => skipped.push({ what: shown(file), why });
   let entries = 0;
 
   function visitFolder(folder: string, prefix: string, depth: number, behindLink: boolean): void {
     checkNesting(label, depth);
-    let children: fs.Dirent[];
+    let children: fs.Dirent[] = [];
     try {
       children = fs.readdirSync(folder, { withFileTypes: true });
     } catch (error) {
-      if (depth > 0) return skip(prefix, `the folder cannot be read: ${fileProblem(error)}`);
-      throw new TargetError(`${shown(label)} cannot be read: ${fileProblem(error)}. Check its permissions.`);
+      const problem = `cannot be read: ${fileProblem(error)}`;
+      if (depth === 0) throw new TargetError(`${shown(label)} ${problem}. Check its permissions.`);
+      skip(prefix, `the folder ${problem}`);
     }
     entries += children.length;
     checkEntryCount(label, entries);
@@ -44,18 +45,18 @@ export function listFiles(root: string, label: string, except: ReadonlySet<strin
 
   function visitLink(link: string, file: string, depth: number, behindLink: boolean): void {
     const real = realPathOrNull(link);
-    if (!real) return skip(file, "it is a link that leads nowhere");
-    if (!isInside(root, real)) return skip(file, "it is a link that leaves the package");
-    if (!statOrNull(real)?.isDirectory()) return visitFile(real, file);
+    if (!real) skip(file, "it is a link that leads nowhere");
+    else if (!isInside(root, real)) skip(file, "it is a link that leaves the package");
+    else if (!statOrNull(real)?.isDirectory()) visitFile(real, file);
     // One link to a folder on each path: more would allow loops, and trees that double at every level.
-    if (!behindLink && !isInside(real, link)) visitFolder(real, `${file}/`, depth + 1, true);
+    else if (!behindLink && !isInside(real, link)) visitFolder(real, `${file}/`, depth + 1, true);
   }
 
   function visitFile(full: string, file: string): void {
     const stats = statOrNull(full);
-    if (!stats?.isFile()) return skip(file, stats ? "it is not a regular file" : "it cannot be read");
-    const tooLarge = checkFileSize(label, file, stats.size);
-    if (tooLarge) skipped.push(tooLarge);
+    const tooLarge = stats && checkFileSize(label, file, stats.size);
+    if (!stats?.isFile()) skip(file, stats ? "it is not a regular file" : "it cannot be read");
+    else if (tooLarge) skipped.push(tooLarge);
     else files.push(file);
   }
 
