@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
+import net from "node:net";
 import path from "node:path";
 import { promisify } from "node:util";
 import fc from "fast-check";
-import { beforeEach, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { readNpmSettings, registryFor } from "../../src/sources/npm/settings.ts";
 import { parseNpmSpec, splitNpmSpec } from "../../src/sources/npm/spec.ts";
 import { folderWith, isolateSettings, listen, packageAt, packed, startRegistry } from "./support.ts";
@@ -182,11 +183,27 @@ describe("the user's settings", () => {
   });
 });
 
-test("the built library fetches and unpacks, with its dependencies bundled", async () => {
-  const library = new URL("../../dist/index.js", import.meta.url).href;
-  const script = `const { review } = await import("${library}"); console.log(JSON.stringify(await review("npm:notes@^1")))`;
-  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script]);
-  expect(JSON.parse(stdout)).toMatchObject({ errors: [], reviews: [{ subject: { name: "notes", version: "1.1.0" } }] });
+describe("the built library", () => {
+  async function reviewInOwnProcess(target) {
+    const library = new URL("../../dist/index.js", import.meta.url).href;
+    const script = `const { review } = await import("${library}"); console.log(JSON.stringify(await review("${target}")))`;
+    const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script]);
+    return JSON.parse(stdout);
+  }
+
+  test("fetches and unpacks, with its dependencies bundled", async () => {
+    const report = await reviewInOwnProcess("npm:notes@^1");
+    expect(report).toMatchObject({ errors: [], reviews: [{ subject: { name: "notes", version: "1.1.0" } }] });
+  });
+
+  test("lets the process end when a connection never completes", async () => {
+    const mute = net.createServer((socket) => socket.resume().on("error", () => {}));
+    await new Promise((resolve) => mute.listen(0, "127.0.0.1", resolve));
+    onTestFinished(() => void mute.close());
+    vi.stubEnv("npm_config_registry", `https://127.0.0.1:${mute.address().port}`);
+    vi.stubEnv("npm_config_fetch_timeout", "300");
+    expect((await reviewInOwnProcess("npm:notes")).errors[0].message).toContain("did not answer in time");
+  });
 });
 
 describe("parsing npm:", () => {

@@ -1,4 +1,7 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import fs from "node:fs";
+import { getAgent } from "@npmcli/agent";
 import registryFetch from "npm-registry-fetch";
 import { TargetError } from "../../model/errors.ts";
 import { megabytes } from "../../model/source-limits.ts";
@@ -30,8 +33,10 @@ export async function download(request: RegistryRequest): Promise<Buffer> {
   request.signal.addEventListener("abort", stop);
   try {
     request.signal.throwIfAborted();
+    const connection = connectionOptions(request.settings);
     const response = await registryFetch(request.url.href, {
-      ...connectionOptions(request.settings),
+      ...connection,
+      agent: agentFor(request, connection),
       registry: request.registry.href,
       headers: { accept: request.accept },
       userAgent: `mcpassay/${VERSION}`,
@@ -59,11 +64,33 @@ export async function download(request: RegistryRequest): Promise<Buffer> {
   }
 }
 
+const agentIds = new WeakMap<AbortSignal, string>();
+
+/**
+ * An agent whose sockets end with the request's signal. Aborting a request alone leaves a socket that is still
+ * connecting, and behind a firewall that drops packets it would keep the process alive for minutes.
+ */
+function agentFor({ url, signal }: RegistryRequest, connection: Record<string, unknown>) {
+  const id = agentIds.get(signal) ?? randomUUID();
+  agentIds.set(signal, id);
+  setMaxListeners(0, signal);
+  const { proxy, noProxy, localAddress, ca, strictSSL } = connection;
+  // The library shares agents by a key that takes in `timeouts` but not `signal`.
+  return getAgent(url.href, {
+    proxy,
+    noProxy,
+    localAddress,
+    ca,
+    rejectUnauthorized: strictSSL,
+    signal,
+    timeouts: { id },
+  });
+}
+
 function connectionOptions(settings: NpmSettings): Record<string, unknown> {
   return {
     ...Object.fromEntries(Object.entries(settings).filter(([key]) => key.startsWith("//"))),
-    proxy: textSetting(settings, "proxy"),
-    httpsProxy: textSetting(settings, "https-proxy"),
+    proxy: textSetting(settings, "https-proxy") ?? textSetting(settings, "proxy"),
     noProxy: textSetting(settings, "noproxy"),
     localAddress: textSetting(settings, "local-address"),
     strictSSL: String(settings["strict-ssl"]) !== "false",
