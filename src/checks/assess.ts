@@ -4,10 +4,10 @@ import type { ServerMap } from "../model/server-map.ts";
 import { checklistOf } from "./review/checklist.ts";
 import { doubtsAbout, notCheckedOf } from "./review/coverage.ts";
 import { findingsOf } from "./review/findings.ts";
-import { printable } from "./review/mask.ts";
 import { summaryOf } from "./review/summary.ts";
 import { verdictOf } from "./review/verdict.ts";
 import { RULES } from "./rules.ts";
+import { printable } from "./secrets.ts";
 
 export interface Assessment {
   subject: Subject;

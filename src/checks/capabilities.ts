@@ -2,7 +2,7 @@ import type { Capability } from "../model/review.ts";
 import type { Effect, Handler } from "../model/server-map.ts";
 import { claimOf, claimsReadOnlySql } from "./claims.ts";
 import { changeOf, hostOf, onlyInspects, runsOnHost, usesNetwork } from "./effects.ts";
-import { namesCredential } from "./review/mask.ts";
+import { namesCredential } from "./secrets.ts";
 
 const takesStatement = (effect: Effect) =>
   effect.kind === "sql" && effect.flows.some(({ role, before }) => role === "text" && !before.trim());

@@ -35,7 +35,7 @@ const POWERS: Record<Power, { name: RegExp; text: RegExp; tool: RegExp }> = {
     tool: /\b(url|uri|link|web ?(site|page)|http request)s?\b/i,
   },
   sql: {
-    name: /\b(sql|statements?|ddl|where|clause)\b/,
+    name: /\b(sql|statements?|ddl|where|clause)( (query|text|string))?$/,
     text: /\b(sql|ddl|clause)\b|\bselect (query|statement)/i,
     tool: /sql|\b(select|database|raw) (quer|statement)|\b(run|execute|read|write)s? (an? )?(query|statement)|^query\b/i,
   },

@@ -5,9 +5,9 @@ import { handlersOf } from "../check.ts";
 import { claimOf } from "../claims.ts";
 import { hostOf, onlyInspects } from "../effects.ts";
 import { severityRank } from "../levels.ts";
+import { namesCredential } from "../secrets.ts";
 import { scopeOf } from "../transport/binding.ts";
 import { isUnanalysed } from "./coverage.ts";
-import { namesCredential } from "./mask.ts";
 
 function takesArguments({ inputSchema, effects, gaps, uri }: Handler): boolean {
   const properties =

@@ -1,5 +1,5 @@
-import { HOLE } from "../../model/evidence.ts";
-import { spaced } from "../wording.ts";
+import { HOLE } from "../model/evidence.ts";
+import { spaced } from "./wording.ts";
 
 const MASK = "[masked]";
 

@@ -1,0 +1,62 @@
+import { HOLE } from "../../model/evidence.ts";
+import { defineCheck } from "../check.ts";
+import { parameterOffers } from "../claims.ts";
+import { fixFor } from "../fixes.ts";
+import { interpreterOf, optionRiskOf } from "../judges/command-line.ts";
+import { hasStep } from "../judges/judgement.ts";
+import { anywhere, leading, probingJudge } from "../judges/probing.ts";
+import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
+import { breaksOuterShell, commandWordOf } from "./command-word.ts";
+
+const OPTIONS = leading("--x=x", "-x/x", "-x");
+const OPTION_NAMES = leading("x");
+const EXTRA_WORDS = anywhere(" --x=x", "\t--x=x", "' --x=x", '" --x=x');
+
+function hazardOf(arrival: Arrival): Hazard | null {
+  const { server, owner, flow } = arrival;
+  const word = commandWordOf(arrival);
+  const risk = word?.earlier.length && !interpreterOf(word.earlier) ? optionRiskOf(word.earlier) : null;
+  if (!word || !risk || breaksOuterShell(arrival)) return null;
+
+  const namesOption = /^--?$/.test(word.prefix);
+  const positional = (word.prefix === "" || namesOption) && !risk.isValue && !hasStep(flow.steps, "url-parse");
+  const judge = probingJudge(flow.steps, {
+    probes: [...(positional ? (namesOption ? OPTION_NAMES : OPTIONS) : []), ...EXTRA_WORDS],
+    isLive: (pieces) => {
+      const words = word.splits ? [word.prefix + pieces[0], ...pieces.slice(1)] : null;
+      const lists = words ? [words] : pieces.map(word.wordsOf);
+      return lists.some((list) => list.some((text, index) => text.startsWith("-") && (index > 0 || positional)));
+    },
+  });
+
+  const program = risk.name ? `\`${risk.name}\`` : "a program";
+  const place = word.splits
+    ? "is split into words for"
+    : namesOption
+      ? "names an option of"
+      : "can be read as an option by";
+  const open = parameterOffers(owner, flow.parameter, "arguments");
+  const hazard = {
+    judge,
+    arrives: `${place} ${program}`,
+    fix: fixFor(server, word.splits ? "words" : "argument", flow.parameter, risk.name?.split(" ")[0]),
+  };
+  if (risk.danger) {
+    // Unknown text just before it may be an option, of which this is the value.
+    const confidence = word.earlier.at(-1) === HOLE && !word.splits ? "medium" : "high";
+    return { ...hazard, allows: risk.danger, severity: "high", advertised: open ? "high" : undefined, confidence };
+  }
+  const allows = "the caller can set options that the tool does not offer";
+  if (open) return { ...hazard, allows: "the caller can set any option", severity: "medium", advertised: "medium" };
+  if (!risk.name) return { ...hazard, allows, severity: "medium", confidence: "low", cause: "unknown programs" };
+  return { ...hazard, allows, severity: "low", cause: "programs with no option known to be dangerous" };
+}
+
+export default defineCheck({
+  id: "input/argument-injection",
+  title: "An argument can become an option of a program",
+  advertisedTitle: "A tool passes any options to a program",
+  answers: ["D1"],
+  cwe: [88],
+  run: (server) => observeArrivals(server, hazardOf),
+});

@@ -1,0 +1,144 @@
+import type { Fact, Location, TraceStep } from "../../model/evidence.ts";
+import type { Confidence, Severity } from "../../model/review.ts";
+import type { Effect, Flow, Handler, ServerMap } from "../../model/server-map.ts";
+import { handlersOf, type Observation, placeOf } from "../check.ts";
+import { ABSENT, type Judge, type Judgement, judgeWays, outcomeKey, worstOf } from "../judges/judgement.ts";
+import { atMost, leastSure, lowered } from "../levels.ts";
+import { listed } from "../wording.ts";
+
+/** One argument of one handler at one effect. */
+export interface Arrival {
+  server: ServerMap;
+  handler: Handler;
+  /** The tool whose argument it is: `handler`, unless another tool stored it. */
+  owner: Handler;
+  effect: Effect;
+  flow: Flow;
+}
+
+/** What a rule makes of an arrival, before the checks on the way are judged. */
+export interface Hazard {
+  judge: Judge;
+  /** Where it arrives: "reaches a shell inside double quotes". */
+  arrives: string;
+  /** What that allows: "`$(…)` in it runs". */
+  allows: string;
+  severity: Severity;
+  /** Its severity as a capability; absent unless the tool says openly that it does this. */
+  advertised?: Severity;
+  confidence?: Confidence;
+  /** Gathers small findings from many places into one. */
+  cause?: string;
+  /** Where the limit is set, when no test of the value sets it. */
+  limitAt?: { location: Location; settings: string[] };
+  fix: string;
+}
+
+function checkSteps(checks: Fact[], note: string): TraceStep[] {
+  return [...new Map(checks.map(({ location }) => [placeOf(location), { ...location, note }])).values()];
+}
+
+function subjectOf({ handler, flow }: Arrival): string {
+  const name = flow.parameter ? `\`${flow.parameter}\`` : "an argument";
+  return flow.storedBy
+    ? `${name}, stored by ${flow.storedBy} and used by ${handler.name},`
+    : `${name} of ${handler.name}`;
+}
+
+function observe(
+  arrival: Arrival,
+  hazard: Hazard,
+  judgement: Judgement,
+  shown: Fact[],
+  settings: string[],
+): Observation {
+  const { handler, owner, effect, flow } = arrival;
+  const { kind, how, limit } = judgement;
+  const advertised = hazard.advertised !== undefined && kind !== "flawed";
+  // A tool that says what it does is no worse than high for failing to narrow it.
+  const flaw = atMost(atMost(hazard.severity, limit), hazard.advertised ? "high" : "critical");
+  const sure = leastSure(handler.confidence, hazard.confidence ?? "high", judgement.confidence ?? "high");
+
+  const needed = [...new Set([...effect.settings, ...settings])];
+  const lead = `${needed.length ? `With ${listed(needed)} set, ` : ""}${subjectOf(arrival)} ${hazard.arrives}`;
+  const ending = {
+    flawed: `, and ${how}`,
+    unrecognised: ` past a check that could not be read (${how}); unless that holds, ${hazard.allows}`,
+  }[kind as string];
+
+  const sink = flow.trace.at(-1);
+  const endsAtEffect = sink?.file === effect.location.file && sink.line === effect.location.line;
+  const limitAt =
+    kind === "flawed" && hazard.limitAt ? [{ ...hazard.limitAt.location, note: "the limit is set here" }] : [];
+  const checks = [
+    ...checkSteps(shown, kind === "flawed" ? "this check does not hold" : "this check could not be read"),
+    ...limitAt,
+  ];
+  const brokenAt = kind === "flawed" ? judgement.checks[0]?.location : undefined;
+  return {
+    cause: hazard.cause ?? placeOf(brokenAt ?? effect.location),
+    identity: hazard.cause ?? `${handler.name} ${flow.parameter} ${effect.api}`,
+    severity: advertised ? (hazard.advertised as Severity) : flaw,
+    confidence: kind === "unrecognised" ? "low" : flow.approximate ? lowered(sure) : sure,
+    advertised,
+    handlers: [handler, owner],
+    parameter: flow.parameter,
+    location: effect.location,
+    trace: endsAtEffect
+      ? [...flow.trace.slice(0, -1), ...checks, sink]
+      : [...flow.trace, ...checks, { ...effect.location, note: effect.api }],
+    message: `${lead.replace(/^an/, "An")}${ending ?? `${advertised ? " by design" : ""}, so ${hazard.allows}`}.`,
+    fix: hazard.fix,
+  };
+}
+
+function* observeHandler(server: ServerMap, handler: Handler, hazardOf: (arrival: Arrival) => Hazard | null) {
+  const judged = handler.effects.flatMap((effect) =>
+    effect.flows.flatMap((flow) => {
+      const owner = (flow.storedBy && server.tools.find(({ name }) => name === flow.storedBy)) || handler;
+      const arrival = { server, handler, owner, effect, flow };
+      const hazard = flow.role === "data" ? null : hazardOf(arrival);
+      if (!hazard) return [];
+      const later = flow.withSettings?.cases.length ? judgeWays(flow.withSettings.cases, hazard.judge) : [];
+      return [{ arrival, hazard, ways: judgeWays(flow.cases, hazard.judge), later }];
+    }),
+  );
+
+  // A test whose other outcome arrives unchecked only picks a route, as in `isSelect ? all(sql) : run(sql)`. It claims no limit.
+  const unchecked = new Set(
+    judged
+      .flatMap(({ ways, later }) => [...ways, ...later])
+      .flatMap(({ facts, judgement }) => (judgement.kind === "absent" ? facts.map((fact) => outcomeKey(fact)) : [])),
+  );
+  function withoutRoutes({ judgement }: { judgement: Judgement }): Judgement {
+    if (judgement.kind !== "flawed" || !judgement.checks.length) return judgement;
+    const checks = judgement.checks.filter((fact) => !unchecked.has(outcomeKey(fact, !fact.holds)));
+    return checks.length ? { ...judgement, checks } : { ...ABSENT, limit: judgement.limit };
+  }
+  const isBroken = ({ kind, limit }: Judgement) => kind === "flawed" && limit !== "low";
+
+  for (const { arrival, hazard, ways, later } of judged) {
+    const now = ways.map(withoutRoutes);
+    const worst = worstOf(now);
+    if (worst.kind === "effective") continue;
+    const shown = (all: Judgement[], { kind }: Judgement) =>
+      all.filter((other) => other.kind === kind).flatMap(({ checks }) => checks);
+    const limitSettings = hazard.limitAt?.settings ?? [];
+    yield observe(arrival, hazard, worst, shown(now, worst), worst.kind === "flawed" ? limitSettings : []);
+    if (worst.kind !== "absent" || !hazard.advertised) continue;
+
+    // Beside the open use there may be a limit that can be turned on, and does not hold.
+    const candidates = now.some(isBroken) ? now : later.map(withoutRoutes);
+    const broken = worstOf(candidates.filter(isBroken));
+    const settings = candidates === now ? [] : (arrival.flow.withSettings?.settings ?? []);
+    if (broken.kind === "flawed") yield observe(arrival, hazard, broken, shown(candidates, broken), settings);
+  }
+}
+
+/** Judges the checks on every arrival that `hazardOf` cares about, and tells of those that do not hold. */
+export function* observeArrivals(
+  server: ServerMap,
+  hazardOf: (arrival: Arrival) => Hazard | null,
+): Iterable<Observation> {
+  for (const handler of handlersOf(server)) yield* observeHandler(server, handler, hazardOf);
+}

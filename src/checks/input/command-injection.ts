@@ -1,0 +1,105 @@
+import { defineCheck } from "../check.ts";
+import { offers, parameterOffers, parameterText, toolText } from "../claims.ts";
+import { fixFor } from "../fixes.ts";
+import { commandLineOf } from "../judges/command-line.ts";
+import { EFFECTIVE, flawed, isHarmless, type Judge, waysOf } from "../judges/judgement.ts";
+import { anywhere, probingJudge } from "../judges/probing.ts";
+import { shellDanger } from "../judges/shell.ts";
+import { lexShell } from "../judges/shell-lexer.ts";
+import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
+import { breaksOuterShell, commandWordOf, insideWord, interpreted } from "./command-word.ts";
+
+const PLACES = {
+  bare: ["unquoted", "`;` or `$(…)` in it runs any command"],
+  double: ["inside double quotes", "`$(…)` in it runs any command"],
+  single: ["inside single quotes", "a `'` in it ends them and runs any command"],
+  heredoc: ["inside a here-document", "a line in it can end that and run any command"],
+} as const;
+
+const PROGRAM_NAME = { probes: anywhere("x"), isLive: () => true };
+
+/** A name that must exist on disk is harder to choose freely. */
+function mustExist({ flow }: Arrival): boolean {
+  return waysOf(flow.cases).every((facts) => facts.some(({ test, holds }) => test.kind === "exists" && holds));
+}
+
+function shellHazard(arrival: Arrival, before: string, judge: Judge, shell: string): Hazard {
+  const { server, owner, flow } = arrival;
+  const { words, quote } = lexShell(before);
+  const { program } = commandLineOf(words.slice(0, -1));
+  const whole = quote === "bare" && words.at(-1) === "" && program === null;
+  const named = parameterOffers(owner, flow.parameter, "command");
+  const saysShell =
+    named &&
+    /\b(shell|bash|any command|arbitrary)\b/i.test(`${toolText(owner)} ${parameterText(owner, flow.parameter)}`);
+  const open = saysShell || (whole && offers(owner, flow.parameter, "command"));
+  // `git <command>` promises one program: still a flaw, but of a tool known to run commands.
+  const forwards = quote === "bare" && (named || parameterOffers(owner, flow.parameter, "arguments"));
+  const [place, allows] = PLACES[quote];
+  return {
+    judge,
+    arrives: whole ? `is run by ${shell}` : `reaches ${shell} ${place}`,
+    allows: whole ? "the caller can run any command" : allows,
+    severity: forwards && !whole ? "high" : "critical",
+    advertised: open ? "high" : undefined,
+    confidence: mustExist(arrival) ? "medium" : "high",
+    fix: fixFor(server, whole ? "program" : "shell", flow.parameter, program ?? undefined),
+  };
+}
+
+function programHazard({ server, owner, flow }: Arrival, prefix: string): Hazard {
+  const asName = probingJudge(
+    flow.steps,
+    prefix
+      ? { probes: anywhere("/../x"), isLive: (pieces) => pieces.some((value) => value.includes("/../")) }
+      : PROGRAM_NAME,
+  );
+  const judge: Judge = (facts) => {
+    if (isHarmless(facts, flow.steps)) return EFFECTIVE;
+    const onName = facts.filter(
+      ({ test, holds, steps }) =>
+        holds && (test.kind === "equals" || test.kind === "member") && steps.at(-1)?.kind === "path-name",
+    );
+    return onName.length
+      ? flawed("only the base name is checked, so a program of that name in any folder runs", onName, {
+          limit: "medium",
+        })
+      : asName(facts);
+  };
+  return {
+    judge,
+    arrives: "names the program that is started",
+    allows: "the caller can run any program",
+    severity: prefix ? "high" : "critical",
+    advertised: offers(owner, flow.parameter, "command") ? "high" : undefined,
+    confidence: prefix || parameterOffers(owner, flow.parameter, "path") ? "medium" : "high",
+    fix: fixFor(server, "program", flow.parameter),
+  };
+}
+
+function hazardOf(arrival: Arrival): Hazard | null {
+  const { server, effect, flow } = arrival;
+  if (effect.kind === "shell" && flow.role === "text" && breaksOuterShell(arrival)) {
+    return shellHazard(arrival, flow.before, probingJudge(flow.steps, shellDanger(flow.before)), "a shell");
+  }
+  const inner = interpreted(arrival, "shell");
+  if (inner) {
+    const { interpreter, word } = inner;
+    const start = interpreter.name === "adb shell" && word.earlier.at(-1) !== "shell" ? "program " : "";
+    const judge = probingJudge(flow.steps, insideWord(word, shellDanger));
+    const hazard = shellHazard(arrival, start + word.prefix, judge, `the shell behind \`${interpreter.name}\``);
+    const fix = fixFor(server, "remoteShell", flow.parameter);
+    return interpreter.remote ? { ...hazard, severity: "high", fix } : { ...hazard, fix };
+  }
+  const word = commandWordOf(arrival);
+  return word && !word.earlier.length && !word.prefix.includes("=") ? programHazard(arrival, word.prefix) : null;
+}
+
+export default defineCheck({
+  id: "input/command-injection",
+  title: "An argument can run as a command",
+  advertisedTitle: "A tool runs any command it is given",
+  answers: ["D1"],
+  cwe: [78],
+  run: (server) => observeArrivals(server, hazardOf),
+});

@@ -1,0 +1,73 @@
+import { HOLE } from "../../model/evidence.ts";
+import { defineCheck } from "../check.ts";
+import { claimsConfinement, offers, parameterOffers, parameterText } from "../claims.ts";
+import { onlyInspects } from "../effects.ts";
+import { fixFor } from "../fixes.ts";
+import { judgeWays, worstOf } from "../judges/judgement.ts";
+import { pathJudge, takesAbsolutePaths } from "../judges/path.ts";
+import { spaced } from "../wording.ts";
+import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
+
+const NO_CLAIMS = { confinement: false, absolute: false };
+
+/** The caller chooses the folder as well, or may give this same argument as an absolute path, so `..` gains nothing. */
+function isOpenAnyway({ handler, owner, effect, flow }: Arrival): boolean {
+  return handler.effects.some(
+    (other) =>
+      other.kind === "file" &&
+      !onlyInspects(other) &&
+      other.flows.some(
+        (whole) =>
+          whole !== flow &&
+          whole.role === "text" &&
+          (whole.parameter === flow.parameter ? other.api === effect.api : other === effect) &&
+          takesAbsolutePaths(whole) &&
+          parameterOffers(owner, whole.parameter, "path") &&
+          worstOf(judgeWays(whole.cases, pathJudge(other, whole, NO_CLAIMS)).map(({ judgement }) => judgement)).kind ===
+            "absent",
+      ),
+  );
+}
+
+function hazardOf(arrival: Arrival): Hazard | null {
+  const { server, owner, effect, flow } = arrival;
+  const isFolder = flow.role === "directory";
+  if (!isFolder && (effect.kind !== "file" || flow.role !== "text" || onlyInspects(effect))) return null;
+
+  const text = parameterText(owner, flow.parameter);
+  const confinement = claimsConfinement(server, owner, flow.parameter);
+  const judge = pathJudge(effect, flow, { confinement, absolute: /\b(absolute|full) (\w+ )?path/i.test(text) });
+  const whole = takesAbsolutePaths(flow);
+  // `resolve(root, id)` takes absolute paths too, but only a parameter that is called a path invites them.
+  const underRoot = flow.before !== "" && flow.before !== `${HOLE}/`;
+  const rooted = underRoot || flow.steps.some((step) => step.kind === "path-resolve" && step.base !== null);
+  const invited = rooted
+    ? /path|dir|folder/.test(spaced(flow.parameter)) || /\bpath\b/i.test(text)
+    : offers(owner, flow.parameter, "path");
+  // A limit that waits for a setting is not claimed of the defaults.
+  const claimed = confinement && !flow.withSettings;
+  const open = !claimed && ((whole && invited) || isOpenAnyway(arrival));
+
+  const verb = { read: "read", write: "written", delete: "deleted" }[effect.action ?? "read"];
+  const reach = isFolder ? "a program can be run in any folder" : `any file within the server's reach can be ${verb}`;
+  return {
+    judge,
+    arrives: isFolder
+      ? "becomes the working folder of a program"
+      : `${whole ? "is" : "is joined into"} the path of a file that is ${verb}`,
+    allows: `${whole ? "" : "with `../` "}${reach}${claimed ? ", although the server says that it stays in a folder" : ""}`,
+    severity: isFolder ? "medium" : "high",
+    advertised: open ? "medium" : undefined,
+    confidence: whole && !rooted && !open && !invited ? "medium" : "high",
+    fix: fixFor(server, "path", flow.parameter),
+  };
+}
+
+export default defineCheck({
+  id: "input/path-traversal",
+  title: "An argument can reach files outside its folder",
+  advertisedTitle: "A tool takes any path",
+  answers: ["D2"],
+  cwe: [22],
+  run: (server) => observeArrivals(server, hazardOf),
+});

@@ -1,0 +1,71 @@
+import { defineCheck } from "../check.ts";
+import { claimsReadOnlySql, offers, parameterOffers, toolOffers } from "../claims.ts";
+import { fixFor } from "../fixes.ts";
+import { flawed, type Judge } from "../judges/judgement.ts";
+import { fragmentJudge, readOnlyTransactionBefore, sqlPlace, statementJudge } from "../judges/sql.ts";
+import { spaced } from "../wording.ts";
+import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
+import { interpreted } from "./command-word.ts";
+
+const PLACES = {
+  literal: ["inside a quoted value", "a `'` in it ends the value and adds SQL of the caller's"],
+  identifier: ["inside a quoted name", "a quote in it ends the name and adds SQL of the caller's"],
+  bare: ["unquoted", "the caller can add SQL of their own"],
+} as const;
+
+function statementHazard({ server, handler, owner, effect, flow }: Arrival): Hazard {
+  const transaction = readOnlyTransactionBefore(effect, handler.effects);
+  const optional = transaction?.settings.filter((setting) => !effect.settings.includes(setting)) ?? [];
+  const applies = !!transaction && (!optional.length || effect.traits.includes("multiple-statements"));
+  const limited = statementJudge(effect, flow.steps, applies);
+  // A transaction behind a setting is what holds once that setting is given.
+  const backedUp = (facts: Parameters<Judge>[0]) => !!transaction && !applies && !flow.cases.includes(facts);
+  const promised = claimsReadOnlySql(owner) && !flow.withSettings && !transaction;
+  return {
+    judge: (facts) => {
+      const judgement = backedUp(facts) ? statementJudge(effect, flow.steps, true)(facts) : limited(facts);
+      if (judgement.kind !== "absent" || !promised) return judgement;
+      // The database user may have no right to write, which the code does not show.
+      return flawed("nothing in the code keeps it to reading, as the tool claims", [], { confidence: "medium" });
+    },
+    arrives: "is run as a whole SQL statement",
+    allows: "the caller can do all that the database user can",
+    severity: "high",
+    advertised: offers(owner, flow.parameter, "sql") ? "medium" : undefined,
+    limitAt: transaction && applies ? { location: transaction.location, settings: optional } : undefined,
+    fix: fixFor(server, "sqlReadOnly"),
+  };
+}
+
+function hazardOf(arrival: Arrival): Hazard | null {
+  const { server, owner, effect, flow } = arrival;
+  const inner = effect.kind === "process" ? interpreted(arrival, "sql") : null;
+  if (!inner && (effect.kind !== "sql" || flow.role !== "text")) return null;
+
+  const place = sqlPlace(flow.before);
+  const isStatement = /\b(sql|query|statement)$/.test(spaced(flow.parameter)) && toolOffers(owner, "sql");
+  if (!flow.before.trim() || (place === "bare" && isStatement)) return statementHazard(arrival);
+
+  const [where, allows] = PLACES[place];
+  const isValue = place === "literal" || /([=<>]|\b(limit|offset|like))\s*$/i.test(flow.before.slice(-20));
+  return {
+    judge: fragmentJudge(inner?.interpreter.name ?? effect.api, flow.before, flow.steps),
+    arrives: `reaches a SQL statement ${where}`,
+    allows,
+    severity: effect.traits.includes("read-only-connection") ? "medium" : "high",
+    advertised:
+      place === "bare" && parameterOffers(owner, flow.parameter, "sql") && !/[{}]/.test(flow.parameter)
+        ? "medium"
+        : undefined,
+    fix: fixFor(server, isValue ? "sqlValue" : "sqlName", flow.parameter),
+  };
+}
+
+export default defineCheck({
+  id: "input/sql-injection",
+  title: "An argument can run SQL that the tool does not offer",
+  advertisedTitle: "A tool runs any SQL it is given",
+  answers: ["D3"],
+  cwe: [89],
+  run: (server) => observeArrivals(server, hazardOf),
+});

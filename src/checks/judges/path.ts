@@ -1,0 +1,204 @@
+import { posix } from "node:path";
+import { type Fact, HOLE, type Step } from "../../model/evidence.ts";
+import type { Effect, Flow } from "../../model/server-map.ts";
+import {
+  ABSENT,
+  EFFECTIVE,
+  flawed,
+  hasStep,
+  isHarmless,
+  type Judge,
+  type Judgement,
+  operandOf,
+  unlessUnrecognised,
+} from "./judgement.ts";
+import { matches } from "./pattern-language.ts";
+import { anywhere, leading, trial } from "./probing.ts";
+import { FOLDER } from "./simulate.ts";
+
+const CLIMBS = [...leading("../../../x", "....//....//....//x", "..././..././..././x"), ...anywhere("/../../../../x")];
+const ABSOLUTE = leading("/x/x");
+
+/** An absolute path from the caller is used as it is. */
+export function takesAbsolutePaths({ before, steps }: Flow): boolean {
+  const first = steps.find((step) => step.kind === "path-join" || step.kind === "path-resolve");
+  if (first?.kind === "path-resolve") return before === "" || before === `${first.base ?? HOLE}/`;
+  return before === "";
+}
+
+function keepsNameOnly(steps: Step[]): boolean {
+  const named = steps.findLastIndex((step, index) => {
+    const previous = steps[index - 1];
+    const pieceOfPath =
+      (step.kind === "part" || step.kind === "first") && previous?.kind === "split" && previous.separator.includes("/");
+    return step.kind === "path-name" || step.kind === "path-extension" || pieceOfPath;
+  });
+  return named >= 0 && !hasStep(steps.slice(named), "decode");
+}
+
+interface RootTest {
+  fact: Fact;
+  /** It found the path to be inside the root. */
+  inside: boolean;
+  separator: boolean;
+  normalised: boolean;
+  /** Whose links were resolved before the test. */
+  real: "path" | "parent" | null;
+}
+
+function rootTestOf(fact: Fact): RootTest[] {
+  const { test, holds, steps } = fact;
+  const text = operandOf(fact)?.text ?? "";
+  const ofParent = hasStep(steps, "path-parent");
+  const normalised = hasStep(steps, "path-join", "path-resolve", "path-normalize", "path-real", "path-relative");
+  const real = hasStep(steps, "path-real") ? (ofParent ? "parent" : "path") : null;
+  const found = (inside: boolean, separator: boolean): RootTest[] => [{ fact, inside, separator, normalised, real }];
+
+  if (hasStep(steps, "path-relative")) {
+    if (test.kind === "empty" || (test.kind === "equals" && text === "")) return holds ? found(true, true) : [];
+    if (test.kind === "matches")
+      return matches(test.pattern, test.flags, "../x") && !matches(test.pattern, test.flags, "x/x")
+        ? found(!holds, true)
+        : [];
+    const seesClimb =
+      test.kind === "starts-with" ||
+      test.kind === "contains" ||
+      (test.kind === "equals" && hasStep(steps, "split", "first"));
+    return seesClimb && text.startsWith("..") ? found(!holds, true) : [];
+  }
+  if (hasStep(steps, "path-name", "path-extension", "split", "part") || !/^(\uFFFC|\/.|[A-Za-z]:.)/.test(text))
+    return [];
+  if (test.kind === "equals") return holds ? found(true, true) : [];
+  return test.kind === "starts-with" || test.kind === "contains"
+    ? found(holds, test.kind === "starts-with" && /[/\\]$/.test(text))
+    : [];
+}
+
+export interface PathClaims {
+  /** The server says that it stays in a folder. */
+  confinement: boolean;
+  /** The parameter asks for an absolute path. */
+  absolute: boolean;
+}
+
+export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge {
+  const { steps } = flow;
+  if (keepsNameOnly(steps)) return () => EFFECTIVE;
+  const open = takesAbsolutePaths(flow);
+  const resolved =
+    hasStep(steps, "path-resolve", "path-real") ||
+    steps.some((step) => step.kind === "path-join" && step.base !== null);
+  const isOutside = (value: string) =>
+    !`${open || resolved ? posix.resolve(FOLDER, value) : posix.join(FOLDER, value)}/`.startsWith(`${FOLDER}/`);
+  const climbing = trial(steps, {
+    probes: open ? [...CLIMBS, ...ABSOLUTE] : CLIMBS,
+    isLive: (pieces) => pieces.some(isOutside),
+  });
+  const nesting = trial(steps, {
+    probes: anywhere("/x"),
+    isLive: (pieces) => pieces.length > 1 || pieces.some((value) => value.endsWith("x/x")),
+  });
+  const everyTest = [...flow.cases, ...(flow.withSettings?.cases ?? [])].flat().flatMap(rootTestOf);
+  const resolvesElsewhere = everyTest.some(({ inside, real }) => inside && real === "path");
+  const reads = effect.action === "read";
+
+  function linksUnresolved(facts: Fact[], checks: Fact[], claimed: boolean): Judgement {
+    if (effect.traits.includes("no-follow") || facts.some(({ test, holds }) => test.kind === "is-link" && !holds)) {
+      return flawed(
+        "a link is refused as the last part of the path, but a linked folder on the way leads outside",
+        checks,
+        { limit: "low" },
+      );
+    }
+    // The real path is tested wherever there is one, so this way is taken only for a file that does not exist yet.
+    if (resolvesElsewhere) {
+      return reads
+        ? EFFECTIVE
+        : flawed("for a new file no link is resolved, so a linked folder leads outside", checks, {
+            limit: "medium",
+            confidence: "medium",
+          });
+    }
+    const when = hasStep(steps, "path-real") ? "links are resolved only after the test" : "links are not resolved";
+    return flawed(`${when}, so a link inside the folder leads outside it`, checks, claimed ? {} : { limit: "low" });
+  }
+
+  function byRootTests(facts: Fact[], tests: RootTest[]): Judgement {
+    const passed = tests.filter(({ inside }) => inside);
+    const checks = passed.map(({ fact }) => fact);
+    const ofRealPath = passed.filter(({ real }) => real === "path");
+    const refusal = tests.find(({ inside, real }) => !inside && real === "path");
+    if (refusal && !ofRealPath.length) {
+      return flawed(
+        "the refusal of its real path is caught and ignored, so a link inside the folder leads outside it",
+        [...checks, refusal.fact],
+      );
+    }
+    if (
+      !passed.some(({ normalised }) => normalised) &&
+      climbing(facts).through.some((probe) => probe.text.includes(".."))
+    ) {
+      return flawed("its prefix is tested before `..` is removed, so `<root>/../x` passes", checks);
+    }
+    if (!passed.some(({ separator }) => separator)) {
+      return flawed(
+        "the root is tested as a prefix with no separator, so a sibling such as `<root>-old` passes",
+        checks,
+      );
+    }
+    if (ofRealPath.some(({ separator }) => separator)) return EFFECTIVE;
+    if (ofRealPath.length)
+      return flawed("its real path is tested with no separator, so a link to `<root>-old` passes", checks, {
+        limit: "low",
+      });
+    if (!passed.some(({ real }) => real === "parent")) return linksUnresolved(facts, checks, true);
+    if (
+      resolvesElsewhere ||
+      facts.some(({ test, holds }) => (test.kind === "exists" || test.kind === "is-link") && !holds)
+    ) {
+      const writesThrough =
+        effect.action === "write" && !effect.traits.includes("no-follow") && !/mkdir|rename/i.test(effect.api);
+      const noLink = facts.some(({ test, holds }) => test.kind === "is-link" && !holds);
+      return writesThrough && !noLink
+        ? flawed("only the parent of a new file is resolved, so a dangling link leads outside", checks, {
+            limit: "low",
+          })
+        : EFFECTIVE;
+    }
+    return flawed("only its parent is resolved, so a link as the last part leads outside", checks, { limit: "medium" });
+  }
+
+  function withoutRootTest(facts: Fact[]): Judgement {
+    const { through, judgement } = climbing(facts);
+    if (judgement.kind === "effective") {
+      const oneName = nesting(facts).judgement.kind === "effective";
+      return oneName ? EFFECTIVE : linksUnresolved(facts, judgement.checks, claims.confinement);
+    }
+    if (judgement.kind !== "flawed" || !open) return judgement;
+    // With no root in sight, only a refusal of `..` claims a limit; a wish for absolute paths or an extension does not.
+    const wantsAbsolute =
+      claims.absolute ||
+      facts.some((fact) => fact.holds && (fact.test.kind === "is-absolute" || operandOf(fact)?.text === "/"));
+    const refusals = judgement.checks.filter(({ holds }) => !holds);
+    if (wantsAbsolute || !refusals.length || through.some((probe) => probe === CLIMBS[0])) return ABSENT;
+    return through.some((probe) => ABSOLUTE.includes(probe))
+      ? flawed("`..` is refused, but an absolute path is not", refusals)
+      : judgement;
+  }
+
+  return (facts) => {
+    if (
+      isHarmless(facts, steps) ||
+      (reads &&
+        facts.some(
+          ({ test, holds, steps: tested }) =>
+            test.kind === "exists" && !holds && !hasStep(tested, "path-parent") && resolvesElsewhere,
+        ))
+    ) {
+      return EFFECTIVE;
+    }
+    const tests = facts.flatMap(rootTestOf);
+    const judgement = tests.some(({ inside }) => inside) ? byRootTests(facts, tests) : withoutRootTest(facts);
+    return unlessUnrecognised(judgement, facts, steps);
+  };
+}

@@ -1,0 +1,100 @@
+import type { Confidence } from "../../model/review.ts";
+import type { Effect, Handler } from "../../model/server-map.ts";
+import { describeEffect } from "../capabilities.ts";
+import { defineCheck, placeOf } from "../check.ts";
+import { admitsChanges, claimOf, parameterOffers, parameterText, toolText } from "../claims.ts";
+import { changeOf, runsOnHost } from "../effects.ts";
+import { fixFor } from "../fixes.ts";
+import { isHarmless, waysOf } from "../judges/judgement.ts";
+import { leastSure } from "../levels.ts";
+import { spaced } from "../wording.ts";
+
+/** What a reading tool may keep for itself. */
+const HOUSEKEEPING =
+  /\b(caches?|cached|logs?|te?mp|tmpdir|audit|history|sessions?|tokens?|lock|metrics|telemetry|usage|search|scroll|query|stats)\b/;
+
+interface Breach {
+  effect: Effect;
+  does: string;
+  confidence: Confidence;
+  /** The tool's own text tells of it. */
+  admitted: boolean;
+}
+
+function breachOf(tool: Handler, effect: Effect): Breach[] {
+  const steering = effect.flows.filter(
+    ({ role, steps, cases }) =>
+      (role === "text" || role === "program") && !waysOf(cases).every((facts) => isHarmless(facts, steps)),
+  );
+  const whole = steering.filter(({ before }) => before === "");
+  // Code that runs by accident is an injection, and is reported as one.
+  if (
+    runsOnHost(effect) &&
+    whole.some(
+      ({ parameter }) => parameterOffers(tool, parameter, "command") || parameterOffers(tool, parameter, "code"),
+    )
+  ) {
+    return [{ effect, does: "runs what the caller gives it", confidence: "high", admitted: false }];
+  }
+  const change = changeOf(effect);
+  if (!change || (!whole.length && HOUSEKEEPING.test(spaced(effect.text.slice(0, 200))))) return [];
+  if (effect.kind === "file") {
+    // Under a folder that is not known, a file named after an argument is most often a cache.
+    const placed =
+      whole.length > 0 ||
+      (change === "delete" && steering.length > 0 && !tool.effects.some((other) => other.action === "write"));
+    if (!placed || /mkdir|mkdtemp/i.test(effect.api)) return [];
+  } else if (effect.kind === "sql" && !effect.flows.length) {
+    return [];
+  }
+  const texts = [
+    toolText(tool),
+    ...whole.map(({ parameter }) => `${spaced(parameter)} ${parameterText(tool, parameter)}`),
+  ];
+  const does =
+    effect.kind === "http"
+      ? `sends a ${effect.method ?? change} request`
+      : effect.kind === "service"
+        ? `calls \`${effect.api}\``
+        : describeEffect(effect);
+  return [
+    {
+      effect,
+      does,
+      confidence: effect.kind === "service" || effect.method === "PUT" ? "medium" : "high",
+      admitted: texts.some(admitsChanges),
+    },
+  ];
+}
+
+export default defineCheck({
+  id: "privilege/read-only-claim",
+  title: "A tool that claims to only read can write",
+  answers: ["B2"],
+  cwe: [250],
+  *run(server) {
+    for (const tool of server.tools.filter((candidate) => claimOf(candidate) === "read-only")) {
+      // Clients approve a tool with this hint without asking, so it weighs more than a name.
+      const hinted = tool.annotations.readOnlyHint === true;
+      const breach = tool.effects
+        .flatMap((effect) => breachOf(tool, effect))
+        .find(({ admitted }) => hinted || !admitted);
+      if (!breach) continue;
+      const { effect, does, confidence, admitted } = breach;
+      yield {
+        cause: placeOf(effect.location),
+        identity: `${tool.name} ${effect.api}`,
+        severity: hinted && !admitted && confidence === "high" ? "high" : "medium",
+        confidence: leastSure(tool.confidence, confidence, hinted ? "high" : "medium"),
+        handlers: [tool],
+        location: effect.location,
+        trace: [
+          { ...tool.location, note: "claims to only read" },
+          { ...effect.location, note: does },
+        ],
+        message: `${tool.name} is ${hinted ? "marked read-only" : "named as if it only reads"}, but it ${does}, so it may be approved without a second look.`,
+        fix: fixFor(server, "annotate"),
+      };
+    }
+  },
+});

@@ -1,0 +1,32 @@
+import { defineCheck } from "../check.ts";
+import { fixFor } from "../fixes.ts";
+import { aboutListener, exposuresOf, unlessSet } from "./exposure.ts";
+
+export default defineCheck({
+  id: "transport/dns-rebinding",
+  title: "A web page can reach a listener",
+  answers: ["A3"],
+  cwe: [346, 350],
+  needsNetwork: true,
+  *run(server) {
+    for (const exposure of exposuresOf(server)) {
+      const { listener, credential, rebinding, scope, subject } = exposure;
+      // A page cannot guess a credential that is verified.
+      if (credential.kind === "effective" || rebinding.kind === "effective" || listener.reaches === "side-channel")
+        continue;
+      const { host, origin } = listener.guards;
+      const fault = {
+        absent: `does not check Host and Origin against a fixed list${unlessSet([...host.enabledBy, ...origin.enabledBy])}, so`,
+        flawed: `has a check that fails (${rebinding.how}), so`,
+        unrecognised: `has a check that could not be read (${rebinding.how}); unless that holds,`,
+      }[rebinding.kind];
+      yield {
+        ...aboutListener(exposure, credential.kind === "unrecognised" ? [rebinding, credential] : [rebinding]),
+        // Off loopback, the missing credential is already the high finding.
+        severity: scope === "loopback" && credential.kind !== "flawed" ? "high" : "medium",
+        message: `${subject} ${fault} a web page that the user opens can call every tool.`,
+        fix: fixFor(server, "hostHeader"),
+      };
+    }
+  },
+});

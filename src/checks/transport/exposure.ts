@@ -1,0 +1,98 @@
+import type { Confidence } from "../../model/review.ts";
+import type { Listener, ServerMap, Transport } from "../../model/server-map.ts";
+import { type Observation, placeOf } from "../check.ts";
+import { type Judgement, worstOf } from "../judges/judgement.ts";
+import { judgeCredential, judgeName } from "../judges/request.ts";
+import { lowered } from "../levels.ts";
+import { listed } from "../wording.ts";
+import { type Scope, scopeOf } from "./binding.ts";
+
+/** One listener, and what stands between a stranger and the tools behind it. */
+export interface Exposure {
+  listener: Listener;
+  transports: Transport[];
+  scope: Scope;
+  /** It listens under the default settings. */
+  byDefault: boolean;
+  credential: Judgement;
+  /** The better of the checks of Host and Origin. */
+  rebinding: Judgement;
+  /** Opens a sentence: "With PORT set, the sse listener". */
+  subject: string;
+}
+
+const GUARD_LIKE = /auth|token|jwt|passport|session|key|guard|secur|protect|verif|valid|origin|host|csrf/i;
+
+function rebindingOf({ guards }: Listener, transports: Transport[]): Judgement {
+  const origin = judgeName(guards.origin, "Origin");
+  // Any page may open a WebSocket to the true host name, so only Origin tells.
+  const both = transports.some(({ kind }) => kind === "websocket")
+    ? [origin]
+    : [judgeName(guards.host, "Host"), origin];
+  const withKind = (kind: Judgement["kind"]) => both.find((judgement) => judgement.kind === kind);
+  return withKind("effective") ?? withKind("unrecognised") ?? withKind("flawed") ?? worstOf(both);
+}
+
+export function exposuresOf(server: ServerMap): Exposure[] {
+  const groups = new Map<string, { listener: Listener; transports: Transport[] }>();
+  for (const transport of server.transports) {
+    const { listener } = transport;
+    if (!listener) continue;
+    // Routes of one socket may be guarded differently, and each is judged.
+    const key = JSON.stringify([listener.location, listener.host, listener.reaches, listener.guards]);
+    groups.set(key, { listener, transports: [...(groups.get(key)?.transports ?? []), transport] });
+  }
+  return [...groups.values()].map(({ listener, transports }) => {
+    const byDefault = transports.some(({ conditional }) => !conditional);
+    const settings = transports.flatMap((transport) => transport.settings);
+    const when = byDefault
+      ? "The"
+      : settings.length
+        ? `With ${listed(settings)} set, the`
+        : "When it is turned on, the";
+    return {
+      listener,
+      transports,
+      scope: scopeOf(listener.host),
+      byDefault,
+      credential: judgeCredential(listener.guards.credential),
+      rebinding: rebindingOf(listener, transports),
+      subject: `${when} ${listed(transports.map(({ kind }) => kind))} listener`,
+    };
+  });
+}
+
+function confidenceOf({ reaches, unknownMiddleware }: Listener, judgements: Judgement[]): Confidence {
+  if (judgements.some(({ kind }) => kind === "unrecognised") || unknownMiddleware.some((name) => GUARD_LIKE.test(name)))
+    return "low";
+  const followed = reaches === "unknown" ? "medium" : "high";
+  return unknownMiddleware.length ? lowered(followed) : followed;
+}
+
+/** The parts of an observation that every transport rule fills in alike. `judgements` are those that it rests on. */
+export function aboutListener(
+  { listener, transports }: Exposure,
+  judgements: Judgement[],
+): Omit<Observation, "severity" | "message" | "fix"> {
+  const checks = judgements.flatMap(({ kind, checks }) =>
+    checks.map(({ location }) => ({
+      ...location,
+      note: kind === "flawed" ? "this check does not hold" : "this check could not be read",
+    })),
+  );
+  return {
+    cause: placeOf(listener.location),
+    identity: `${transports[0]?.kind} ${listener.reaches === "side-channel"}`,
+    confidence: confidenceOf(listener, judgements),
+    handlers: [],
+    location: listener.location,
+    trace: [
+      ...(listener.trace.length ? listener.trace : [{ ...listener.location, note: "listens here" }]),
+      ...new Map(checks.map((step) => [placeOf(step), step])).values(),
+    ],
+  };
+}
+
+export function unlessSet(settings: string[]): string {
+  return settings.length ? ` unless ${listed(settings)} ${new Set(settings).size > 1 ? "are" : "is"} set` : "";
+}

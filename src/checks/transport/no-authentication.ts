@@ -1,0 +1,50 @@
+import type { Severity } from "../../model/review.ts";
+import type { ServerMap } from "../../model/server-map.ts";
+import { isConsequential } from "../capabilities.ts";
+import { defineCheck } from "../check.ts";
+import { fixFor } from "../fixes.ts";
+import { atMost } from "../levels.ts";
+import { aboutListener, type Exposure, exposuresOf, unlessSet } from "./exposure.ts";
+
+const REACH = {
+  loopback: "any program or user on this machine",
+  all: "anyone on the network",
+  address: "anyone who can reach its address",
+  unknown: "anyone who can reach its address",
+};
+
+function severityOf({ listener, scope, byDefault }: Exposure, server: ServerMap): Severity {
+  if (listener.reaches === "side-channel") return scope === "all" ? "medium" : "low";
+  // On loopback the way in from outside is a web page, which the rebinding rule weighs.
+  if (scope === "loopback") return "medium";
+  return scope === "all" && byDefault && server.tools.some((tool) => !tool.conditional && isConsequential(tool))
+    ? "critical"
+    : "high";
+}
+
+export default defineCheck({
+  id: "transport/no-authentication",
+  title: "A listener does not authenticate its callers",
+  answers: ["A1"],
+  cwe: [306],
+  needsNetwork: true,
+  *run(server) {
+    for (const exposure of exposuresOf(server)) {
+      const { listener, credential, scope, subject } = exposure;
+      if (credential.kind === "effective") continue;
+      const prize =
+        listener.reaches === "side-channel" ? "use it, though it does not lead to the tools" : "call every tool";
+      const fault = {
+        absent: `asks for no credential${unlessSet(listener.guards.credential.enabledBy)}, so`,
+        flawed: "wants a token but does not verify it, so unless the service behind it does,",
+        unrecognised: `has a check that could not be read (${credential.how}); unless that holds,`,
+      }[credential.kind];
+      yield {
+        ...aboutListener(exposure, [credential]),
+        severity: atMost(severityOf(exposure, server), credential.limit),
+        message: `${subject} ${fault} ${REACH[scope]} can ${prize}.`,
+        fix: fixFor(server, "authenticate"),
+      };
+    }
+  },
+});
