@@ -79,7 +79,7 @@ export function pins(fact: Fact): boolean {
 /** Nothing of the caller's own making is left in the value. */
 export function isHarmless(facts: Fact[], used: Step[]): boolean {
   const last = (kind: Step["kind"]) => used.findLastIndex((step) => step.kind === kind);
-  if (Math.max(last("inert"), last("dns")) > last("decode")) return true;
+  if (last("inert") > last("decode")) return true;
   return facts.some((fact) => {
     if (fact.holds && fact.test.kind === "is-number") return ownSteps(fact, used).every(({ kind }) => kind === "inert");
     return (pins(fact) || (fact.holds && fact.test.kind === "empty")) && seesAll(fact, used);

@@ -77,6 +77,27 @@ function refuses(fact: Fact, probe: Probe, used: Step[]): boolean | null {
   }
 }
 
+/** One validator guards many flows, so its answers are kept for as long as the probes live. */
+const knownAnswers = new WeakMap<Probe, Map<string, boolean | null>>();
+const MAX_KNOWN_ANSWERS = 2_000;
+
+function refuser(fact: Fact, used: Step[]): (probe: Probe) => boolean | null {
+  const key = JSON.stringify([fact.test, fact.holds, fact.steps, ownSteps(fact, used).length]);
+  return (probe) => {
+    let answers = knownAnswers.get(probe);
+    if (!answers || answers.size > MAX_KNOWN_ANSWERS) {
+      answers = new Map();
+      knownAnswers.set(probe, answers);
+    }
+    let answer = answers.get(key);
+    if (answer === undefined) {
+      answer = refuses(fact, probe, used);
+      answers.set(key, answer);
+    }
+    return answer;
+  };
+}
+
 /** A test that means to restrict the value, and sees only some of it. */
 function partialCheck(facts: Fact[], used: Step[]): Judgement | null {
   for (const fact of facts) {
@@ -110,17 +131,17 @@ export interface Trial {
 export function trial(steps: Step[], { probes, isLive }: Danger): (facts: Fact[]) => Trial {
   const outcomes = withEncoded(probes, steps).map((probe) => {
     const { pieces, unsure } = simulate(steps, plain(probe));
-    return { probe, unsure, live: isLive(pieces), raw: isLive([plain(probe)]) };
+    return { probe, unsure, live: isLive(pieces) };
   });
-  const escaped = hasStep(steps, "replace", "json", "shell-quote") && outcomes.some(({ live, raw }) => live !== raw);
+  const escaped =
+    hasStep(steps, "replace", "json", "shell-quote") &&
+    outcomes.some(({ probe, live }) => live !== isLive([plain(probe)]));
   const live = outcomes.filter((outcome) => outcome.live);
 
   return (facts) => {
     if (isHarmless(facts, steps)) return { through: [], judgement: EFFECTIVE };
-    const tried = live.map((outcome) => ({
-      ...outcome,
-      answers: facts.map((fact) => refuses(fact, outcome.probe, steps)),
-    }));
+    const refusers = facts.map((fact) => refuser(fact, steps));
+    const tried = live.map(({ probe, unsure }) => ({ probe, unsure, answers: refusers.map((ask) => ask(probe)) }));
     const passed = tried.filter(({ answers }) => !answers.includes(true));
     const through = passed
       .filter(({ unsure, answers }) => !unsure && !answers.includes(null))

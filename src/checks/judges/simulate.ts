@@ -43,6 +43,8 @@ function applyStep(step: Step, text: string, underFolder: boolean): string | str
   switch (step.kind) {
     case "url-encode":
       return encodeURIComponent(text.replace(/[^\0-\x7f]/g, "x"));
+    case "dns":
+      return "0.0.0.0";
     case "decode":
       return decode(text);
     case "shell-quote":

@@ -48,7 +48,9 @@ export function urlPathJudge(flow: Flow): Judge {
 function hostPieceJudge({ before, after, steps }: Flow): Judge {
   const known = (text: string) => text.replaceAll(HOLE, "h");
   const start = before === HOLE ? "https://h.h" : known(before).replace(/^[^/]*\/\//, "https://");
-  return probingJudge(steps, {
+  // Resolving a name leaves the choice of host with the caller.
+  const unresolved = steps.filter(({ kind }) => kind !== "dns");
+  return probingJudge(unresolved, {
     probes: leading(
       STRANGER,
       `.${STRANGER}`,
