@@ -11,11 +11,15 @@ export type Selector =
   | { from: "option"; path: string[] }
   | { from: "maker"; selector: Selector }
   | { from: "receiver" }
+  | { from: "variable"; name: string }
   | { from: "first"; selectors: Selector[] }
   | { from: "literal"; value: Json };
 
-/** `text` is anything that is not an object, a list or a function; a URL object counts as text. */
-export type ArgumentType = "text" | "list" | "function" | "schema" | "object";
+/**
+ * `text` is anything that is not an object, a list or a function; a URL object counts as text.
+ * `options` is an object that is not a schema, and `paths` a list of texts.
+ */
+export type ArgumentType = "text" | "list" | "paths" | "function" | "schema" | "options" | "object";
 
 /** An argument, or a field inside it. A negative index counts from the end. */
 export const arg = (index: number, ...path: string[]): Selector => ({ from: "argument", index, path });
@@ -78,7 +82,7 @@ export interface EffectFields {
   /** A body, file contents, standard input or bound values. */
   data?: Selector;
   method?: Selector;
-  /** A trait holds always (`true`), or where the selected value is true, is missing, or equals a constant. */
+  /** A trait holds always (`true`), or where the selected value is true, is missing, or equals a constant or one of a list. */
   traits?: Record<string, true | { if: Selector } | { unless: Selector } | { of: Selector; equals: Json }>;
   /** Hooks that the library calls with the host name before it connects, such as a DNS `lookup`. */
   lookup?: Selector;
@@ -156,7 +160,7 @@ export type WebRole =
   /** Makes middleware that checks these parts of a request, or with none, one that lets every request through. */
   | { role: "middleware"; guards: Guard[] }
   /** Binds a socket for `app`, or for the receiver. */
-  | { role: "listen"; app?: Selector; host: Selector; port: Selector; websocket?: true; verify?: Selector };
+  | { role: "listen"; app?: Selector; host: Selector; port: Selector; style?: HandlerStyle; websocket?: true; verify?: Selector };
 
 /** How handlers are called: `(request, response, next)`, `(context, next)` or `(request)`. */
 export type HandlerStyle = "node" | "context" | "fetch";
@@ -166,7 +170,7 @@ export type Fingerprint = { as: string } & (
   | { classWith: string[] }
   | { objectWith: string[] }
   /** The smallest function, or with `module` the module wrapper, whose text holds all of these. */
-  | { functionWith: string[]; maxLength: number; module?: true }
+  | { functionWith: string[]; maxLength: number; module?: true; onlyClass?: true }
 );
 
 export interface Library {

@@ -19,4 +19,6 @@ export interface AnalysisHooks {
   /** Called with a file's name before the parser sees it and with null after, so that a crash can be pinned on it. */
   onParse?(file: string | null): void;
   onProgress?(step: string): void;
+  /** An error of the engine itself. The map already says what it cost. */
+  onFault?(error: unknown): void;
 }

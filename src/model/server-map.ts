@@ -48,6 +48,8 @@ export interface Handler {
   confidence: "high" | "medium";
   coverage: Coverage;
   gaps: Gap[];
+  /** Undescribed libraries that it calls with no input. They leave no gap, but may do more than `effects` shows. */
+  otherLibraries?: string[];
   /** In the order in which they happen. */
   effects: Effect[];
 }
@@ -56,9 +58,12 @@ export type Coverage = "complete" | "partial" | "unanalysed";
 
 /** A place where the analysis lost sight of input. */
 export interface Gap {
-  /** `own-code`: a call inside the package that was not resolved. `dependency`: a library call that is not described. */
-  kind: "own-code" | "dependency" | "no-handler" | "budget";
-  /** The call, as `library.member` for a dependency. */
+  /**
+   * `own-code`: a call inside the package that was not resolved. `dependency`: a library call that is not described.
+   * `settings`: it was followed to its end under the defaults only.
+   */
+  kind: "own-code" | "dependency" | "settings" | "no-handler" | "budget";
+  /** The call, as `library.member` for a dependency. For the last three kinds, what happened. */
   name: string;
   library?: string;
   /** The arguments that went in. */

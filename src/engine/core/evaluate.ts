@@ -1,0 +1,246 @@
+// Expressions.
+import type { Argument, CallExpr, ClassExpr, Entry, Expr, FunctionDef } from "../../ir/ir.ts";
+import { importLibrary, externalAt } from "../library/externals.ts";
+import { construct, initializeAsBase, invoke, invokeMethod } from "./calls.ts";
+import { asValue, equal, isNullishCond, less, truthy } from "./compare.ts";
+import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
+import { execute } from "./execute.ts";
+import { copyProperties, get, propertiesOf, readVariable, set, writeVariable } from "./heap.ts";
+import { isExact, itemsOf, putEntry } from "./lists.ts";
+import type { Machine } from "./machine.ts";
+import { isInput, marksOf } from "./marks.ts";
+import { awaited } from "./promises.ts";
+import { concat, mix } from "./text.ts";
+import { Accessor, type Call, externalOf, type Item, isConstant, Obj, type Scope, Template, Union, Unknown, type Value } from "./values.ts";
+
+export function evaluate(m: Machine, scope: Scope, expr: Expr): Value {
+  if (m.pc === NEVER) return undefined;
+  m.steps++;
+  switch (expr.kind) {
+    case "const":
+      return expr.value;
+    case "var":
+      return readVariable(m, scope, expr.name);
+    case "get": {
+      const object = evaluate(m, scope, expr.object);
+      const key = evaluate(m, scope, expr.key);
+      m.at = expr.at;
+      return get(m, object, key);
+    }
+    case "call":
+      return evaluateCall(m, scope, expr);
+    case "function":
+      return makeClosure(m, expr.def, scope);
+    case "class":
+      return makeClass(m, scope, expr);
+    case "object": {
+      const object = m.object();
+      object.madeAt = { source: m.source, at: expr.at };
+      fill(m, scope, object, expr.entries);
+      m.registry.noteObject(m, object);
+      return object;
+    }
+    case "array":
+      return m.list(evaluateItems(m, scope, expr.items));
+    case "concat": {
+      const parts = expr.parts.map((part) => evaluate(m, scope, part));
+      m.at = expr.at;
+      return buildText(m, parts);
+    }
+    case "operator":
+      return evaluateOperator(m, scope, expr);
+    case "intrinsic": {
+      const operands = expr.operands.map((operand) => evaluate(m, scope, operand));
+      m.at = expr.at;
+      return m.pc === NEVER ? undefined : m.language.intrinsic(m, expr.name, operands);
+    }
+    case "logical": {
+      const left = evaluate(m, scope, expr.left);
+      const cond = expr.operator === "nullish" ? isNullishCond(m, left) : truthy(m, left);
+      const needsRight = expr.operator === "or" ? not(cond) : cond;
+      return m.branch(needsRight, () => evaluate(m, scope, expr.right), () => m.narrow(left));
+    }
+    case "conditional":
+      return m.branch(condition(m, scope, expr.test), () => evaluate(m, scope, expr.consequent), () => evaluate(m, scope, expr.alternate));
+    case "assign":
+      return evaluateAssignment(m, scope, expr);
+    case "sequence":
+      execute(m, scope, expr.body);
+      return evaluate(m, scope, expr.result);
+    case "import": {
+      const specifier = evaluate(m, scope, expr.specifier);
+      m.at = expr.at;
+      return m.pc === NEVER ? undefined : m.language.importModule(m, specifier, expr.style);
+    }
+    case "library":
+      m.registry.inlined.add(expr.module);
+      return externalAt(m, importLibrary(m, expr.module), expr.path);
+    case "opaque":
+      return mix(m, expr.operands.map((operand) => evaluate(m, scope, operand)));
+  }
+}
+
+/** Evaluates a test straight to its condition, without making a value of it. */
+export function condition(m: Machine, scope: Scope, expr: Expr): Cond {
+  if (expr.kind === "logical" && expr.operator !== "nullish") {
+    const left = condition(m, scope, expr.left);
+    let right = NEVER;
+    m.under(expr.operator === "and" ? left : not(left), () => {
+      right = condition(m, scope, expr.right);
+    });
+    return expr.operator === "and" ? m.logic.and(left, right) : m.logic.or(left, right);
+  }
+  if (expr.kind !== "operator" || !TESTS.has(expr.operator)) return truthy(m, evaluate(m, scope, expr));
+  const [first, second] = expr.operands as [Expr, Expr | undefined];
+  if (expr.operator === "not") return not(condition(m, scope, first));
+  const left = evaluate(m, scope, first);
+  const right = second && evaluate(m, scope, second);
+  m.at = expr.at;
+  if (expr.operator === "is-nullish") return isNullishCond(m, left);
+  return expr.operator === "equal" ? equal(m, left, right) : less(m, left, right);
+}
+
+const TESTS = new Set(["not", "equal", "less", "is-nullish"]);
+
+function evaluateOperator(m: Machine, scope: Scope, expr: Expr & { kind: "operator" }): Value {
+  if (TESTS.has(expr.operator)) return asValue(m, condition(m, scope, expr));
+  const [first, ...others] = expr.operands.map((operand) => evaluate(m, scope, operand));
+  m.at = expr.at;
+  switch (expr.operator) {
+    case "add":
+      return add(m, first, others[0]);
+    case "await":
+      return awaited(m, first);
+    case "yield":
+      m.frame.yields?.push({ value: first, when: m.pc === m.frame.entry ? ALWAYS : m.pc, many: m.unknownLoops > 0 });
+      return new Unknown();
+    case "keys":
+      return m.list(propertiesOf(m, first).map(({ key, when, many }) => ({ value: key, when, many })));
+    case "without": {
+      const remainder = m.object();
+      copyProperties(m, remainder, first, others.map(String));
+      return remainder;
+    }
+    default: {
+      const items = itemsOf(m, first);
+      const open = items.findIndex((item) => !isExact(item));
+      return m.list(items.slice(Math.min(Number(others[0]), open === -1 ? items.length : open)));
+    }
+  }
+}
+
+function add(m: Machine, left: Value, right: Value): Value {
+  if (isConstant(left) && isConstant(right)) return (left as number) + (right as number);
+  const isNumber = (value: Value) =>
+    m.options(value).every(({ value }) => (value instanceof Unknown ? value.type === "number" : isConstant(value) && typeof value !== "string"));
+  const isText = (value: Value) =>
+    m.options(value).some(({ value }) => typeof value === "string" || value instanceof Template || (value instanceof Unknown && value.type === "string"));
+  if (isNumber(left) && isNumber(right)) return mix(m, [left, right], { kind: "inert" }, "number");
+  if ((isNumber(left) && !isText(right)) || (isNumber(right) && !isText(left))) return mix(m, [left, right]);
+  return buildText(m, [left, right]);
+}
+
+/** Remembers where input was put into a text, for the trace. */
+function buildText(m: Machine, parts: Value[]): Value {
+  const text = concat(m, parts);
+  if (!(text instanceof Template)) return text;
+  const marks = parts.flatMap((part) => (part instanceof Template ? [] : marksOf(m, part).filter(isInput)));
+  if (marks.length > 0) text.builds = [...(text.builds ?? []), { site: m.site(), time: m.clock++, marks }];
+  return text;
+}
+
+function evaluateAssignment(m: Machine, scope: Scope, { target, value, at }: Expr & { kind: "assign" }): Value {
+  const object = target.kind === "get" ? evaluate(m, scope, target.object) : undefined;
+  const key = target.kind === "get" ? evaluate(m, scope, target.key) : undefined;
+  const result = evaluate(m, scope, value);
+  m.at = at;
+  if (m.pc === NEVER) return undefined;
+  if (target.kind === "var") writeVariable(m, scope, target.name, result);
+  else set(m, object, key, result);
+  return result;
+}
+
+function evaluateItems(m: Machine, scope: Scope, args: Argument[]): Item[] {
+  const items: Item[] = [];
+  for (const argument of args) {
+    if (argument.name !== undefined) continue;
+    const value = evaluate(m, scope, argument.value);
+    if (!argument.spread) items.push({ value, when: ALWAYS });
+    else for (const item of itemsOf(m, value)) items.push(item);
+  }
+  return items;
+}
+
+export function callWith(self: Value, items: Item[]): Call {
+  return { self, args: items.map((item) => item.value), items: items.every(isExact) ? undefined : items };
+}
+
+function evaluateCall(m: Machine, scope: Scope, expr: CallExpr): Value {
+  const method = expr.callee.kind === "get" && expr.mode !== "new" && !expr.receiver ? expr.callee : undefined;
+  const target = evaluate(m, scope, method ? method.object : expr.callee);
+  const key = method && evaluate(m, scope, method.key);
+  if (expr.mode === "optional" && !(target instanceof Union) && isConstant(target) && !target && typeof target !== "string") return undefined;
+  const call = callWith(expr.receiver && evaluate(m, scope, expr.receiver), evaluateItems(m, scope, expr.args));
+  for (const { name, value } of expr.args) {
+    if (name === undefined) continue;
+    call.named ??= new Map();
+    call.named.set(name, evaluate(m, scope, value));
+  }
+  if (m.pc === NEVER) return undefined;
+  m.at = expr.at;
+  call.optional = expr.mode === "optional";
+  call.name = expr.callee.kind === "var" ? expr.callee.name : undefined;
+  if (method) return invokeMethod(m, target, key, call);
+  if (expr.mode === "new") return construct(m, target, call);
+  return expr.mode === "base" ? initializeAsBase(m, target, call) : invoke(m, target, call);
+}
+
+export function makeClosure(m: Machine, def: FunctionDef, scope: Scope): Obj {
+  const closure = m.object();
+  closure.callable = { def, scope };
+  if (def.registers) m.registry.noteRegistrar(closure);
+  return closure;
+}
+
+function makeClass(m: Machine, scope: Scope, expr: ClassExpr): Obj {
+  const type = makeClosure(m, expr.initializer, scope);
+  const prototype = m.object({ constructor: type });
+  prototype.hidden = new Set(["constructor"]);
+  type.slots.set("prototype", prototype);
+  type.hidden = new Set(["prototype"]);
+  if (expr.base) {
+    const base = evaluate(m, scope, expr.base);
+    type.parent = asPrototype(m, base);
+    prototype.parent = asPrototype(m, get(m, base, "prototype"));
+  }
+  fill(m, scope, prototype, expr.members);
+  fill(m, scope, type, expr.statics);
+  return type;
+}
+
+export function asPrototype(m: Machine, value: Value): Obj | null {
+  const single = m.options(value).find((option) => !isConstant(option.value))?.value;
+  if (single instanceof Obj || single === undefined) return single ?? null;
+  const standIn = m.object();
+  standIn.external = externalOf(single);
+  return standIn;
+}
+
+function fill(m: Machine, scope: Scope, object: Obj, entries: Entry[]): void {
+  for (const entry of entries) {
+    if (entry.kind === "spread") {
+      copyProperties(m, object, evaluate(m, scope, entry.value));
+      continue;
+    }
+    const key = evaluate(m, scope, entry.key);
+    const value = evaluate(m, scope, entry.value);
+    if (key instanceof Union) set(m, object, key, value);
+    else if (!isConstant(key)) putEntry(m, object, key, value);
+    else if (entry.kind === "value") object.slots.set(String(key), value);
+    else {
+      const slot = object.slots.get(String(key));
+      const pair = slot instanceof Accessor ? slot : undefined;
+      object.slots.set(String(key), entry.kind === "getter" ? new Accessor(value, pair?.setter) : new Accessor(pair?.getter, value));
+    }
+  }
+}

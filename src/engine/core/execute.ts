@@ -1,0 +1,181 @@
+// Statements. Control flow is all in the path condition: a jump, return or throw sets it to `NEVER`, and hands
+// what it was to the block, call or `try` that takes over.
+import type { Stmt } from "../../ir/ir.ts";
+import { LIMITS } from "../limits.ts";
+import { ALWAYS, NEVER, not } from "./conditions.ts";
+import { condition, evaluate } from "./evaluate.ts";
+import { forEachItem, itemsOf } from "./lists.ts";
+import type { Catcher, Machine } from "./machine.ts";
+import { anyOf, merge } from "./merge.ts";
+import { Deferred, isFunction, Obj, type Scope, type Value } from "./values.ts";
+
+type Statement<Kind> = Stmt & { kind: Kind };
+
+export function execute(m: Machine, scope: Scope, body: readonly Stmt[]): undefined {
+  for (const stmt of body) {
+    if (m.pc === NEVER) return;
+    m.tick();
+    switch (stmt.kind) {
+      case "expr":
+        evaluate(m, scope, stmt.expr);
+        break;
+      case "declare":
+        scope.slots.set(stmt.name, evaluate(m, scope, stmt.value));
+        break;
+      case "defer":
+        scope.slots.set(stmt.name, defer(m, scope, stmt));
+        break;
+      case "if": {
+        const test = condition(m, scope, stmt.test);
+        if (test === ALWAYS || test === NEVER) execute(m, scope, test === ALWAYS ? stmt.consequent : stmt.alternate);
+        else m.branch(test, () => execute(m, scope, stmt.consequent), () => execute(m, scope, stmt.alternate));
+        break;
+      }
+      case "loop":
+        executeLoop(m, scope, stmt);
+        break;
+      case "each":
+        executeEach(m, scope, stmt);
+        break;
+      case "block":
+        executeBlock(m, stmt.scoped ? m.scope(scope) : scope, stmt);
+        break;
+      case "jump": {
+        const { jumps } = m.frame;
+        jumps?.set(stmt.label, m.logic.or(jumps.get(stmt.label) ?? NEVER, m.pc));
+        m.pc = NEVER;
+        break;
+      }
+      case "return": {
+        const value = evaluate(m, scope, stmt.value);
+        if (m.pc !== NEVER) m.frame.returns.push({ value, when: m.pc });
+        m.pc = NEVER;
+        break;
+      }
+      case "throw": {
+        const error = evaluate(m, scope, stmt.value);
+        m.at = stmt.at;
+        m.run.noteThrow(m);
+        m.raise(error);
+        break;
+      }
+      case "try":
+        executeTry(m, scope, stmt);
+        break;
+    }
+  }
+}
+
+function defer(m: Machine, scope: Scope, stmt: Statement<"defer">): Deferred {
+  const { source } = m;
+  let state: { value: Value } | undefined;
+  return new Deferred(() => {
+    if (state) return state.value;
+    // Set first, so that a value that needs itself reads as missing instead of looping.
+    state = { value: undefined };
+    const value = stmt.live
+      ? evaluate(m, scope, stmt.value())
+      : m.loading(() => {
+          m.source = source;
+          return evaluate(m, scope, stmt.value());
+        });
+    state = stmt.live ? undefined : { value };
+    return value;
+  });
+}
+
+function executeBlock(m: Machine, scope: Scope, { label, body }: Statement<"block">): void {
+  if (label === undefined) return execute(m, scope, body);
+  m.frame.jumps ??= new Map();
+  const { jumps } = m.frame;
+  const outer = jumps.get(label) ?? NEVER;
+  jumps.set(label, NEVER);
+  execute(m, scope, body);
+  m.pc = m.logic.or(m.pc, jumps.get(label) ?? NEVER);
+  jumps.set(label, outer);
+}
+
+function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
+  const endless = loop.test.kind === "const";
+  const { unknownLoops, loopStartedAt } = m;
+  const allowed = unknownLoops > 0 ? 1 : LIMITS.unknownRounds;
+  let ended = NEVER;
+  let unknownRounds = 0;
+  for (let round = 0; m.pc !== NEVER && round < LIMITS.knownRounds && unknownRounds < allowed; round++) {
+    m.tick();
+    const test = round === 0 && loop.bodyFirst ? ALWAYS : condition(m, scope, loop.test);
+    const before = m.pc;
+    ended = m.logic.or(ended, m.logic.and(before, not(test)));
+    m.pc = m.logic.and(before, test);
+    const start = m.pc;
+    if (start !== before && m.unknownLoops === unknownLoops) m.enterUnknownLoop();
+    execute(m, scope, loop.body);
+    execute(m, scope, loop.update);
+    if (start !== before || m.unknownLoops > unknownLoops || (endless && m.pc !== start)) unknownRounds++;
+    // A loop that waits for ever, as for the next message, does the same each time round.
+    else if (endless && round >= LIMITS.endlessRounds) break;
+  }
+  m.unknownLoops = unknownLoops;
+  m.loopStartedAt = loopStartedAt;
+  // Paths still inside an endless loop leave it as the others did, by a jump or a return.
+  if (endless && unknownRounds > 0) m.exit();
+  else m.pc = m.logic.or(m.pc, ended);
+}
+
+function executeEach(m: Machine, scope: Scope, stmt: Statement<"each">): void {
+  const iterable = evaluate(m, scope, stmt.iterable);
+  m.at = stmt.at;
+  const round = (value: Value, key: Value): void => {
+    const inner = m.scope(scope);
+    inner.slots.set(stmt.name, value);
+    if (stmt.keyName) inner.slots.set(stmt.keyName, key);
+    execute(m, inner, stmt.body);
+  };
+  const subscribe = iterable instanceof Obj ? iterable.slots.get("%subscribe") : undefined;
+  if (!isFunction(subscribe) || typeof subscribe.callable !== "function") {
+    forEachItem(m, itemsOf(m, iterable), (item, index) => round(m.narrow(item.value), item.key ?? index));
+    return;
+  }
+  // A loop over a stream of messages is a handler of them.
+  const { source } = m;
+  const handler = m.native((_, { args }) => {
+    m.source = source;
+    round(args[0], undefined);
+    return undefined;
+  });
+  subscribe.callable(m, { self: iterable, args: [handler] });
+}
+
+/** Runs `action` with its throws collected instead of passed on. A `written` catch makes outside calls able to throw. */
+export function catching(m: Machine, written: boolean, action: () => void): Catcher["thrown"] {
+  const outer = m.catcher;
+  const catcher: Catcher = {
+    thrown: [],
+    allowance: written ? { left: LIMITS.throwsPerTry, lastAt: NEVER } : (outer?.allowance ?? null),
+  };
+  m.catcher = catcher;
+  action();
+  m.catcher = outer;
+  return catcher.thrown;
+}
+
+function executeTry(m: Machine, scope: Scope, { body, caught, finalizer }: Statement<"try">): void {
+  const entry = m.pc;
+  if (!caught) execute(m, scope, body);
+  else {
+    const thrown = catching(m, true, () => execute(m, scope, body));
+    const finished = m.pc;
+    m.pc = anyOf(m, thrown);
+    if (m.pc !== NEVER) {
+      const inner = m.scope(scope);
+      inner.slots.set(caught.name, merge(m, thrown));
+      execute(m, inner, caught.body);
+    }
+    m.pc = m.logic.or(finished, m.pc);
+  }
+  if (!finalizer) return;
+  const finished = m.pc;
+  m.pc = entry;
+  execute(m, scope, finalizer);
+  m.pc = m.logic.and(finished, m.pc);
+}

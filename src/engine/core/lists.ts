@@ -1,0 +1,203 @@
+// Lists and maps. Each element carries the condition under which it is there, so order survives conditional pushes.
+import { LIMITS } from "../limits.ts";
+import { equal, isNullishCond } from "./compare.ts";
+import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
+import { anyOfValues, element, guardFor, hasContent } from "./heap.ts";
+import { CONTENTS } from "./journal.ts";
+import type { Machine } from "./machine.ts";
+import { anyOf, merge } from "./merge.ts";
+import { derive } from "./text.ts";
+import { type Alternative, type Item, isConstant, Obj, type Single, Template, Unknown, type Value } from "./values.ts";
+
+/** The items that can be there on this path. Those that are certain to be are `ALWAYS` there. */
+export function liveItems(m: Machine, holder: Obj): Item[] {
+  const items = holder.items ?? holder.entries ?? [];
+  m.journal.read(holder, CONTENTS);
+  m.steps += items.length >> 3;
+  if (items.every((item) => item.when === ALWAYS)) return items;
+  return items.flatMap((item) => {
+    const here = m.logic.and(m.pc, item.when);
+    return here === NEVER ? [] : [here === m.pc ? { ...item, when: ALWAYS } : item];
+  });
+}
+
+export const isExact = (item: Item): boolean => item.when === ALWAYS && !item.many;
+
+/** What iterating over a value gives. */
+export function itemsOf(m: Machine, value: Value): Item[] {
+  const options = m.options(value);
+  if (options.length === 1) return itemsOfSingle(m, options[0]?.value);
+  return options.flatMap(({ value: single, when }) =>
+    itemsOfSingle(m, single).map((item) => ({ ...item, when: m.logic.and(when, item.when) })),
+  );
+}
+
+function itemsOfSingle(m: Machine, value: Single): Item[] {
+  if (typeof value === "string") return [...value].map((character) => ({ value: character, when: ALWAYS }));
+  if (value instanceof Template || (value instanceof Unknown && value.type === "string")) {
+    return [{ value: derive(m, value, "character", { kind: "part" }, "string"), when: m.logic.atom(), many: true }];
+  }
+  if (value instanceof Unknown) return [{ value: element(m, value), when: hasContent(m, value), many: true }];
+  if (!(value instanceof Obj)) return [];
+  if (value.items) return liveItems(m, value);
+  const iterated = m.language.intrinsic(m, "iterate", [value]);
+  return iterated === value ? [] : itemsOf(m, iterated);
+}
+
+/** Runs `action` for each item, under the condition that it is there. */
+export function forEachItem(m: Machine, items: readonly Item[], action: (item: Item, index: Value) => void): void {
+  let exact = true;
+  const count = items.length;
+  for (let index = 0; index < count && m.pc !== NEVER; index++) {
+    const item = items[index] as Item;
+    m.tick();
+    exact &&= !item.many;
+    const position = exact ? index : new Unknown([], "number");
+    exact &&= item.when === ALWAYS;
+    const { unknownLoops, loopStartedAt } = m;
+    if (item.many) m.enterUnknownLoop();
+    if (item.when === ALWAYS) action(item, position);
+    else m.under(item.when, () => action(item, position));
+    m.unknownLoops = unknownLoops;
+    m.loopStartedAt = loopStartedAt;
+  }
+}
+
+function placed(m: Machine, holder: Obj, item: Item): Item {
+  return { ...item, when: m.logic.and(guardFor(m, holder), item.when) };
+}
+
+export function append(m: Machine, list: Obj, items: readonly Item[], atStart = false): void {
+  m.journal.beforeChange(list);
+  // A list made inside an unknown loop is new in each round, so what is pushed on it is there once.
+  const repeats = m.unknownLoops > 0 && list.id < m.loopStartedAt;
+  const added = items.map((item) => ({ ...placed(m, list, item), many: item.many || repeats }));
+  list.items ??= [];
+  if (list.items.length + added.length > LIMITS.listLength) m.tick(Number.POSITIVE_INFINITY);
+  if (atStart) list.items = [...added, ...list.items];
+  else for (const item of added) list.items.push(item);
+}
+
+/** Gives a list other items on this path. */
+export function replaceItems(m: Machine, list: Obj, items: Item[]): void {
+  m.journal.beforeChange(list);
+  const when = guardFor(m, list);
+  const guarded = (cond: Cond, all: Item[]) =>
+    all.map((item) => ({ ...item, when: m.logic.and(cond, item.when) })).filter((item) => item.when !== NEVER);
+  list.items = when === ALWAYS ? items : [...guarded(not(when), list.items ?? []), ...guarded(when, items)];
+}
+
+export function elementAt(m: Machine, list: Obj, index: number): Value {
+  const direct = list.items?.[index];
+  const items = liveItems(m, list);
+  const firstOpen = items.findIndex((item) => !isExact(item));
+  if (firstOpen === -1 || index < firstOpen) return m.narrow((items === list.items ? direct : items[index])?.value);
+  const run = items.slice(firstOpen, index + 1).find((item) => item.many);
+  // Past the known start, positions are approximate. Counting up from 0 still visits every element.
+  if (run && index > firstOpen) return anyOfValues(m, [undefined, ...items.slice(items.indexOf(run)).map((item) => laterOf(m, item, index))]);
+  const choices: Alternative<Value>[] = [];
+  let none = ALWAYS;
+  for (const item of items.slice(index)) {
+    choices.push({ value: item.value, when: m.logic.and(none, item.when) });
+    none = m.logic.and(none, not(item.when));
+    if (none === NEVER) break;
+  }
+  return m.narrow(merge(m, [{ value: undefined, when: none }, ...choices]));
+}
+
+/** Two positions in one run hold different values, so a test on one says nothing about the other. */
+function laterOf(m: Machine, item: Item, index: number): Value {
+  const { value } = item;
+  if (!item.many || !(value instanceof Unknown) || value.compare || value.exactly || value.external) return value;
+  return derive(m, value, `at ${index}`, undefined, value.type);
+}
+
+export function setElement(m: Machine, list: Obj, index: number | undefined, value: Value): void {
+  const old = index === undefined ? undefined : list.items?.[index];
+  if (index === undefined || !old || old.many) {
+    append(m, list, [{ value, when: ALWAYS, many: index !== list.items?.length }]);
+    return;
+  }
+  m.journal.beforeChange(list);
+  (list.items as Item[])[index] = { ...old, value: m.choose(guardFor(m, list), value, old.value) };
+}
+
+export function lengthOf(m: Machine, holder: Obj): Value {
+  const items = liveItems(m, holder);
+  if (items.every(isExact)) return items.length;
+  const length = new Unknown([], "number");
+  length.lengthOf = m.list(items);
+  return length;
+}
+
+/** The condition that a list has more than `count` items, or undefined where that cannot be told. */
+export function longerThan(m: Machine, items: readonly Item[], count: number): Cond | undefined {
+  if (count < items.filter((item) => item.when === ALWAYS).length) return ALWAYS;
+  if (count === 0) return anyOf(m, items);
+  return items.some((item) => item.many) ? undefined : anyOf(m, items.slice(count));
+}
+
+function matchingEntries(m: Machine, holder: Obj, key: Value): Alternative<Value>[] {
+  m.journal.read(holder, CONTENTS);
+  const entries = holder.entries ?? [];
+  m.steps += entries.length >> 4;
+  const matches: Alternative<Value>[] = [];
+  let unmatched = ALWAYS;
+  for (let index = entries.length - 1; index >= 0 && unmatched !== NEVER; index--) {
+    const entry = entries[index] as Item;
+    if (isConstant(key) && isConstant(entry.key) && key !== entry.key) continue;
+    const when = m.logic.and(unmatched, m.logic.and(entry.when, equal(m, key, entry.key)));
+    if (!m.possible(when)) continue;
+    matches.unshift({ value: entry.value, when });
+    unmatched = m.logic.and(unmatched, not(when));
+  }
+  return matches;
+}
+
+export function lookUpEntry(m: Machine, holder: Obj, key: Value, otherwise?: Value): Value {
+  const matches = matchingEntries(m, holder, key);
+  return m.narrow(merge(m, [{ value: otherwise, when: not(anyOf(m, matches)) }, ...matches]));
+}
+
+export const hasEntry = (m: Machine, holder: Obj, key: Value): Cond => anyOf(m, matchingEntries(m, holder, key));
+
+export function putEntry(m: Machine, holder: Obj, key: Value, value: Value): void {
+  m.each(key, (single) => {
+    m.journal.beforeChange(holder);
+    holder.entries ??= [];
+    m.steps += holder.entries.length >> 4;
+    const entry = { ...placed(m, holder, { key: single, value, when: ALWAYS }), many: !isConstant(single) && m.unknownLoops > 0 };
+    const index = holder.entries.findIndex((other) => other.key === single);
+    const old = holder.entries[index];
+    if (!old) holder.entries.push(entry);
+    else holder.entries[index] = { ...old, value: m.choose(entry.when, value, old.value), when: m.logic.or(old.when, entry.when) };
+  });
+}
+
+export function deleteEntry(m: Machine, holder: Obj, key: Value | typeof EVERY_KEY): void {
+  m.journal.beforeChange(holder);
+  const when = guardFor(m, holder);
+  holder.entries = holder.entries?.flatMap((entry) => {
+    // Only a certain match removes: keeping an entry too long hides nothing.
+    if (key !== EVERY_KEY && !m.options(key).some((option) => option.value === entry.key)) return [entry];
+    const hit = key === EVERY_KEY ? when : m.logic.and(when, equal(m, key, entry.key));
+    const left = m.logic.and(entry.when, not(hit));
+    return left === NEVER ? [] : [{ ...entry, when: left }];
+  });
+}
+
+export const EVERY_KEY = Symbol("every key");
+
+/** The condition that one of the items equals `value`. */
+export function contains(m: Machine, items: readonly Item[], value: Value): Cond {
+  let found = NEVER;
+  for (const item of items) {
+    if (isConstant(value) && isConstant(item.value) && value !== item.value) continue;
+    found = m.logic.or(found, m.logic.and(item.when, equal(m, value, item.value)));
+  }
+  return found;
+}
+
+export function orDefault(m: Machine, value: Value, fallback: () => Value): Value {
+  return m.branch(isNullishCond(m, value), fallback, () => m.narrow(value));
+}

@@ -1,0 +1,190 @@
+// Marks say where a value came from and what was done to it since.
+import type { Site } from "../../ir/source-file.ts";
+import type { Origin, Step } from "../../model/evidence.ts";
+import { LIMITS } from "../limits.ts";
+import { ALWAYS, type AtomGroup, type Cond, NEVER } from "./conditions.ts";
+import type { Machine } from "./machine.ts";
+import { isConstant, Obj, Template, Union, Unknown, type Value, type ValueType } from "./values.ts";
+
+export class Source implements AtomGroup {
+  /** `wire` is a protocol message that the reviewed code has yet to parse. */
+  readonly kind: Origin["kind"] | "wire";
+  readonly name: string;
+  /** The handler whose argument this is. */
+  readonly owner: string | undefined;
+  readonly root: Chain;
+  firstRead: Site | undefined = undefined;
+  nextLevel = 0;
+  #children: Map<string, Source> | undefined;
+
+  constructor(kind: Source["kind"], name: string, owner?: string) {
+    this.kind = kind;
+    this.name = name;
+    this.owner = owner;
+    this.root = new Chain(this, []);
+  }
+
+  /** `key` is a field's name, `[]` for any element or `{}` for any key. */
+  child(key: string): Source {
+    this.#children ??= new Map();
+    let child = this.#children.get(key);
+    if (!child) {
+      const joined = this.name === "" || key === "[]" || key === "{}" ? this.name + key : `${this.name}.${key}`;
+      child = new Source(this.kind, joined, this.owner);
+      this.#children.set(key, child);
+    }
+    return child;
+  }
+}
+
+let nextChainId = 0;
+
+/** A source with a series of steps. There is one object for each, so they compare by identity. */
+export class Chain {
+  readonly id = nextChainId++;
+  readonly source: Source;
+  readonly steps: Step[];
+  #next: Map<string, Chain> | undefined;
+
+  constructor(source: Source, steps: Step[]) {
+    this.source = source;
+    this.steps = steps;
+  }
+
+  after(step: Step): Chain {
+    if (!isJudged(this.source) || addsNothing(this.steps, step)) return this;
+    const key = JSON.stringify(step);
+    this.#next ??= new Map();
+    let next = this.#next.get(key);
+    if (!next) {
+      next = new Chain(this.source, [...this.steps, step]);
+      this.#next.set(key, next);
+    }
+    return next;
+  }
+}
+
+const NORMALISING = new Set(["path-normalize", "path-resolve", "path-join", "path-real"]);
+const IDEMPOTENT = new Set(["inert", "part", "first", "path-real", "path-parent", "path-name", "url-parse"]);
+
+function addsNothing(steps: Step[], step: Step): boolean {
+  const last = steps.at(-1);
+  if (!last) return false;
+  if (step.kind === last.kind && IDEMPOTENT.has(step.kind)) return true;
+  if (step.kind === "path-normalize") return NORMALISING.has(last.kind);
+  if (step.kind === "path-resolve" && step.base === null) return last.kind === "path-resolve" || last.kind === "path-real";
+  return steps.length >= LIMITS.stepsPerMark && (step.kind === "replace" || steps.length >= 2 * LIMITS.stepsPerMark);
+}
+
+/** The places that a marked value has been, latest first. */
+export interface Trail {
+  site: Site;
+  time: number;
+  earlier: Trail | null;
+}
+
+export interface Mark {
+  chain: Chain;
+  /** The value carries this mark only under this condition. */
+  when: Cond;
+  trail: Trail | null;
+}
+
+/** Whether tests and steps on values from this source matter to any check. */
+export const isJudged = (source: Source): boolean => source.kind === "input" || source.kind === "request";
+export const isInput = (mark: Mark): boolean => mark.chain.source.kind === "input";
+export const markOf = (source: Source): Mark => ({ chain: source.root, when: ALWAYS, trail: null });
+
+/** The value that is exactly this source. */
+export function exactly(source: Source, type?: ValueType): Unknown {
+  const value = new Unknown([markOf(source)], type);
+  value.exactly = source;
+  return value;
+}
+
+const NONE: readonly Mark[] = [];
+
+/** The marks of a text or a scalar. It does not look inside objects. */
+export function marksOf(m: Machine, value: Value): readonly Mark[] {
+  if (isConstant(value)) return NONE;
+  if (value instanceof Unknown) return value.marks;
+  if (value instanceof Obj) return value.host?.text ? marksOf(m, value.host.text(m, value)) : NONE;
+  if (value instanceof Template) {
+    value.marks ??= combine(m, value.parts.map((part) => marksOf(m, part)));
+    return value.marks;
+  }
+  value.marks ??= combine(m, value.alternatives.map(({ value, when }) => guard(m, marksOf(m, value), when)));
+  return value.marks;
+}
+
+export function guard(m: Machine, marks: readonly Mark[], when: Cond): readonly Mark[] {
+  if (when === ALWAYS || marks.length === 0) return marks;
+  return marks.map((mark) => (isJudged(mark.chain.source) ? { ...mark, when: m.logic.and(when, mark.when) } : mark));
+}
+
+export function combine(m: Machine, lists: readonly (readonly Mark[])[]): readonly Mark[] {
+  const filled = lists.filter((list) => list.length > 0);
+  if (filled.length <= 1) return filled[0] ?? NONE;
+  const byChain = new Map<Chain, Mark>();
+  for (const list of filled) {
+    for (const mark of list) {
+      if (mark.when === NEVER) continue;
+      const same = byChain.get(mark.chain);
+      if (!same) byChain.set(mark.chain, mark);
+      else if (same.when !== mark.when) byChain.set(mark.chain, { ...same, when: m.logic.or(same.when, mark.when) });
+    }
+  }
+  const marks = [...byChain.values()];
+  if (marks.length <= LIMITS.marksPerValue) return marks;
+  // The least processed marks of input are the ones that a check would find fault with.
+  const weight = (mark: Mark) => (isInput(mark) ? mark.chain.steps.length : Number.MAX_SAFE_INTEGER);
+  return marks.sort((left, right) => weight(left) - weight(right)).slice(0, LIMITS.marksPerValue);
+}
+
+/** The marks of a value and of all that it holds, leaving out functions and library handles. */
+export function deepMarks(m: Machine, ...values: Value[]): readonly Mark[] {
+  const lists: (readonly Mark[])[] = [];
+  const seen = new Set<Obj>();
+  const visit = (value: Value, when: Cond, depth: number): void => {
+    if (isConstant(value)) return;
+    m.steps++;
+    if (value instanceof Union) {
+      for (const option of value.alternatives) {
+        if (isConstant(option.value) || !m.possible(option.when)) continue;
+        visit(option.value, m.logic.and(when, option.when), depth);
+      }
+    } else if (!(value instanceof Obj) || value.host?.text) {
+      lists.push(guard(m, marksOf(m, value), when));
+    } else if (!value.callable && !value.external && depth < LIMITS.markDepth && !seen.has(value)) {
+      seen.add(value);
+      for (const slot of value.slots.values()) {
+        if (slot instanceof Obj || slot instanceof Union || slot instanceof Unknown || slot instanceof Template) {
+          visit(slot, when, depth + 1);
+        }
+      }
+      for (const item of value.items ?? value.entries ?? []) {
+        const present = isConstant(item.value) && isConstant(item.key) ? when : m.logic.and(when, item.when);
+        visit(item.value, present, depth + 1);
+        visit(item.key, present, depth + 1);
+      }
+      visit(value.rest, when, depth + 1);
+    }
+  };
+  for (const value of values) visit(value, ALWAYS, 0);
+  return combine(m, lists);
+}
+
+/** The same marks, one step further on. */
+export function advance(m: Machine, marks: readonly Mark[], step?: Step): readonly Mark[] {
+  if (!marks.some((mark) => isJudged(mark.chain.source))) return marks;
+  const site = m.site();
+  return marks.map((mark) => ({
+    chain: step ? mark.chain.after(step) : mark.chain,
+    when: mark.when,
+    trail: { site, time: m.clock++, earlier: mark.trail },
+  }));
+}
+
+export function signature(marks: readonly Mark[]): string {
+  return marks.map((mark) => mark.chain.id).sort().join();
+}

@@ -1,0 +1,64 @@
+// File paths, as POSIX sees them.
+import { posix } from "node:path";
+import type { Step } from "../../model/evidence.ts";
+import type { Machine } from "../core/machine.ts";
+import { applyStep, concat, derive, fromParts, render, toText } from "../core/text.ts";
+import { filled, isConstant, Template, Union, Unknown, type Value } from "../core/values.ts";
+
+export const workingFolder = (m: Machine): Value => m.singleton(workingFolder, () => filled([], "string"));
+
+const startsAtRoot = (text: Value): boolean => {
+  const start = text instanceof Template ? text.parts[0] : text;
+  return typeof start === "string" && start.startsWith("/");
+};
+
+/** With `restarts`, an absolute segment drops those before it, as in Node's `resolve` and Python's `join`. */
+export function joinPaths(m: Machine, values: readonly Value[], restarts: boolean): Value {
+  const segments = values.map((value) => toText(m, value));
+  const choice = segments.findIndex((text) => text instanceof Union && text.alternatives.length <= 4);
+  if (choice !== -1) return m.each(segments[choice], (single) => joinPaths(m, segments.with(choice, single), restarts));
+  const kept = (restarts ? segments.slice(Math.max(0, segments.findLastIndex(startsAtRoot))) : segments).filter((text) => text !== "");
+  if (kept.every((text) => typeof text === "string")) {
+    const joined = posix.join(...kept);
+    if (!restarts || joined.startsWith("/")) return restarts ? posix.resolve(joined) : joined;
+    return joined === "." ? workingFolder(m) : concat(m, [workingFolder(m), "/", joined]);
+  }
+  const [first, ...others] = kept;
+  let path = applyStep(m, first, restarts ? { kind: "path-resolve", base: null } : { kind: "path-normalize" });
+  for (const segment of others) {
+    const step: Step = { kind: restarts && !(segment instanceof Template && typeof segment.parts[0] === "string") ? "path-resolve" : "path-join", base: render(m, path) };
+    const endsInSlash = step.base?.endsWith("/") || startsAtRoot(segment);
+    path = fromParts(m, [path, endsInSlash ? "" : "/", applyStep(m, segment, step)]);
+  }
+  return path;
+}
+
+const OF_CONSTANT: Partial<Record<Step["kind"], (path: string) => string>> = {
+  "path-normalize": posix.normalize,
+  "path-parent": posix.dirname,
+  "path-name": posix.basename,
+  "path-extension": posix.extname,
+};
+
+export function pathStep(m: Machine, value: Value, step: Step): Value {
+  return m.each(toText(m, value), (path) => {
+    if (isConstant(path)) return OF_CONSTANT[step.kind]?.(String(path)) ?? path;
+    if (!(path instanceof Template)) return applyStep(m, path, step);
+    const last = path.parts.at(-1);
+    const slash = typeof last === "string" ? last.lastIndexOf("/") : -1;
+    if (typeof last === "string" && slash !== -1) {
+      if (step.kind === "path-parent") return fromParts(m, [...path.parts.slice(0, -1), last.slice(0, slash)]);
+      if (step.kind === "path-name" || step.kind === "path-extension") return pathStep(m, last, step);
+    }
+    const losesFolder = step.kind === "path-name" || step.kind === "path-extension";
+    return losesFolder ? derive(m, path, step.kind, step, "string") : applyStep(m, path, step);
+  });
+}
+
+export function relativePath(m: Machine, from: Value, to: Value): Value {
+  return m.each(toText(m, to), (path) => {
+    if (typeof path === "string" && typeof from === "string" && startsAtRoot(path) && startsAtRoot(from)) return posix.relative(from, path);
+    if (!(path instanceof Template || path instanceof Unknown)) return new Unknown([], "string");
+    return derive(m, path, `relative to ${isConstant(from) ? from : from.id}`, { kind: "path-relative" }, "string");
+  });
+}

@@ -1,0 +1,86 @@
+// Calls that cannot be followed. Where input goes in, the gap is recorded; the result keeps the marks.
+import type { Gap } from "../../model/server-map.ts";
+import { truthy } from "../core/compare.ts";
+import { not } from "../core/conditions.ts";
+import type { Machine } from "../core/machine.ts";
+import { advance, combine, deepMarks, isInput, isJudged, type Mark, markOf } from "../core/marks.ts";
+import { type Call, type External, isConstant, isFunction, Obj, Unknown, type Value } from "../core/values.ts";
+import { registerByShape } from "../server/shapes.ts";
+import { callLater, offerCallbacks } from "./callbacks.ts";
+import { nameOf } from "./externals.ts";
+
+const CHECKING_NAME = /valid|assert|check|ensure|verif|guard|authenticat|authoriz/i;
+const POWERFUL_CALL = /(^|[._\-/])(exec\w*|spawn\w*|shell|eval\w*|run(Command|Script|Code)\w*|(read|write|append|copy|load|save|from|to)File\w*|goto|navigate|download\w*)(\(\))?$/i;
+const POWERFUL_PARAMETER = /(^|[._]|[a-z](?=[A-Z]))(paths?|dir|directory|file_?paths?|file_?names?|urls?|command|cmd|script|code|sql)(\[\])?$/i;
+const POWERFUL_STEP = /^path-|^url-parse$/;
+
+const givenTo = (call: Call): Value[] => [...call.args, ...(call.named?.values() ?? [])];
+
+/** A call into a library that has no description of it. */
+export function callDependency(m: Machine, external: External, callee: Value, call: Call): Value {
+  const name = nameOf(external);
+  const marks = deepMarks(m, ...givenTo(call));
+  const input = marks.filter(isInput);
+  m.registry.noteDependencyCall(m, external, call);
+  if (input.length > 0) {
+    const sensitive = POWERFUL_CALL.test(name) || input.some(isPowerful);
+    recordGap(m, { kind: "dependency", name, library: external.module, sensitive }, input);
+  } else if (m.run.phase === "handler") m.run.noteOutsideCall(external.module);
+  const result = blindResult(m, name, combine(m, [marks, callee instanceof Unknown ? callee.marks : []]), call);
+  const made: External = { ...external, path: `${external.path}${call.constructing ? "#" : "()"}`, made: { call, by: external }, members: undefined };
+  result.external = made;
+  if (result.whenAwaited) result.whenAwaited.external = made;
+  if (call.constructing) result.known = "filled";
+  return result;
+}
+
+function isPowerful({ chain }: Mark): boolean {
+  if (chain.steps.some((step) => step.kind === "inert" || step.kind === "url-encode")) return false;
+  return POWERFUL_PARAMETER.test(chain.source.name) || chain.steps.some((step) => POWERFUL_STEP.test(step.kind));
+}
+
+/** A call whose callee is not known at all. */
+export function callUnresolved(m: Machine, callee: Value, call: Call, mayBeData = true): Value {
+  if (call.optional && isConstant(callee)) return undefined;
+  const name = call.name ?? "a function";
+  const marks = deepMarks(m, ...givenTo(call));
+  const own = callee instanceof Unknown ? callee.marks : [];
+  const input = marks.filter(isInput);
+  // A method of the input itself, or of an answer from outside, is no code of the package.
+  const isData = mayBeData && own.some((mark) => mark.chain.source.kind === "input" || mark.chain.source.kind === "response");
+  if (!isData && input.length > 0) recordGap(m, { kind: "own-code", name, sensitive: POWERFUL_CALL.test(name) }, input);
+  if (!isData && m.run.phase === "handler" && !call.optional && isConstant(callee)) m.run.lostCalls.add(name);
+  return blindResult(m, name, combine(m, [marks, own]), call);
+}
+
+function blindResult(m: Machine, name: string, marks: readonly Mark[], call: Call): Unknown {
+  if (m.run.phase !== "handler") registerByShape(m, call);
+  if (marks.some((mark) => mark.chain.source.kind === "request") || CHECKING_NAME.test(name.slice(name.lastIndexOf(".") + 1))) {
+    assumeVerified(m, call.args, name);
+  }
+  const result = new Unknown(advance(m, marks, { kind: "unknown-call", name }));
+  result.whenAwaited = new Unknown([markOf(m.registry.response)]);
+  const passed = () => new Unknown(result.whenAwaited?.marks);
+  offerCallbacks(m, call, [passed(), passed(), passed()]);
+  if (m.run.phase === "handler") for (const hook of call.args.flatMap(hooksIn)) callLater(m, hook, { self: undefined, args: [passed(), passed()] });
+  m.mayThrow();
+  return result;
+}
+
+/** Functions in an options object. */
+function hooksIn(value: Value): Obj[] {
+  return value instanceof Obj && !value.callable && !value.parent ? [...value.slots.values()].filter(isFunction) : [];
+}
+
+/** Goes on only where a call that the engine cannot read has accepted these values. */
+export function assumeVerified(m: Machine, values: Value[], name: string): void {
+  const marks = deepMarks(m, ...values.filter((value) => !(value instanceof Obj && value.host))).filter((mark) => isJudged(mark.chain.source));
+  if (marks.length === 0) return;
+  const verdict = new Unknown(advance(m, marks, { kind: "unknown-call", name }), "boolean");
+  m.under(not(truthy(m, verdict)), () => m.raise(new Unknown()));
+}
+
+function recordGap(m: Machine, gap: Pick<Gap, "kind" | "name" | "library" | "sensitive">, marks: readonly Mark[]): void {
+  const parameters = marks.filter((mark) => m.possible(mark.when)).map((mark) => mark.chain.source.name);
+  if (parameters.length > 0) m.run.noteGap({ ...gap, parameters, location: m.source.locate(m.at) });
+}

@@ -1,0 +1,52 @@
+/** Every bound of the analysis. They count steps, never seconds, so that the same code gets the same review. */
+export const LIMITS = {
+  /** Steps for one start-up, apart from loading modules. */
+  startupSteps: 4_000_000,
+  /** Steps for loading the modules of one start-up. */
+  loadingSteps: 6_000_000,
+  /** Steps for one handler. */
+  handlerSteps: 400_000,
+  /** Steps added for each further function where input picks which one runs. */
+  stepsPerChoice: 60_000,
+  /** Steps for all the handlers of one server together. */
+  serverSteps: 40_000_000,
+  /** Entry points tried in one package. */
+  entries: 24,
+  /** Timers and other callbacks run after the main program. */
+  waitingCallbacks: 200,
+  /** Other tools whose stored state one tool is run on top of. */
+  stateDonors: 6,
+  callDepth: 120,
+  /** How often a function may be on the stack, where the recursion depends on something unknown. */
+  unknownRecursion: 2,
+  /** Calls of a function that has had no effect so far, with the same marks, before its result is taken as unknown. */
+  quietCalls: 12,
+  /** Rounds of a loop whose end is known. */
+  knownRounds: 20_000,
+  endlessRounds: 2_000,
+  /** Rounds of a loop whose end is not known. */
+  unknownRounds: 2,
+  /** Outside calls in one `try` that are taken to be able to throw. */
+  throwsPerTry: 3,
+  /** Alternatives of a value: texts that are not constant, constants, and all kinds together. */
+  openTexts: 5,
+  constants: 48,
+  alternatives: 400,
+  /** Alternatives that a concatenation is multiplied out to. */
+  concatProduct: 8,
+  templateParts: 400,
+  textLength: 2_000_000,
+  listLength: 50_000,
+  marksPerValue: 96,
+  stepsPerMark: 14,
+  /** Nesting followed when looking for marks in an object, or turning one into JSON. */
+  markDepth: 5,
+  jsonDepth: 24,
+  /** Nodes that one operation on conditions may visit before it is approximated. */
+  conditionWork: 6_000,
+  /** Ways through the code that are kept for one flow, and places kept for one mark in one text. */
+  cases: 64,
+  placesPerMark: 4,
+} as const;
+
+export class BudgetSpent extends Error {}

@@ -1,0 +1,139 @@
+// The phases of the analysis of one entry point, in order.
+import type { Launch, NotChecked } from "../model/package.ts";
+import type { Handler, ServerMap } from "../model/server-map.ts";
+import { ALWAYS, NEVER } from "./core/conditions.ts";
+import { anyOf } from "./core/merge.ts";
+import type { Language } from "./language.ts";
+import { readText } from "./library/json.ts";
+import { LIMITS } from "./limits.ts";
+import { bounded } from "./server/bounded.ts";
+import { describeEffects } from "./server/describe-effects.ts";
+import { describeHandler, type Tried } from "./server/describe-handler.ts";
+import { describeTransports } from "./server/describe-transports.ts";
+import { findUnlisted, tryAll } from "./server/handlers.ts";
+import { addListed, addRegistered, Offers } from "./server/offers.ts";
+import { Run } from "./server/run.ts";
+import { Settings } from "./server/settings.ts";
+import { toolsByShape } from "./server/shapes.ts";
+import { enterExports, enterFactories, enterRegistrars, hasHandlers, serving, startUp, type World } from "./server/startup.ts";
+
+export interface Mapped {
+  /** Null where the entry point makes no server. */
+  server: Omit<ServerMap, "language"> | null;
+  /** Undescribed libraries that start-up hands over to, likeliest first. Empty where the tools were seen being registered. */
+  handedTo: string[];
+  /** The libraries that were found copied into the code. */
+  inlined: string[];
+  faults: unknown[];
+}
+
+export function mapServer(language: Language, entry: string, launch: Launch): Mapped {
+  const { usual, configured } = startBothWays(language, entry, launch);
+  const worlds = configured ? [usual, configured] : [usual];
+  const offers = worlds.map((world) => offersOf(world, world === worlds.at(-1)));
+  const handlers = describeHandlers(worlds, offers);
+  const seenRegistering = handlers.some((handler) => handler.confidence === "high");
+  const result = { handedTo: seenRegistering ? [] : librariesHandedTo(worlds), inlined: worlds.flatMap(({ m }) => [...m.registry.inlined]), faults: worlds.flatMap(({ m }) => m.faults) };
+  const transports = describeTransports(usual, configured);
+  const sdk = worlds.map(({ m }) => m.registry.sdk).find(Boolean);
+  if (handlers.length === 0 && !sdk && !usual.startup.stopped) return { server: null, ...result };
+
+  const firstText = (key: "name" | "instructions") => worlds.map(({ m }) => readText(m, m.registry[key])).find((text) => text !== null) ?? null;
+  const variables = new Map(worlds.flatMap(({ m }) => [...m.settings.variables]));
+  const server: Mapped["server"] = {
+    name: firstText("name"),
+    entry,
+    sdk: sdk ? { name: language.packageOf(sdk), inlined: worlds.some(({ m }) => m.registry.inlined.has(sdk)) } : null,
+    instructions: firstText("instructions"),
+    tools: handlers.filter((handler) => handler.kind === "tool"),
+    resources: handlers.filter((handler) => handler.kind === "resource"),
+    prompts: handlers.filter((handler) => handler.kind === "prompt"),
+    transports,
+    environment: [...variables].map(([name, { source, at }]) => ({ name, location: source.locate(at), required: usual.m.settings.supplied.has(name) })),
+    startupEffects: describeEffects({ m: usual.m, run: usual.startup }, configured && { m: configured.m, run: configured.startup }),
+    blindSpots: [...cutShort(usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],
+    notChecked: configured ? [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)] : [],
+  };
+  if (handlers.length > 0 && !transports.some((transport) => !transport.listener || transport.listener.reaches === "tools")) {
+    server.notChecked.push({ what: "How the server is reached", why: "no transport was seen being connected" });
+  }
+  return { server, ...result };
+}
+
+/** Starts with the defaults and with the settings unknown. The second shows what the first lacks, if it cannot start. */
+function startBothWays(language: Language, entry: string, launch: Launch): { usual: World; configured: World | undefined } {
+  const start = (mode: Settings["mode"], supplied?: Set<string>): World => {
+    const world = startUp(language, entry, new Settings(mode, launch, supplied));
+    if (!hasHandlers(world) && serving(world) === NEVER) enterExports(world);
+    return world;
+  };
+  const usual = start("defaults");
+  const configured = start("unknown");
+  const goal = goalOf(configured);
+  if (goal === NEVER || goalOf(usual) !== NEVER && (serving(usual) !== NEVER || serving(configured) === NEVER)) return { usual, configured };
+  const { m } = configured;
+  // A server that needs a subcommand usually offers several: the local one is what a client starts.
+  const local = anyOf(m, m.registry.served);
+  const demanded = m.settings.nearestDefault(m, local === NEVER ? goal : local).settings;
+  return { usual: demanded.length > 0 ? start("defaults", new Set(demanded)) : usual, configured };
+}
+
+/** How far a start-up has to get: to serving, or where that is never seen, to its tools. */
+function goalOf(world: World): number {
+  const { m } = world;
+  const { registrations, rawHandlers, dependencyCalls } = m.registry;
+  return serving(world) || anyOf(m, [...registrations, ...rawHandlers]) || anyOf(m, dependencyCalls.filter(({ external }) => /mcp/i.test(external.module)));
+}
+
+function offersOf(world: World, recovers: boolean): Offers {
+  const { m } = world;
+  const offers = new Offers();
+  if (recovers) enterRegistrars(world);
+  const gather = (action: () => void) => bounded(m, new Run("startup"), ALWAYS, LIMITS.startupSteps, action);
+  gather(() => addRegistered(m, offers, m.registry.registrations));
+  addListed(m, offers);
+  if (![...offers.all.values()].some((offer) => offer.kind === "tool")) {
+    enterFactories(world);
+    gather(() => addRegistered(m, offers, toolsByShape(m)));
+  }
+  return offers;
+}
+
+function describeHandlers(worlds: World[], offers: Offers[]): Handler[] {
+  const listed = new Set(offers.flatMap(({ all }) => [...all.values()].map((offer) => offer.name)));
+  const tried: Map<string, Tried>[] = [];
+  for (const [index, world] of worlds.entries()) {
+    const { m } = world;
+    const here = offers[index] as Offers;
+    // A tool needs no second trial if no setting was asked for, at start-up or in any tool.
+    const needed = [...here.all].filter(([key]) => index === 0 || worlds[0]?.m.settings.consulted || !tried[0]?.has(key));
+    const open = serving(world) || ALWAYS;
+    const trials = [...tryAll(m, needed.map(([, offer]) => offer), open), ...(index === 0 ? findUnlisted(m, here, listed, open) : [])];
+    tried.push(new Map(trials.map((trial) => [`${trial.offer.kind} ${trial.offer.name}`, { m, trial }])));
+  }
+  const [usual = new Map<string, Tried>(), configured] = tried;
+  const { m } = worlds[0] as World;
+  const anyOffered = m.logic.and(anyOf(m, [...(offers[0]?.all.values() ?? [])].filter((offer) => offer.kind === "tool")) || ALWAYS, serving(worlds[0] as World) || ALWAYS);
+  return [...new Set([...usual.keys(), ...(configured?.keys() ?? [])])].map((key) => {
+    const offer = usual.get(key)?.trial.offer;
+    const isUsual = offer?.listed && (offer.kind !== "tool" || m.logic.implies(anyOffered, offer.when));
+    return describeHandler(usual.get(key), configured?.get(key), !isUsual);
+  });
+}
+
+function cutShort({ startup: { stopped } }: World, what: string): NotChecked[] {
+  if (!stopped) return [];
+  const { file, line } = stopped.site.source.locate(stopped.site.at);
+  return [{ what, why: `it was cut short at ${file}:${line} because ${stopped.why}` }];
+}
+
+function otherwiseUnknown([usual, configured]: Offers[]): NotChecked[] {
+  const fresh = configured?.blindSpots.filter((spot) => !usual?.blindSpots.some((other) => other.what === spot.what)) ?? [];
+  return fresh.map(({ what, why }) => ({ what: `${what}, with other settings`, why }));
+}
+
+function librariesHandedTo(worlds: World[]): string[] {
+  const modules = worlds.flatMap(({ m }) => m.registry.dependencyCalls.map(({ external }) => external).reverse());
+  const isLikely = ({ module, path }: (typeof modules)[number]) => Number(/mcp|server|tool/i.test(`${module} ${path}`));
+  return [...new Set(modules.sort((left, right) => isLikely(right) - isLikely(left)).map(({ module }) => module))];
+}

@@ -1,0 +1,33 @@
+import type { Cond } from "../core/conditions.ts";
+import { ALWAYS } from "../core/conditions.ts";
+import type { Machine } from "../core/machine.ts";
+import { BudgetSpent } from "../limits.ts";
+import type { Run } from "./run.ts";
+
+/** Runs reviewed code from a clean stack, within a budget. Whatever stops it early is recorded, never thrown on. */
+export function bounded(m: Machine, run: Run, when: Cond, steps: number, action: () => void): Run {
+  const { approximations } = m.logic;
+  m.run = run;
+  m.pc = when;
+  // Only a handler's writes are undone afterwards, so only it may take its condition for granted.
+  m.floor = run.phase === "handler" ? when : ALWAYS;
+  m.outer = ALWAYS;
+  m.frame = m.newFrame(null, null);
+  m.catcher = null;
+  m.unknownLoops = 0;
+  m.steps = 0;
+  m.budget = steps;
+  try {
+    action();
+  } catch (error) {
+    const isLimit = error instanceof BudgetSpent || error instanceof RangeError;
+    run.stopped = { why: isLimit ? "its step budget ran out" : `of a fault in mcpassay (${String(error)})`, site: m.site() };
+    if (!isLimit) m.faults.push(error);
+  }
+  run.approximate ||= m.logic.approximations > approximations;
+  m.spent += m.steps;
+  m.steps = 0;
+  m.budget = Number.POSITIVE_INFINITY;
+  m.pc = m.floor = ALWAYS;
+  return run;
+}

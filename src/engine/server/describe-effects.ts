@@ -1,0 +1,104 @@
+// Turns the events of a run into the effects of the map.
+import type { Site } from "../../ir/source-file.ts";
+import type { TraceStep } from "../../model/evidence.ts";
+import type { Effect, Flow } from "../../model/server-map.ts";
+import { NEVER } from "../core/conditions.ts";
+import type { Machine } from "../core/machine.ts";
+import type { Source } from "../core/marks.ts";
+import { casesOf, casesWithSettings } from "./cases.ts";
+import type { EffectEvent, FlowEvent, Run } from "./run.ts";
+
+const TEXT_SHOWN = 4_000;
+
+export interface Outcome {
+  m: Machine;
+  run: Run;
+  /** The handler's name, and the settings that it needs anyway. */
+  owner?: string;
+  settings?: string[];
+}
+
+export const traceStep = ({ source, at }: Site, note: string): TraceStep => ({ ...source.locate(at), note, code: source.excerpt(at) });
+
+const placeOf = (event: EffectEvent) => `${event.site.source.file}:${event.site.at} ${event.kind} ${event.action}`;
+const flowKey = (event: EffectEvent, flow: FlowEvent) => `${placeOf(event)} ${flow.role} ${flow.chain.source.name}`;
+
+/** The effects under the defaults, then those that only some setting brings about. */
+export function describeEffects(usual: Outcome | undefined, configured: Outcome | undefined): Effect[] {
+  const others = new Map<string, FlowEvent[]>();
+  const variables = new Map<string, string[]>();
+  for (const event of configured?.run.effects.values() ?? []) {
+    variables.set(placeOf(event), [...(variables.get(placeOf(event)) ?? []), ...event.variables]);
+    for (const flow of event.flows.values()) others.set(flowKey(event, flow), [...(others.get(flowKey(event, flow)) ?? []), flow]);
+  }
+  const effects: Effect[] = [];
+  const seen = new Set<string>();
+  for (const event of usual?.run.effects.values() ?? []) {
+    const flows = [...event.flows.values()].map((flow) => {
+      seen.add(flowKey(event, flow));
+      const described = describeFlow(usual as Outcome, event, flow, flow.when);
+      return configured ? withSettings(configured.m, described, others.get(flowKey(event, flow)) ?? []) : described;
+    });
+    seen.add(placeOf(event));
+    effects.push(effectOf(event, flows, [], variables.get(placeOf(event))));
+  }
+  for (const event of configured?.run.effects.values() ?? []) effects.push(...configuredEffects(configured as Outcome, event, seen));
+  return effects;
+}
+
+function configuredEffects(outcome: Outcome, event: EffectEvent, seen: Set<string>): Effect[] {
+  const { m } = outcome;
+  const beyondUsual = (settings: string[]) => settings.filter((name) => !outcome.settings?.includes(name) && !m.settings.supplied.has(name));
+  const bySettings = new Map<string, { settings: string[]; flows: Flow[] }>();
+  for (const flow of event.flows.values()) {
+    if (seen.has(flowKey(event, flow))) continue;
+    const nearest = m.settings.nearestDefault(m, flow.when);
+    const settings = beyondUsual(nearest.settings);
+    const group = bySettings.get(settings.join()) ?? { settings, flows: [] };
+    bySettings.set(settings.join(), group);
+    group.flows.push(withSettings(m, describeFlow(outcome, event, flow, m.logic.and(flow.when, nearest.only) || flow.when), [flow]));
+  }
+  if (bySettings.size > 0) return [...bySettings.values()].map(({ settings, flows }) => effectOf(event, flows, settings));
+  return seen.has(placeOf(event)) ? [] : [effectOf(event, [], beyondUsual(m.settings.nearestDefault(m, event.when).settings))];
+}
+
+function effectOf(event: EffectEvent, flows: Flow[], settings: string[], moreVariables: string[] = []): Effect {
+  const { kind, action, api, method, traits, site } = event;
+  const variables = [...new Set([...event.variables, ...moreVariables])];
+  return { kind, action, api, location: site.source.locate(site.at), text: event.text.slice(0, TEXT_SHOWN), method, traits, settings, variables, flows };
+}
+
+function describeFlow({ m, run, owner }: Outcome, event: EffectEvent, flow: FlowEvent, when: number): Flow {
+  const { source, steps } = flow.chain;
+  const isData = flow.role === "data";
+  return {
+    parameter: source.name,
+    storedBy: source.owner === owner ? undefined : source.owner,
+    role: flow.role,
+    before: flow.before,
+    after: flow.after,
+    earlierWords: flow.earlierWords,
+    steps,
+    cases: isData ? [[]] : casesOf(m, when, (other) => other === source),
+    approximate: run.approximate,
+    trace: isData ? [] : traceOf(source, event, flow),
+  };
+}
+
+function withSettings(m: Machine, flow: Flow, events: FlowEvent[]): Flow {
+  if (flow.role === "data" || events.length === 0) return flow;
+  const when = events.reduce((any, event) => m.logic.or(any, event.when), NEVER);
+  const source = events[0]?.chain.source;
+  return { ...flow, withSettings: casesWithSettings(m, when, flow.cases, (other) => other === source) };
+}
+
+function traceOf(source: Source, event: EffectEvent, flow: FlowEvent): TraceStep[] {
+  const name = source.name === "" ? "the input" : `\`${source.name}\``;
+  const steps = [
+    ...(source.firstRead ? [traceStep(source.firstRead, `${name} comes from the caller`)] : []),
+    ...flow.route.map(({ site, note }) => traceStep(site, `it ${note}`)),
+    traceStep(event.site, `it reaches ${event.api}`),
+  ];
+  // One step for each line, unless the line is minified. The last word on a line is the one kept.
+  return steps.filter((step, index) => !steps.slice(index + 1).some((later) => later.file === step.file && later.line === step.line && later.code === step.code));
+}

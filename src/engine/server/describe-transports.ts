@@ -1,0 +1,79 @@
+// The ways in to a server, and what a request has to pass on each.
+import type { Site } from "../../ir/source-file.ts";
+import type { Guard } from "../../libraries/define.ts";
+import type { Listener, RequestGuard, Transport } from "../../model/server-map.ts";
+import { type Cond, NEVER } from "../core/conditions.ts";
+import type { Machine } from "../core/machine.ts";
+import { marksOf } from "../core/marks.ts";
+import { anyOf } from "../core/merge.ts";
+import { isNullish } from "../core/values.ts";
+import { casesOf, casesWithSettings } from "./cases.ts";
+import { traceStep } from "./describe-effects.ts";
+import type { Socket } from "./registry.ts";
+import { isAbout } from "./request.ts";
+import type { Run } from "./run.ts";
+import { serving, type World } from "./startup.ts";
+import { SHARED_SOCKET } from "./web-roles.ts";
+
+const keyOf = ({ source, at }: Site) => `${source.file}:${at}`;
+
+export function describeTransports(usual: World, configured: World | undefined): Transport[] {
+  const transports = new Map<string, Transport>();
+  for (const world of configured ? [usual, configured] : [usual]) {
+    const { m } = world;
+    const conditional = world !== usual;
+    const add = (key: string, kind: Transport["kind"], site: Site, when: Cond, listener?: () => Listener): void => {
+      if (transports.has(key)) return;
+      const { settings } = m.settings.nearestDefault(m, when);
+      transports.set(key, { kind, location: site.source.locate(site.at), conditional, settings, listener: listener?.() });
+    };
+    for (const { kind, site, when } of m.registry.served) add(kind, kind, site, when);
+    for (const [socket, run] of world.requests) {
+      const kinds = new Set(run.reaches.map((reach) => reach.kind));
+      const made = () => describeListener(world, socket, run, configured);
+      const known = [...transports.keys()].some((key) => key.startsWith(`${keyOf(socket.site)} `));
+      if (kinds.size === 0 && !known) add(`${keyOf(socket.site)} http`, socket.websocket ? "websocket" : "http", socket.site, socket.when, made);
+      // A transport that was fetched from a store of sessions is one of those that were put there.
+      if (kinds.size > 1) kinds.delete("http");
+      for (const kind of kinds) {
+        const when = anyOf(m, run.reaches.filter((reach) => reach.kind === kind));
+        add(`${keyOf(socket.site)} ${kind}`, socket.websocket ? "websocket" : kind, socket.site, when, made);
+      }
+    }
+  }
+  return [...transports.values()];
+}
+
+function describeListener(world: World, socket: Socket, run: Run, configured: World | undefined): Listener {
+  const { m } = world;
+  const reached = run.reaches.length > 0 ? anyOf(m, run.reaches) : socket.when;
+  const usual = m.logic.and(reached, m.settings.nearestDefault(m, reached).only) || reached;
+  const twins = [...(configured?.requests ?? [])].filter(([other]) => keyOf(other.site) === keyOf(socket.site));
+  const guard = (name: Guard): RequestGuard => {
+    const cases = casesOf(m, usual, (source) => isAbout(name, source));
+    const anyhow = configured ? anyOf(configured.m, twins.flatMap(([, twin]) => twin.reaches)) : NEVER;
+    const more = configured && casesWithSettings(configured.m, anyhow, cases, (source) => isAbout(name, source));
+    return { cases, enabledBy: more?.settings ?? [] };
+  };
+  const owner = socket.host === SHARED_SOCKET ? ([...world.requests.keys()].find((other) => !other.websocket) ?? socket) : socket;
+  const unclear = run.stopped !== undefined || run.unknownMiddleware.size > 0 || serving(world) === NEVER;
+  const [first] = run.reaches;
+  return {
+    location: socket.site.source.locate(socket.site.at),
+    ...addressOf(m, owner, usual),
+    hostSettings: configured ? [...new Set(twins.flatMap(([twin]) => marksOf(configured.m, twin.host).map((mark) => mark.chain.source.name)))] : [],
+    reaches: first ? "tools" : unclear ? "unknown" : "side-channel",
+    guards: { credential: guard("credential"), host: guard("host"), origin: guard("origin") },
+    unknownMiddleware: [...run.unknownMiddleware],
+    trace: [traceStep(socket.site, "the socket is opened"), ...(first ? [traceStep(first.site, "a request reaches the MCP transport")] : [])],
+  };
+}
+
+function addressOf(m: Machine, socket: Socket, when: Cond): Pick<Listener, "host" | "port"> {
+  m.pc = when;
+  const hosts = m.options(socket.host).map(({ value }) => (isNullish(value) ? "" : typeof value === "string" && value !== SHARED_SOCKET ? value : null));
+  const port = Number(m.options(socket.port).find(({ value }) => typeof value === "number" || typeof value === "string")?.value);
+  // Of several addresses that the defaults allow, the widest is the one to judge.
+  const host = hosts.find((name) => name === "" || name === "0.0.0.0" || name === "::") ?? (hosts.includes(null) ? null : (hosts[0] ?? null));
+  return { host, port: Number.isInteger(port) ? port : null };
+}

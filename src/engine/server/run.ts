@@ -1,0 +1,87 @@
+// What one run of reviewed code did: a start-up, one HTTP request, or one call of a handler.
+import type { FunctionDef } from "../../ir/ir.ts";
+import type { Site } from "../../ir/source-file.ts";
+import type { Effect, Flow, Gap, Transport } from "../../model/server-map.ts";
+import { type Cond, NEVER } from "../core/conditions.ts";
+import type { Machine } from "../core/machine.ts";
+import type { Chain } from "../core/marks.ts";
+import type { Alternative, Value } from "../core/values.ts";
+import { LIMITS } from "../limits.ts";
+
+export interface FlowEvent extends Pick<Flow, "role" | "before" | "after" | "earlierWords"> {
+  chain: Chain;
+  when: Cond;
+  route: { site: Site; note: string }[];
+}
+
+export interface EffectEvent extends Pick<Effect, "kind" | "action" | "api" | "text" | "method" | "traits" | "variables"> {
+  site: Site;
+  when: Cond;
+  flows: Map<string, FlowEvent>;
+}
+
+export class Run {
+  readonly phase: "startup" | "request" | "handler";
+  readonly effects = new Map<string, EffectEvent>();
+  readonly gaps = new Map<string, Gap>();
+  /** Functions that were called although they were missing, which a working server would not do. */
+  readonly lostCalls = new Set<string>();
+  /** Undescribed libraries that were called without input. */
+  readonly outsideCalls = new Set<string>();
+  /** Where a request got through to an MCP transport. */
+  readonly reaches: { kind: Transport["kind"]; site: Site; when: Cond }[] = [];
+  readonly unknownMiddleware = new Set<string>();
+  /** For hand-written dispatch: the message that parsing the wire gives, and what was written back. */
+  message: Value = undefined;
+  readonly replies: Alternative<Value>[] = [];
+  /** When the code itself has thrown. */
+  threw: Cond = NEVER;
+  firstThrow: Site | undefined;
+  stopped: { why: string; site: Site } | undefined;
+  approximate = false;
+
+  /** Counts effects and gaps, to tell the functions that do something from those that only compute. */
+  activity = 0;
+  readonly busy = new Set<FunctionDef>();
+  readonly calls = new Map<FunctionDef, Map<string, number>>();
+  #widestChoice = 0;
+
+  constructor(phase: Run["phase"]) {
+    this.phase = phase;
+  }
+
+  noteEffect(m: Machine, effect: Omit<EffectEvent, "when" | "flows">): EffectEvent {
+    this.activity++;
+    const key = [effect.site.source.file, effect.site.at, effect.kind, effect.action, effect.method, effect.traits, effect.text].join("\0");
+    const event = this.effects.get(key) ?? { ...effect, when: NEVER, flows: new Map() };
+    event.when = m.logic.or(event.when, m.reached());
+    this.effects.set(key, event);
+    return event;
+  }
+
+  noteGap(gap: Gap): void {
+    this.activity++;
+    const same = this.gaps.get(gap.name);
+    const parameters = [...new Set([...(same?.parameters ?? []), ...gap.parameters])];
+    this.gaps.set(gap.name, { ...(same?.sensitive || (same && !gap.sensitive) ? same : gap), parameters });
+  }
+
+  noteOutsideCall(library: string): void {
+    this.outsideCalls.add(library);
+  }
+
+  noteThrow(m: Machine): void {
+    if (this.phase !== "handler" || m.pc === NEVER) return;
+    this.threw = m.logic.or(this.threw, m.pc);
+    this.firstThrow ??= m.site();
+  }
+
+  noteReply(m: Machine, value: Value): void {
+    if (this.message !== undefined) this.replies.push({ value, when: m.pc });
+  }
+
+  extendBudget(m: Machine, choices: number): void {
+    m.budget += Math.max(0, choices - this.#widestChoice) * LIMITS.stepsPerChoice;
+    this.#widestChoice = Math.max(this.#widestChoice, choices);
+  }
+}

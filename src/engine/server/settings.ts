@@ -1,0 +1,81 @@
+// The server's settings: environment variables, flags, and facts about the machine that it finds at start-up.
+import type { Site } from "../../ir/source-file.ts";
+import type { Launch } from "../../model/package.ts";
+import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
+import type { Machine } from "../core/machine.ts";
+import { markOf, Source } from "../core/marks.ts";
+import { filled, type Unknown, type Value, type ValueType } from "../core/values.ts";
+
+/** Set on every machine, to something. */
+const AMBIENT = /^(HOME|PATH|USER|LOGNAME|PWD|SHELL|LANG)$/;
+/** The setting that stands for any words on the command line. */
+export const ARGUMENTS = "arguments";
+
+export class Settings {
+  /** `defaults`: all that is not supplied is unset. `unknown`: each setting may be there or not. */
+  readonly mode: "defaults" | "unknown";
+  readonly launch: Launch;
+  /** What start-up was found to demand. These are set, to values that are not known. */
+  readonly supplied: ReadonlySet<string>;
+  readonly variables = new Map<string, Site>();
+  readonly atoms = new Map<string, Cond>();
+  /** Whether any optional setting was asked for. If none was, there is only one way to start. */
+  consulted = false;
+  readonly #values = new Map<string, Value>();
+
+  constructor(mode: Settings["mode"], launch: Launch, supplied: ReadonlySet<string> = new Set()) {
+    this.mode = mode;
+    this.launch = launch;
+    this.supplied = supplied;
+  }
+
+  /** The condition that the user has given this setting. */
+  given(m: Machine, name: string): Cond {
+    if (this.supplied.has(name) || this.launch.args.includes(name)) return ALWAYS;
+    this.consulted = true;
+    if (this.mode === "defaults") return NEVER;
+    const atom = this.atoms.get(name) ?? m.logic.atom({ setting: name });
+    this.atoms.set(name, atom);
+    return atom;
+  }
+
+  variable(m: Machine, name: string): Value {
+    if (!this.variables.has(name)) this.variables.set(name, m.site());
+    if (Object.hasOwn(this.launch.env, name)) return this.launch.env[name];
+    const value = () => this.value("env", name, "string");
+    return AMBIENT.test(name) ? value() : m.narrow(this.optional(m, name, value, undefined));
+  }
+
+  /** `value` if the user gives the setting, else `fallback`. */
+  optional(m: Machine, name: string, value: () => Value, fallback: Value): Value {
+    const given = this.given(m, name);
+    return given === NEVER ? fallback : m.choose(given, value(), fallback);
+  }
+
+  /** What the user gave for a setting. */
+  value(kind: "env" | "flag", name: string, type?: ValueType): Unknown {
+    const key = `${kind} ${name}`;
+    if (!this.#values.has(key)) this.#values.set(key, filled([markOf(new Source(kind, name))], type));
+    return this.#values.get(key) as Unknown;
+  }
+
+  /** The fewest settings under which `cond` can hold, and the condition that exactly those are given. */
+  nearestDefault(m: Machine, cond: Cond): { settings: string[]; only: Cond } {
+    if (this.atoms.size === 0) return { settings: [], only: ALWAYS };
+    const best = new Map<Cond, string[] | null>([[ALWAYS, []], [NEVER, null]]);
+    const cheapest = (node: Cond): string[] | null => {
+      if (best.has(node)) return best.get(node) ?? null;
+      const { meaning, ifFalse, ifTrue } = m.logic.split(node);
+      const without = cheapest(ifFalse);
+      const rest = without?.length === 0 ? null : cheapest(ifTrue);
+      const withIt = rest && meaning?.setting ? [...rest, meaning.setting] : rest;
+      const found = without && (!withIt || without.length <= withIt.length) ? without : withIt;
+      best.set(node, found);
+      return found;
+    };
+    const settings = cheapest(cond) ?? [];
+    let only = ALWAYS;
+    for (const [name, atom] of this.atoms) only = m.logic.and(only, settings.includes(name) ? atom : not(atom));
+    return { settings, only };
+  }
+}
