@@ -10,6 +10,8 @@ export const LIMITS = {
   stepsPerChoice: 60_000,
   /** Steps for all the handlers of one server together. */
   serverSteps: 40_000_000,
+  /** Steps for calling again, with the settings unknown, the tools that work under the defaults. */
+  secondTrialSteps: 120_000,
   /** Entry points tried in one package. */
   entries: 24,
   /** Timers and other callbacks run after the main program. */
@@ -19,8 +21,10 @@ export const LIMITS = {
   callDepth: 120,
   /** How often a function may be on the stack, where the recursion depends on something unknown. */
   unknownRecursion: 2,
-  /** Calls of a function that has had no effect so far, with the same marks, before its result is taken as unknown. */
-  quietCalls: 12,
+  /** Calls of a function that has had no effect so far before its result is taken as unknown. */
+  quietCalls: 6,
+  /** Steps of a handler after which that goes for calls with input too. */
+  patientSteps: 60_000,
   /** Rounds of a loop whose end is known. */
   knownRounds: 20_000,
   endlessRounds: 2_000,
@@ -29,7 +33,8 @@ export const LIMITS = {
   /** Outside calls in one `try` that are taken to be able to throw. */
   throwsPerTry: 3,
   /** Alternatives of a value: texts that are not constant, constants, and all kinds together. */
-  openTexts: 5,
+  openTexts: 3,
+  numbers: 6,
   constants: 48,
   alternatives: 400,
   /** Alternatives that a concatenation is multiplied out to. */
@@ -43,7 +48,10 @@ export const LIMITS = {
   markDepth: 5,
   jsonDepth: 24,
   /** Nodes that one operation on conditions may visit before it is approximated. */
-  conditionWork: 6_000,
+  conditionWork: Number(process.env.CW ?? 300),
+  /** Nodes that the outcomes of a call may add to a condition and stay exact, and that they may add at all. */
+  exactSummarySize: Number(process.env.ES ?? 4),
+  conditionSize: Number(process.env.CS ?? 40),
   /** Ways through the code that are kept for one flow, and places kept for one mark in one text. */
   cases: 64,
   placesPerMark: 4,

@@ -10,9 +10,9 @@ import { bounded } from "./server/bounded.ts";
 import { describeEffects } from "./server/describe-effects.ts";
 import { describeHandler, type Tried } from "./server/describe-handler.ts";
 import { describeTransports } from "./server/describe-transports.ts";
-import { findUnlisted, tryAll } from "./server/handlers.ts";
-import { addListed, addRegistered, Offers } from "./server/offers.ts";
-import { Run } from "./server/run.ts";
+import { findUnlisted, type Trial, tryAll, works } from "./server/handlers.ts";
+import { addListed, addRegistered, type Offer, Offers } from "./server/offers.ts";
+import { type EffectEvent, Run } from "./server/run.ts";
 import { Settings } from "./server/settings.ts";
 import { toolsByShape } from "./server/shapes.ts";
 import { enterExports, enterFactories, enterRegistrars, hasHandlers, serving, startUp, type World } from "./server/startup.ts";
@@ -31,7 +31,8 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
   const { usual, configured } = startBothWays(language, entry, launch);
   const worlds = configured ? [usual, configured] : [usual];
   const offers = worlds.map((world) => offersOf(world, world === worlds.at(-1)));
-  const handlers = describeHandlers(worlds, offers);
+  const untried: string[] = [];
+  const handlers = describeHandlers(worlds, offers, untried);
   const seenRegistering = handlers.some((handler) => handler.confidence === "high");
   const result = { handedTo: seenRegistering ? [] : librariesHandedTo(worlds), inlined: worlds.flatMap(({ m }) => [...m.registry.inlined]), faults: worlds.flatMap(({ m }) => m.faults) };
   const transports = describeTransports(usual, configured);
@@ -54,6 +55,7 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
     blindSpots: [...cutShort(usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],
     notChecked: configured ? [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)] : [],
   };
+  if (untried.length > 0) server.notChecked.push({ what: `What ${untried.length} tools do under other settings`, why: "they were followed under the defaults only, to bound the work" });
   if (handlers.length > 0 && !transports.some((transport) => !transport.listener || transport.listener.reaches === "tools")) {
     server.notChecked.push({ what: "How the server is reached", why: "no transport was seen being connected" });
   }
@@ -99,7 +101,7 @@ function offersOf(world: World, recovers: boolean): Offers {
   return offers;
 }
 
-function describeHandlers(worlds: World[], offers: Offers[]): Handler[] {
+function describeHandlers(worlds: World[], offers: Offers[], untried: string[]): Handler[] {
   const listed = new Set(offers.flatMap(({ all }) => [...all.values()].map((offer) => offer.name)));
   const tried: Map<string, Tried>[] = [];
   for (const [index, world] of worlds.entries()) {
@@ -107,8 +109,11 @@ function describeHandlers(worlds: World[], offers: Offers[]): Handler[] {
     const here = offers[index] as Offers;
     // A tool needs no second trial if no setting was asked for, at start-up or in any tool.
     const needed = [...here.all].filter(([key]) => index === 0 || worlds[0]?.m.settings.consulted || !tried[0]?.has(key));
+    const canWait = ([key]: [string, Offer]) => index > 0 && isSettled(tried[0]?.get(key)?.trial);
+    const offersIn = (entries: [string, Offer][]) => entries.map(([, offer]) => offer);
     const open = serving(world) || ALWAYS;
-    const trials = [...tryAll(m, needed.map(([, offer]) => offer), open), ...(index === 0 ? findUnlisted(m, here, listed, open) : [])];
+    const trials = [...tryAll(m, offersIn(needed.filter((entry) => !canWait(entry))), open, offersIn(needed.filter(canWait))), ...(index === 0 ? findUnlisted(m, here, listed, open) : [])];
+    untried.push(...offersIn(needed).filter((offer) => !trials.some((trial) => trial.offer === offer)).map((offer) => offer.name));
     tried.push(new Map(trials.map((trial) => [`${trial.offer.kind} ${trial.offer.name}`, { m, trial }])));
   }
   const [usual = new Map<string, Tried>(), configured] = tried;
@@ -119,6 +124,12 @@ function describeHandlers(worlds: World[], offers: Offers[]): Handler[] {
     const isUsual = offer?.listed && (offer.kind !== "tool" || m.logic.implies(anyOffered, offer.when));
     return describeHandler(usual.get(key), configured?.get(key), !isUsual);
   });
+}
+
+/** A tool that passes on whole statements or commands may have a mode that claims to limit them, so it is always tried again. */
+function isSettled(trial: Trial | undefined): boolean {
+  const mayBeLimited = (effect: EffectEvent) => (effect.kind === "sql" || effect.kind === "shell") && [...effect.flows.values()].some((flow) => flow.role === "text" && flow.before === "");
+  return trial !== undefined && (trial.run.stopped !== undefined || works(trial)) && ![...trial.run.effects.values()].some(mayBeLimited);
 }
 
 function cutShort({ startup: { stopped } }: World, what: string): NotChecked[] {

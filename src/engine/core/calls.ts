@@ -6,13 +6,15 @@ import { LIMITS } from "../limits.ts";
 import { ALWAYS, NEVER } from "./conditions.ts";
 import { asPrototype } from "./evaluate.ts";
 import { catching, execute } from "./execute.ts";
-import { findSlot, get } from "./heap.ts";
+import { anyOfValues, findSlot, get } from "./heap.ts";
 import type { Frame, Machine } from "./machine.ts";
-import { deepMarks, isInput, signature } from "./marks.ts";
-import { anyOf, merge } from "./merge.ts";
+import { deepMarks, isInput } from "./marks.ts";
+import { alternativesOf, anyOf, merge } from "./merge.ts";
 import { promiseOf } from "./promises.ts";
+import { summarise } from "./summary.ts";
 import { mix } from "./text.ts";
 import {
+  type Alternative,
   type Call,
   type Closure,
   closureOf,
@@ -98,8 +100,9 @@ export function initializeAsBase(m: Machine, base: Value, call: Call): Value {
 function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Value {
   const cut = cutOff(m, def, call);
   if (cut !== MISSING) return cut;
-  const { source, at, escapes, frame: caller, run } = m;
+  const { source, at, escapes, divertedAt, frame: caller, run } = m;
   const activity = run.activity;
+  const handlers = m.registry.handlerCount();
   const frame = m.newFrame(def, caller);
   const scope = m.scope(home);
   const body = bind(m, def, scope, call);
@@ -108,18 +111,52 @@ function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Val
   m.source = def.source;
   m.at = def.at;
   if (def.generator) frame.yields = [];
-  const thrown = def.async && !def.generator ? catching(m, false, () => execute(m, scope, body)) : execute(m, scope, body);
+  const isAsync = def.async && !def.generator;
+  const thrown = catching(m, false, () => execute(m, scope, body));
   if (m.pc !== NEVER) frame.returns.push({ value: undefined, when: m.pc });
-  const result = frame.yields ? m.list(frame.yields) : merge(m, frame.returns);
+  const isPlain = frame.returns.length === 1 && m.escapes === escapes && !(frame.returns[0]?.value instanceof Union);
+  const [returns, errors] = isPlain ? [frame.returns, thrown] : outcomesOf(m, frame, thrown);
   if (m.escapes === escapes) m.pc = frame.entry;
-  else m.pc = m.logic.or(anyOf(m, frame.returns), thrown ? anyOf(m, thrown) : NEVER);
+  else m.pc = anyOf(m, isAsync ? [...returns, ...errors] : returns);
+  // The result is only ever seen on the paths that came back, so its conditions need not repeat them.
+  const local = (outcomes: Alternative<Value>[]) => outcomes.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) }));
+  const result = frame.yields ? m.list(frame.yields) : returns.length === 1 ? returns[0]?.value : merge(m, local(returns));
+  if (!isAsync) m.catcher?.thrown.push(...errors);
   // An async function's throws come back inside its promise.
-  if (m.pc === frame.entry && thrown) m.escapes = escapes;
-  if (run.activity !== activity || m.pc !== frame.entry || thrown?.length) run.busy.add(def);
+  else if (m.pc === frame.entry) m.escapes = escapes;
+  if (run.phase === "handler") run.noteCall(def, result, isAsync || run.activity !== activity || errors.length > 0);
+  m.divertedAt = divertedAt;
+  if (call.args.length < 3 && m.registry.handlerCount() > handlers + 1 && result instanceof Obj && externalOf(result)) m.registry.factories.set(def, result);
   m.frame = caller;
   m.source = source;
   m.at = at;
-  return thrown ? promiseOf(m, result, thrown) : result;
+  return isAsync ? promiseOf(m, result, local(errors)) : result;
+}
+
+/** The different values that a call returns and throws, each with a small condition. */
+function outcomesOf(m: Machine, frame: Frame, thrown: Alternative<Value>[]): [Alternative<Value>[], Alternative<Value>[]] {
+  const distinct = (outcomes: Alternative<Value>[]): Alternative<Value>[] => {
+    const [only] = outcomes;
+    if (!only || (outcomes.length === 1 && !(only.value instanceof Union))) return outcomes;
+    return alternativesOf(m, outcomes, true);
+  };
+  const returns = distinct(frame.returns);
+  const errors = lumpErrors(m, distinct(thrown));
+  summarise(m, frame.entry, [...returns, ...errors], frame.blurred);
+  return [returns, errors];
+}
+
+/** Code that catches tells errors apart by their class and their code, so one of each kind will do. */
+function lumpErrors(m: Machine, errors: Alternative<Value>[]): Alternative<Value>[] {
+  const kinds = new Map<unknown, Alternative<Value>>();
+  for (const error of errors) {
+    const { value } = error;
+    const kind = value instanceof Obj ? (value.slots.has("code") ? value.slots.get("code") : value.parent) : typeof value;
+    const same = kinds.get(kind);
+    if (same) same.when = m.logic.or(same.when, error.when);
+    else kinds.set(kind, { ...error });
+  }
+  return [...kinds.values()];
 }
 
 function bind(m: Machine, def: FunctionDef, scope: Scope, call: Call) {
@@ -144,6 +181,8 @@ function bind(m: Machine, def: FunctionDef, scope: Scope, call: Call) {
 
 /** What a call gives without being run: where it recurses on the unknown, or only repeats work that led nowhere. */
 function cutOff(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSING {
+  // Each session gets a server of its own from the same factory. One is enough.
+  if (m.run.phase === "request" && m.registry.factories.has(def)) return m.registry.factories.get(def);
   let unknownRepeats = 0;
   let onStack = false;
   for (let frame: Frame | null = m.frame; frame; frame = frame.caller) {
@@ -156,23 +195,23 @@ function cutOff(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSIN
   if (tooDeep && !onStack) return callUnresolved(m, undefined, { ...call, name: def.name, optional: false }, false);
   const concrete = call.args.length > 0 && call.args.every((value) => isConstant(value) || value instanceof Obj) && m.run.phase !== "handler";
   if (tooDeep || unknownRepeats >= (concrete ? LIMITS.jsonDepth : LIMITS.unknownRecursion)) return mix(m, call.args);
-  return isQuietRepeat(m, def, call) ? mix(m, call.args) : MISSING;
+  return repeatedResult(m, def, call);
 
   function isNewFunction(value: Value): boolean {
     return closureOf(value) !== undefined && m.frame.depth < LIMITS.callDepth / 2 && (value as Obj).born === m.pc;
   }
 }
 
-/** Formatters and loggers are called again and again on text from outside, and nothing comes of it. */
-function isQuietRepeat(m: Machine, def: FunctionDef, call: Call): boolean {
+/**
+ * Formatters, loggers and scanners are called again and again on what is not known, and nothing new comes of it.
+ * After a few such calls with the same input, the last one's result stands for the rest.
+ */
+function repeatedResult(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSING {
   const { run } = m;
-  if (run.phase !== "handler" || m.steps < LIMITS.handlerSteps / 16 || run.busy.has(def)) return false;
-  if (call.args.every((value) => isConstant(value) || value instanceof Obj)) return false;
-  const marks = deepMarks(m, ...call.args).filter(isInput);
-  if (marks.length > 0 && m.steps < m.budget / 2) return false;
-  const counts = run.calls.get(def) ?? new Map<string, number>();
-  run.calls.set(def, counts);
-  const key = signature(marks);
-  counts.set(key, (counts.get(key) ?? 0) + 1);
-  return (counts.get(key) ?? 0) > LIMITS.quietCalls;
+  const past = run.phase === "handler" ? run.calls.get(def) : undefined;
+  if (!past || past.busy || past.count < LIMITS.quietCalls || call.args.every((value) => isConstant(value) || value instanceof Obj)) return MISSING;
+  const hasInput = deepMarks(m, ...call.args).some(isInput);
+  if (hasInput && m.steps < LIMITS.patientSteps) return MISSING;
+  if (!hasInput && !deepMarks(m, past.result).some(isInput)) return past.result instanceof Union ? anyOfValues(m, past.result.alternatives.map((option) => option.value)) : past.result;
+  return mix(m, call.args, { kind: "unknown-call", name: def.name });
 }

@@ -6,7 +6,7 @@ import { hasContent } from "./heap.ts";
 import { longerThan } from "./lists.ts";
 import type { Machine, Meaning } from "./machine.ts";
 import { isJudged, marksOf } from "./marks.ts";
-import { render } from "./text.ts";
+import { render, startsAtRoot } from "./text.ts";
 import {
 
   identity,
@@ -49,7 +49,7 @@ export function undecided(m: Machine, subject: Open, key: string, test?: Test, o
   if (cond !== undefined) return cond;
   const meaning = meaningOf(m, subject, test);
   if (other) meaning.facts?.push(...(meaningOf(m, other.subject, other.test).facts ?? []));
-  cond = m.logic.atom(meaning, meaning.facts?.[0]?.chain.source ?? subject);
+  cond = m.logic.atom(meaning, meaning.facts?.[0]?.chain.source);
   subject.tests.set(key, cond);
   return cond;
 }
@@ -145,12 +145,14 @@ export function equal(m: Machine, left: Value, right: Value): Cond {
 function equalSingles(m: Machine, left: Single, right: Single): Cond {
   if (left === right) return ALWAYS;
   if (isConstant(left)) return NEVER;
-  if (left instanceof Obj) return right instanceof Unknown && !right.type ? undecided(m, right, `=#${left.id}`) : NEVER;
+  if (left instanceof Obj) return right instanceof Unknown && !right.type && !(right.external && !right.external.made) ? undecided(m, right, `=#${left.id}`) : NEVER;
   if (right instanceof Obj) return equalSingles(m, right, left);
   if (isConstant(right)) return left instanceof Template ? templateEquals(m, left, right) : unknownEquals(m, left, right);
   if (identity(left) === identity(right)) return ALWAYS;
   if (left instanceof Unknown && left.compare && !marksOf(m, left).length) return NEVER;
   if (right instanceof Unknown && right.compare && !marksOf(m, right).length) return NEVER;
+  const isExport = (value: Open) => value instanceof Unknown && value.external !== undefined && !value.external.made;
+  if (isExport(left) && isExport(right)) return NEVER;
   const [first, second] = left.id < right.id ? [left, right] : [right, left];
   const against = (other: Open): Test => ({ kind: "equals", operand: operandOf(m, other) });
   return undecided(m, first, `=${identity(second)}`, against(second), { subject: second, test: against(first) });
@@ -160,6 +162,7 @@ function unknownEquals(m: Machine, value: Unknown, constant: Constant): Cond {
   if (isNullish(constant)) return isNullishCond(m, value);
   if (typeof constant === "string" && value.compare) return value.compare(constant);
   // A root folder is taken not to be the whole disk, or no confinement could ever hold.
+  if (value.absolute && typeof constant === "string" && !constant.startsWith("/")) return NEVER;
   if (constant === "/" && !value.marks.some((mark) => isJudged(mark.chain.source))) return NEVER;
   if (value.type && value.type !== typeof constant) return NEVER;
   if (typeof constant === "number" && (value.position || value.lengthOf !== undefined)) {
@@ -176,6 +179,7 @@ function templateEquals(m: Machine, text: Template, constant: Constant): Cond {
   if (typeof constant !== "string") return NEVER;
   const [only] = text.parts;
   if (constant === "") return not(truthy(m, text));
+  if (constant === "/" && !marksOf(m, text).some((mark) => isJudged(mark.chain.source))) return NEVER;
   if (text.parts.length === 1 && only instanceof Union && !marksOf(m, only).length) return equal(m, only, constant);
   const last = text.parts.at(-1);
   const differs = (typeof only === "string" && !constant.startsWith(only)) || (typeof last === "string" && !constant.endsWith(last));
@@ -205,6 +209,7 @@ export function testText(m: Machine, kind: TextTest, subject: Value, operand: Va
 
 function decideText(m: Machine, kind: TextTest, text: string | Open, piece: string): Cond | undefined {
   if (piece === "") return ALWAYS;
+  if (kind === "starts-with" && (piece === "/" || piece[0] !== "/") && startsAtRoot(text)) return asCond(piece === "/");
   if (text instanceof Unknown) return kind === "starts-with" && piece[0] === "-" ? text.compare?.(piece) : undefined;
   if (text instanceof Template && !keepsItsEnds(m, text)) return undefined;
   const shown = typeof text === "string" ? text : text.parts.map((part) => (typeof part === "string" ? part : HOLE)).join("");

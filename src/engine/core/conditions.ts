@@ -20,18 +20,22 @@ export interface AtomGroup {
 export class Conditions<Meaning> {
   /** Nodes visited, for the step budget. */
   work = 0;
-  /** How many operations were too large and were approximated. */
-  approximations = 0;
+  /** The conditions that were too large to combine, and were replaced. */
+  readonly approximated: Cond[] = [];
 
   readonly #levels: number[] = [-1];
   readonly #meanings: (Meaning | undefined)[] = [undefined];
   /** For each node: its atom, the edge if the atom is false, the edge if it is true, and the next node in its bucket. */
   #nodes = new Int32Array(4 << 10);
   #buckets = new Int32Array(1 << 10);
+  #seen = new Int32Array(1 << 10);
+  #visit = 0;
   #size = 1;
   #groups = 0;
   #allowance = 0;
   readonly #cache = new Int32Array(CACHE_SIZE * 3);
+  /** Pairs that were found to intersect. */
+  readonly #meeting = new Int32Array(CACHE_SIZE * 3);
   readonly #standIns = new Map<Cond, Cond>();
 
   /** A new unknown truth. */
@@ -59,7 +63,125 @@ export class Conditions<Meaning> {
   }
 
   implies(premise: Cond, conclusion: Cond): boolean {
-    return this.and(premise, not(conclusion)) === NEVER;
+    return !this.intersects(premise, not(conclusion));
+  }
+
+  /** Whether both can hold. It stops at the first way found, and makes no nodes. */
+  intersects(left: Cond, right: Cond): boolean {
+    this.#allowance = LIMITS.conditionWork;
+    const result = this.#intersects(left, right);
+    this.work += LIMITS.conditionWork - this.#allowance;
+    return result;
+  }
+
+  /** The weakest condition that says the same of all atoms but those that `drops` picks. */
+  forget(cond: Cond, drops: (atom: number, meaning: Meaning | undefined) => boolean, done = new Map<Cond, Cond>()): Cond {
+    const visit = (node: Cond): Cond => {
+      if (node <= ALWAYS) return node;
+      let result = done.get(node);
+      if (result !== undefined) return result;
+      this.work++;
+      const { atom, meaning, ifFalse, ifTrue } = this.split(node);
+      const [low, high] = [visit(ifFalse), visit(ifTrue)];
+      if (!drops(atom, meaning)) result = this.#node(atom, low, high);
+      else {
+        this.#allowance = LIMITS.conditionWork;
+        const neither = this.#and(not(low), not(high));
+        this.work += LIMITS.conditionWork - this.#allowance;
+        result = neither === TOO_MUCH ? ALWAYS : not(neither);
+      }
+      done.set(node, result);
+      return result;
+    };
+    return visit(cond);
+  }
+
+  /** A smaller condition that means the same wherever `given` holds. */
+  relativeTo(cond: Cond, given: Cond): Cond {
+    if (given === ALWAYS || cond <= ALWAYS) return cond;
+    const done = new Map<number, Cond>();
+    const visit = (node: Cond, care: Cond): Cond => {
+      if (care === ALWAYS || node <= ALWAYS) return node;
+      if (node === care || node === not(care)) return node === care ? ALWAYS : NEVER;
+      const key = node * 2 ** 26 + care;
+      let result = done.get(key);
+      if (result !== undefined || done.size > LIMITS.conditionWork) return result ?? node;
+      this.work++;
+      const [own, other] = [this.split(node), this.split(care)];
+      const order = (this.#levels[own.atom] as number) - (this.#levels[other.atom] as number);
+      const [low, high] = order > 0 ? [care, care] : [other.ifFalse, other.ifTrue];
+      if (order < 0) result = low === NEVER || high === NEVER ? visit(node, low || high) : node;
+      else if (low === NEVER) result = visit(own.ifTrue, high);
+      else if (high === NEVER) result = visit(own.ifFalse, low);
+      else result = this.#node(own.atom, visit(own.ifFalse, low), visit(own.ifTrue, high));
+      done.set(key, result);
+      return result;
+    };
+    return visit(cond, given);
+  }
+
+  meaningOf(atom: number): Meaning | undefined {
+    return this.#meanings[atom];
+  }
+
+  atomsOf(cond: Cond): Set<number> {
+    const atoms = new Set<number>();
+    this.#visit++;
+    this.#count(cond, Number.POSITIVE_INFINITY, atoms);
+    return atoms;
+  }
+
+  /** Whether these conditions together take more than `extra` nodes beyond as many as `base` takes for each. */
+  isLarger(conds: readonly Cond[], base: Cond, extra: number): boolean {
+    const fits = (allowed: number): boolean => {
+      let left = allowed;
+      for (const cond of conds) left -= this.#count(cond, left + 1);
+      return left >= 0;
+    };
+    this.#visit++;
+    // Mostly they are `base` with a few nodes on top.
+    this.#seen[base >> 1] = this.#visit;
+    if (fits(extra)) return false;
+    this.#visit++;
+    return !fits(extra + this.#count(base, Number.POSITIVE_INFINITY) * Math.min(conds.length, 2));
+  }
+
+  /** Counts the nodes not yet seen in this visit, up to `limit`. */
+  #count(cond: Cond, limit: number, atoms?: Set<number>): number {
+    const index = cond >> 1;
+    if (index === 0 || limit <= 0 || this.#seen[index] === this.#visit) return 0;
+    this.#seen[index] = this.#visit;
+    atoms?.add(this.#nodes[index << 2] as number);
+    const low = this.#count(this.#nodes[(index << 2) + 1] as number, limit - 1, atoms);
+    return 1 + low + this.#count(this.#nodes[(index << 2) + 2] as number, limit - 1 - low, atoms);
+  }
+
+  #intersects(first: Cond, second: Cond): boolean {
+    if (first === NEVER || second === NEVER || first === not(second)) return false;
+    if (first === ALWAYS || second === ALWAYS || first === second) return true;
+    const left = first < second ? first : second;
+    const right = first < second ? second : first;
+    const cache = this.#cache;
+    const slot = slotFor(left, right);
+    if (cache[slot] === left && cache[slot + 1] === right) return cache[slot + 2] !== NEVER;
+    if (this.#meeting[slot] === left && this.#meeting[slot + 1] === right) return true;
+    if (this.#allowance-- <= 0) return true;
+    const nodes = this.#nodes;
+    const leftBase = (left >> 1) << 2;
+    const rightBase = (right >> 1) << 2;
+    const order = (this.#levels[nodes[leftBase] as number] as number) - (this.#levels[nodes[rightBase] as number] as number);
+    for (let edge = 1; edge <= 2; edge++) {
+      const leftChild = order >= 0 ? (nodes[leftBase + edge] as number) ^ (left & 1) : left;
+      if (this.#intersects(leftChild, order <= 0 ? (nodes[rightBase + edge] as number) ^ (right & 1) : right)) {
+        this.#meeting[slot] = left;
+        this.#meeting[slot + 1] = right;
+        return true;
+      }
+    }
+    cache[slot] = left;
+    cache[slot + 1] = right;
+    cache[slot + 2] = NEVER;
+    return false;
   }
 
   /** The first atom of a condition that is neither `ALWAYS` nor `NEVER`, and what is left for each of its values. */
@@ -81,7 +203,7 @@ export class Conditions<Meaning> {
 
   /** Puts a new atom in place of the right side: nothing possible is ruled out, but what it said is forgotten. */
   #approximate(left: Cond, right: Cond): Cond {
-    this.approximations++;
+    this.approximated.push(right);
     const known = this.#standIns.get(right & ~1);
     if (known !== undefined) {
       this.#allowance = LIMITS.conditionWork;
@@ -100,7 +222,7 @@ export class Conditions<Meaning> {
     const left = first < second ? first : second;
     const right = first < second ? second : first;
     const cache = this.#cache;
-    const slot = ((Math.imul(left, 0x9e3779b1) + Math.imul(right, 0x85ebca6b)) >>> 17) * 3;
+    const slot = slotFor(left, right);
     if (cache[slot] === left && cache[slot + 1] === right) return cache[slot + 2] as number;
     if (this.#allowance-- <= 0) return TOO_MUCH;
 
@@ -159,8 +281,11 @@ export class Conditions<Meaning> {
     }
     this.#nodes = nodes;
     this.#buckets = buckets;
+    this.#seen = new Int32Array(buckets.length);
   }
 }
+
+const slotFor = (left: Cond, right: Cond) => ((Math.imul(left, 0x9e3779b1) + Math.imul(right, 0x85ebca6b)) >>> 17) * 3;
 
 function hash(atom: number, low: Cond, high: Cond): number {
   const mixed = Math.imul(atom, 0x9e3779b1) + Math.imul(low, 0x85ebca6b) + Math.imul(high, 0xc2b2ae35);

@@ -7,13 +7,18 @@ import { condition, evaluate } from "./evaluate.ts";
 import { forEachItem, itemsOf } from "./lists.ts";
 import type { Catcher, Machine } from "./machine.ts";
 import { anyOf, merge } from "./merge.ts";
-import { Deferred, isFunction, Obj, type Scope, type Value } from "./values.ts";
+import { keepSmall } from "./summary.ts";
+import { Deferred, isFunction, now, Obj, type Scope, type Value } from "./values.ts";
 
 type Statement<Kind> = Stmt & { kind: Kind };
 
 export function execute(m: Machine, scope: Scope, body: readonly Stmt[]): undefined {
+  const start = m.pc;
+  let checked = start;
   for (const stmt of body) {
     if (m.pc === NEVER) return;
+    if (m.pc !== checked) keepSmall(m, start);
+    checked = m.pc;
     m.tick();
     switch (stmt.kind) {
       case "expr":
@@ -44,12 +49,14 @@ export function execute(m: Machine, scope: Scope, body: readonly Stmt[]): undefi
         const { jumps } = m.frame;
         jumps?.set(stmt.label, m.logic.or(jumps.get(stmt.label) ?? NEVER, m.pc));
         m.pc = NEVER;
+        m.divertedAt = now();
         break;
       }
       case "return": {
         const value = evaluate(m, scope, stmt.value);
         if (m.pc !== NEVER) m.frame.returns.push({ value, when: m.pc });
         m.pc = NEVER;
+        m.divertedAt = now();
         break;
       }
       case "throw": {
@@ -97,8 +104,9 @@ function executeBlock(m: Machine, scope: Scope, { label, body }: Statement<"bloc
 
 function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
   const endless = loop.test.kind === "const";
-  const { unknownLoops, loopStartedAt } = m;
-  const allowed = unknownLoops > 0 ? 1 : LIMITS.unknownRounds;
+  const { unknownLoops, loopStartedAt, forkedAt } = m;
+  const allowed = unknownLoops > 0 || m.run.phase === "handler" ? 1 : LIMITS.unknownRounds;
+  const entry = m.pc;
   let ended = NEVER;
   let unknownRounds = 0;
   for (let round = 0; m.pc !== NEVER && round < LIMITS.knownRounds && unknownRounds < allowed; round++) {
@@ -108,8 +116,10 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
     ended = m.logic.or(ended, m.logic.and(before, not(test)));
     m.pc = m.logic.and(before, test);
     const start = m.pc;
+    if (start !== before) m.enter(start);
     if (start !== before && m.unknownLoops === unknownLoops) m.enterUnknownLoop();
     execute(m, scope, loop.body);
+    keepSmall(m, entry);
     execute(m, scope, loop.update);
     if (start !== before || m.unknownLoops > unknownLoops || (endless && m.pc !== start)) unknownRounds++;
     // A loop that waits for ever, as for the next message, does the same each time round.
@@ -117,6 +127,7 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
   }
   m.unknownLoops = unknownLoops;
   m.loopStartedAt = loopStartedAt;
+  m.forkedAt = forkedAt;
   // Paths still inside an endless loop leave it as the others did, by a jump or a return.
   if (endless && unknownRounds > 0) m.exit();
   else m.pc = m.logic.or(m.pc, ended);
@@ -153,8 +164,11 @@ export function catching(m: Machine, written: boolean, action: () => void): Catc
     thrown: [],
     allowance: written ? { left: LIMITS.throwsPerTry, lastAt: NEVER } : (outer?.allowance ?? null),
   };
+  const { forkedAt } = m;
+  if (written) m.enter(m.pc);
   m.catcher = catcher;
   action();
+  m.forkedAt = forkedAt;
   m.catcher = outer;
   return catcher.thrown;
 }
@@ -165,13 +179,15 @@ function executeTry(m: Machine, scope: Scope, { body, caught, finalizer }: State
   else {
     const thrown = catching(m, true, () => execute(m, scope, body));
     const finished = m.pc;
-    m.pc = anyOf(m, thrown);
+    const { forkedAt } = m;
+    m.enter(anyOf(m, thrown));
     if (m.pc !== NEVER) {
       const inner = m.scope(scope);
-      inner.slots.set(caught.name, merge(m, thrown));
+      inner.slots.set(caught.name, merge(m, thrown.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) }))));
       execute(m, inner, caught.body);
     }
     m.pc = m.logic.or(finished, m.pc);
+    m.forkedAt = forkedAt;
   }
   if (!finalizer) return;
   const finished = m.pc;

@@ -50,7 +50,7 @@ function resolveSlot(m: Machine, slot: Slot, self: Value): Value {
 }
 
 /** The guard that a write to `holder` needs here. */
-export const guardFor = (m: Machine, holder: Scope): Cond => (m.pc === holder.born || m.pc === m.floor ? ALWAYS : m.pc);
+export const guardFor = (m: Machine, holder: Scope): Cond => m.pc === holder.born || m.pc === m.floor || (holder.id > m.forkedAt && holder.id > m.divertedAt) ? ALWAYS : m.logic.relativeTo(m.pc, holder.born);
 
 /** Writes a slot of `holder` itself, under the path condition. */
 export function store(m: Machine, holder: Scope, key: string, value: Value): void {
@@ -280,7 +280,7 @@ export function hasContent(m: Machine, value: Unknown): Cond {
   if (cond === undefined) {
     const source = value.exactly;
     const facts = source && [source, source.child("[]")].map(({ root }) => ({ chain: root, test: { kind: "empty" as const }, negated: true }));
-    cond = m.logic.atom({ facts, site: m.site() }, source ?? value);
+    cond = m.logic.atom({ facts, site: m.site() }, source);
     value.tests.set("has-content", cond);
   }
   return cond;

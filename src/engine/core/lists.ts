@@ -1,13 +1,15 @@
 // Lists and maps. Each element carries the condition under which it is there, so order survives conditional pushes.
 import { LIMITS } from "../limits.ts";
-import { equal, isNullishCond } from "./compare.ts";
+import { equal, isNullishCond, undecided } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { anyOfValues, element, guardFor, hasContent } from "./heap.ts";
 import { CONTENTS } from "./journal.ts";
 import type { Machine } from "./machine.ts";
+import { deepMarks, isInput, marksOf } from "./marks.ts";
 import { anyOf, merge } from "./merge.ts";
+import { keepSmall, trimmed } from "./summary.ts";
 import { derive } from "./text.ts";
-import { type Alternative, type Item, isConstant, Obj, type Single, Template, Unknown, type Value } from "./values.ts";
+import { type Alternative, externalOf, type Item, isConstant, isOpen, Obj, type Single, Template, Unknown, type Value } from "./values.ts";
 
 /** The items that can be there on this path. Those that are certain to be are `ALWAYS` there. */
 export function liveItems(m: Machine, holder: Obj): Item[] {
@@ -45,9 +47,11 @@ function itemsOfSingle(m: Machine, value: Single): Item[] {
 }
 
 /** Runs `action` for each item, under the condition that it is there. */
-export function forEachItem(m: Machine, items: readonly Item[], action: (item: Item, index: Value) => void): void {
+export function forEachItem(m: Machine, all: readonly Item[], action: (item: Item, index: Value) => void): void {
+  const items = joinRuns(m, all);
   let exact = true;
   const count = items.length;
+  const start = m.pc;
   for (let index = 0; index < count && m.pc !== NEVER; index++) {
     const item = items[index] as Item;
     m.tick();
@@ -60,7 +64,22 @@ export function forEachItem(m: Machine, items: readonly Item[], action: (item: I
     else m.under(item.when, () => action(item, position));
     m.unknownLoops = unknownLoops;
     m.loopStartedAt = loopStartedAt;
+    keepSmall(m, start);
   }
+}
+
+/** Neighbouring runs of texts that are not the caller's are all alike, and one round will do for them. */
+function joinRuns(m: Machine, items: readonly Item[]): readonly Item[] {
+  const isRun = (item: Item | undefined): item is Item =>
+    item?.many === true && item.key === undefined && m.options(item.value).every(({ value }) => isOpen(value) && !externalOf(value)) && !marksOf(m, item.value).some(isInput);
+  if (!items.some((item, index) => item.many && items[index + 1]?.many)) return items;
+  const joined: Item[] = [];
+  for (const item of items) {
+    const last = joined.at(-1);
+    if (isRun(last) && isRun(item)) joined[joined.length - 1] = { ...last, when: trimmed(m, m.logic.or(last.when, item.when)) };
+    else joined.push(item);
+  }
+  return joined;
 }
 
 function placed(m: Machine, holder: Obj, item: Item): Item {
@@ -146,7 +165,9 @@ function matchingEntries(m: Machine, holder: Obj, key: Value): Alternative<Value
   for (let index = entries.length - 1; index >= 0 && unmatched !== NEVER; index--) {
     const entry = entries[index] as Item;
     if (isConstant(key) && isConstant(entry.key) && key !== entry.key) continue;
-    const when = m.logic.and(unmatched, m.logic.and(entry.when, equal(m, key, entry.key)));
+    // Which unknown key an entry has is of no interest, and asking of every pair would only grow the conditions.
+    const same = key !== entry.key && !isConstant(entry.key) && entries.length > LIMITS.openTexts ? m.logic.atom() : isAmong(m, key, entry.key, entry.many);
+    const when = m.logic.and(unmatched, m.logic.and(entry.when, same));
     if (!m.possible(when)) continue;
     matches.unshift({ value: entry.value, when });
     unmatched = m.logic.and(unmatched, not(when));
@@ -169,8 +190,12 @@ export function putEntry(m: Machine, holder: Obj, key: Value, value: Value): voi
     const entry = { ...placed(m, holder, { key: single, value, when: ALWAYS }), many: !isConstant(single) && m.unknownLoops > 0 };
     const index = holder.entries.findIndex((other) => other.key === single);
     const old = holder.entries[index];
+    const isStranger = (other: Value) => !isConstant(other) && !(other instanceof Obj) && !marksOf(m, other).some(isInput);
+    // What is filed under keys from outside is all alike: a few stand for the rest, unless they hold input.
+    const isSurplus = !old && m.run.phase === "handler" && isStranger(single) && holder.entries.filter((other) => isStranger(other.key)).length >= LIMITS.openTexts;
+    if (isSurplus && !deepMarks(m, value).some(isInput)) return;
     if (!old) holder.entries.push(entry);
-    else holder.entries[index] = { ...old, value: m.choose(entry.when, value, old.value), when: m.logic.or(old.when, entry.when) };
+    else holder.entries[index] = { ...old, value: m.choose(entry.when, value, old.value), when: trimmed(m, m.logic.or(old.when, entry.when)) };
   });
 }
 
@@ -188,12 +213,18 @@ export function deleteEntry(m: Machine, holder: Obj, key: Value | typeof EVERY_K
 
 export const EVERY_KEY = Symbol("every key");
 
+/** One unknown that stands for many can match any number of constants at once. */
+function isAmong(m: Machine, wanted: Value, held: Value, many: boolean | undefined): Cond {
+  const isRun = many && typeof wanted === "string" && held instanceof Unknown && !held.compare && !held.marks.some(isInput);
+  return isRun ? undecided(m, held, `has ${wanted}`) : equal(m, wanted, held);
+}
+
 /** The condition that one of the items equals `value`. */
 export function contains(m: Machine, items: readonly Item[], value: Value): Cond {
   let found = NEVER;
   for (const item of items) {
     if (isConstant(value) && isConstant(item.value) && value !== item.value) continue;
-    found = m.logic.or(found, m.logic.and(item.when, equal(m, value, item.value)));
+    found = m.logic.or(found, m.logic.and(item.when, isAmong(m, value, item.value, item.many)));
   }
   return found;
 }

@@ -17,6 +17,7 @@ import {
   type Host,
   type Item,
   type Native,
+  now,
   Obj,
   Scope,
   type Single,
@@ -43,6 +44,8 @@ export interface Frame {
   yields: Item[] | undefined;
   /** For each open label, the condition under which it has been jumped to. */
   jumps: Map<string, Cond> | undefined;
+  /** The path condition was weakened inside it, so its returns may overlap. */
+  blurred: boolean;
   caller: Frame | null;
   depth: number;
 }
@@ -59,6 +62,7 @@ export class Machine {
   readonly language: Language;
   readonly settings: Settings;
   readonly logic = new Conditions<Meaning>();
+  readonly withoutIdleAtoms = new Map<Cond, Cond>();
   readonly registry = new Registry();
   readonly journal = new Journal();
   readonly globals = new Scope(null, ALWAYS, 0);
@@ -76,6 +80,9 @@ export class Machine {
   frame: Frame = this.newFrame(null, null);
   catcher: Catcher | null = null;
   run = new Run("startup");
+  /** What was made after both the last open branch and the last jump or return is seen by no other path. */
+  forkedAt = 0;
+  divertedAt = 0;
   /** Counts throws and exits. If a call leaves it unchanged, all its paths came back. */
   escapes = 0;
   /** How many loops with an unknown number of rounds enclose the code now running. */
@@ -107,7 +114,7 @@ export class Machine {
 
   enterUnknownLoop(): void {
     this.unknownLoops++;
-    this.loopStartedAt = this.object().id;
+    this.loopStartedAt = now();
   }
 
   site(): Site {
@@ -123,6 +130,7 @@ export class Machine {
       returns: [],
       yields: undefined,
       jumps: undefined,
+      blurred: false,
       caller,
       depth: caller ? caller.depth + 1 : 0,
     };
@@ -162,7 +170,7 @@ export class Machine {
   }
 
   possible(cond: Cond): boolean {
-    return this.logic.and(this.pc, cond) !== NEVER;
+    return this.logic.intersects(this.pc, cond);
   }
 
   certain(cond: Cond): boolean {
@@ -211,13 +219,21 @@ export class Machine {
     return merge(this, results);
   }
 
+  /** Goes on with some of the paths, while others wait. */
+  enter(cond: Cond): void {
+    this.pc = cond;
+    this.forkedAt = now();
+  }
+
   /** Runs `action` only where `cond` holds. Paths that end inside it stay ended. */
   under(cond: Cond, action: () => void): void {
     const before = this.pc;
     const start = this.logic.and(before, cond);
     if (start === NEVER) return;
-    this.pc = start;
+    const { forkedAt } = this;
+    if (start !== before) this.enter(start);
     action();
+    this.forkedAt = forkedAt;
     this.pc = this.pc === start ? before : this.logic.or(this.logic.and(before, not(cond)), this.pc);
   }
 
@@ -229,12 +245,14 @@ export class Machine {
     if (trueStart === before) return ifTrue();
     if (trueStart === NEVER) return ifFalse();
     const falseStart = this.logic.and(before, not(cond));
-    this.pc = trueStart;
+    const { forkedAt } = this;
+    this.enter(trueStart);
     const trueValue = ifTrue();
     const trueEnd = this.pc;
-    this.pc = falseStart;
+    this.enter(falseStart);
     const falseValue = ifFalse();
     const falseEnd = this.pc;
+    this.forkedAt = forkedAt;
     this.pc = trueEnd === trueStart && falseEnd === falseStart ? before : this.logic.or(trueEnd, falseEnd);
     if (trueEnd === NEVER) return falseValue;
     return falseEnd === NEVER ? trueValue : this.choose(cond, trueValue, falseValue);
@@ -276,11 +294,12 @@ export class Machine {
 
   /** Runs code that happens once whoever asks first, such as a module: unconditionally, for good, on its own budget. */
   loading<Result>(action: () => Result): Result {
-    const { pc, floor, outer, source, at, frame, catcher, unknownLoops, steps, budget, escapes } = this;
+    const { pc, floor, outer, source, at, frame, catcher, unknownLoops, steps, budget, escapes, forkedAt, divertedAt } = this;
     const resume = this.journal.suspend();
     const outermost = this.#loadingDepth++ === 0;
     this.outer = this.reached();
     this.pc = this.floor = ALWAYS;
+    this.forkedAt = this.divertedAt = 0;
     this.frame = this.newFrame(null, null);
     this.catcher = null;
     this.unknownLoops = 0;
@@ -307,6 +326,8 @@ export class Machine {
       this.catcher = catcher;
       this.unknownLoops = unknownLoops;
       this.escapes = escapes;
+      this.forkedAt = forkedAt;
+      this.divertedAt = divertedAt;
     }
   }
 }

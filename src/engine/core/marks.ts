@@ -4,7 +4,8 @@ import type { Origin, Step } from "../../model/evidence.ts";
 import { LIMITS } from "../limits.ts";
 import { ALWAYS, type AtomGroup, type Cond, NEVER } from "./conditions.ts";
 import type { Machine } from "./machine.ts";
-import { isConstant, Obj, Template, Union, Unknown, type Value, type ValueType } from "./values.ts";
+import { onlyChecks, trimmed } from "./summary.ts";
+import { Accessor, Deferred, isConstant, Obj, type Slot, Template, Union, Unknown, type Value, type ValueType } from "./values.ts";
 
 export class Source implements AtomGroup {
   /** `wire` is a protocol message that the reviewed code has yet to parse. */
@@ -71,6 +72,8 @@ function addsNothing(steps: Step[], step: Step): boolean {
   const last = steps.at(-1);
   if (!last) return false;
   if (step.kind === last.kind && IDEMPOTENT.has(step.kind)) return true;
+  // Tidying the slashes of a path changes nothing that is judged.
+  if (step.kind === "replace" && /^\/?$/.test(step.replacement ?? "?") && !step.pattern.includes(".") && NORMALISING.has(last.kind)) return true;
   if (step.kind === "path-normalize") return NORMALISING.has(last.kind);
   if (step.kind === "path-resolve" && step.base === null) return last.kind === "path-resolve" || last.kind === "path-real";
   return steps.length >= LIMITS.stepsPerMark && (step.kind === "replace" || steps.length >= 2 * LIMITS.stepsPerMark);
@@ -92,6 +95,7 @@ export interface Mark {
 
 /** Whether tests and steps on values from this source matter to any check. */
 export const isJudged = (source: Source): boolean => source.kind === "input" || source.kind === "request";
+const isJudgedMark = (mark: Mark): boolean => isJudged(mark.chain.source);
 export const isInput = (mark: Mark): boolean => mark.chain.source.kind === "input";
 export const markOf = (source: Source): Mark => ({ chain: source.root, when: ALWAYS, trail: null });
 
@@ -118,8 +122,10 @@ export function marksOf(m: Machine, value: Value): readonly Mark[] {
 }
 
 export function guard(m: Machine, marks: readonly Mark[], when: Cond): readonly Mark[] {
-  if (when === ALWAYS || marks.length === 0) return marks;
-  return marks.map((mark) => (isJudged(mark.chain.source) ? { ...mark, when: m.logic.and(when, mark.when) } : mark));
+  if (when === ALWAYS || !marks.some(isJudgedMark)) return marks;
+  // Only what was found out about the input itself makes a difference to a mark.
+  const relevant = onlyChecks(m, when);
+  return relevant === ALWAYS ? marks : marks.map((mark) => (isJudgedMark(mark) ? { ...mark, when: trimmed(m, m.logic.and(relevant, mark.when)) } : mark));
 }
 
 export function combine(m: Machine, lists: readonly (readonly Mark[])[]): readonly Mark[] {
@@ -143,35 +149,25 @@ export function combine(m: Machine, lists: readonly (readonly Mark[])[]): readon
 
 /** The marks of a value and of all that it holds, leaving out functions and library handles. */
 export function deepMarks(m: Machine, ...values: Value[]): readonly Mark[] {
-  const lists: (readonly Mark[])[] = [];
-  const seen = new Set<Obj>();
-  const visit = (value: Value, when: Cond, depth: number): void => {
-    if (isConstant(value)) return;
+  const seen = new Map<Obj, readonly Mark[]>();
+  const under = (marks: readonly Mark[], when: Cond) => (marks.some(isJudgedMark) && !m.possible(when) ? NONE : guard(m, marks, when));
+  const visit = (value: Slot, depth: number): readonly Mark[] => {
+    if (isConstant(value) || value instanceof Accessor || value instanceof Deferred) return NONE;
+    if (value instanceof Union) return combine(m, value.alternatives.map((option) => under(visit(option.value, depth), option.when)));
+    if (!(value instanceof Obj) || value.host?.text) return marksOf(m, value);
+    if (value.callable || value.external || depth >= LIMITS.markDepth) return NONE;
+    const known = seen.get(value);
+    if (known) return known;
     m.steps++;
-    if (value instanceof Union) {
-      for (const option of value.alternatives) {
-        if (isConstant(option.value) || !m.possible(option.when)) continue;
-        visit(option.value, m.logic.and(when, option.when), depth);
-      }
-    } else if (!(value instanceof Obj) || value.host?.text) {
-      lists.push(guard(m, marksOf(m, value), when));
-    } else if (!value.callable && !value.external && depth < LIMITS.markDepth && !seen.has(value)) {
-      seen.add(value);
-      for (const slot of value.slots.values()) {
-        if (slot instanceof Obj || slot instanceof Union || slot instanceof Unknown || slot instanceof Template) {
-          visit(slot, when, depth + 1);
-        }
-      }
-      for (const item of value.items ?? value.entries ?? []) {
-        const present = isConstant(item.value) && isConstant(item.key) ? when : m.logic.and(when, item.when);
-        visit(item.value, present, depth + 1);
-        visit(item.key, present, depth + 1);
-      }
-      visit(value.rest, when, depth + 1);
-    }
+    seen.set(value, NONE);
+    const lists = [visit(value.rest, depth + 1)];
+    for (const slot of value.slots.values()) lists.push(visit(slot, depth + 1));
+    for (const item of value.items ?? value.entries ?? []) lists.push(under(visit(item.value, depth + 1), item.when), under(visit(item.key, depth + 1), item.when));
+    const marks = combine(m, lists);
+    seen.set(value, marks);
+    return marks;
   };
-  for (const value of values) visit(value, ALWAYS, 0);
-  return combine(m, lists);
+  return combine(m, values.map((value) => visit(value, 0)));
 }
 
 /** The same marks, one step further on. */

@@ -2,12 +2,20 @@
 import { LIMITS } from "../limits.ts";
 import { type Cond, NEVER, not } from "./conditions.ts";
 import type { Machine } from "./machine.ts";
-import { combine, deepMarks, guard, signature } from "./marks.ts";
-import { type Alternative, type Part, type Single, Template, Union, Unknown, type Value } from "./values.ts";
+import { combine, deepMarks, guard, isJudged, marksOf, signature } from "./marks.ts";
+import { summarise } from "./summary.ts";
+import { startsAtRoot } from "./text.ts";
+import { type Alternative, filled, isOpen, type Part, type Single, Template, Union, Unknown, type Value } from "./values.ts";
 
-/** Later alternatives are the likelier to be read again, so earlier ones are given up first. */
 export function merge(m: Machine, choices: readonly Alternative<Value>[]): Value {
   if (choices.length <= 1) return choices[0]?.value;
+  const options = alternativesOf(m, choices, false);
+  if (options.length > 2) summarise(m, m.pc, options, false, true);
+  return options.length <= 1 ? options[0]?.value : new Union(options);
+}
+
+/** Unless all are `alike`, the last alternative is the likeliest to be read again, and is kept as it is. */
+export function alternativesOf(m: Machine, choices: readonly Alternative<Value>[], alike: boolean): Alternative[] {
   const conditions = new Map<Single, Cond>();
   const add = (value: Single, when: Cond): void => {
     if (when === NEVER) return;
@@ -20,46 +28,48 @@ export function merge(m: Machine, choices: readonly Alternative<Value>[]): Value
     else for (const option of value.alternatives) add(option.value, m.logic.and(when, option.when));
   }
   m.steps += conditions.size;
-  let options: Alternative[] = [];
+  const options: Alternative[] = [];
   for (const [value, when] of conditions) options.push({ value, when });
-  if (options.length > LIMITS.openTexts) options = widen(m, options);
-  return options.length <= 1 ? options[0]?.value : new Union(options);
+  return options.length > (alike ? 1 : 2) ? widen(m, options, alike) : options;
 }
 
 const isPlainUnknown = (value: Single): value is Unknown =>
-  value instanceof Unknown && !value.external && !value.exactly && !value.compare;
+  value instanceof Unknown && !value.external && !value.exactly && !value.compare && !value.position && value.lengthOf === undefined;
 const isOpenText = (value: Single) => value instanceof Template || (value instanceof Unknown && value.type === "string");
 
-function widen(m: Machine, all: Alternative[]): Alternative[] {
-  let options = joinAlikeUnknowns(m, all);
+function widen(m: Machine, all: Alternative[], alike: boolean): Alternative[] {
+  /** Where more than `limit` alternatives are of a kind, makes one value of them. */
+  const fold = (options: Alternative[], isOfKind: (value: Single) => boolean, limit: number, join: (group: Alternative[]) => Single) => {
+    const group = options.length <= limit ? [] : options.filter((option) => isOfKind(option.value));
+    if (group.length <= limit) return options;
+    if (!alike) group.pop();
+    const folded = new Set(group);
+    return [{ value: join(group), when: anyOf(m, group) }, ...options.filter((option) => !folded.has(option))];
+  };
   const box = (group: Alternative[]) => new Template([new Union(group)]);
-  options = fold(m, options, isOpenText, LIMITS.openTexts, box);
-  options = fold(m, options, (value) => typeof value === "string", LIMITS.constants, box);
-  options = fold(m, options, (value) => typeof value === "number", LIMITS.openTexts, () => new Unknown([], "number"));
-  return fold(m, options, () => true, LIMITS.alternatives, (group) => new Unknown(deepMarks(m, new Union(group))));
+  let options = joinAlikeUnknowns(m, all);
+  options = fold(options, (value) => isPath(m, value), 1, (group) => joinPaths(m, group));
+  options = fold(options, isOpenText, LIMITS.openTexts, box);
+  options = fold(options, (value) => typeof value === "string", LIMITS.constants, box);
+  options = fold(options, (value) => typeof value === "number", LIMITS.numbers, () => new Unknown([], "number"));
+  return fold(options, () => true, LIMITS.alternatives, (group) => new Unknown(deepMarks(m, new Union(group))));
 }
 
-/** Where more than `limit` alternatives are of a kind, makes one value of all but the latest. */
-function fold(
-  m: Machine,
-  options: Alternative[],
-  isOfKind: (value: Single) => boolean,
-  limit: number,
-  join: (group: Alternative[]) => Single,
-): Alternative[] {
-  if (options.length <= limit) return options;
-  const group = options.filter((option) => isOfKind(option.value));
-  if (group.length <= limit) return options;
-  group.pop();
-  const folded = new Set(group);
-  return [{ value: join(group), when: anyOf(m, group) }, ...options.filter((option) => !folded.has(option))];
+/** A path that has been resolved is judged by its steps, so its text can go. */
+function isPath(m: Machine, value: Single): boolean {
+  return isOpen(value) && startsAtRoot(value) && marksOf(m, value).every(({ chain }) => !isJudged(chain.source) || chain.steps.some((step) => step.kind.startsWith("path-")));
+}
+
+function joinPaths(m: Machine, group: Alternative[]): Unknown {
+  return Object.assign(filled(marksOf(m, new Union(group)), "string"), { absolute: true });
 }
 
 function joinAlikeUnknowns(m: Machine, options: Alternative[]): Alternative[] {
+  if (options.filter((option) => isPlainUnknown(option.value)).length < 2) return options;
   const groups = new Map<string | Alternative, Alternative[]>();
   for (const option of options) {
     const { value } = option;
-    const key = isPlainUnknown(value) ? `${value.type} ${value.known} ${signature(value.marks)}` : option;
+    const key = isPlainUnknown(value) ? `${value.type} ${value.known} ${value.absolute} ${signature(value.marks.filter((mark) => isJudged(mark.chain.source)))}` : option;
     const group = groups.get(key);
     if (group) group.push(option);
     else groups.set(key, [option]);
@@ -70,6 +80,7 @@ function joinAlikeUnknowns(m: Machine, options: Alternative[]): Alternative[] {
     const marks = group.map(({ value, when }) => guard(m, (value as Unknown).marks, when));
     const joined = new Unknown(combine(m, marks), first.value.type);
     joined.known = first.value.known;
+    joined.absolute = first.value.absolute;
     return { value: joined, when: anyOf(m, group) };
   });
 }

@@ -2,12 +2,20 @@
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import type { Machine } from "./machine.ts";
 import { anyOf, merge } from "./merge.ts";
+import { summarise } from "./summary.ts";
 import { type Alternative, Host, hostOf, type Obj, Unknown, type Value } from "./values.ts";
 
 export class Outcome extends Host {
   fulfilled: Alternative<Value>[] = [];
   rejected: Alternative<Value>[] = [];
   settled: Cond = NEVER;
+
+  /** Forgets the ways by which it came to be settled, as is done for a call. */
+  summarise(m: Machine): void {
+    this.rejected = this.rejected.length > 1 ? [{ value: this.rejected[0]?.value, when: anyOf(m, this.rejected) }] : this.rejected;
+    summarise(m, m.pc, [...this.fulfilled, ...this.rejected], false);
+    this.settled = anyOf(m, [...this.fulfilled, ...this.rejected]);
+  }
 
   /** The first outcome on a path is the one that counts. */
   settle(m: Machine, how: "fulfilled" | "rejected", value: Value, when: Cond): void {

@@ -7,6 +7,7 @@ import type { Machine } from "./machine.ts";
 import { advance, deepMarks, isJudged, marksOf } from "./marks.ts";
 import { merge } from "./merge.ts";
 import {
+  type Alternative,
   type Item,
   isConstant,
   isNullish,
@@ -99,17 +100,23 @@ export function mix(m: Machine, values: Value[], step?: Step, type?: ValueType):
   return value;
 }
 
+const KEEPS_START = /^(replace|path-(normalize|resolve|real|parent))$/;
+
 /** Applies a step to each hole of a text, and `ofConstant` to each constant part. The text keeps its shape. */
 export function mapText(m: Machine, value: Value, key: string, step: Step | undefined, ofConstant: (text: string) => Value): Value {
   if (isConstant(value)) return ofConstant(String(value));
   m.tick();
   if (value instanceof Obj) return mapText(m, toText(m, value), key, step, ofConstant);
   if (value instanceof Union) {
-    return merge(m, value.alternatives.map(({ value, when }) => ({ value: mapText(m, value, key, step, ofConstant), when })));
+    const mapped = value.alternatives.map(({ value, when }) => ({ value: mapText(m, value, key, step, ofConstant), when }));
+    return mapped.some((option) => option.value instanceof Union) ? merge(m, mapped) : new Union(mapped as Alternative[]);
   }
   if (value instanceof Unknown) {
     const derived = derive(m, value, key, step, "string");
-    if (derived instanceof Unknown && step?.kind !== "replace") {
+    if (derived instanceof Unknown && (!step || KEEPS_START.test(step.kind))) {
+      derived.absolute = value.absolute || step?.kind === "path-real" || (step?.kind === "path-resolve" && step.base === null);
+    }
+    if (derived instanceof Unknown && (step?.kind !== "replace" || value.absolute)) {
       if (value.known === "filled" || step?.kind.startsWith("path-")) derived.known = "filled";
       if (!step) derived.compare = value.compare;
     }
@@ -153,6 +160,12 @@ export function splitText(m: Machine, text: Unknown | Template, separator: strin
   }
   close();
   return items;
+}
+
+export function startsAtRoot(value: Value): boolean {
+  const start = value instanceof Template ? value.parts[0] : value;
+  if (start instanceof Union) return start.alternatives.every((option) => startsAtRoot(option.value));
+  return start instanceof Unknown ? start.absolute : typeof start === "string" && start.startsWith("/");
 }
 
 /** A text as a report shows it. Of a part's alternatives it shows the one that the defaults give, else the longest. */

@@ -2,7 +2,7 @@
 import type { Constant, FunctionDef } from "../../ir/ir.ts";
 import type { Site } from "../../ir/source-file.ts";
 import type { Library } from "../../libraries/define.ts";
-import type { AtomGroup, Cond } from "./conditions.ts";
+import type { Cond } from "./conditions.ts";
 import type { Machine } from "./machine.ts";
 import type { Mark, Source } from "./marks.ts";
 
@@ -13,10 +13,12 @@ export type ValueType = "string" | "number" | "boolean" | "list" | "object";
 
 let nextId = 0;
 
+/** Whatever is made from now on has a higher id than this. */
+export const now = (): number => nextId++;
+
 /** What unknowns and templates remember, so that asking the same thing twice gives the same answer. */
-abstract class Open implements AtomGroup {
+abstract class Open {
   readonly id = nextId++;
-  nextLevel = 0;
   derived: Map<string, Value> | undefined = undefined;
   tests: Map<string, Cond> | undefined = undefined;
   /** It equals none of the constants that it has been compared with. */
@@ -32,6 +34,8 @@ export class Unknown extends Open {
   external: External | undefined = undefined;
   /** `present`: never null or missing. `filled`: not empty either. */
   known: "present" | "filled" | undefined = undefined;
+  /** A path that is known to start at the root. */
+  absolute = false;
   lengthOf: Value = undefined;
   /** For the result of an undescribed call: once awaited it is an answer from outside, with no marks of input. */
   whenAwaited: Unknown | undefined = undefined;
@@ -111,6 +115,7 @@ export type Slot = Value | Accessor | Deferred;
 
 /** Anything with named slots. A write under the condition that it was born under needs no guard. */
 export class Scope {
+  readonly id = nextId++;
   readonly slots = new Map<string, Slot>();
   parent: Scope | null;
   readonly born: Cond;
@@ -125,10 +130,8 @@ export class Scope {
 }
 
 /** An object, list, map, function or library handle. `parent` is its prototype. */
-export class Obj extends Scope implements AtomGroup {
+export class Obj extends Scope {
   declare parent: Obj | null;
-  readonly id = nextId++;
-  nextLevel = 0;
   /** A list's elements. */
   items: Item[] | undefined = undefined;
   /** A map's or a set's entries, or what was stored in an object under keys that are not known. */

@@ -2,20 +2,15 @@
 import { posix } from "node:path";
 import type { Step } from "../../model/evidence.ts";
 import type { Machine } from "../core/machine.ts";
-import { applyStep, concat, derive, fromParts, render, toText } from "../core/text.ts";
+import { applyStep, concat, derive, fromParts, render, startsAtRoot, toText } from "../core/text.ts";
 import { filled, isConstant, Template, Union, Unknown, type Value } from "../core/values.ts";
 
-export const workingFolder = (m: Machine): Value => m.singleton(workingFolder, () => filled([], "string"));
-
-const startsAtRoot = (text: Value): boolean => {
-  const start = text instanceof Template ? text.parts[0] : text;
-  return typeof start === "string" && start.startsWith("/");
-};
+export const workingFolder = (m: Machine): Value => m.singleton(workingFolder, () => Object.assign(filled([], "string"), { absolute: true }));
 
 /** With `restarts`, an absolute segment drops those before it, as in Node's `resolve` and Python's `join`. */
 export function joinPaths(m: Machine, values: readonly Value[], restarts: boolean): Value {
   const segments = values.map((value) => toText(m, value));
-  const choice = segments.findIndex((text) => text instanceof Union && text.alternatives.length <= 4);
+  const choice = segments.findIndex((text) => text instanceof Union && text.alternatives.length <= 4 && text.alternatives.every((option) => isConstant(option.value)));
   if (choice !== -1) return m.each(segments[choice], (single) => joinPaths(m, segments.with(choice, single), restarts));
   const kept = (restarts ? segments.slice(Math.max(0, segments.findLastIndex(startsAtRoot))) : segments).filter((text) => text !== "");
   if (kept.every((text) => typeof text === "string")) {
@@ -27,7 +22,7 @@ export function joinPaths(m: Machine, values: readonly Value[], restarts: boolea
   let path = applyStep(m, first, restarts ? { kind: "path-resolve", base: null } : { kind: "path-normalize" });
   for (const segment of others) {
     const step: Step = { kind: restarts && !(segment instanceof Template && typeof segment.parts[0] === "string") ? "path-resolve" : "path-join", base: render(m, path) };
-    const endsInSlash = step.base?.endsWith("/") || startsAtRoot(segment);
+    const endsInSlash = step.base?.endsWith("/") || render(m, segment).startsWith("/");
     path = fromParts(m, [path, endsInSlash ? "" : "/", applyStep(m, segment, step)]);
   }
   return path;

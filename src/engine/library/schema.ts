@@ -86,6 +86,11 @@ export function parse(m: Machine, schema: Value, value: Value, depth = 0): Value
   m.tick();
   const def = depth > LIMITS.markDepth * 2 ? undefined : definitionOf(m, schema);
   if (!def) return value;
+  // An answer from outside is no better known for having been parsed.
+  if (depth === 0 && def.type !== "string" && m.options(value).every(({ value }) => value instanceof Unknown && !value.marks.some((mark) => isJudged(mark.chain.source)))) {
+    m.mayThrow();
+    return value;
+  }
   if (!def.fallback) return parseDefined(m, def, value, depth);
   let parsed: Value;
   const thrown = catching(m, false, () => {

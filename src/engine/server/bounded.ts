@@ -1,14 +1,14 @@
 import type { Cond } from "../core/conditions.ts";
 import { ALWAYS } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
+import { noteApproximations } from "../core/summary.ts";
 import { BudgetSpent } from "../limits.ts";
 import type { Run } from "./run.ts";
 
 /** Runs reviewed code from a clean stack, within a budget. Whatever stops it early is recorded, never thrown on. */
 export function bounded(m: Machine, run: Run, when: Cond, steps: number, action: () => void): Run {
-  const { approximations } = m.logic;
   m.run = run;
-  m.pc = when;
+  m.enter(when);
   // Only a handler's writes are undone afterwards, so only it may take its condition for granted.
   m.floor = run.phase === "handler" ? when : ALWAYS;
   m.outer = ALWAYS;
@@ -24,7 +24,7 @@ export function bounded(m: Machine, run: Run, when: Cond, steps: number, action:
     run.stopped = { why: isLimit ? "its step budget ran out" : `of a fault in mcpassay (${String(error)})`, site: m.site() };
     if (!isLimit) m.faults.push(error);
   }
-  run.approximate ||= m.logic.approximations > approximations;
+  noteApproximations(m);
   m.spent += m.steps;
   m.steps = 0;
   m.budget = Number.POSITIVE_INFINITY;

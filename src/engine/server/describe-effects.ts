@@ -80,7 +80,7 @@ function describeFlow({ m, run, owner }: Outcome, event: EffectEvent, flow: Flow
     earlierWords: flow.earlierWords,
     steps,
     cases: isData ? [[]] : casesOf(m, when, (other) => other === source),
-    approximate: run.approximate,
+    approximate: run.blurred.has(source),
     trace: isData ? [] : traceOf(source, event, flow),
   };
 }

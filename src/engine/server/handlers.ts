@@ -61,8 +61,15 @@ function storedValues(write: Write): Value[] {
   return write.slot instanceof Accessor || write.slot instanceof Deferred ? [] : [write.slot];
 }
 
-export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond): Trial[] {
+/** It got as far as doing something, and lost sight of nothing in the package's own code. */
+export const works = ({ run, alwaysThrew }: Trial): boolean =>
+  !run.stopped && !alwaysThrew && run.effects.size + run.gaps.size > 0 && run.lostCalls.size === 0 && ![...run.gaps.values()].some((gap) => gap.kind === "own-code");
+
+/** The `optional` offers are tried only while their share of the budget lasts. */
+export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, optional: readonly Offer[] = []): Trial[] {
   const alone = offers.map((offer) => tryOut(m, offer, serving));
+  const limit = m.spent + LIMITS.secondTrialSteps;
+  for (const offer of optional) if (m.spent < limit) alone.push(tryOut(m, offer, serving));
   const writers = new Map<Scope, Map<string, { trial: Trial; holdsInput: boolean }[]>>();
   for (const trial of alone) {
     for (const write of trial.writes) {
@@ -83,7 +90,7 @@ export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond): Tri
         // What a tool sets up by itself on first use, or many tools fill alike, is a cache and not a setting.
         const isCache = others.length < all.length && (others.length > LIMITS.stateDonors || key === CONTENTS);
         const withInput = isCache ? [] : others.filter((writer) => writer.holdsInput);
-        const chosen = withInput.length > 0 || others.length < all.length ? withInput : others.slice(0, 1);
+        const chosen = withInput.length > 0 || others.length < all.length || works(trial) ? withInput : others.slice(0, 1);
         for (const writer of chosen) donors.add(writer.trial);
       }
     }

@@ -85,6 +85,8 @@ export class Registry {
   readonly catalogues: Obj[] = [];
   readonly registrars: Obj[] = [];
   readonly entered = new Set<FunctionDef>();
+  /** Functions that made a server with its handlers, and the server that each returned. */
+  readonly factories = new Map<FunctionDef, Value>();
   readonly inlined = new Set<string>();
   /** Calls of undescribed libraries at start-up. */
   readonly dependencyCalls: { external: External; call: Call; when: Cond }[] = [];
@@ -93,6 +95,10 @@ export class Registry {
   readonly request = new Source("request", "");
   readonly wire = new Source("wire", "message");
   readonly #isDescribed = new WeakSet<Obj>();
+
+  handlerCount(): number {
+    return this.registrations.length + this.rawHandlers.length;
+  }
 
   defer(m: Machine, action: () => void): void {
     if (this.waiting.length < LIMITS.knownRounds) this.waiting.push({ action, when: m.reached(), site: m.site() });

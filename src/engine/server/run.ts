@@ -4,7 +4,7 @@ import type { Site } from "../../ir/source-file.ts";
 import type { Effect, Flow, Gap, Transport } from "../../model/server-map.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
-import type { Chain } from "../core/marks.ts";
+import type { Chain, Source } from "../core/marks.ts";
 import type { Alternative, Value } from "../core/values.ts";
 import { LIMITS } from "../limits.ts";
 
@@ -38,12 +38,12 @@ export class Run {
   threw: Cond = NEVER;
   firstThrow: Site | undefined;
   stopped: { why: string; site: Site } | undefined;
-  approximate = false;
+  /** The inputs of which some test had to be forgotten. */
+  readonly blurred = new Set<Source>();
 
   /** Counts effects and gaps, to tell the functions that do something from those that only compute. */
   activity = 0;
-  readonly busy = new Set<FunctionDef>();
-  readonly calls = new Map<FunctionDef, Map<string, number>>();
+  readonly calls = new Map<FunctionDef, { count: number; busy: boolean; result: Value }>();
   #widestChoice = 0;
 
   constructor(phase: Run["phase"]) {
@@ -64,6 +64,16 @@ export class Run {
     const same = this.gaps.get(gap.name);
     const parameters = [...new Set([...(same?.parameters ?? []), ...gap.parameters])];
     this.gaps.set(gap.name, { ...(same?.sensitive || (same && !gap.sensitive) ? same : gap), parameters });
+  }
+
+  noteCall(def: FunctionDef, result: Value, busy: boolean): void {
+    const past = this.calls.get(def);
+    if (!past) this.calls.set(def, { count: 1, busy, result });
+    else {
+      past.count++;
+      past.busy ||= busy;
+      past.result = result;
+    }
   }
 
   noteOutsideCall(library: string): void {

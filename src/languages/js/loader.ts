@@ -91,13 +91,25 @@ export class Loader {
     if (name === "process") return processObject(m);
     const isDescribed = name !== specifier || style === "library" || (findLibrary(name) && !this.program.files.mounts.has(packageNameOf(name)));
     const path = isDescribed ? undefined : this.program.resolver.resolve(specifier, from);
-    if (path) return this.#load(path);
+    if (path) return style === "static" && this.#isInsideVendored(from) ? this.#lazily(path) : this.#load(path);
     if (!/^(\.|\/|#|file:|[@~]\/)/.test(name)) return importLibrary(m, name);
     const what = name.startsWith(".") ? this.program.files.nameOf(posix.resolve(posix.dirname(from), name)) : name;
     const isOptional = style !== "static" && m.catcher?.allowance;
     if (isOptional && name.endsWith(".json")) m.raise(filled());
     else if (!name.endsWith(".json")) this.program.miss(what, `${m.source.file} imports it, but it is not in the package`, !isOptional && m.run.phase === "startup");
     return filled();
+  }
+
+  #isInsideVendored(path: string): boolean {
+    const code = this.program.module(path);
+    return !(code instanceof ParseError) && code.isVendored;
+  }
+
+  /** A module that is loaded only when one of its exports is read. */
+  #lazily(path: string): Obj {
+    const namespace = new Namespace();
+    namespace.get = (m, _, key) => get(m, this.#load(path), key);
+    return this.#m.object(undefined, namespace);
   }
 
   #importComputed(specifier: Single, from: string): Value {
@@ -134,6 +146,7 @@ export class Loader {
       loaded.module.slots.set("exports", data ?? (/\.(md|txt|html)$/.test(path) ? this.program.files.read(path) : undefined) ?? filled());
       return loaded;
     }
+    if (code.isVendored) this.program.miss(`Top-level code in ${code.source.file}`, "it is a bundle of libraries, and only the parts that the server uses were followed", false);
     m.source = code.source;
     execute(m, this.#scopeFor(path, code, loaded.module), code.body);
     loaded.finished = m.logic.or(m.pc, anyOf(m, m.frame.returns));

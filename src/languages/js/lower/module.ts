@@ -1,6 +1,6 @@
 // A whole file: its imports and exports, and for a bundle, which parts to put off or to leave to their descriptions.
 import type * as Ast from "oxc-parser";
-import { assign, constant, declare, get, intrinsic, NOTHING, once, run, variable } from "../../../ir/build.ts";
+import { assign, constant, declare, get, intrinsic, NOTHING, once, run, sequence, variable } from "../../../ir/build.ts";
 import type { Expr, Stmt } from "../../../ir/ir.ts";
 import type { SourceFile } from "../../../ir/source-file.ts";
 import type { Library } from "../../../libraries/define.ts";
@@ -16,6 +16,8 @@ import { declaredBy, hoistedVariables, lowerStatement } from "./statements.ts";
 export interface LoweredModule {
   source: SourceFile;
   isModule: boolean;
+  /** Only those of its top-level statements run that set up a name which is read. */
+  isVendored: boolean;
   body: Stmt[];
   /** The local name behind each exported one. */
   exports: Map<string, string>;
@@ -29,9 +31,13 @@ export interface Libraries {
 }
 
 const DEFAULT = "%default";
+const VENDORED_FROM = 3_000_000;
+const STARTS_ITSELF = /^#!/;
 
 export function lowerModule(source: SourceFile, parsed: Parsed, libraries: Libraries): LoweredModule {
   const lowering = new ModuleLowering(source, libraries);
+  // Megabytes that only export, and start no server, are other people's libraries rolled into one file.
+  const isVendored = source.text.length > VENDORED_FROM && parsed.pieces.at(-1)?.role === "module" && !STARTS_ITSELF.test(source.text.slice(0, 80)) && !lowering.registersTools();
   let inlined: string | null = null;
   let previousEnd = 0;
   for (const piece of parsed.pieces) {
@@ -39,11 +45,12 @@ export function lowerModule(source: SourceFile, parsed: Parsed, libraries: Libra
     if (marked !== undefined) inlined = marked !== null && libraries.followed.has(marked) ? null : marked;
     previousEnd = piece.end;
     if (inlined !== null) lowering.addInlined(piece, inlined);
+    else if (parsed.outlined && isVendored) lowering.addOnDemand(piece);
     else if (parsed.outlined) lowering.addFromOutline(piece);
     else lowering.add(piece);
   }
   const { hoisted, imports, body, exports } = lowering;
-  return { source, isModule: parsed.isModule, body: [...hoisted, ...imports, ...body], exports };
+  return { source, isModule: parsed.isModule, isVendored, body: [...hoisted, ...imports, ...body], exports };
 }
 
 class ModuleLowering {
@@ -56,6 +63,7 @@ class ModuleLowering {
   readonly #recogniser: Recogniser;
   /** Names bound to a wrapped module, which a call only loads. */
   readonly #wrappers = new Set<string>();
+  readonly #setUps = new Map<string, Piece[]>();
   readonly #declared = new Set<string>();
 
   constructor(source: SourceFile, libraries: Libraries) {
@@ -89,6 +97,30 @@ class ModuleLowering {
       if (role === "wrapper") this.#wrappers.add(name);
       this.#defer(name, () => this.#valueOf(piece));
     }
+  }
+
+  /** A statement such as `Type.create = …` or `(function (E) {…})(E || (E = {}))` runs when its name is first read. */
+  addOnDemand(piece: Piece): void {
+    const { name, start, end } = piece;
+    const { text } = this.#source;
+    if (name === undefined) {
+      const owner = (/^(?:[\w$.]+\()?([\w$]+)\s*[.,=[]/.exec(text.slice(start, start + 80)) ?? /\(([\w$]+) ?\|\| ?\([\w$]+ ?= ?\{\}\)\);?$/.exec(text.slice(Math.max(start, end - 160), end)))?.[1];
+      if (piece.role === "module" || /^[{[]/.test(text[start] ?? "")) this.addFromOutline(piece);
+      else if (owner !== undefined) this.#setUps.get(owner)?.push(piece);
+      return;
+    }
+    const setUps: Piece[] = [];
+    this.#setUps.set(name, setUps);
+    this.#defer(name, () => {
+      const later = setUps.flatMap((one) => one.parse() ?? []).flatMap(({ node, base }) => lowerStatement(this.#context(base), node));
+      return sequence([declare(name, this.#valueOf(piece)), ...later], variable(name));
+    });
+  }
+
+  registersTools(): boolean {
+    const { text } = this.#source;
+    const isComment = (at: number) => /^\s*\*/.test(text.slice(text.lastIndexOf("\n", at) + 1, at).slice(0, 40));
+    return [...text.matchAll(/\.(?:registerTool|addTool|tool)\(\s*["'][\w-]+["']/g)].some((match) => !isComment(match.index));
   }
 
   /** Code copied in from a package: each name that it declares stands for that member of the package. */

@@ -4,8 +4,7 @@ import { asCond, asValue, testOpen } from "../../../engine/core/compare.ts";
 import { ALWAYS } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { marksOf } from "../../../engine/core/marks.ts";
-import { concat, fromParts, render, toText } from "../../../engine/core/text.ts";
+import { concat, fromParts, startsAtRoot, toText } from "../../../engine/core/text.ts";
 import { type Call, Obj, Template, type Value } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
 import { fromJson } from "../../../engine/library/json.ts";
@@ -17,9 +16,7 @@ const segmentsOf = (m: Machine, { args, items }: Call): Value[] => items?.map((i
 
 function isAbsolute(m: Machine, { args }: Call): Value {
   return m.each(toText(m, args[0]), (path) => {
-    const steps = marksOf(m, path).map(({ chain }) => chain.steps.findLast((step) => step.kind.startsWith("path-") && step.kind !== "path-normalize")?.kind);
-    const isResolved = steps.length > 0 && steps.every((kind) => kind === "path-resolve" || kind === "path-real");
-    return asValue(m, isResolved || render(m, path).startsWith("/") ? ALWAYS : testOpen(m, path, { kind: "is-absolute" }, () => asCond(false)));
+    return asValue(m, startsAtRoot(path) ? ALWAYS : testOpen(m, path, { kind: "is-absolute" }, () => asCond(false)));
   });
 }
 

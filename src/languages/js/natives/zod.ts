@@ -82,7 +82,7 @@ function both(m: Machine, left: SchemaDef, right: Value): Obj {
 
 function safeParse(m: Machine, schema: Value, value: Value): Value {
   let data: Value;
-  const failed = anyOf(m, catching(m, false, () => (data = parse(m, schema, value))));
+  const failed = anyOf(m, catching(m, !(value instanceof Obj), () => (data = parse(m, schema, value))));
   const passed = m.pc;
   m.pc = m.logic.or(passed, failed);
   const failure = m.object({ success: false, error: filled() });

@@ -33,10 +33,12 @@ function then(m: Machine, promise: Value, onValue: Value, onError: Value): Obj {
       if (m.pc !== NEVER) results.push({ value: result, when: m.pc });
     };
     if (m.pc !== NEVER) follow(onValue, value);
-    m.pc = anyOf(m, thrown);
+    const { forkedAt } = m;
+    m.enter(anyOf(m, thrown));
     if (m.pc !== NEVER && isFunction(onError)) follow(onError, merge(m, thrown));
     else m.raise(merge(m, thrown));
     m.pc = anyOf(m, results);
+    m.forkedAt = forkedAt;
     return merge(m, results);
   });
 }
@@ -63,6 +65,7 @@ export const promiseConstructor: Native = (m, { args: [executor] }) => {
   const thrown = catching(m, false, () => callFunction(m, executor, resolve, reject));
   for (const { value, when } of thrown) hostOf(promise, Outcome)?.settle(m, "rejected", value, when);
   m.pc = entry;
+  hostOf(promise, Outcome)?.summarise(m);
   return promise;
 };
 

@@ -27,7 +27,7 @@ export function runStateMachine(m: Machine, step: (state: Obj) => Value): Value 
     pending.delete(label);
     visits.set(label, (visits.get(label) ?? 0) + 1);
     if ((visits.get(label) ?? 0) > LIMITS.constants) continue;
-    m.pc = anyOf(m, arrivals);
+    m.enter(anyOf(m, arrivals));
     const trys = m.object({ push: m.native((_, { args }) => regions.push(itemsOf(m, args[0]).map((item) => item.value))) });
     const state = m.object({ label, trys, sent: m.native(() => merge(m, arrivals)) });
     const enclosing = (at: Value) => regions.findLast(([start, caught, last]) => Number(start) <= Number(at) && Number(at) < Number(caught ?? last));

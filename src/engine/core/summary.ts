@@ -1,0 +1,83 @@
+// Keeps conditions small. How a call came out matters to its caller; which way it took inside mostly does not.
+// Forgetting an atom can only add paths, so nothing that the program does is lost, only what was known on the way.
+import { HOLE } from "../../model/evidence.ts";
+import { LIMITS } from "../limits.ts";
+import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
+import type { Machine, Meaning } from "./machine.ts";
+import type { Alternative, Value } from "./values.ts";
+
+const hasFacts = (meaning: Meaning | undefined) => (meaning?.facts?.length ?? 0) > 0;
+const isCheck = (meaning: Meaning | undefined) => meaning?.facts?.some(({ test }) => test.kind !== "empty" && (test.kind !== "equals" || test.operand.origins.length > 0 || test.operand.text.includes(HOLE))) ?? false;
+
+/** What is kept at each attempt. The last keeps nothing. */
+const STAGES: ((meaning: Meaning | undefined) => boolean)[] = [
+  (meaning) => hasFacts(meaning) || meaning?.setting !== undefined,
+  hasFacts,
+  isCheck,
+  () => false,
+];
+
+/** Weakens conditions until they are small, keeping the atoms of `base`. They stay `within` that condition.
+ * Returns undefined if they already are. */
+export function shrink(m: Machine, base: Cond, conds: Cond[], allowed: number, within = base): Cond[] | undefined {
+  const { logic } = m;
+  if (!logic.isLarger(conds, base, allowed)) return undefined;
+  const given = logic.atomsOf(base);
+  let current = conds;
+  for (const [stage, keeps] of STAGES.entries()) {
+    const drops = (atom: number, meaning: Meaning | undefined): boolean => {
+      if (given.has(atom) || keeps(meaning)) return false;
+      noteForgotten(m, meaning);
+      return true;
+    };
+    current = current.map((cond) => logic.and(within, logic.forget(cond, drops)));
+    if (stage === STAGES.length - 1) break;
+    else if (!logic.isLarger(current, base, LIMITS.conditionSize + 4 * current.length)) break;
+  }
+  return current;
+}
+
+/** A finding about this input can no longer be sure that a check is absent. */
+function noteForgotten(m: Machine, meaning: Meaning | undefined): void {
+  if (isCheck(meaning)) for (const { chain } of meaning?.facts ?? []) m.run.blurred.add(chain.source);
+}
+
+export function noteApproximations(m: Machine): void {
+  for (const cond of new Set(m.logic.approximated.splice(0))) for (const atom of m.logic.atomsOf(cond)) noteForgotten(m, m.logic.meaningOf(atom));
+}
+
+/** Call after call, or round after round, each adding little, can still add up. */
+export function keepSmall(m: Machine, start: Cond): void {
+  const [smaller] = m.pc === start || m.pc === NEVER ? [] : (shrink(m, start, [m.pc], LIMITS.conditionSize) ?? []);
+  if (smaller === undefined) return;
+  m.pc = smaller;
+  m.frame.blurred = true;
+  m.escapes++;
+}
+
+export function onlyChecks(m: Machine, cond: Cond): Cond {
+  return m.logic.forget(cond, (_, meaning) => !hasFacts(meaning), m.withoutIdleAtoms);
+}
+
+/** For a condition that is stored, on a mark or an item, and that may be weakened without harm. */
+export const trimmed = (m: Machine, cond: Cond): Cond => (cond <= ALWAYS ? cond : (shrink(m, m.pc, [cond], LIMITS.conditionSize / 3, ALWAYS)?.[0] ?? cond));
+
+/** Gives the outcomes of a call small conditions that exclude each other, in place. */
+export function summarise(m: Machine, entry: Cond, outcomes: Alternative<Value>[], overlapping: boolean, stored = false): void {
+  const { logic } = m;
+  const exact = outcomes.map((outcome) => outcome.when);
+  const conds = shrink(m, entry, exact, stored ? LIMITS.conditionSize / 2 + 4 * exact.length : LIMITS.exactSummarySize, stored ? ALWAYS : entry) ?? (overlapping ? exact : undefined);
+  if (!conds) return;
+  const later: Cond[] = [];
+  for (let index = conds.length - 1, any = NEVER; index >= 0; index--) {
+    later[index] = any;
+    any = logic.or(any, conds[index] as Cond);
+  }
+  let untaken = ALWAYS;
+  for (const [index, outcome] of outcomes.entries()) {
+    const open = logic.and(conds[index] as Cond, untaken);
+    const rivals = later[index] as Cond;
+    outcome.when = logic.intersects(open, rivals) ? logic.and(open, logic.or(not(rivals), logic.atom())) : open;
+    untaken = logic.and(untaken, not(outcome.when));
+  }
+}
