@@ -7,11 +7,11 @@ export const LIMITS = {
   /** Steps for one handler. */
   handlerSteps: 400_000,
   /** Steps added for each further function where input picks which one runs. */
-  stepsPerChoice: 60_000,
+  stepsPerChoice: 20_000,
   /** Steps for all the handlers of one server together. */
   serverSteps: 40_000_000,
   /** Steps for calling again, with the settings unknown, the tools that work under the defaults. */
-  secondTrialSteps: 120_000,
+  secondTrialSteps: 40_000,
   /** Entry points tried in one package. */
   entries: 24,
   /** Timers and other callbacks run after the main program. */
@@ -22,12 +22,11 @@ export const LIMITS = {
   /** How often a function may be on the stack, where the recursion depends on something unknown. */
   unknownRecursion: 2,
   /** Calls of a function that has had no effect so far before its result is taken as unknown. */
-  quietCalls: 6,
+  quietCalls: 4,
   /** Steps of a handler after which that goes for calls with input too. */
-  patientSteps: 60_000,
+  patientSteps: 30_000,
   /** Rounds of a loop whose end is known. */
-  knownRounds: 20_000,
-  endlessRounds: 2_000,
+  knownRounds: 3_000,
   /** Rounds of a loop whose end is not known. */
   unknownRounds: 2,
   /** Outside calls in one `try` that are taken to be able to throw. */
@@ -53,7 +52,7 @@ export const LIMITS = {
   exactSummarySize: Number(process.env.ES ?? 4),
   conditionSize: Number(process.env.CS ?? 40),
   /** Ways through the code that are kept for one flow, and places kept for one mark in one text. */
-  cases: 64,
+  cases: 24,
   placesPerMark: 4,
 } as const;
 

@@ -76,7 +76,7 @@ function startBothWays(language: Language, entry: string, launch: Launch): { usu
   const { m } = configured;
   // A server that needs a subcommand usually offers several: the local one is what a client starts.
   const local = anyOf(m, m.registry.served);
-  const demanded = m.settings.nearestDefault(m, local === NEVER ? goal : local).settings;
+  const demanded = m.settings.nearestDefault(m, local || anyOf(m, [...configured.requests.values()].flatMap((run) => run.reaches)) || goal).settings;
   return { usual: demanded.length > 0 ? start("defaults", new Set(demanded)) : usual, configured };
 }
 

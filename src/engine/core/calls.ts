@@ -22,6 +22,8 @@ import {
   type Item,
   isConstant,
   isNullish,
+  isOpen,
+  Template,
   MISSING,
   Obj,
   type Scope,
@@ -100,7 +102,7 @@ export function initializeAsBase(m: Machine, base: Value, call: Call): Value {
 function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Value {
   const cut = cutOff(m, def, call);
   if (cut !== MISSING) return cut;
-  const { source, at, escapes, divertedAt, frame: caller, run } = m;
+  const { source, at, escapes, divertedAt, oldestWritten, frame: caller, run } = m;
   const activity = run.activity;
   const handlers = m.registry.handlerCount();
   const frame = m.newFrame(def, caller);
@@ -108,6 +110,7 @@ function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Val
   const body = bind(m, def, scope, call);
   m.registry.entered.add(def);
   m.frame = frame;
+  m.oldestWritten = Number.POSITIVE_INFINITY;
   m.source = def.source;
   m.at = def.at;
   if (def.generator) frame.yields = [];
@@ -124,7 +127,8 @@ function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Val
   if (!isAsync) m.catcher?.thrown.push(...errors);
   // An async function's throws come back inside its promise.
   else if (m.pc === frame.entry) m.escapes = escapes;
-  if (run.phase === "handler") run.noteCall(def, result, isAsync || run.activity !== activity || errors.length > 0);
+  remember(m, def, result, isAsync || run.activity !== activity || errors.length > 0, m.oldestWritten < scope.id);
+  m.oldestWritten = Math.min(oldestWritten, m.oldestWritten);
   m.divertedAt = divertedAt;
   if (call.args.length < 3 && m.registry.handlerCount() > handlers + 1 && result instanceof Obj && externalOf(result)) m.registry.factories.set(def, result);
   m.frame = caller;
@@ -184,17 +188,15 @@ function cutOff(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSIN
   // Each session gets a server of its own from the same factory. One is enough.
   if (m.run.phase === "request" && m.registry.factories.has(def)) return m.registry.factories.get(def);
   let unknownRepeats = 0;
-  let onStack = false;
   for (let frame: Frame | null = m.frame; frame; frame = frame.caller) {
     if (frame.def !== def) continue;
-    onStack = true;
     // Wrappers such as `withRetry` nest without recursing: they are handed a different function each time.
     if (frame.entry !== m.pc && !call.args.some(isNewFunction)) unknownRepeats++;
   }
   const tooDeep = m.frame.depth >= LIMITS.callDepth;
-  if (tooDeep && !onStack) return callUnresolved(m, undefined, { ...call, name: def.name, optional: false }, false);
+  if (tooDeep) return callUnresolved(m, undefined, { ...call, name: def.name, optional: false }, false);
   const concrete = call.args.length > 0 && call.args.every((value) => isConstant(value) || value instanceof Obj) && m.run.phase !== "handler";
-  if (tooDeep || unknownRepeats >= (concrete ? LIMITS.jsonDepth : LIMITS.unknownRecursion)) return mix(m, call.args);
+  if (unknownRepeats >= (concrete ? LIMITS.jsonDepth : LIMITS.unknownRecursion)) return mix(m, call.args);
   return repeatedResult(m, def, call);
 
   function isNewFunction(value: Value): boolean {
@@ -207,11 +209,31 @@ function cutOff(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSIN
  * After a few such calls with the same input, the last one's result stands for the rest.
  */
 function repeatedResult(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSING {
-  const { run } = m;
-  const past = run.phase === "handler" ? run.calls.get(def) : undefined;
-  if (!past || past.busy || past.count < LIMITS.quietCalls || call.args.every((value) => isConstant(value) || value instanceof Obj)) return MISSING;
-  const hasInput = deepMarks(m, ...call.args).some(isInput);
-  if (hasInput && m.steps < LIMITS.patientSteps) return MISSING;
-  if (!hasInput && !deepMarks(m, past.result).some(isInput)) return past.result instanceof Union ? anyOfValues(m, past.result.alternatives.map((option) => option.value)) : past.result;
-  return mix(m, call.args, { kind: "unknown-call", name: def.name });
+  const past = m.history.get(def);
+  if (!past || past.busy || past.count < LIMITS.quietCalls) return MISSING;
+  if (past.result === undefined && LOGGING.test(def.name)) return undefined;
+  if (m.run.phase !== "handler" || past.writes || call.args.every((value) => isKnown(m, value))) return MISSING;
+  if (deepMarks(m, call.self, ...call.args).some(isInput)) {
+    return m.steps < LIMITS.patientSteps || past.result instanceof Obj ? MISSING : mix(m, call.args, { kind: "unknown-call", name: def.name });
+  }
+  const results = m.options(past.result).map((option) => option.value);
+  return results.some((value) => closureOf(value)) || deepMarks(m, past.result).some(isInput) || past.epoch !== m.journal.epoch && results.some((value) => value instanceof Obj) ? MISSING : anyOfValues(m, results.map((value) => (isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value)));
+}
+
+const LOGGING = /^(log\w*|debug|trace|verbose|info|notice|warn(ing)?|error|crit|fatal)$/;
+
+function isKnown(m: Machine, value: Value): boolean {
+  return isConstant(value) || (value instanceof Obj && !deepMarks(m, value).some((mark) => mark.chain.source.kind === "response"));
+}
+
+function remember(m: Machine, def: FunctionDef, result: Value, busy: boolean, writes: boolean): void {
+  const past = m.history.get(def);
+  if (!past) m.history.set(def, { count: 1, busy, writes, result, epoch: m.journal.epoch });
+  else {
+    past.count++;
+    past.busy ||= busy;
+    past.writes ||= writes;
+    past.result = result;
+    past.epoch = m.journal.epoch;
+  }
 }

@@ -104,12 +104,11 @@ function executeBlock(m: Machine, scope: Scope, { label, body }: Statement<"bloc
 
 function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
   const endless = loop.test.kind === "const";
-  const { unknownLoops, loopStartedAt, forkedAt } = m;
-  const allowed = unknownLoops > 0 || m.run.phase === "handler" ? 1 : LIMITS.unknownRounds;
-  const entry = m.pc;
+  const { unknownLoops, loopStartedAt, forkedAt, pc: entry } = m;
+  let allowed = unknownLoops > 0 || m.run.phase === "handler" ? 1 : LIMITS.unknownRounds;
   let ended = NEVER;
   let unknownRounds = 0;
-  for (let round = 0; m.pc !== NEVER && round < LIMITS.knownRounds && unknownRounds < allowed; round++) {
+  for (let round = 0; m.pc !== NEVER && unknownRounds < allowed; round++) {
     m.tick();
     const test = round === 0 && loop.bodyFirst ? ALWAYS : condition(m, scope, loop.test);
     const before = m.pc;
@@ -117,19 +116,23 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
     m.pc = m.logic.and(before, test);
     const start = m.pc;
     if (start !== before) m.enter(start);
-    if (start !== before && m.unknownLoops === unknownLoops) m.enterUnknownLoop();
+    // A loop too long to run in full goes on as an unknown one: a round to blur its counters, and one to use them.
+    if (round === LIMITS.knownRounds) allowed = unknownRounds + 2;
+    if ((start !== before || round === LIMITS.knownRounds) && m.unknownLoops === unknownLoops) {
+      m.enterUnknownLoop();
+      // This round stands for any, so its counter is any number.
+      if (round === 0) execute(m, scope, loop.update);
+    }
     execute(m, scope, loop.body);
     keepSmall(m, entry);
     execute(m, scope, loop.update);
-    if (start !== before || m.unknownLoops > unknownLoops || (endless && m.pc !== start)) unknownRounds++;
-    // A loop that waits for ever, as for the next message, does the same each time round.
-    else if (endless && round >= LIMITS.endlessRounds) break;
+    if (m.unknownLoops > unknownLoops || (endless && m.pc !== start)) unknownRounds++;
   }
   m.unknownLoops = unknownLoops;
   m.loopStartedAt = loopStartedAt;
   m.forkedAt = forkedAt;
-  // Paths still inside an endless loop leave it as the others did, by a jump or a return.
-  if (endless && unknownRounds > 0) m.exit();
+  // Paths still inside an endless loop leave it as the others did, by a jump or a return, if any did.
+  if (endless && m.pc !== entry) m.exit();
   else m.pc = m.logic.or(m.pc, ended);
 }
 

@@ -50,7 +50,11 @@ function resolveSlot(m: Machine, slot: Slot, self: Value): Value {
 }
 
 /** The guard that a write to `holder` needs here. */
-export const guardFor = (m: Machine, holder: Scope): Cond => m.pc === holder.born || m.pc === m.floor || (holder.id > m.forkedAt && holder.id > m.divertedAt) ? ALWAYS : m.logic.relativeTo(m.pc, holder.born);
+export function guardFor(m: Machine, holder: Scope): Cond {
+  if (holder.id < m.oldestWritten) m.oldestWritten = holder.id;
+  const isSeenOnlyHere = m.pc === holder.born || m.pc === m.floor || (holder.id > m.forkedAt && holder.id > m.divertedAt);
+  return isSeenOnlyHere ? ALWAYS : m.logic.relativeTo(m.pc, holder.born);
+}
 
 /** Writes a slot of `holder` itself, under the path condition. */
 export function store(m: Machine, holder: Scope, key: string, value: Value): void {

@@ -83,6 +83,10 @@ export class Machine {
   /** What was made after both the last open branch and the last jump or return is seen by no other path. */
   forkedAt = 0;
   divertedAt = 0;
+  /** The id of the oldest thing that the running call has changed. */
+  oldestWritten = Number.POSITIVE_INFINITY;
+  /** What has come of each function's calls so far. */
+  readonly history = new Map<FunctionDef, { count: number; busy: boolean; writes: boolean; result: Value; epoch: number }>();
   /** Counts throws and exits. If a call leaves it unchanged, all its paths came back. */
   escapes = 0;
   /** How many loops with an unknown number of rounds enclose the code now running. */

@@ -54,6 +54,7 @@ export function callUnresolved(m: Machine, callee: Value, call: Call, mayBeData 
 }
 
 function blindResult(m: Machine, name: string, marks: readonly Mark[], call: Call): Unknown {
+  (globalThis as any).__dbg?.(m, name); // DBG
   if (m.run.phase !== "handler") registerByShape(m, call);
   if (marks.some((mark) => mark.chain.source.kind === "request") || CHECKING_NAME.test(name.slice(name.lastIndexOf(".") + 1))) {
     assumeVerified(m, call.args, name);

@@ -6,55 +6,46 @@ import type { Source } from "../core/marks.ts";
 import { LIMITS } from "../limits.ts";
 
 export function casesOf(m: Machine, cond: Cond, isSubject: (source: Source) => boolean): Cases {
-  const facts: Fact[] = [];
-  const ids = new Map<string, number>();
-  const factsOf = (meaning: Meaning | undefined, outcome: boolean): number[] =>
-    (meaning?.facts ?? []).flatMap(({ chain, test, negated = false }) => {
-      const holds = outcome !== negated;
-      // Knowing what a value is not equal to, or that it is not empty, never makes it safe, and multiplies the cases.
-      const idle = !holds && (test.kind === "empty" || (test.kind === "equals" && chain.steps.length === 0));
-      if (!isSubject(chain.source) || !meaning?.site || idle) return [];
-      const key = `${chain.id} ${holds} ${meaning.site.at} ${JSON.stringify(test)}`;
-      if (!ids.has(key)) ids.set(key, facts.push({ test, holds, steps: chain.steps, location: meaning.site.source.locate(meaning.site.at) }) - 1);
-      return [ids.get(key) as number];
-    });
-
-  const known = new Map<Cond, number[][]>([[ALWAYS, [[]]], [NEVER, []]]);
-  const ways = (node: Cond): number[][] => {
+  // A way is a set of outcomes of tests, one bit for each.
+  const outcomes: Fact[][] = [];
+  const bits = new Map<string, bigint>();
+  const bitOf = (meaning: Meaning | undefined, outcome: boolean): bigint => {
+    const facts = factsOf(meaning, outcome, isSubject);
+    if (facts.length === 0) return 0n;
+    const key = JSON.stringify(facts);
+    if (!bits.has(key)) bits.set(key, 1n << BigInt(outcomes.push(facts) - 1));
+    return bits.get(key) as bigint;
+  };
+  const edges = new Map<number, [bigint, bigint]>();
+  const known = new Map<Cond, bigint[]>([[ALWAYS, [0n]], [NEVER, []]]);
+  const ways = (node: Cond): bigint[] => {
     const earlier = known.get(node);
     if (earlier) return earlier;
-    const { meaning, ifFalse, ifTrue } = m.logic.split(node);
-    const [low, high] = [extend(ways(ifFalse), factsOf(meaning, false)), extend(ways(ifTrue), factsOf(meaning, true))];
-    const found = low === high || high.length === 0 ? low : low.length === 0 ? high : distinct([...low, ...high]);
+    const { atom, meaning, ifFalse, ifTrue } = m.logic.split(node);
+    const [no, yes] = edges.get(atom) ?? [bitOf(meaning, false), bitOf(meaning, true)];
+    edges.set(atom, [no, yes]);
+    const found = fewest(new Set([...ways(ifFalse).map((way) => way | no), ...ways(ifTrue).map((way) => way | yes)]));
     known.set(node, found);
     return found;
   };
-  return ways(cond).map((way) => way.map((id) => facts[id] as Fact));
+  const relevant = m.logic.forget(cond, (_, meaning) => !meaning?.facts?.some(({ chain }) => isSubject(chain.source)));
+  return ways(relevant).map((way) => outcomes.filter((_, index) => (way >> BigInt(index)) & 1n).flat());
 }
 
-function extend(ways: number[][], ids: number[]): number[][] {
-  return ids.length === 0 ? ways : ways.map((way) => [...new Set([...way, ...ids])].sort((left, right) => left - right));
+function factsOf(meaning: Meaning | undefined, outcome: boolean, isSubject: (source: Source) => boolean): Fact[] {
+  return (meaning?.facts ?? []).flatMap(({ chain, test, negated = false }) => {
+    const holds = outcome !== negated;
+    // Knowing what a value is not equal to, or that it is not empty, never makes it safe, and multiplies the cases.
+    const idle = !holds && (test.kind === "empty" || (test.kind === "equals" && chain.steps.length === 0));
+    return !isSubject(chain.source) || !meaning?.site || idle ? [] : [{ test, holds, steps: chain.steps, location: meaning.site.source.locate(meaning.site.at) }];
+  });
 }
 
 /** Where there are too many, the ways with the fewest tests are the ones that matter. */
-function distinct(ways: number[][]): number[][] {
-  const unique = [...new Map(ways.map((way) => [way.join(), way])).values()];
-  return unique.length <= LIMITS.cases ? unique : unique.sort((left, right) => left.length - right.length).slice(0, LIMITS.cases);
-}
-
-/** The settings that a condition depends on. */
-export function settingsIn(m: Machine, cond: Cond): string[] {
-  const names = new Set<string>();
-  const seen = new Set<Cond>([NEVER]);
-  const pending = [cond];
-  for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
-    if (seen.has(node & ~1)) continue;
-    seen.add(node & ~1);
-    const { meaning, ifFalse, ifTrue } = m.logic.split(node);
-    if (meaning?.setting) names.add(meaning.setting);
-    pending.push(ifFalse, ifTrue);
-  }
-  return [...names];
+function fewest(ways: Set<bigint>): bigint[] {
+  if (ways.size <= LIMITS.cases) return [...ways];
+  const counted = [...ways].map((way) => ({ way, tests: way.toString(2).split("1").length }));
+  return counted.sort((left, right) => left.tests - right.tests).slice(0, LIMITS.cases).map(({ way }) => way);
 }
 
 /** The settings that add tests on the way, beyond those in `usual`, with the cases that then arise. */
@@ -62,9 +53,10 @@ export function casesWithSettings(m: Machine, cond: Cond, usual: Cases, isSubjec
   const key = ({ test, location }: Fact) => `${test.kind} ${location.file}:${location.line}:${location.column}`;
   const seen = new Set(usual.flat().map(key));
   const isNew = (way: Fact[]) => way.some((fact) => fact.test.kind !== "empty" && !seen.has(key(fact)));
-  const all = casesOf(m, cond, isSubject).filter(isNew);
+  const meanings = [...m.logic.atomsOf(cond)].map((atom) => m.logic.meaningOf(atom));
+  const all = meanings.some((meaning) => isNew(factsOf(meaning, true, isSubject))) ? casesOf(m, cond, isSubject).filter(isNew) : [];
   if (all.length === 0) return undefined;
-  const found = settingsIn(m, cond).slice(0, LIMITS.constants).flatMap((name) => {
+  const found = meanings.flatMap((meaning) => meaning?.setting ?? []).slice(0, LIMITS.entries).flatMap((name) => {
     const given = m.logic.and(cond, m.settings.given(m, name));
     const cases = casesOf(m, m.logic.and(given, m.settings.nearestDefault(m, given).only), isSubject).filter(isNew);
     return cases.length > 0 ? [{ name, cases }] : [];

@@ -7,6 +7,7 @@ import { describeEffects } from "./describe-effects.ts";
 import type { Trial } from "./handlers.ts";
 import type { Face } from "./offers.ts";
 import { Run } from "./run.ts";
+import { telling } from "./settings.ts";
 
 export interface Tried {
   m: Machine;
@@ -32,7 +33,7 @@ export function describeHandler(usual: Tried | undefined, configured: Tried | un
     ...face,
     location: offer.site.source.locate(offer.site.at),
     conditional,
-    settings,
+    settings: telling(settings),
     listed: offer.listed,
     confidence: offer.byShape ? "medium" : "high",
     coverage: coverageOf(gaps),

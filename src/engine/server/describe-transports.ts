@@ -12,6 +12,7 @@ import { traceStep } from "./describe-effects.ts";
 import type { Socket } from "./registry.ts";
 import { isAbout } from "./request.ts";
 import type { Run } from "./run.ts";
+import { telling } from "./settings.ts";
 import { serving, type World } from "./startup.ts";
 import { SHARED_SOCKET } from "./web-roles.ts";
 
@@ -25,11 +26,14 @@ export function describeTransports(usual: World, configured: World | undefined):
     const add = (key: string, kind: Transport["kind"], site: Site, when: Cond, listener?: () => Listener): void => {
       if (transports.has(key)) return;
       const { settings } = m.settings.nearestDefault(m, when);
-      transports.set(key, { kind, location: site.source.locate(site.at), conditional, settings, listener: listener?.() });
+      transports.set(key, { kind, location: site.source.locate(site.at), conditional, settings: telling(settings), listener: listener?.() });
     };
     for (const { kind, site, when } of m.registry.served) add(kind, kind, site, when);
     for (const [socket, run] of world.requests) {
       const kinds = new Set(run.reaches.map((reach) => reach.kind));
+      // A listener that refuses everything until it is given its token is judged with the token.
+      const opensLater = world === usual && [...(configured?.requests ?? [])].some(([twin, { reaches }]) => keyOf(twin.site) === keyOf(socket.site) && reaches.length > 0);
+      if (kinds.size === 0 && opensLater) continue;
       const made = () => describeListener(world, socket, run, configured);
       const known = [...transports.keys()].some((key) => key.startsWith(`${keyOf(socket.site)} `));
       if (kinds.size === 0 && !known) add(`${keyOf(socket.site)} http`, socket.websocket ? "websocket" : "http", socket.site, socket.when, made);

@@ -1,4 +1,5 @@
 // Calls each handler with its arguments marked as input: first alone, then on top of what other tools have stored.
+import type { Site } from "../../ir/source-file.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import { store } from "../core/heap.ts";
 import { CONTENTS, type Write } from "../core/journal.ts";
@@ -104,24 +105,24 @@ export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, opti
 export function findUnlisted(m: Machine, offers: Offers, known: ReadonlySet<string>, serving: Cond): Trial[] {
   const [raw] = rawHandlersFor(m, "tools/call");
   if (!raw) return [];
-  const offer = (name: string, given: Value): Offer => ({
+  const offer = (name: string, given: Value, site = raw.site): Offer => ({
     kind: "tool",
     name,
-    site: raw.site,
+    site,
     when: raw.when,
     byShape: false,
     listed: offers.blindSpots.length > 0,
     face: () => ({ title: null, description: null, inputSchema: null, schemaEnforced: false, annotations: {} }),
     call: rawCaller(m, "tool", given, ALWAYS),
   });
-  const names = new Set<string>();
+  const names = new Map<string, Site>();
   const probe = filled([], "string");
   probe.compare = (name) => {
-    names.add(name);
+    names.set(name, m.site());
     return NEVER;
   };
   const usual = tryOut(m, offer("", probe), serving).run;
   const doesMore = ({ run }: Trial) => [...run.effects.keys()].some((key) => !usual.effects.has(key)) || [...run.gaps.keys()].some((key) => !usual.gaps.has(key));
-  const candidates = [...names].filter((name) => !known.has(name) && /^[\w.:/-]{1,128}$/.test(name)).slice(0, LIMITS.alternatives);
-  return candidates.map((name) => tryOut(m, offer(name, name), serving)).filter(doesMore);
+  const candidates = [...names.keys()].filter((name) => !known.has(name) && /^[\w.:/-]{1,128}$/.test(name)).slice(0, LIMITS.alternatives);
+  return candidates.map((name) => tryOut(m, offer(name, name, names.get(name)), serving)).filter(doesMore);
 }

@@ -1,5 +1,4 @@
 // What one run of reviewed code did: a start-up, one HTTP request, or one call of a handler.
-import type { FunctionDef } from "../../ir/ir.ts";
 import type { Site } from "../../ir/source-file.ts";
 import type { Effect, Flow, Gap, Transport } from "../../model/server-map.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
@@ -43,7 +42,6 @@ export class Run {
 
   /** Counts effects and gaps, to tell the functions that do something from those that only compute. */
   activity = 0;
-  readonly calls = new Map<FunctionDef, { count: number; busy: boolean; result: Value }>();
   #widestChoice = 0;
 
   constructor(phase: Run["phase"]) {
@@ -66,21 +64,12 @@ export class Run {
     this.gaps.set(gap.name, { ...(same?.sensitive || (same && !gap.sensitive) ? same : gap), parameters });
   }
 
-  noteCall(def: FunctionDef, result: Value, busy: boolean): void {
-    const past = this.calls.get(def);
-    if (!past) this.calls.set(def, { count: 1, busy, result });
-    else {
-      past.count++;
-      past.busy ||= busy;
-      past.result = result;
-    }
-  }
-
   noteOutsideCall(library: string): void {
     this.outsideCalls.add(library);
   }
 
   noteThrow(m: Machine): void {
+    (globalThis as any).__dbg?.(m, "THROW"); // DBG
     if (this.phase !== "handler" || m.pc === NEVER) return;
     this.threw = m.logic.or(this.threw, m.pc);
     this.firstThrow ??= m.site();

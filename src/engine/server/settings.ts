@@ -11,6 +11,9 @@ const AMBIENT = /^(HOME|PATH|USER|LOGNAME|PWD|SHELL|LANG)$/;
 /** The setting that stands for any words on the command line. */
 export const ARGUMENTS = "arguments";
 
+/** That there are words on the command line goes without saying, once one is named. */
+export const telling = (settings: string[]): string[] => (settings.length > 1 ? settings.filter((name) => name !== ARGUMENTS) : settings);
+
 export class Settings {
   /** `defaults`: all that is not supplied is unset. `unknown`: each setting may be there or not. */
   readonly mode: "defaults" | "unknown";
