@@ -22,11 +22,15 @@ export function analyse(request: AnalysisRequest, hooks: AnalysisHooks = {}): An
   if (inlined.length > 0) search = new Search(request, files, new Set([...followed, ...inlined]), hooks);
   const servers = search.servers.filter((server, _, all) => hasHandlers(server) || !all.some(hasHandlers));
   for (const server of servers) addOriginalPlaces(server, files);
-  return { servers, wantedDependencies: search.handedTo.filter((name) => !followed.has(name) && !search.inlined.has(name)) };
+  return {
+    servers,
+    wantedDependencies: search.handedTo.filter((name) => !followed.has(name) && !search.inlined.has(name)),
+  };
 }
 
 const hasHandlers = (server: ServerMap) => server.tools.length + server.resources.length + server.prompts.length > 0;
-const placesOf = (server: ServerMap) => server.tools.map(({ name, location }) => `${name} ${location.file}:${location.line}`);
+const placesOf = (server: ServerMap) =>
+  server.tools.map(({ name, location }) => `${name} ${location.file}:${location.line}`);
 
 class Search {
   readonly servers: ServerMap[] = [];
@@ -53,7 +57,11 @@ class Search {
     const others = undeclaredEntries(this.#program, this.#reached);
     for (const path of others) if (!this.#reached.has(path)) this.#try(path);
     const left = others.filter((path) => !this.#reached.has(path));
-    for (const path of left) this.servers[0]?.blindSpots.push({ what: files.nameOf(path), why: `it seems to start a server, and only ${LIMITS.entries} such files are followed` });
+    for (const path of left)
+      this.servers[0]?.blindSpots.push({
+        what: files.nameOf(path),
+        why: `it seems to start a server, and only ${LIMITS.entries} such files are followed`,
+      });
   }
 
   #try(path: string): void {
@@ -71,38 +79,75 @@ class Search {
     for (const loaded of mapped.server ? program.loaded : [path]) this.#reached.add(loaded);
     for (const module of mapped.inlined) this.inlined.add(module);
     const wanted = mapped.handedTo.map(packageNameOf);
-    if (!hadServer && (mapped.server || this.handedTo.length === 0)) this.handedTo = [...new Set(wanted)].slice(0, DEPENDENCIES_FOLLOWED);
+    if (!hadServer && (mapped.server || this.handedTo.length === 0))
+      this.handedTo = [...new Set(wanted)].slice(0, DEPENDENCIES_FOLLOWED);
     const server = this.#complete(mapped, name);
     if (server) this.#add(server);
   }
 
   #complete({ server }: Mapped, entry: string): ServerMap | undefined {
     const missed = [...this.#program.missed.values()];
-    const notes = (hides: boolean) => missed.filter(({ hidesTools }) => hidesTools === hides).map(({ what, why }) => ({ what, why }));
+    const notes = (hides: boolean) =>
+      missed.filter(({ hidesTools }) => hidesTools === hides).map(({ what, why }) => ({ what, why }));
     const language = /\.[cm]?tsx?$/.test(entry) ? "TypeScript" : "JavaScript";
     const found = server ?? (notes(true).length > 0 ? { ...NO_SERVER, entry } : undefined);
-    return found && { ...found, language, blindSpots: [...found.blindSpots, ...notes(true)], notChecked: [...found.notChecked, ...notes(false)] };
+    return (
+      found && {
+        ...found,
+        language,
+        blindSpots: [...found.blindSpots, ...notes(true)],
+        notChecked: [...found.notChecked, ...notes(false)],
+      }
+    );
   }
 
   /** Several entry points often start the same tools, each over its own transport. */
   #add(server: ServerMap): void {
     const places = placesOf(server);
-    const same = this.servers.find((other) => places.length > 0 && places.every((place) => placesOf(other).includes(place)));
-    const isCopy = this.servers.some((other) => places.length > 0 && other.tools.length === places.length && other.name === server.name && other.tools.every(({ name }) => server.tools.some((tool) => tool.name === name)) && other.transports.length >= server.transports.length && sameFindingsLikely(other, server));
+    const same = this.servers.find(
+      (other) => places.length > 0 && places.every((place) => placesOf(other).includes(place)),
+    );
+    const isCopy = this.servers.some(
+      (other) =>
+        places.length > 0 &&
+        other.tools.length === places.length &&
+        other.name === server.name &&
+        other.tools.every(({ name }) => server.tools.some((tool) => tool.name === name)) &&
+        other.transports.length >= server.transports.length &&
+        sameFindingsLikely(other, server),
+    );
     if (!same) {
       if (!isCopy) this.servers.push(server);
       return;
     }
     for (const transport of server.transports) {
-      const known = same.transports.some(({ kind, location }) => kind === transport.kind && (kind === "stdio" || (location.file === transport.location.file && location.line === transport.location.line)));
-      if (!known) same.transports.push({ ...transport, conditional: true, settings: [`the entry point ${server.entry}`, ...transport.settings] });
+      const known = same.transports.some(
+        ({ kind, location }) =>
+          kind === transport.kind &&
+          (kind === "stdio" ||
+            (location.file === transport.location.file && location.line === transport.location.line)),
+      );
+      if (!known)
+        same.transports.push({
+          ...transport,
+          conditional: true,
+          settings: [`the entry point ${server.entry}`, ...transport.settings],
+        });
     }
   }
 }
 
 /** A second build of one source does the same things with the same arguments. */
 function sameFindingsLikely(left: ServerMap, right: ServerMap): boolean {
-  const doings = ({ tools }: ServerMap) => new Set(tools.flatMap(({ name, effects }) => effects.flatMap(({ kind, flows }) => [`${name} ${kind}`, ...flows.map((flow) => `${name} ${kind} ${flow.parameter}`)])));
+  const doings = ({ tools }: ServerMap) =>
+    new Set(
+      tools.flatMap(({ name, effects }) =>
+        effects.flatMap(({ kind, flows }) => [
+          `${name} ${kind}`,
+          ...flows.map((flow) => `${name} ${kind} ${flow.parameter}`),
+        ]),
+      ),
+    );
   const known = doings(left);
   return [...doings(right)].every((doing) => known.has(doing));
 }

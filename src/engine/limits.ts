@@ -47,10 +47,10 @@ export const LIMITS = {
   markDepth: 5,
   jsonDepth: 24,
   /** Nodes that one operation on conditions may visit before it is approximated. */
-  conditionWork: Number(process.env.CW ?? 300),
+  conditionWork: 300,
   /** Nodes that the outcomes of a call may add to a condition and stay exact, and that they may add at all. */
-  exactSummarySize: Number(process.env.ES ?? 4),
-  conditionSize: Number(process.env.CS ?? 40),
+  exactSummarySize: 4,
+  conditionSize: 40,
   /** Ways through the code that are kept for one flow, and places kept for one mark in one text. */
   cases: 24,
   placesPerMark: 4,

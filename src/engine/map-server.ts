@@ -15,7 +15,15 @@ import { addListed, addRegistered, type Offer, Offers } from "./server/offers.ts
 import { type EffectEvent, Run } from "./server/run.ts";
 import { Settings } from "./server/settings.ts";
 import { toolsByShape } from "./server/shapes.ts";
-import { enterExports, enterFactories, enterRegistrars, hasHandlers, serving, startUp, type World } from "./server/startup.ts";
+import {
+  enterExports,
+  enterFactories,
+  enterRegistrars,
+  hasHandlers,
+  serving,
+  startUp,
+  type World,
+} from "./server/startup.ts";
 
 export interface Mapped {
   /** Null where the entry point makes no server. */
@@ -34,12 +42,17 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
   const untried: string[] = [];
   const handlers = describeHandlers(worlds, offers, untried);
   const seenRegistering = handlers.some((handler) => handler.confidence === "high");
-  const result = { handedTo: seenRegistering ? [] : librariesHandedTo(worlds), inlined: worlds.flatMap(({ m }) => [...m.registry.inlined]), faults: worlds.flatMap(({ m }) => m.faults) };
+  const result = {
+    handedTo: seenRegistering ? [] : librariesHandedTo(worlds),
+    inlined: worlds.flatMap(({ m }) => [...m.registry.inlined]),
+    faults: worlds.flatMap(({ m }) => m.faults),
+  };
   const transports = describeTransports(usual, configured);
   const sdk = worlds.map(({ m }) => m.registry.sdk).find(Boolean);
   if (handlers.length === 0 && !sdk && !usual.startup.stopped) return { server: null, ...result };
 
-  const firstText = (key: "name" | "instructions") => worlds.map(({ m }) => readText(m, m.registry[key])).find((text) => text !== null) ?? null;
+  const firstText = (key: "name" | "instructions") =>
+    worlds.map(({ m }) => readText(m, m.registry[key])).find((text) => text !== null) ?? null;
   const variables = new Map(worlds.flatMap(({ m }) => [...m.settings.variables]));
   const server: Mapped["server"] = {
     name: firstText("name"),
@@ -50,20 +63,40 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
     resources: handlers.filter((handler) => handler.kind === "resource"),
     prompts: handlers.filter((handler) => handler.kind === "prompt"),
     transports,
-    environment: [...variables].map(([name, { source, at }]) => ({ name, location: source.locate(at), required: usual.m.settings.supplied.has(name) })),
-    startupEffects: describeEffects({ m: usual.m, run: usual.startup }, configured && { m: configured.m, run: configured.startup }),
+    environment: [...variables].map(([name, { source, at }]) => ({
+      name,
+      location: source.locate(at),
+      required: usual.m.settings.supplied.has(name),
+    })),
+    startupEffects: describeEffects(
+      { m: usual.m, run: usual.startup },
+      configured && { m: configured.m, run: configured.startup },
+    ),
     blindSpots: [...cutShort(usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],
-    notChecked: configured ? [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)] : [],
+    notChecked: configured
+      ? [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)]
+      : [],
   };
-  if (untried.length > 0) server.notChecked.push({ what: `What ${untried.length} tools do under other settings`, why: "they were followed under the defaults only, to bound the work" });
-  if (handlers.length > 0 && !transports.some((transport) => !transport.listener || transport.listener.reaches === "tools")) {
+  if (untried.length > 0)
+    server.notChecked.push({
+      what: `What ${untried.length} tools do under other settings`,
+      why: "they were followed under the defaults only, to bound the work",
+    });
+  if (
+    handlers.length > 0 &&
+    !transports.some((transport) => !transport.listener || transport.listener.reaches === "tools")
+  ) {
     server.notChecked.push({ what: "How the server is reached", why: "no transport was seen being connected" });
   }
   return { server, ...result };
 }
 
 /** Starts with the defaults and with the settings unknown. The second shows what the first lacks, if it cannot start. */
-function startBothWays(language: Language, entry: string, launch: Launch): { usual: World; configured: World | undefined } {
+function startBothWays(
+  language: Language,
+  entry: string,
+  launch: Launch,
+): { usual: World; configured: World | undefined } {
   const start = (mode: Settings["mode"], supplied?: Set<string>): World => {
     const world = startUp(language, entry, new Settings(mode, launch, supplied));
     if (!hasHandlers(world) && serving(world) === NEVER) enterExports(world);
@@ -72,11 +105,20 @@ function startBothWays(language: Language, entry: string, launch: Launch): { usu
   const usual = start("defaults");
   const configured = start("unknown");
   const goal = goalOf(configured);
-  if (goal === NEVER || goalOf(usual) !== NEVER && (serving(usual) !== NEVER || serving(configured) === NEVER)) return { usual, configured };
+  if (goal === NEVER || (goalOf(usual) !== NEVER && (serving(usual) !== NEVER || serving(configured) === NEVER)))
+    return { usual, configured };
   const { m } = configured;
   // A server that needs a subcommand usually offers several: the local one is what a client starts.
   const local = anyOf(m, m.registry.served);
-  const demanded = m.settings.nearestDefault(m, local || anyOf(m, [...configured.requests.values()].flatMap((run) => run.reaches)) || goal).settings;
+  const demanded = m.settings.nearestDefault(
+    m,
+    local ||
+      anyOf(
+        m,
+        [...configured.requests.values()].flatMap((run) => run.reaches),
+      ) ||
+      goal,
+  ).settings;
   return { usual: demanded.length > 0 ? start("defaults", new Set(demanded)) : usual, configured };
 }
 
@@ -84,7 +126,14 @@ function startBothWays(language: Language, entry: string, launch: Launch): { usu
 function goalOf(world: World): number {
   const { m } = world;
   const { registrations, rawHandlers, dependencyCalls } = m.registry;
-  return serving(world) || anyOf(m, [...registrations, ...rawHandlers]) || anyOf(m, dependencyCalls.filter(({ external }) => /mcp/i.test(external.module)));
+  return (
+    serving(world) ||
+    anyOf(m, [...registrations, ...rawHandlers]) ||
+    anyOf(
+      m,
+      dependencyCalls.filter(({ external }) => /mcp/i.test(external.module)),
+    )
+  );
 }
 
 function offersOf(world: World, recovers: boolean): Offers {
@@ -108,17 +157,32 @@ function describeHandlers(worlds: World[], offers: Offers[], untried: string[]):
     const { m } = world;
     const here = offers[index] as Offers;
     // A tool needs no second trial if no setting was asked for, at start-up or in any tool.
-    const needed = [...here.all].filter(([key]) => index === 0 || worlds[0]?.m.settings.consulted || !tried[0]?.has(key));
+    const needed = [...here.all].filter(
+      ([key]) => index === 0 || worlds[0]?.m.settings.consulted || !tried[0]?.has(key),
+    );
     const canWait = ([key]: [string, Offer]) => index > 0 && isSettled(tried[0]?.get(key)?.trial);
     const offersIn = (entries: [string, Offer][]) => entries.map(([, offer]) => offer);
     const open = serving(world) || ALWAYS;
-    const trials = [...tryAll(m, offersIn(needed.filter((entry) => !canWait(entry))), open, offersIn(needed.filter(canWait))), ...(index === 0 ? findUnlisted(m, here, listed, open) : [])];
-    untried.push(...offersIn(needed).filter((offer) => !trials.some((trial) => trial.offer === offer)).map((offer) => offer.name));
+    const trials = [
+      ...tryAll(m, offersIn(needed.filter((entry) => !canWait(entry))), open, offersIn(needed.filter(canWait))),
+      ...(index === 0 ? findUnlisted(m, here, listed, open) : []),
+    ];
+    untried.push(
+      ...offersIn(needed)
+        .filter((offer) => !trials.some((trial) => trial.offer === offer))
+        .map((offer) => offer.name),
+    );
     tried.push(new Map(trials.map((trial) => [`${trial.offer.kind} ${trial.offer.name}`, { m, trial }])));
   }
   const [usual = new Map<string, Tried>(), configured] = tried;
   const { m } = worlds[0] as World;
-  const anyOffered = m.logic.and(anyOf(m, [...(offers[0]?.all.values() ?? [])].filter((offer) => offer.kind === "tool")) || ALWAYS, serving(worlds[0] as World) || ALWAYS);
+  const anyOffered = m.logic.and(
+    anyOf(
+      m,
+      [...(offers[0]?.all.values() ?? [])].filter((offer) => offer.kind === "tool"),
+    ) || ALWAYS,
+    serving(worlds[0] as World) || ALWAYS,
+  );
   return [...new Set([...usual.keys(), ...(configured?.keys() ?? [])])].map((key) => {
     const offer = usual.get(key)?.trial.offer;
     const isUsual = offer?.listed && (offer.kind !== "tool" || m.logic.implies(anyOffered, offer.when));
@@ -128,8 +192,14 @@ function describeHandlers(worlds: World[], offers: Offers[], untried: string[]):
 
 /** A tool that passes on whole statements or commands may have a mode that claims to limit them, so it is always tried again. */
 function isSettled(trial: Trial | undefined): boolean {
-  const mayBeLimited = (effect: EffectEvent) => (effect.kind === "sql" || effect.kind === "shell") && [...effect.flows.values()].some((flow) => flow.role === "text" && flow.before === "");
-  return trial !== undefined && (trial.run.stopped !== undefined || works(trial)) && ![...trial.run.effects.values()].some(mayBeLimited);
+  const mayBeLimited = (effect: EffectEvent) =>
+    (effect.kind === "sql" || effect.kind === "shell") &&
+    [...effect.flows.values()].some((flow) => flow.role === "text" && flow.before === "");
+  return (
+    trial !== undefined &&
+    (trial.run.stopped !== undefined || works(trial)) &&
+    ![...trial.run.effects.values()].some(mayBeLimited)
+  );
 }
 
 function cutShort({ startup: { stopped } }: World, what: string): NotChecked[] {
@@ -139,7 +209,8 @@ function cutShort({ startup: { stopped } }: World, what: string): NotChecked[] {
 }
 
 function otherwiseUnknown([usual, configured]: Offers[]): NotChecked[] {
-  const fresh = configured?.blindSpots.filter((spot) => !usual?.blindSpots.some((other) => other.what === spot.what)) ?? [];
+  const fresh =
+    configured?.blindSpots.filter((spot) => !usual?.blindSpots.some((other) => other.what === spot.what)) ?? [];
   return fresh.map(({ what, why }) => ({ what: `${what}, with other settings`, why }));
 }
 

@@ -34,7 +34,12 @@ export const intrinsic = (name: string, operands: Expr[], at: number): Expr => (
   at,
 });
 
-export const assign = (target: Variable | Get, value: Expr, at: number): Expr => ({ kind: "assign", target, value, at });
+export const assign = (target: Variable | Get, value: Expr, at: number): Expr => ({
+  kind: "assign",
+  target,
+  value,
+  at,
+});
 
 export const conditional = (test: Expr, consequent: Expr, alternate: Expr): Expr => ({
   kind: "conditional",

@@ -58,9 +58,7 @@ export interface Argument {
   name?: string;
 }
 
-export type Entry =
-  | { kind: "value" | "getter" | "setter"; key: Expr; value: Expr }
-  | { kind: "spread"; value: Expr };
+export type Entry = { kind: "value" | "getter" | "setter"; key: Expr; value: Expr } | { kind: "spread"; value: Expr };
 
 export interface ClassExpr {
   kind: "class";

@@ -13,11 +13,13 @@ export class PackageFiles {
   readonly mounts = new Map<string, string>();
 
   constructor(pkg: Package) {
-    for (const relative of pkg.files) this.#files.set(`${PACKAGE_ROOT}/${relative}`, { name: relative, root: pkg.root, relative });
+    for (const relative of pkg.files)
+      this.#files.set(`${PACKAGE_ROOT}/${relative}`, { name: relative, root: pkg.root, relative });
     for (const [name, { prefix, root, files }] of Object.entries(pkg.dependencies)) {
       const folder = posix.join(PACKAGE_ROOT, prefix);
       this.mounts.set(name, folder);
-      for (const relative of files) this.#files.set(`${folder}/${relative}`, { name: `${prefix}/${relative}`, root, relative });
+      for (const relative of files)
+        this.#files.set(`${folder}/${relative}`, { name: `${prefix}/${relative}`, root, relative });
     }
   }
 

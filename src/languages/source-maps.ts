@@ -8,13 +8,23 @@ import type { PackageFiles } from "./package-files.ts";
 const LARGEST_MAP = 8_000_000;
 
 export function addOriginalPlaces(server: ServerMap, files: PackageFiles): void {
-  const flows = [...server.tools, ...server.resources, ...server.prompts].flatMap((handler) => handler.effects.flatMap((effect) => effect.flows));
-  const steps = [...flows.flatMap((flow) => flow.trace), ...server.transports.flatMap((transport) => transport.listener?.trace ?? [])];
+  const flows = [...server.tools, ...server.resources, ...server.prompts].flatMap((handler) =>
+    handler.effects.flatMap((effect) => effect.flows),
+  );
+  const steps = [
+    ...flows.flatMap((flow) => flow.trace),
+    ...server.transports.flatMap((transport) => transport.listener?.trace ?? []),
+  ];
   // Readable output needs no second set of lines; a minified line says little without them.
   const minified = new Set(steps.filter((step) => step.column > 200).map((step) => step.file));
   for (const file of minified) {
     const text = files.read(`${files.pathOf(file)}.map`);
-    if (text && text.length <= LARGEST_MAP) annotate(steps.filter((step) => step.file === file), file, text);
+    if (text && text.length <= LARGEST_MAP)
+      annotate(
+        steps.filter((step) => step.file === file),
+        file,
+        text,
+      );
   }
 }
 

@@ -26,7 +26,12 @@ export const arg = (index: number, ...path: string[]): Selector => ({ from: "arg
 /** An argument, only if it is of this type. */
 export const argIf = (index: number, type: ArgumentType): Selector => ({ from: "argument", index, path: [], type });
 /** The first argument of this type, from `start` on. */
-export const find = (type: ArgumentType, start = 0, ...path: string[]): Selector => ({ from: "search", type, start, path });
+export const find = (type: ArgumentType, start = 0, ...path: string[]): Selector => ({
+  from: "search",
+  type,
+  start,
+  path,
+});
 /** The arguments from `start` on, as a list. */
 export const rest = (start: number): Selector => ({ from: "rest", start });
 /** A keyword argument. */
@@ -154,13 +159,28 @@ export type Guard = "credential" | "host" | "origin";
 
 export type WebRole =
   /** Makes an application or a router. `guards` are built in, unless `unguardedIf` selects an address beyond loopback. */
-  | { role: "app"; handler?: Selector; style: HandlerStyle; guards?: Guard[]; unguardedIf?: Selector; guardedIf?: Selector }
+  | {
+      role: "app";
+      handler?: Selector;
+      style: HandlerStyle;
+      guards?: Guard[];
+      unguardedIf?: Selector;
+      guardedIf?: Selector;
+    }
   /** Adds handlers to the receiver. Without `exact`, the path is a prefix. A `hook` passes on unless it replies. */
   | { role: "route"; path?: Selector; handlers: Selector; method?: string; exact?: true; hook?: true; event?: Selector }
   /** Makes middleware that checks these parts of a request, or with none, one that lets every request through. */
   | { role: "middleware"; guards: Guard[] }
   /** Binds a socket for `app`, or for the receiver. */
-  | { role: "listen"; app?: Selector; host: Selector; port: Selector; style?: HandlerStyle; websocket?: true; verify?: Selector };
+  | {
+      role: "listen";
+      app?: Selector;
+      host: Selector;
+      port: Selector;
+      style?: HandlerStyle;
+      websocket?: true;
+      verify?: Selector;
+    };
 
 /** How handlers are called: `(request, response, next)`, `(context, next)` or `(request)`. */
 export type HandlerStyle = "node" | "context" | "fetch";
@@ -181,6 +201,10 @@ export interface Library {
   members: Record<string, Member>;
 }
 
-export function defineLibrary(modules: string[], members: Library["members"], fingerprints: Fingerprint[] = []): Library {
+export function defineLibrary(
+  modules: string[],
+  members: Library["members"],
+  fingerprints: Fingerprint[] = [],
+): Library {
   return { modules, members, fingerprints };
 }

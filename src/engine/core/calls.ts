@@ -23,16 +23,17 @@ import {
   isConstant,
   isNullish,
   isOpen,
-  Template,
   MISSING,
   Obj,
   type Scope,
   type Single,
+  Template,
   Union,
   type Value,
 } from "./values.ts";
 
-export const callFunction = (m: Machine, callee: Value, ...args: Value[]): Value => invoke(m, callee, { self: undefined, args });
+export const callFunction = (m: Machine, callee: Value, ...args: Value[]): Value =>
+  invoke(m, callee, { self: undefined, args });
 
 export function invoke(m: Machine, callee: Value, call: Call): Value {
   if (m.pc === NEVER) return undefined;
@@ -60,12 +61,19 @@ function eachCallee(m: Machine, callees: Union, call: Call, action: (single: Sin
 }
 
 export function invokeMethod(m: Machine, receiver: Value, key: Value, call: Call): Value {
-  if (receiver instanceof Union) return eachCallee(m, receiver, call, (single, each) => invokeMethod(m, single, key, each));
+  if (receiver instanceof Union)
+    return eachCallee(m, receiver, call, (single, each) => invokeMethod(m, single, key, each));
   if (key instanceof Union) return eachCallee(m, key, call, (single, each) => invokeMethod(m, receiver, single, each));
   const bound: Call = { ...call, self: receiver, name: isConstant(key) ? String(key) : "[…]" };
-  if (isConstant(key) && !isNullish(receiver) && (!(receiver instanceof Obj) || findSlot(m, receiver, String(key)) === MISSING)) {
+  if (
+    isConstant(key) &&
+    !isNullish(receiver) &&
+    (!(receiver instanceof Obj) || findSlot(m, receiver, String(key)) === MISSING)
+  ) {
     const name = String(key);
-    const native = (receiver instanceof Obj ? receiver.host?.method?.(name) : undefined) ?? m.language.method(m, receiver, name, bound);
+    const native =
+      (receiver instanceof Obj ? receiver.host?.method?.(name) : undefined) ??
+      m.language.method(m, receiver, name, bound);
     if (native) return native(m, bound);
   }
   return invoke(m, get(m, receiver, key), bound);
@@ -122,15 +130,21 @@ function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Val
   if (m.escapes === escapes) m.pc = frame.entry;
   else m.pc = anyOf(m, isAsync ? [...returns, ...errors] : returns);
   // The result is only ever seen on the paths that came back, so its conditions need not repeat them.
-  const local = (outcomes: Alternative<Value>[]) => outcomes.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) }));
-  const result = frame.yields ? m.list(frame.yields) : returns.length === 1 ? returns[0]?.value : merge(m, local(returns));
+  const local = (outcomes: Alternative<Value>[]) =>
+    outcomes.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) }));
+  const result = frame.yields
+    ? m.list(frame.yields)
+    : returns.length === 1
+      ? returns[0]?.value
+      : merge(m, local(returns));
   if (!isAsync) m.catcher?.thrown.push(...errors);
   // An async function's throws come back inside its promise.
   else if (m.pc === frame.entry) m.escapes = escapes;
   remember(m, def, result, isAsync || run.activity !== activity || errors.length > 0, m.oldestWritten < scope.id);
   m.oldestWritten = Math.min(oldestWritten, m.oldestWritten);
   m.divertedAt = divertedAt;
-  if (call.args.length < 3 && m.registry.handlerCount() > handlers + 1 && result instanceof Obj && externalOf(result)) m.registry.factories.set(def, result);
+  if (call.args.length < 3 && m.registry.handlerCount() > handlers + 1 && result instanceof Obj && externalOf(result))
+    m.registry.factories.set(def, result);
   m.frame = caller;
   m.source = source;
   m.at = at;
@@ -138,7 +152,11 @@ function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Val
 }
 
 /** The different values that a call returns and throws, each with a small condition. */
-function outcomesOf(m: Machine, frame: Frame, thrown: Alternative<Value>[]): [Alternative<Value>[], Alternative<Value>[]] {
+function outcomesOf(
+  m: Machine,
+  frame: Frame,
+  thrown: Alternative<Value>[],
+): [Alternative<Value>[], Alternative<Value>[]] {
   const distinct = (outcomes: Alternative<Value>[]): Alternative<Value>[] => {
     const [only] = outcomes;
     if (!only || (outcomes.length === 1 && !(only.value instanceof Union))) return outcomes;
@@ -155,7 +173,8 @@ function lumpErrors(m: Machine, errors: Alternative<Value>[]): Alternative<Value
   const kinds = new Map<unknown, Alternative<Value>>();
   for (const error of errors) {
     const { value } = error;
-    const kind = value instanceof Obj ? (value.slots.has("code") ? value.slots.get("code") : value.parent) : typeof value;
+    const kind =
+      value instanceof Obj ? (value.slots.has("code") ? value.slots.get("code") : value.parent) : typeof value;
     const same = kinds.get(kind);
     if (same) same.when = m.logic.or(same.when, error.when);
     else kinds.set(kind, { ...error });
@@ -195,7 +214,10 @@ function cutOff(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSIN
   }
   const tooDeep = m.frame.depth >= LIMITS.callDepth;
   if (tooDeep) return callUnresolved(m, undefined, { ...call, name: def.name, optional: false }, false);
-  const concrete = call.args.length > 0 && call.args.every((value) => isConstant(value) || value instanceof Obj) && m.run.phase !== "handler";
+  const concrete =
+    call.args.length > 0 &&
+    call.args.every((value) => isConstant(value) || value instanceof Obj) &&
+    m.run.phase !== "handler";
   if (unknownRepeats >= (concrete ? LIMITS.jsonDepth : LIMITS.unknownRecursion)) return mix(m, call.args);
   return repeatedResult(m, def, call);
 
@@ -214,16 +236,30 @@ function repeatedResult(m: Machine, def: FunctionDef, call: Call): Value | typeo
   if (past.result === undefined && LOGGING.test(def.name)) return undefined;
   if (m.run.phase !== "handler" || past.writes || call.args.every((value) => isKnown(m, value))) return MISSING;
   if (deepMarks(m, call.self, ...call.args).some(isInput)) {
-    return m.steps < LIMITS.patientSteps || past.result instanceof Obj ? MISSING : mix(m, call.args, { kind: "unknown-call", name: def.name });
+    return m.steps < LIMITS.patientSteps || past.result instanceof Obj
+      ? MISSING
+      : mix(m, call.args, { kind: "unknown-call", name: def.name });
   }
   const results = m.options(past.result).map((option) => option.value);
-  return results.some((value) => closureOf(value)) || deepMarks(m, past.result).some(isInput) || past.epoch !== m.journal.epoch && results.some((value) => value instanceof Obj) ? MISSING : anyOfValues(m, results.map((value) => (isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value)));
+  return results.some((value) => closureOf(value)) ||
+    deepMarks(m, past.result).some(isInput) ||
+    (past.epoch !== m.journal.epoch && results.some((value) => value instanceof Obj))
+    ? MISSING
+    : anyOfValues(
+        m,
+        results.map((value) =>
+          isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value,
+        ),
+      );
 }
 
 const LOGGING = /^(log\w*|debug|trace|verbose|info|notice|warn(ing)?|error|crit|fatal)$/;
 
 function isKnown(m: Machine, value: Value): boolean {
-  return isConstant(value) || (value instanceof Obj && !deepMarks(m, value).some((mark) => mark.chain.source.kind === "response"));
+  return (
+    isConstant(value) ||
+    (value instanceof Obj && !deepMarks(m, value).some((mark) => mark.chain.source.kind === "response"))
+  );
 }
 
 function remember(m: Machine, def: FunctionDef, result: Value, busy: boolean, writes: boolean): void {

@@ -7,18 +7,7 @@ import { longerThan } from "./lists.ts";
 import type { Machine, Meaning } from "./machine.ts";
 import { isJudged, marksOf } from "./marks.ts";
 import { render, startsAtRoot } from "./text.ts";
-import {
-
-  identity,
-  isConstant,
-  isNullish,
-  Obj,
-  type Single,
-  Template,
-  Union,
-  Unknown,
-  type Value,
-} from "./values.ts";
+import { identity, isConstant, isNullish, Obj, type Single, Template, Union, Unknown, type Value } from "./values.ts";
 
 type Open = Unknown | Template;
 
@@ -43,7 +32,13 @@ export function whether(m: Machine, value: Value, test: (single: Single) => Cond
 }
 
 /** The outcome of a test that cannot be decided. The same `key` on the same value gives the same outcome. */
-export function undecided(m: Machine, subject: Open, key: string, test?: Test, other?: { subject: Open; test: Test }): Cond {
+export function undecided(
+  m: Machine,
+  subject: Open,
+  key: string,
+  test?: Test,
+  other?: { subject: Open; test: Test },
+): Cond {
   subject.tests ??= new Map();
   let cond = subject.tests.get(key);
   if (cond !== undefined) return cond;
@@ -71,7 +66,8 @@ export function operandOf(m: Machine, value: Value): Operand {
   const origins: Origin[] = [];
   for (const { chain } of marksOf(m, value)) {
     const { kind, name } = chain.source;
-    if (kind !== "wire" && !origins.some((origin) => origin.kind === kind && origin.name === name)) origins.push({ kind, name });
+    if (kind !== "wire" && !origins.some((origin) => origin.kind === kind && origin.name === name))
+      origins.push({ kind, name });
   }
   return { text: render(m, value), origins };
 }
@@ -93,7 +89,9 @@ function isConstantCond(m: Machine, subject: Open, constant: Constant): Cond {
 export function isNullishCond(m: Machine, value: Value): Cond {
   return whether(m, value, (single) => {
     if (!(single instanceof Unknown)) return asCond(isNullish(single));
-    return single.known || single.lengthOf !== undefined || single.position ? NEVER : isConstantCond(m, single, undefined);
+    return single.known || single.lengthOf !== undefined || single.position
+      ? NEVER
+      : isConstantCond(m, single, undefined);
   });
 }
 
@@ -102,7 +100,11 @@ export function truthy(m: Machine, value: Value): Cond {
   return whether(m, value, (single) => {
     if (isConstant(single)) return asCond(Boolean(single));
     if (single instanceof Obj) return ALWAYS;
-    if (single instanceof Template) return single.parts.reduce((any: Cond, part) => (any === ALWAYS ? any : m.logic.or(any, truthy(m, part))), single.parts.some((part) => typeof part === "string") ? ALWAYS : NEVER);
+    if (single instanceof Template)
+      return single.parts.reduce(
+        (any: Cond, part) => (any === ALWAYS ? any : m.logic.or(any, truthy(m, part))),
+        single.parts.some((part) => typeof part === "string") ? ALWAYS : NEVER,
+      );
     if (single.known === "filled") return ALWAYS;
     if (single.lengthOf !== undefined) return exceeds(m, single, 0);
     const present = not(isNullishCond(m, single));
@@ -118,7 +120,11 @@ function exceeds(m: Machine, number: Unknown, bound: number): Cond {
   const owner = number.lengthOf;
   if (owner === undefined) return undecided(m, number, `>${bound}`);
   if (bound < 0) return ALWAYS;
-  if (owner instanceof Obj) return longerThan(m, owner.items ?? [], Math.floor(bound)) ?? m.logic.and(exceeds(m, number, 0), undecided(m, number, `>${bound}`));
+  if (owner instanceof Obj)
+    return (
+      longerThan(m, owner.items ?? [], Math.floor(bound)) ??
+      m.logic.and(exceeds(m, number, 0), undecided(m, number, `>${bound}`))
+    );
   const filled = owner instanceof Unknown && owner.type !== "string" ? hasContent(m, owner) : truthy(m, owner);
   return bound < 1 ? filled : m.logic.and(filled, undecided(m, number, `>${bound}`));
 }
@@ -128,7 +134,8 @@ export function less(m: Machine, left: Value, right: Value): Cond {
     whether(m, right, (high) => {
       if (isConstant(low) && isConstant(high)) return asCond((low as number) < (high as number));
       if (typeof low === "number" && high instanceof Unknown) return exceeds(m, high, low);
-      if (typeof high === "number" && low instanceof Unknown) return not(exceeds(m, low, Number.isInteger(high) ? high - 1 : high));
+      if (typeof high === "number" && low instanceof Unknown)
+        return not(exceeds(m, low, Number.isInteger(high) ? high - 1 : high));
       // A loop's counter is below the length only if there is something to count.
       const filled = high instanceof Unknown && high.lengthOf !== undefined ? exceeds(m, high, 0) : ALWAYS;
       return m.logic.and(filled, m.logic.atom());
@@ -138,16 +145,22 @@ export function less(m: Machine, left: Value, right: Value): Cond {
 
 export function equal(m: Machine, left: Value, right: Value): Cond {
   if (isConstant(left) && isConstant(right)) return asCond(left === right);
-  return whether(m, left, (one) => whether(m, right, (other) => (isConstant(one) ? equalSingles(m, other, one) : equalSingles(m, one, other))));
+  return whether(m, left, (one) =>
+    whether(m, right, (other) => (isConstant(one) ? equalSingles(m, other, one) : equalSingles(m, one, other))),
+  );
 }
 
 /** `left` is a constant only if both are. */
 function equalSingles(m: Machine, left: Single, right: Single): Cond {
   if (left === right) return ALWAYS;
   if (isConstant(left)) return NEVER;
-  if (left instanceof Obj) return right instanceof Unknown && !right.type && !(right.external && !right.external.made) ? undecided(m, right, `=#${left.id}`) : NEVER;
+  if (left instanceof Obj)
+    return right instanceof Unknown && !right.type && !(right.external && !right.external.made)
+      ? undecided(m, right, `=#${left.id}`)
+      : NEVER;
   if (right instanceof Obj) return equalSingles(m, right, left);
-  if (isConstant(right)) return left instanceof Template ? templateEquals(m, left, right) : unknownEquals(m, left, right);
+  if (isConstant(right))
+    return left instanceof Template ? templateEquals(m, left, right) : unknownEquals(m, left, right);
   if (identity(left) === identity(right)) return ALWAYS;
   if (left instanceof Unknown && left.compare && !marksOf(m, left).length) return NEVER;
   if (right instanceof Unknown && right.compare && !marksOf(m, right).length) return NEVER;
@@ -166,7 +179,8 @@ function unknownEquals(m: Machine, value: Unknown, constant: Constant): Cond {
   if (constant === "/" && !value.marks.some((mark) => isJudged(mark.chain.source))) return NEVER;
   if (value.type && value.type !== typeof constant) return NEVER;
   if (typeof constant === "number" && (value.position || value.lengthOf !== undefined)) {
-    const beyond = constant > 0 && value.lengthOf instanceof Obj ? undecided(m, value, `>${constant}`) : exceeds(m, value, constant);
+    const beyond =
+      constant > 0 && value.lengthOf instanceof Obj ? undecided(m, value, `>${constant}`) : exceeds(m, value, constant);
     return m.logic.and(constant === -1 && value.position ? ALWAYS : exceeds(m, value, constant - 1), not(beyond));
   }
   if (typeof constant === "boolean" && value.type === "boolean") {
@@ -182,7 +196,8 @@ function templateEquals(m: Machine, text: Template, constant: Constant): Cond {
   if (constant === "/" && !marksOf(m, text).some((mark) => isJudged(mark.chain.source))) return NEVER;
   if (text.parts.length === 1 && only instanceof Union && !marksOf(m, only).length) return equal(m, only, constant);
   const last = text.parts.at(-1);
-  const differs = (typeof only === "string" && !constant.startsWith(only)) || (typeof last === "string" && !constant.endsWith(last));
+  const differs =
+    (typeof only === "string" && !constant.startsWith(only)) || (typeof last === "string" && !constant.endsWith(last));
   return differs && keepsItsEnds(m, text) ? NEVER : isConstantCond(m, text, constant);
 }
 
@@ -201,7 +216,8 @@ export function testText(m: Machine, kind: TextTest, subject: Value, operand: Va
         const decided = decideText(m, kind, isConstant(text) ? String(text) : text, String(piece));
         if (decided !== undefined) return decided;
       }
-      if (isConstant(text)) return piece instanceof Obj || isConstant(piece) ? NEVER : undecided(m, piece, `${kind} of ${text}`);
+      if (isConstant(text))
+        return piece instanceof Obj || isConstant(piece) ? NEVER : undecided(m, piece, `${kind} of ${text}`);
       return undecided(m, text, `${kind} ${identity(piece)}`, { kind, operand: operandOf(m, piece) });
     }),
   );
@@ -212,7 +228,8 @@ function decideText(m: Machine, kind: TextTest, text: string | Open, piece: stri
   if (kind === "starts-with" && (piece === "/" || piece[0] !== "/") && startsAtRoot(text)) return asCond(piece === "/");
   if (text instanceof Unknown) return kind === "starts-with" && piece[0] === "-" ? text.compare?.(piece) : undefined;
   if (text instanceof Template && !keepsItsEnds(m, text)) return undefined;
-  const shown = typeof text === "string" ? text : text.parts.map((part) => (typeof part === "string" ? part : HOLE)).join("");
+  const shown =
+    typeof text === "string" ? text : text.parts.map((part) => (typeof part === "string" ? part : HOLE)).join("");
   if (kind === "contains") return shown.includes(piece) ? ALWAYS : typeof text === "string" ? NEVER : undefined;
   const end = kind === "starts-with" ? shown.slice(0, piece.length) : shown.slice(-piece.length);
   if (end === piece) return ALWAYS;

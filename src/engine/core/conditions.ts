@@ -75,7 +75,11 @@ export class Conditions<Meaning> {
   }
 
   /** The weakest condition that says the same of all atoms but those that `drops` picks. */
-  forget(cond: Cond, drops: (atom: number, meaning: Meaning | undefined) => boolean, done = new Map<Cond, Cond>()): Cond {
+  forget(
+    cond: Cond,
+    drops: (atom: number, meaning: Meaning | undefined) => boolean,
+    done = new Map<Cond, Cond>(),
+  ): Cond {
     const visit = (node: Cond): Cond => {
       if (node <= ALWAYS) return node;
       let result = done.get(node);
@@ -169,7 +173,8 @@ export class Conditions<Meaning> {
     const nodes = this.#nodes;
     const leftBase = (left >> 1) << 2;
     const rightBase = (right >> 1) << 2;
-    const order = (this.#levels[nodes[leftBase] as number] as number) - (this.#levels[nodes[rightBase] as number] as number);
+    const order =
+      (this.#levels[nodes[leftBase] as number] as number) - (this.#levels[nodes[rightBase] as number] as number);
     for (let edge = 1; edge <= 2; edge++) {
       const leftChild = order >= 0 ? (nodes[leftBase + edge] as number) ^ (left & 1) : left;
       if (this.#intersects(leftChild, order <= 0 ? (nodes[rightBase + edge] as number) ^ (right & 1) : right)) {

@@ -1,6 +1,6 @@
 // Expressions.
 import type { Argument, CallExpr, ClassExpr, Entry, Expr, FunctionDef } from "../../ir/ir.ts";
-import { importLibrary, externalAt } from "../library/externals.ts";
+import { externalAt, importLibrary } from "../library/externals.ts";
 import { construct, initializeAsBase, invoke, invokeMethod } from "./calls.ts";
 import { asValue, equal, isNullishCond, less, truthy } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
@@ -11,7 +11,19 @@ import type { Machine } from "./machine.ts";
 import { isInput, marksOf } from "./marks.ts";
 import { awaited } from "./promises.ts";
 import { concat, mix } from "./text.ts";
-import { Accessor, type Call, externalOf, type Item, isConstant, Obj, type Scope, Template, Union, Unknown, type Value } from "./values.ts";
+import {
+  Accessor,
+  type Call,
+  externalOf,
+  type Item,
+  isConstant,
+  Obj,
+  type Scope,
+  Template,
+  Union,
+  Unknown,
+  type Value,
+} from "./values.ts";
 
 export function evaluate(m: Machine, scope: Scope, expr: Expr): Value {
   if (m.pc === NEVER) return undefined;
@@ -58,10 +70,18 @@ export function evaluate(m: Machine, scope: Scope, expr: Expr): Value {
       const left = evaluate(m, scope, expr.left);
       const cond = expr.operator === "nullish" ? isNullishCond(m, left) : truthy(m, left);
       const needsRight = expr.operator === "or" ? not(cond) : cond;
-      return m.branch(needsRight, () => evaluate(m, scope, expr.right), () => m.narrow(left));
+      return m.branch(
+        needsRight,
+        () => evaluate(m, scope, expr.right),
+        () => m.narrow(left),
+      );
     }
     case "conditional":
-      return m.branch(condition(m, scope, expr.test), () => evaluate(m, scope, expr.consequent), () => evaluate(m, scope, expr.alternate));
+      return m.branch(
+        condition(m, scope, expr.test),
+        () => evaluate(m, scope, expr.consequent),
+        () => evaluate(m, scope, expr.alternate),
+      );
     case "assign":
       return evaluateAssignment(m, scope, expr);
     case "sequence":
@@ -76,7 +96,10 @@ export function evaluate(m: Machine, scope: Scope, expr: Expr): Value {
       m.registry.inlined.add(expr.module);
       return externalAt(m, importLibrary(m, expr.module), expr.path);
     case "opaque":
-      return mix(m, expr.operands.map((operand) => evaluate(m, scope, operand)));
+      return mix(
+        m,
+        expr.operands.map((operand) => evaluate(m, scope, operand)),
+      );
   }
 }
 
@@ -132,9 +155,20 @@ function evaluateOperator(m: Machine, scope: Scope, expr: Expr & { kind: "operat
 function add(m: Machine, left: Value, right: Value): Value {
   if (isConstant(left) && isConstant(right)) return (left as number) + (right as number);
   const isNumber = (value: Value) =>
-    m.options(value).every(({ value }) => (value instanceof Unknown ? value.type === "number" : isConstant(value) && typeof value !== "string"));
+    m
+      .options(value)
+      .every(({ value }) =>
+        value instanceof Unknown ? value.type === "number" : isConstant(value) && typeof value !== "string",
+      );
   const isText = (value: Value) =>
-    m.options(value).some(({ value }) => typeof value === "string" || value instanceof Template || (value instanceof Unknown && value.type === "string"));
+    m
+      .options(value)
+      .some(
+        ({ value }) =>
+          typeof value === "string" ||
+          value instanceof Template ||
+          (value instanceof Unknown && value.type === "string"),
+      );
   if (isNumber(left) && isNumber(right)) return mix(m, [left, right], { kind: "inert" }, "number");
   if ((isNumber(left) && !isText(right)) || (isNumber(right) && !isText(left))) return mix(m, [left, right]);
   return buildText(m, [left, right]);
@@ -179,7 +213,14 @@ function evaluateCall(m: Machine, scope: Scope, expr: CallExpr): Value {
   const method = expr.callee.kind === "get" && expr.mode !== "new" && !expr.receiver ? expr.callee : undefined;
   const target = evaluate(m, scope, method ? method.object : expr.callee);
   const key = method && evaluate(m, scope, method.key);
-  if (expr.mode === "optional" && !(target instanceof Union) && isConstant(target) && !target && typeof target !== "string") return undefined;
+  if (
+    expr.mode === "optional" &&
+    !(target instanceof Union) &&
+    isConstant(target) &&
+    !target &&
+    typeof target !== "string"
+  )
+    return undefined;
   const call = callWith(expr.receiver && evaluate(m, scope, expr.receiver), evaluateItems(m, scope, expr.args));
   for (const { name, value } of expr.args) {
     if (name === undefined) continue;
@@ -240,7 +281,10 @@ function fill(m: Machine, scope: Scope, object: Obj, entries: Entry[]): void {
     else {
       const slot = object.slots.get(String(key));
       const pair = slot instanceof Accessor ? slot : undefined;
-      object.slots.set(String(key), entry.kind === "getter" ? new Accessor(value, pair?.setter) : new Accessor(pair?.getter, value));
+      object.slots.set(
+        String(key),
+        entry.kind === "getter" ? new Accessor(value, pair?.setter) : new Accessor(pair?.getter, value),
+      );
     }
   }
 }

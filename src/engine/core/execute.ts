@@ -33,7 +33,12 @@ export function execute(m: Machine, scope: Scope, body: readonly Stmt[]): undefi
       case "if": {
         const test = condition(m, scope, stmt.test);
         if (test === ALWAYS || test === NEVER) execute(m, scope, test === ALWAYS ? stmt.consequent : stmt.alternate);
-        else m.branch(test, () => execute(m, scope, stmt.consequent), () => execute(m, scope, stmt.alternate));
+        else
+          m.branch(
+            test,
+            () => execute(m, scope, stmt.consequent),
+            () => execute(m, scope, stmt.alternate),
+          );
         break;
       }
       case "loop":
@@ -186,7 +191,13 @@ function executeTry(m: Machine, scope: Scope, { body, caught, finalizer }: State
     m.enter(anyOf(m, thrown));
     if (m.pc !== NEVER) {
       const inner = m.scope(scope);
-      inner.slots.set(caught.name, merge(m, thrown.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) }))));
+      inner.slots.set(
+        caught.name,
+        merge(
+          m,
+          thrown.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) })),
+        ),
+      );
       execute(m, inner, caught.body);
     }
     m.pc = m.logic.or(finished, m.pc);

@@ -6,7 +6,7 @@ import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { CONTENTS } from "./journal.ts";
 import { elementAt, liveItems, lookUpEntry, putEntry, setElement } from "./lists.ts";
 import type { Machine } from "./machine.ts";
-import { advance, combine, isJudged, marksOf, exactly } from "./marks.ts";
+import { advance, combine, exactly, isJudged, marksOf } from "./marks.ts";
 import { merge, overlay } from "./merge.ts";
 import { derive } from "./text.ts";
 import {
@@ -45,14 +45,16 @@ export function writeVariable(m: Machine, start: Scope, name: string, value: Val
 
 function resolveSlot(m: Machine, slot: Slot, self: Value): Value {
   if (slot instanceof Deferred) return m.narrow(slot.read());
-  if (slot instanceof Accessor) return slot.getter === undefined ? undefined : invoke(m, slot.getter, { self, args: [] });
+  if (slot instanceof Accessor)
+    return slot.getter === undefined ? undefined : invoke(m, slot.getter, { self, args: [] });
   return m.narrow(slot);
 }
 
 /** The guard that a write to `holder` needs here. */
 export function guardFor(m: Machine, holder: Scope): Cond {
   if (holder.id < m.oldestWritten) m.oldestWritten = holder.id;
-  const isSeenOnlyHere = m.pc === holder.born || m.pc === m.floor || (holder.id > m.forkedAt && holder.id > m.divertedAt);
+  const isSeenOnlyHere =
+    m.pc === holder.born || m.pc === m.floor || (holder.id > m.forkedAt && holder.id > m.divertedAt);
   return isSeenOnlyHere ? ALWAYS : m.logic.relativeTo(m.pc, holder.born);
 }
 
@@ -150,10 +152,16 @@ export function element(m: Machine, list: Unknown, index?: number): Value {
   return list.derived.get(key);
 }
 
-function getByUnknownKey(m: Machine, target: Single, key: Exclude<Single, string | number | boolean | null | undefined>): Value {
+function getByUnknownKey(
+  m: Machine,
+  target: Single,
+  key: Exclude<Single, string | number | boolean | null | undefined>,
+): Value {
   if (target instanceof Unknown) {
     if (target.external) return externalMember(m, target, "*");
-    return target.exactly || target.type === "list" ? element(m, target) : derive(m, target, `[#${key.id}]`, { kind: "part" });
+    return target.exactly || target.type === "list"
+      ? element(m, target)
+      : derive(m, target, `[#${key.id}]`, { kind: "part" });
   }
   if (!(target instanceof Obj)) return new Unknown(advance(m, marksOf(m, target), { kind: "part" }), "string");
   if (target.host?.any) return target.host.any(m);
@@ -197,7 +205,8 @@ export function set(m: Machine, target: Value, key: Value, value: Value): void {
   else if (key instanceof Union) m.each(key, (single) => void set(m, target, single, value));
   else if (target instanceof Unknown) setOnUnknown(m, target, key, value);
   else if (!(target instanceof Obj)) return;
-  else if (target.items && (isIndex(key) || !isConstant(key))) setElement(m, target, isConstant(key) ? Number(key) : undefined, value);
+  else if (target.items && (isIndex(key) || !isConstant(key)))
+    setElement(m, target, isConstant(key) ? Number(key) : undefined, value);
   else if (!isConstant(key)) putEntry(m, target, key, value);
   else setOnObject(m, target, String(key), value);
 }
@@ -283,7 +292,13 @@ export function hasContent(m: Machine, value: Unknown): Cond {
   let cond = value.tests.get("has-content");
   if (cond === undefined) {
     const source = value.exactly;
-    const facts = source && [source, source.child("[]")].map(({ root }) => ({ chain: root, test: { kind: "empty" as const }, negated: true }));
+    const facts =
+      source &&
+      [source, source.child("[]")].map(({ root }) => ({
+        chain: root,
+        test: { kind: "empty" as const },
+        negated: true,
+      }));
     cond = m.logic.atom({ facts, site: m.site() }, source);
     value.tests.set("has-content", cond);
   }

@@ -9,7 +9,18 @@ import { deepMarks, isInput, marksOf } from "./marks.ts";
 import { anyOf, merge } from "./merge.ts";
 import { keepSmall, trimmed } from "./summary.ts";
 import { derive } from "./text.ts";
-import { type Alternative, externalOf, type Item, isConstant, isOpen, Obj, type Single, Template, Unknown, type Value } from "./values.ts";
+import {
+  type Alternative,
+  externalOf,
+  type Item,
+  isConstant,
+  isOpen,
+  Obj,
+  type Single,
+  Template,
+  Unknown,
+  type Value,
+} from "./values.ts";
 
 /** The items that can be there on this path. Those that are certain to be are `ALWAYS` there. */
 export function liveItems(m: Machine, holder: Obj): Item[] {
@@ -71,12 +82,16 @@ export function forEachItem(m: Machine, all: readonly Item[], action: (item: Ite
 /** Neighbouring runs of texts that are not the caller's are all alike, and one round will do for them. */
 function joinRuns(m: Machine, items: readonly Item[]): readonly Item[] {
   const isRun = (item: Item | undefined): item is Item =>
-    item?.many === true && item.key === undefined && m.options(item.value).every(({ value }) => isOpen(value) && !externalOf(value)) && !marksOf(m, item.value).some(isInput);
+    item?.many === true &&
+    item.key === undefined &&
+    m.options(item.value).every(({ value }) => isOpen(value) && !externalOf(value)) &&
+    !marksOf(m, item.value).some(isInput);
   if (!items.some((item, index) => item.many && items[index + 1]?.many)) return items;
   const joined: Item[] = [];
   for (const item of items) {
     const last = joined.at(-1);
-    if (isRun(last) && isRun(item)) joined[joined.length - 1] = { ...last, when: trimmed(m, m.logic.or(last.when, item.when)) };
+    if (isRun(last) && isRun(item))
+      joined[joined.length - 1] = { ...last, when: trimmed(m, m.logic.or(last.when, item.when)) };
     else joined.push(item);
   }
   return joined;
@@ -113,7 +128,8 @@ export function elementAt(m: Machine, list: Obj, index: number): Value {
   if (firstOpen === -1 || index < firstOpen) return m.narrow((items === list.items ? direct : items[index])?.value);
   const run = items.slice(firstOpen, index + 1).find((item) => item.many);
   // Past the known start, positions are approximate. Counting up from 0 still visits every element.
-  if (run && index > firstOpen) return anyOfValues(m, [undefined, ...items.slice(items.indexOf(run)).map((item) => laterOf(m, item, index))]);
+  if (run && index > firstOpen)
+    return anyOfValues(m, [undefined, ...items.slice(items.indexOf(run)).map((item) => laterOf(m, item, index))]);
   const choices: Alternative<Value>[] = [];
   let none = ALWAYS;
   for (const item of items.slice(index)) {
@@ -164,9 +180,17 @@ function matchingEntries(m: Machine, holder: Obj, key: Value): Alternative<Value
   let unmatched = ALWAYS;
   for (let index = entries.length - 1; index >= 0 && unmatched !== NEVER; index--) {
     const entry = entries[index] as Item;
-    if (isConstant(key) && isConstant(entry.key) && key !== entry.key) continue;
+    if (
+      key !== entry.key &&
+      (isConstant(key) || key instanceof Obj) &&
+      (isConstant(entry.key) || entry.key instanceof Obj)
+    )
+      continue;
     // Which unknown key an entry has is of no interest, and asking of every pair would only grow the conditions.
-    const same = key !== entry.key && !isConstant(entry.key) && entries.length > LIMITS.openTexts ? m.logic.atom() : isAmong(m, key, entry.key, entry.many);
+    const same =
+      key !== entry.key && isOpen(entry.key) && !(key instanceof Obj) && entries.length > LIMITS.openTexts
+        ? m.logic.atom()
+        : isAmong(m, key, entry.key, entry.many);
     const when = m.logic.and(unmatched, m.logic.and(entry.when, same));
     if (!m.possible(when)) continue;
     matches.unshift({ value: entry.value, when });
@@ -187,15 +211,28 @@ export function putEntry(m: Machine, holder: Obj, key: Value, value: Value): voi
     m.journal.beforeChange(holder);
     holder.entries ??= [];
     m.steps += holder.entries.length >> 4;
-    const entry = { ...placed(m, holder, { key: single, value, when: ALWAYS }), many: !isConstant(single) && m.unknownLoops > 0 };
+    const entry = {
+      ...placed(m, holder, { key: single, value, when: ALWAYS }),
+      many: !isConstant(single) && m.unknownLoops > 0,
+    };
     const index = holder.entries.findIndex((other) => other.key === single);
     const old = holder.entries[index];
-    const isStranger = (other: Value) => !isConstant(other) && !(other instanceof Obj) && !marksOf(m, other).some(isInput);
+    const isStranger = (other: Value) =>
+      !isConstant(other) && !(other instanceof Obj) && !marksOf(m, other).some(isInput);
     // What is filed under keys from outside is all alike: a few stand for the rest, unless they hold input.
-    const isSurplus = !old && m.run.phase === "handler" && isStranger(single) && holder.entries.filter((other) => isStranger(other.key)).length >= LIMITS.openTexts;
+    const isSurplus =
+      !old &&
+      m.run.phase === "handler" &&
+      isStranger(single) &&
+      holder.entries.filter((other) => isStranger(other.key)).length >= LIMITS.openTexts;
     if (isSurplus && !deepMarks(m, value).some(isInput)) return;
     if (!old) holder.entries.push(entry);
-    else holder.entries[index] = { ...old, value: m.choose(entry.when, value, old.value), when: trimmed(m, m.logic.or(old.when, entry.when)) };
+    else
+      holder.entries[index] = {
+        ...old,
+        value: m.choose(entry.when, value, old.value),
+        when: trimmed(m, m.logic.or(old.when, entry.when)),
+      };
   });
 }
 
@@ -215,7 +252,8 @@ export const EVERY_KEY = Symbol("every key");
 
 /** One unknown that stands for many can match any number of constants at once. */
 function isAmong(m: Machine, wanted: Value, held: Value, many: boolean | undefined): Cond {
-  const isRun = many && typeof wanted === "string" && held instanceof Unknown && !held.compare && !held.marks.some(isInput);
+  const isRun =
+    many && typeof wanted === "string" && held instanceof Unknown && !held.compare && !held.marks.some(isInput);
   return isRun ? undecided(m, held, `has ${wanted}`) : equal(m, wanted, held);
 }
 

@@ -86,7 +86,10 @@ export class Machine {
   /** The id of the oldest thing that the running call has changed. */
   oldestWritten = Number.POSITIVE_INFINITY;
   /** What has come of each function's calls so far. */
-  readonly history = new Map<FunctionDef, { count: number; busy: boolean; writes: boolean; result: Value; epoch: number }>();
+  readonly history = new Map<
+    FunctionDef,
+    { count: number; busy: boolean; writes: boolean; result: Value; epoch: number }
+  >();
   /** Counts throws and exits. If a call leaves it unchanged, all its paths came back. */
   escapes = 0;
   /** How many loops with an unknown number of rounds enclose the code now running. */
@@ -298,7 +301,8 @@ export class Machine {
 
   /** Runs code that happens once whoever asks first, such as a module: unconditionally, for good, on its own budget. */
   loading<Result>(action: () => Result): Result {
-    const { pc, floor, outer, source, at, frame, catcher, unknownLoops, steps, budget, escapes, forkedAt, divertedAt } = this;
+    const { pc, floor, outer, source, at, frame, catcher, unknownLoops, steps, budget, escapes, forkedAt, divertedAt } =
+      this;
     const resume = this.journal.suspend();
     const outermost = this.#loadingDepth++ === 0;
     this.outer = this.reached();

@@ -5,7 +5,18 @@ import { LIMITS } from "../limits.ts";
 import { ALWAYS, type AtomGroup, type Cond, NEVER } from "./conditions.ts";
 import type { Machine } from "./machine.ts";
 import { onlyChecks, trimmed } from "./summary.ts";
-import { Accessor, Deferred, isConstant, Obj, type Slot, Template, Union, Unknown, type Value, type ValueType } from "./values.ts";
+import {
+  Accessor,
+  Deferred,
+  isConstant,
+  Obj,
+  type Slot,
+  Template,
+  Union,
+  Unknown,
+  type Value,
+  type ValueType,
+} from "./values.ts";
 
 export class Source implements AtomGroup {
   /** `wire` is a protocol message that the reviewed code has yet to parse. */
@@ -73,9 +84,16 @@ function addsNothing(steps: Step[], step: Step): boolean {
   if (!last) return false;
   if (step.kind === last.kind && IDEMPOTENT.has(step.kind)) return true;
   // Tidying the slashes of a path changes nothing that is judged.
-  if (step.kind === "replace" && /^\/?$/.test(step.replacement ?? "?") && !step.pattern.includes(".") && NORMALISING.has(last.kind)) return true;
+  if (
+    step.kind === "replace" &&
+    /^\/?$/.test(step.replacement ?? "?") &&
+    !step.pattern.includes(".") &&
+    NORMALISING.has(last.kind)
+  )
+    return true;
   if (step.kind === "path-normalize") return NORMALISING.has(last.kind);
-  if (step.kind === "path-resolve" && step.base === null) return last.kind === "path-resolve" || last.kind === "path-real";
+  if (step.kind === "path-resolve" && step.base === null)
+    return last.kind === "path-resolve" || last.kind === "path-real";
   return steps.length >= LIMITS.stepsPerMark && (step.kind === "replace" || steps.length >= 2 * LIMITS.stepsPerMark);
 }
 
@@ -114,10 +132,16 @@ export function marksOf(m: Machine, value: Value): readonly Mark[] {
   if (value instanceof Unknown) return value.marks;
   if (value instanceof Obj) return value.host?.text ? marksOf(m, value.host.text(m, value)) : NONE;
   if (value instanceof Template) {
-    value.marks ??= combine(m, value.parts.map((part) => marksOf(m, part)));
+    value.marks ??= combine(
+      m,
+      value.parts.map((part) => marksOf(m, part)),
+    );
     return value.marks;
   }
-  value.marks ??= combine(m, value.alternatives.map(({ value, when }) => guard(m, marksOf(m, value), when)));
+  value.marks ??= combine(
+    m,
+    value.alternatives.map(({ value, when }) => guard(m, marksOf(m, value), when)),
+  );
   return value.marks;
 }
 
@@ -125,7 +149,11 @@ export function guard(m: Machine, marks: readonly Mark[], when: Cond): readonly 
   if (when === ALWAYS || !marks.some(isJudgedMark)) return marks;
   // Only what was found out about the input itself makes a difference to a mark.
   const relevant = onlyChecks(m, when);
-  return relevant === ALWAYS ? marks : marks.map((mark) => (isJudgedMark(mark) ? { ...mark, when: trimmed(m, m.logic.and(relevant, mark.when)) } : mark));
+  return relevant === ALWAYS
+    ? marks
+    : marks.map((mark) =>
+        isJudgedMark(mark) ? { ...mark, when: trimmed(m, m.logic.and(relevant, mark.when)) } : mark,
+      );
 }
 
 export function combine(m: Machine, lists: readonly (readonly Mark[])[]): readonly Mark[] {
@@ -150,10 +178,15 @@ export function combine(m: Machine, lists: readonly (readonly Mark[])[]): readon
 /** The marks of a value and of all that it holds, leaving out functions and library handles. */
 export function deepMarks(m: Machine, ...values: Value[]): readonly Mark[] {
   const seen = new Map<Obj, readonly Mark[]>();
-  const under = (marks: readonly Mark[], when: Cond) => (marks.some(isJudgedMark) && !m.possible(when) ? NONE : guard(m, marks, when));
+  const under = (marks: readonly Mark[], when: Cond) =>
+    marks.some(isJudgedMark) && !m.possible(when) ? NONE : guard(m, marks, when);
   const visit = (value: Slot, depth: number): readonly Mark[] => {
     if (isConstant(value) || value instanceof Accessor || value instanceof Deferred) return NONE;
-    if (value instanceof Union) return combine(m, value.alternatives.map((option) => under(visit(option.value, depth), option.when)));
+    if (value instanceof Union)
+      return combine(
+        m,
+        value.alternatives.map((option) => under(visit(option.value, depth), option.when)),
+      );
     if (!(value instanceof Obj) || value.host?.text) return marksOf(m, value);
     if (value.callable || value.external || depth >= LIMITS.markDepth) return NONE;
     const known = seen.get(value);
@@ -162,12 +195,16 @@ export function deepMarks(m: Machine, ...values: Value[]): readonly Mark[] {
     seen.set(value, NONE);
     const lists = [visit(value.rest, depth + 1)];
     for (const slot of value.slots.values()) lists.push(visit(slot, depth + 1));
-    for (const item of value.items ?? value.entries ?? []) lists.push(under(visit(item.value, depth + 1), item.when), under(visit(item.key, depth + 1), item.when));
+    for (const item of value.items ?? value.entries ?? [])
+      lists.push(under(visit(item.value, depth + 1), item.when), under(visit(item.key, depth + 1), item.when));
     const marks = combine(m, lists);
     seen.set(value, marks);
     return marks;
   };
-  return combine(m, values.map((value) => visit(value, 0)));
+  return combine(
+    m,
+    values.map((value) => visit(value, 0)),
+  );
 }
 
 /** The same marks, one step further on. */
@@ -182,5 +219,8 @@ export function advance(m: Machine, marks: readonly Mark[], step?: Step): readon
 }
 
 export function signature(marks: readonly Mark[]): string {
-  return marks.map((mark) => mark.chain.id).sort().join();
+  return marks
+    .map((mark) => mark.chain.id)
+    .sort()
+    .join();
 }

@@ -5,7 +5,17 @@ import type { Machine } from "./machine.ts";
 import { combine, deepMarks, guard, isJudged, marksOf, signature } from "./marks.ts";
 import { summarise } from "./summary.ts";
 import { startsAtRoot } from "./text.ts";
-import { type Alternative, filled, isOpen, type Part, type Single, Template, Union, Unknown, type Value } from "./values.ts";
+import {
+  type Alternative,
+  filled,
+  isOpen,
+  type Part,
+  type Single,
+  Template,
+  Union,
+  Unknown,
+  type Value,
+} from "./values.ts";
 
 export function merge(m: Machine, choices: readonly Alternative<Value>[]): Value {
   if (choices.length <= 1) return choices[0]?.value;
@@ -34,12 +44,23 @@ export function alternativesOf(m: Machine, choices: readonly Alternative<Value>[
 }
 
 const isPlainUnknown = (value: Single): value is Unknown =>
-  value instanceof Unknown && !value.external && !value.exactly && !value.compare && !value.position && value.lengthOf === undefined;
-const isOpenText = (value: Single) => value instanceof Template || (value instanceof Unknown && value.type === "string");
+  value instanceof Unknown &&
+  !value.external &&
+  !value.exactly &&
+  !value.compare &&
+  !value.position &&
+  value.lengthOf === undefined;
+const isOpenText = (value: Single) =>
+  value instanceof Template || (value instanceof Unknown && value.type === "string");
 
 function widen(m: Machine, all: Alternative[], alike: boolean): Alternative[] {
   /** Where more than `limit` alternatives are of a kind, makes one value of them. */
-  const fold = (options: Alternative[], isOfKind: (value: Single) => boolean, limit: number, join: (group: Alternative[]) => Single) => {
+  const fold = (
+    options: Alternative[],
+    isOfKind: (value: Single) => boolean,
+    limit: number,
+    join: (group: Alternative[]) => Single,
+  ) => {
     const group = options.length <= limit ? [] : options.filter((option) => isOfKind(option.value));
     if (group.length <= limit) return options;
     if (!alike) group.pop();
@@ -48,16 +69,37 @@ function widen(m: Machine, all: Alternative[], alike: boolean): Alternative[] {
   };
   const box = (group: Alternative[]) => new Template([new Union(group)]);
   let options = joinAlikeUnknowns(m, all);
-  options = fold(options, (value) => isPath(m, value), 1, (group) => joinPaths(m, group));
+  options = fold(
+    options,
+    (value) => isPath(m, value),
+    1,
+    (group) => joinPaths(m, group),
+  );
   options = fold(options, isOpenText, LIMITS.openTexts, box);
   options = fold(options, (value) => typeof value === "string", LIMITS.constants, box);
-  options = fold(options, (value) => typeof value === "number", LIMITS.numbers, () => new Unknown([], "number"));
-  return fold(options, () => true, LIMITS.alternatives, (group) => new Unknown(deepMarks(m, new Union(group))));
+  options = fold(
+    options,
+    (value) => typeof value === "number",
+    LIMITS.numbers,
+    () => new Unknown([], "number"),
+  );
+  return fold(
+    options,
+    () => true,
+    LIMITS.alternatives,
+    (group) => new Unknown(deepMarks(m, new Union(group))),
+  );
 }
 
 /** A path that has been resolved is judged by its steps, so its text can go. */
 function isPath(m: Machine, value: Single): boolean {
-  return isOpen(value) && startsAtRoot(value) && marksOf(m, value).every(({ chain }) => !isJudged(chain.source) || chain.steps.some((step) => step.kind.startsWith("path-")));
+  return (
+    isOpen(value) &&
+    startsAtRoot(value) &&
+    marksOf(m, value).every(
+      ({ chain }) => !isJudged(chain.source) || chain.steps.some((step) => step.kind.startsWith("path-")),
+    )
+  );
 }
 
 function joinPaths(m: Machine, group: Alternative[]): Unknown {
@@ -69,7 +111,9 @@ function joinAlikeUnknowns(m: Machine, options: Alternative[]): Alternative[] {
   const groups = new Map<string | Alternative, Alternative[]>();
   for (const option of options) {
     const { value } = option;
-    const key = isPlainUnknown(value) ? `${value.type} ${value.known} ${value.absolute} ${signature(value.marks.filter((mark) => isJudged(mark.chain.source)))}` : option;
+    const key = isPlainUnknown(value)
+      ? `${value.type} ${value.known} ${value.absolute} ${signature(value.marks.filter((mark) => isJudged(mark.chain.source)))}`
+      : option;
     const group = groups.get(key);
     if (group) group.push(option);
     else groups.set(key, [option]);
@@ -117,5 +161,6 @@ function suffixAfter(text: Template, start: Value): Part[] | undefined {
   const [end, same] = [head[last], text.parts[last]];
   const rest = text.parts.slice(head.length);
   if (end === same) return rest.length > 0 ? rest : undefined;
-  if (typeof end === "string" && typeof same === "string" && same.startsWith(end)) return [same.slice(end.length), ...rest];
+  if (typeof end === "string" && typeof same === "string" && same.startsWith(end))
+    return [same.slice(end.length), ...rest];
 }

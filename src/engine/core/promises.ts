@@ -12,7 +12,8 @@ export class Outcome extends Host {
 
   /** Forgets the ways by which it came to be settled, as is done for a call. */
   summarise(m: Machine): void {
-    this.rejected = this.rejected.length > 1 ? [{ value: this.rejected[0]?.value, when: anyOf(m, this.rejected) }] : this.rejected;
+    this.rejected =
+      this.rejected.length > 1 ? [{ value: this.rejected[0]?.value, when: anyOf(m, this.rejected) }] : this.rejected;
     summarise(m, m.pc, [...this.fulfilled, ...this.rejected], false);
     this.settled = anyOf(m, [...this.fulfilled, ...this.rejected]);
   }

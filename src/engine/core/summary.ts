@@ -7,7 +7,12 @@ import type { Machine, Meaning } from "./machine.ts";
 import type { Alternative, Value } from "./values.ts";
 
 const hasFacts = (meaning: Meaning | undefined) => (meaning?.facts?.length ?? 0) > 0;
-const isCheck = (meaning: Meaning | undefined) => meaning?.facts?.some(({ test }) => test.kind !== "empty" && (test.kind !== "equals" || test.operand.origins.length > 0 || test.operand.text.includes(HOLE))) ?? false;
+const isCheck = (meaning: Meaning | undefined) =>
+  meaning?.facts?.some(
+    ({ test }) =>
+      test.kind !== "empty" &&
+      (test.kind !== "equals" || test.operand.origins.length > 0 || test.operand.text.includes(HOLE)),
+  ) ?? false;
 
 /** What is kept at each attempt. The last keeps nothing. */
 const STAGES: ((meaning: Meaning | undefined) => boolean)[] = [
@@ -43,7 +48,8 @@ function noteForgotten(m: Machine, meaning: Meaning | undefined): void {
 }
 
 export function noteApproximations(m: Machine): void {
-  for (const cond of new Set(m.logic.approximated.splice(0))) for (const atom of m.logic.atomsOf(cond)) noteForgotten(m, m.logic.meaningOf(atom));
+  for (const cond of new Set(m.logic.approximated.splice(0)))
+    for (const atom of m.logic.atomsOf(cond)) noteForgotten(m, m.logic.meaningOf(atom));
 }
 
 /** Call after call, or round after round, each adding little, can still add up. */
@@ -60,13 +66,27 @@ export function onlyChecks(m: Machine, cond: Cond): Cond {
 }
 
 /** For a condition that is stored, on a mark or an item, and that may be weakened without harm. */
-export const trimmed = (m: Machine, cond: Cond): Cond => (cond <= ALWAYS ? cond : (shrink(m, m.pc, [cond], LIMITS.conditionSize / 3, ALWAYS)?.[0] ?? cond));
+export const trimmed = (m: Machine, cond: Cond): Cond =>
+  cond <= ALWAYS ? cond : (shrink(m, m.pc, [cond], LIMITS.conditionSize / 3, ALWAYS)?.[0] ?? cond);
 
 /** Gives the outcomes of a call small conditions that exclude each other, in place. */
-export function summarise(m: Machine, entry: Cond, outcomes: Alternative<Value>[], overlapping: boolean, stored = false): void {
+export function summarise(
+  m: Machine,
+  entry: Cond,
+  outcomes: Alternative<Value>[],
+  overlapping: boolean,
+  stored = false,
+): void {
   const { logic } = m;
   const exact = outcomes.map((outcome) => outcome.when);
-  const conds = shrink(m, entry, exact, stored ? LIMITS.conditionSize / 2 + 4 * exact.length : LIMITS.exactSummarySize, stored ? ALWAYS : entry) ?? (overlapping ? exact : undefined);
+  const conds =
+    shrink(
+      m,
+      entry,
+      exact,
+      stored ? LIMITS.conditionSize / 2 + 4 * exact.length : LIMITS.exactSummarySize,
+      stored ? ALWAYS : entry,
+    ) ?? (overlapping ? exact : undefined);
   if (!conds) return;
   const later: Cond[] = [];
   for (let index = conds.length - 1, any = NEVER; index >= 0; index--) {

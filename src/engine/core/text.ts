@@ -28,8 +28,11 @@ export function toText(m: Machine, value: Value): Value {
   if (value instanceof Obj) return value.host?.text ? value.host.text(m, value) : m.language.toText(m, value);
   if (!(value instanceof Union)) return value;
   const options = m.options(value);
-  const isText = (single: Single) => typeof single === "string" || single instanceof Unknown || single instanceof Template;
-  return options.every((option) => isText(option.value)) ? m.narrow(value) : m.each(value, (single) => toText(m, single));
+  const isText = (single: Single) =>
+    typeof single === "string" || single instanceof Unknown || single instanceof Template;
+  return options.every((option) => isText(option.value))
+    ? m.narrow(value)
+    : m.each(value, (single) => toText(m, single));
 }
 
 export function concat(m: Machine, values: readonly Value[]): Value {
@@ -57,15 +60,20 @@ export function fromParts(m: Machine, texts: readonly Value[]): Value {
     }
   }
   m.steps += parts.length >> 1;
-  if (parts.length > LIMITS.templateParts || parts.some((part) => typeof part === "string" && part.length > LIMITS.textLength)) {
+  if (
+    parts.length > LIMITS.templateParts ||
+    parts.some((part) => typeof part === "string" && part.length > LIMITS.textLength)
+  ) {
     return new Unknown(deepMarks(m, ...texts), "string");
   }
   const [only] = parts;
   if (parts.length === 0) return "";
-  if (parts.length === 1 && (!(only instanceof Unknown) || only.type === "string" || only.marks.length > 0)) return only;
+  if (parts.length === 1 && (!(only instanceof Unknown) || only.type === "string" || only.marks.length > 0))
+    return only;
   const joined = new Template(parts);
   for (const text of texts) {
-    if (text instanceof Template && text.builds) joined.builds = [...(joined.builds ?? []), ...text.builds].slice(-LIMITS.cases);
+    if (text instanceof Template && text.builds)
+      joined.builds = [...(joined.builds ?? []), ...text.builds].slice(-LIMITS.cases);
   }
   return joined;
 }
@@ -76,7 +84,9 @@ export function joinItems(m: Machine, items: readonly Item[], separator: Value):
   let anyBefore = NEVER;
   for (const item of items) {
     const text = concat(m, [m.choose(anyBefore, separator, ""), isNullish(item.value) ? "" : item.value]);
-    const run = item.many ? concat(m, [text, m.choose(m.logic.atom(), concat(m, [separator, new Unknown([], "string")]), "")]) : text;
+    const run = item.many
+      ? concat(m, [text, m.choose(m.logic.atom(), concat(m, [separator, new Unknown([], "string")]), "")])
+      : text;
     parts.push(isExact(item) ? text : m.choose(item.when, run, ""));
     anyBefore = m.logic.or(anyBefore, item.when);
   }
@@ -103,18 +113,30 @@ export function mix(m: Machine, values: Value[], step?: Step, type?: ValueType):
 const KEEPS_START = /^(replace|path-(normalize|resolve|real|parent))$/;
 
 /** Applies a step to each hole of a text, and `ofConstant` to each constant part. The text keeps its shape. */
-export function mapText(m: Machine, value: Value, key: string, step: Step | undefined, ofConstant: (text: string) => Value): Value {
+export function mapText(
+  m: Machine,
+  value: Value,
+  key: string,
+  step: Step | undefined,
+  ofConstant: (text: string) => Value,
+): Value {
   if (isConstant(value)) return ofConstant(String(value));
   m.tick();
   if (value instanceof Obj) return mapText(m, toText(m, value), key, step, ofConstant);
   if (value instanceof Union) {
-    const mapped = value.alternatives.map(({ value, when }) => ({ value: mapText(m, value, key, step, ofConstant), when }));
-    return mapped.some((option) => option.value instanceof Union) ? merge(m, mapped) : new Union(mapped as Alternative[]);
+    const mapped = value.alternatives.map(({ value, when }) => ({
+      value: mapText(m, value, key, step, ofConstant),
+      when,
+    }));
+    return mapped.some((option) => option.value instanceof Union)
+      ? merge(m, mapped)
+      : new Union(mapped as Alternative[]);
   }
   if (value instanceof Unknown) {
     const derived = derive(m, value, key, step, "string");
     if (derived instanceof Unknown && (!step || KEEPS_START.test(step.kind))) {
-      derived.absolute = value.absolute || step?.kind === "path-real" || (step?.kind === "path-resolve" && step.base === null);
+      derived.absolute =
+        value.absolute || step?.kind === "path-real" || (step?.kind === "path-resolve" && step.base === null);
     }
     if (derived instanceof Unknown && (step?.kind !== "replace" || value.absolute)) {
       if (value.known === "filled" || step?.kind.startsWith("path-")) derived.known = "filled";
@@ -124,17 +146,26 @@ export function mapText(m: Machine, value: Value, key: string, step: Step | unde
   }
   value.derived ??= new Map();
   if (!value.derived.has(key)) {
-    const mapped = fromParts(m, value.parts.map((part) => mapText(m, part, key, step, ofConstant)));
+    const mapped = fromParts(
+      m,
+      value.parts.map((part) => mapText(m, part, key, step, ofConstant)),
+    );
     if (mapped instanceof Template) mapped.builds ??= value.builds;
     value.derived.set(key, mapped);
   }
   return value.derived.get(key);
 }
 
-export const applyStep = (m: Machine, value: Value, step: Step): Value => mapText(m, value, JSON.stringify(step), step, (text) => text);
+export const applyStep = (m: Machine, value: Value, step: Step): Value =>
+  mapText(m, value, JSON.stringify(step), step, (text) => text);
 
 /** Splits a text at a plain separator. A hole that may hold separators becomes a run of pieces. */
-export function splitText(m: Machine, text: Unknown | Template, separator: string, cut: (constant: string) => string[]): Item[] {
+export function splitText(
+  m: Machine,
+  text: Unknown | Template,
+  separator: string,
+  cut: (constant: string) => string[],
+): Item[] {
   const split: Step = { kind: "split", separator };
   if (text instanceof Unknown) {
     return [

@@ -207,7 +207,10 @@ export function externalOf(value: Slot): External | undefined {
   return value instanceof Obj || value instanceof Unknown ? value.external : undefined;
 }
 
-export function hostOf<Kind extends Host>(value: Slot, kind: abstract new (...args: never[]) => Kind): Kind | undefined {
+export function hostOf<Kind extends Host>(
+  value: Slot,
+  kind: abstract new (...args: never[]) => Kind,
+): Kind | undefined {
   return value instanceof Obj && value.host instanceof kind ? value.host : undefined;
 }
 

@@ -41,20 +41,29 @@ export function callExternal(m: Machine, external: External, callee: Value, call
     m.mayThrow();
   }
   const last = call.args.findLast(isFunction);
-  if (member.callbacks === "now" && last) return callFunction(m, last, resultOf(m, { ...member, returns: undefined }, select, call, external));
+  if (member.callbacks === "now" && last)
+    return callFunction(m, last, resultOf(m, { ...member, returns: undefined }, select, call, external));
   const result = resultOf(m, member, select, call, external);
   if (Array.isArray(member.callbacks)) {
     const types = member.callbacks;
-    const given = types.map((type) => (type.includes("#") ? instanceOf(m, external, type, { call, by: external }) : new Unknown()));
+    const given = types.map((type) =>
+      type.includes("#") ? instanceOf(m, external, type, { call, by: external }) : new Unknown(),
+    );
     offerCallbacks(m, call, given);
-  } else if (member.callbacks !== "never") offerCallbacks(m, call, [outsideValue(m, member, call, external), result, new Unknown()]);
+  } else if (member.callbacks !== "never")
+    offerCallbacks(m, call, [outsideValue(m, member, call, external), result, new Unknown()]);
   return result;
 }
 
 function runTest(m: Machine, tests: NonNullable<Member["tests"]>, value: Value, name: string): Value {
   if (tests.matches !== undefined) return asValue(m, matches(m, value, tests.matches, ""));
   const test = tests.kind ? { kind: tests.kind } : { kind: "unrecognised" as const, name };
-  return asValue(m, testOpen(m, value, test, (constant) => (tests.kind === "is-absolute" ? asCond(String(constant).startsWith("/")) : m.logic.atom())));
+  return asValue(
+    m,
+    testOpen(m, value, test, (constant) =>
+      tests.kind === "is-absolute" ? asCond(String(constant).startsWith("/")) : m.logic.atom(),
+    ),
+  );
 }
 
 function resultOf(m: Machine, member: Member, select: Select, call: Call, external: External): Value {
@@ -65,7 +74,9 @@ function resultOf(m: Machine, member: Member, select: Select, call: Call, extern
     const value = select(member.carries);
     if (!step) return value;
     if (step.kind.startsWith("path-")) return pathStep(m, value, step);
-    return m.each(value, (single) => (single instanceof Obj && !single.host?.text ? mix(m, [single], step, "string") : applyStep(m, single, step)));
+    return m.each(value, (single) =>
+      single instanceof Obj && !single.host?.text ? mix(m, [single], step, "string") : applyStep(m, single, step),
+    );
   }
   if (call.constructing && !member.mixes) return instanceOf(m, external, `${external.path}#`, made);
   return outsideValue(m, member, call, external);
@@ -73,8 +84,11 @@ function resultOf(m: Machine, member: Member, select: Select, call: Call, extern
 
 function outsideValue(m: Machine, member: Member, call: Call, external: External): Value {
   const carried = external.made && call.self instanceof Unknown ? [call.self] : [];
-  const value = member.mixes ? mix(m, [...carried, ...call.args], member.step) : new Unknown(member.effect ? [markOf(m.registry.response)] : []);
+  const value = member.mixes
+    ? mix(m, [...carried, ...call.args], member.step)
+    : new Unknown(member.effect ? [markOf(m.registry.response)] : []);
   // What comes back from outside is data, whose methods are the language's own.
-  if (!member.effect) value.external = { ...external, path: `${external.path}()`, made: { call, by: external }, members: undefined };
+  if (!member.effect)
+    value.external = { ...external, path: `${external.path}()`, made: { call, by: external }, members: undefined };
   return value;
 }

@@ -10,7 +10,13 @@ const ENDINGS = /^(SIG[A-Z\d]+|(before)?exit|close|end|error|abort|disconnect|un
 export function offerCallbacks(m: Machine, call: Call, args: Value[]): void {
   const [event] = call.args;
   if (/^(remove|off$|clear|unsubscribe)/.test(call.name ?? "")) return;
-  if (m.run.phase !== "handler" && typeof event === "string" && ENDINGS.test(event) && !(m.run.phase === "request" && event === "end")) return;
+  if (
+    m.run.phase !== "handler" &&
+    typeof event === "string" &&
+    ENDINGS.test(event) &&
+    !(m.run.phase === "request" && event === "end")
+  )
+    return;
   for (const callback of call.args) if (isFunction(callback)) callLater(m, callback, { self: call.self, args });
 }
 

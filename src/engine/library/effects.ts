@@ -27,10 +27,31 @@ export function recordEffects(m: Machine, fields: EffectFields, select: Select, 
   const open = opener(m, fields, select, call, external);
   if (fields.lookup) runLookupHook(m, select(fields.lookup), select(fields.text));
   if (fields.program) recordProcess(m, open, fields, select);
-  else if (!fields.text) addDataFlows(m, open(fields.effect as EffectKind, "", fields.action), fields.data ? [select(fields.data)] : call.args, "data");
-  else recordText(m, open, fields.effect as EffectKind, mainText(m, fields, select), fields.action, select(fields.data), select(fields.directory));
+  else if (!fields.text)
+    addDataFlows(
+      m,
+      open(fields.effect as EffectKind, "", fields.action),
+      fields.data ? [select(fields.data)] : call.args,
+      "data",
+    );
+  else
+    recordText(
+      m,
+      open,
+      fields.effect as EffectKind,
+      mainText(m, fields, select),
+      fields.action,
+      select(fields.data),
+      select(fields.directory),
+    );
   for (const other of fields.also ?? []) {
-    recordText(m, open, other.effect ?? (fields.effect as EffectKind), select(other.text), other.action ?? fields.action);
+    recordText(
+      m,
+      open,
+      other.effect ?? (fields.effect as EffectKind),
+      select(other.text),
+      other.action ?? fields.action,
+    );
   }
   // A request's token that is sent somewhere is being asked about, as in token introspection.
   if (m.run.phase === "request" && fields.effect !== "file") assumeVerified(m, call.args, nameOf(external));
@@ -51,7 +72,16 @@ function opener(m: Machine, fields: EffectFields, select: Select, call: Call, ex
   const method = isNullish(verb) ? undefined : render(m, verb).toUpperCase();
   const site = m.site();
   return (kind, text, action) =>
-    m.run.noteEffect(m, { kind, action, api: nameOf(external), site, text, method: method?.includes(HOLE) ? undefined : method, traits, variables });
+    m.run.noteEffect(m, {
+      kind,
+      action,
+      api: nameOf(external),
+      site,
+      text,
+      method: method?.includes(HOLE) ? undefined : method,
+      traits,
+      variables,
+    });
 }
 
 function mainText(m: Machine, fields: EffectFields, select: Select): Value {
@@ -61,12 +91,24 @@ function mainText(m: Machine, fields: EffectFields, select: Select): Value {
   return fields.base ? againstBase(m, text, select(fields.base), true) : text;
 }
 
-function recordText(m: Machine, open: Open, kind: EffectKind, text: Value, action: EffectFields["action"], data?: Value, directory?: Value): void {
+function recordText(
+  m: Machine,
+  open: Open,
+  kind: EffectKind,
+  text: Value,
+  action: EffectFields["action"],
+  data?: Value,
+  directory?: Value,
+): void {
   const texts = isList(text) && kind === "file" ? itemsOf(m, text) : m.options(text);
   for (const [index, { value, when }] of texts.entries()) {
     if (isNullish(value) || (index >= LIMITS.concatProduct && marksOf(m, value).length === 0)) continue;
     m.under(when, () => {
-      const shown = isFunction(value) ? undefined : isList(value) ? joinItems(m, itemsOf(m, value), "?") : toText(m, value);
+      const shown = isFunction(value)
+        ? undefined
+        : isList(value)
+          ? joinItems(m, itemsOf(m, value), "?")
+          : toText(m, value);
       const event = open(kind, shown === undefined ? HOLE : render(m, shown), action);
       addTextFlows(m, event, shown, "text");
       addDataFlows(m, event, [data], "data");
@@ -86,14 +128,24 @@ function recordProcess(m: Machine, open: Open, fields: EffectFields, select: Sel
   m.each(given, (program) =>
     m.each(select(fields.args), (args) => {
       if (isNullish(program)) return undefined;
-      return record([...(isList(program) ? itemsOf(m, program).flatMap((item) => wordsIn(item)) : [{ value: program, when: ALWAYS }]), ...wordsOf(m, args)]);
+      return record([
+        ...(isList(program)
+          ? itemsOf(m, program).flatMap((item) => wordsIn(item))
+          : [{ value: program, when: ALWAYS }]),
+        ...wordsOf(m, args),
+      ]);
     }),
   );
 }
 
 /** The text of a command tag, such as `git log `, is several words. */
 function wordsIn(item: Item): Item[] {
-  return typeof item.value === "string" ? item.value.split(" ").filter(Boolean).map((value) => ({ ...item, value })) : [item];
+  return typeof item.value === "string"
+    ? item.value
+        .split(" ")
+        .filter(Boolean)
+        .map((value) => ({ ...item, value }))
+    : [item];
 }
 
 function wordsOf(m: Machine, args: Value): Item[] {
@@ -104,20 +156,47 @@ function wordsOf(m: Machine, args: Value): Item[] {
 
 function recordWords(m: Machine, open: Open, words: Item[], data: Value, directory: Value): undefined {
   const shown = words.map((word) => render(m, word.value));
-  const flag = SHELL.test(shown[0] ?? "") || shown[0] === HOLE ? shown.findIndex((word, index) => index < 4 && RUNS_NEXT_WORD.test(word)) : -1;
+  const flag =
+    SHELL.test(shown[0] ?? "") || shown[0] === HOLE
+      ? shown.findIndex((word, index) => index < 4 && RUNS_NEXT_WORD.test(word))
+      : -1;
   // An unknown program with `-c` is a shell only if it comes from a setting, as `$SHELL` does.
-  const isShell = flag > 0 && (shown[0] !== HOLE || marksOf(m, words[0]?.value).some((mark) => /^(SHELL|COMSPEC)$/i.test(mark.chain.source.name)));
+  const isShell =
+    flag > 0 &&
+    (shown[0] !== HOLE ||
+      marksOf(m, words[0]?.value).some((mark) => /^(SHELL|COMSPEC)$/i.test(mark.chain.source.name)));
   if (isShell) {
     const takesAll = /cmd|powershell|pwsh/i.test(shown[0] ?? "");
-    recordText(m, open, "shell", takesAll ? joinItems(m, words.slice(flag + 1), " ") : words[flag + 1]?.value, undefined, data, directory);
+    recordText(
+      m,
+      open,
+      "shell",
+      takesAll ? joinItems(m, words.slice(flag + 1), " ") : words[flag + 1]?.value,
+      undefined,
+      data,
+      directory,
+    );
     return;
   }
-  if (m.run.phase === "startup" && m.language.runOwnFile(m, words.map((word) => word.value))) return;
+  if (
+    m.run.phase === "startup" &&
+    m.language.runOwnFile(
+      m,
+      words.map((word) => word.value),
+    )
+  )
+    return;
   const event = open("process", shown.join(" "));
   for (const [index, word] of words.entries()) {
     m.under(word.when, () => {
       const earlier = shown.filter((_, before) => before < index && isThereWith(m, words, before));
-      addTextFlows(m, event, toText(m, word.value), index === 0 ? "program" : "argument", index === 0 ? undefined : earlier);
+      addTextFlows(
+        m,
+        event,
+        toText(m, word.value),
+        index === 0 ? "program" : "argument",
+        index === 0 ? undefined : earlier,
+      );
     });
   }
   addDataFlows(m, event, [data], "data");

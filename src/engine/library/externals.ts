@@ -7,7 +7,9 @@ import { type External, filled, Obj, Unknown, type Value } from "../core/values.
 import { fromJson } from "./json.ts";
 
 export function importLibrary(m: Machine, module: string): Obj {
-  return m.singleton(`library ${module}`, () => handleFor(m, { module, library: m.language.library(module), path: "" }));
+  return m.singleton(`library ${module}`, () =>
+    handleFor(m, { module, library: m.language.library(module), path: "" }),
+  );
 }
 
 export function handleFor(m: Machine, external: External): Obj {
@@ -48,7 +50,8 @@ export function externalMember(m: Machine, owner: Obj | Unknown, key: string): V
 
 function makeMember(m: Machine, owner: Obj | Unknown, external: External, key: string): Value {
   const { module, library, made } = external;
-  if (key === "prototype") return instanceOf(m, external, describe(library, external.path)?.returns ?? `${external.path}#`);
+  if (key === "prototype")
+    return instanceOf(m, external, describe(library, external.path)?.returns ?? `${external.path}#`);
   const path = external.path === "" ? key : `${external.path}.${key}`;
   const member = describe(library, path);
   const inner: External = { module, library, path, made, owner };

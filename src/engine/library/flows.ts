@@ -19,14 +19,22 @@ interface Place {
   builds: NonNullable<Template["builds"]>;
 }
 
-export function addTextFlows(m: Machine, event: EffectEvent, text: Value, role: Flow["role"], earlierWords?: string[]): void {
+export function addTextFlows(
+  m: Machine,
+  event: EffectEvent,
+  text: Value,
+  role: Flow["role"],
+  earlierWords?: string[],
+): void {
   const counts = new Map<Chain, number>();
-  const wanted = (value: Value) => marksOf(m, value).some((mark) => isInput(mark) && (counts.get(mark.chain) ?? 0) < LIMITS.placesPerMark);
+  const wanted = (value: Value) =>
+    marksOf(m, value).some((mark) => isInput(mark) && (counts.get(mark.chain) ?? 0) < LIMITS.placesPerMark);
   const visit = (value: Value, place: Place): void => {
     if (isConstant(value) || !wanted(value) || !m.possible(place.when)) return;
     m.tick();
     if (value instanceof Union) {
-      for (const option of value.alternatives) visit(option.value, { ...place, when: m.logic.and(place.when, option.when) });
+      for (const option of value.alternatives)
+        visit(option.value, { ...place, when: m.logic.and(place.when, option.when) });
     } else if (value instanceof Obj) {
       visit(value.host?.text?.(m, value), place);
     } else if (value instanceof Template) {
@@ -39,7 +47,8 @@ export function addTextFlows(m: Machine, event: EffectEvent, text: Value, role: 
       }
     } else {
       for (const mark of value.marks) {
-        if (isInput(mark) && addFlow(m, event, mark, role, place, earlierWords)) counts.set(mark.chain, (counts.get(mark.chain) ?? 0) + 1);
+        if (isInput(mark) && addFlow(m, event, mark, role, place, earlierWords))
+          counts.set(mark.chain, (counts.get(mark.chain) ?? 0) + 1);
       }
     }
   };
@@ -51,11 +60,19 @@ export function addDataFlows(m: Machine, event: EffectEvent, values: Value[], ro
   for (const mark of deepMarks(m, ...values)) {
     // Nothing is judged of data but that it arrives, so one flow for each argument will do.
     if (!isInput(mark) || seen.has(mark.chain.source.name)) continue;
-    if (addFlow(m, event, mark, role, { when: ALWAYS, before: "", after: "", builds: [] })) seen.add(mark.chain.source.name);
+    if (addFlow(m, event, mark, role, { when: ALWAYS, before: "", after: "", builds: [] }))
+      seen.add(mark.chain.source.name);
   }
 }
 
-function addFlow(m: Machine, event: EffectEvent, mark: Mark, role: Flow["role"], place: Place, earlierWords?: string[]): boolean {
+function addFlow(
+  m: Machine,
+  event: EffectEvent,
+  mark: Mark,
+  role: Flow["role"],
+  place: Place,
+  earlierWords?: string[],
+): boolean {
   const when = m.logic.and(m.pc, m.logic.and(place.when, mark.when));
   if (when === NEVER) return false;
   const before = place.before.length > CONTEXT_LENGTH * 8 ? place.before.slice(-CONTEXT_LENGTH) : place.before;
@@ -63,7 +80,16 @@ function addFlow(m: Machine, event: EffectEvent, mark: Mark, role: Flow["role"],
   const key = [mark.chain.id, role, before, after, earlierWords].join("\0");
   const same = event.flows.get(key);
   if (same) same.when = m.logic.or(same.when, when);
-  else event.flows.set(key, { chain: mark.chain, role, before, after, earlierWords, when, route: role === "data" ? [] : routeOf(m, mark, place) });
+  else
+    event.flows.set(key, {
+      chain: mark.chain,
+      role,
+      before,
+      after,
+      earlierWords,
+      when,
+      route: role === "data" ? [] : routeOf(m, mark, place),
+    });
   return true;
 }
 
@@ -74,10 +100,13 @@ function routeOf(m: Machine, mark: Mark, place: Place): { site: Site; note: stri
   // The first and last changes tell the story; those between are a helper's inner workings.
   stops.splice(1, Math.max(0, stops.length - 2));
   for (const build of place.builds) {
-    if (build.marks.some((built) => built.chain.source === mark.chain.source)) stops.push({ ...build, note: "is put into a text" });
+    if (build.marks.some((built) => built.chain.source === mark.chain.source))
+      stops.push({ ...build, note: "is put into a text" });
   }
   const calls: Frame[] = [];
-  for (let frame: Frame | null = m.frame; frame?.caller?.def; frame = frame.caller) if (frame.def?.name) calls.push(frame);
-  for (const { calledAt, time, def } of calls.slice(0, CALLS_SHOWN)) stops.push({ site: calledAt, time, note: `is passed on through ${def?.name}()` });
+  for (let frame: Frame | null = m.frame; frame?.caller?.def; frame = frame.caller)
+    if (frame.def?.name) calls.push(frame);
+  for (const { calledAt, time, def } of calls.slice(0, CALLS_SHOWN))
+    stops.push({ site: calledAt, time, note: `is passed on through ${def?.name}()` });
   return stops.sort((left, right) => left.time - right.time);
 }

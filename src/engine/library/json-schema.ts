@@ -42,7 +42,9 @@ function structureOf(m: Machine, def: SchemaDef, depth: number): JsonObject {
     case "union":
       return { anyOf: itemsOf(m, def.inner).map((item) => jsonSchemaOf(m, item.value, depth)) };
     case "enum": {
-      const values = itemsOf(m, def.inner).map((item) => readJson(m, item.value, depth)).filter((value) => value !== undefined);
+      const values = itemsOf(m, def.inner)
+        .map((item) => readJson(m, item.value, depth))
+        .filter((value) => value !== undefined);
       return { type: typeof (values[0] ?? ""), enum: values };
     }
     case "any":
@@ -53,4 +55,5 @@ function structureOf(m: Machine, def: SchemaDef, depth: number): JsonObject {
   }
 }
 
-const isRequired = (def: SchemaDef | undefined) => def !== undefined && !def.optional && !def.default && def.type !== "any";
+const isRequired = (def: SchemaDef | undefined) =>
+  def !== undefined && !def.optional && !def.default && def.type !== "any";

@@ -16,7 +16,8 @@ export function fromJson(m: Machine, json: unknown, depth = 0): Value {
   if (depth > LIMITS.callDepth) return undefined;
   if (Array.isArray(json)) return m.listOf(json.map((item) => fromJson(m, item, depth + 1)));
   const object = m.object();
-  for (const [key, value] of Object.entries(json)) if (key[0] !== "%") object.slots.set(key, fromJson(m, value, depth + 1));
+  for (const [key, value] of Object.entries(json))
+    if (key[0] !== "%") object.slots.set(key, fromJson(m, value, depth + 1));
   return object;
 }
 
@@ -30,12 +31,16 @@ export function readText(m: Machine, value: Value): string | null {
 /** As much of a value as is known. */
 export function readJson(m: Machine, value: Value, depth = 0): Json | undefined {
   m.steps++;
-  const single = m.options(value).find((option) => !isNullish(option.value))?.value ?? (value === null ? null : undefined);
+  const single =
+    m.options(value).find((option) => !isNullish(option.value))?.value ?? (value === null ? null : undefined);
   if (isConstant(single)) return single;
   if (!(single instanceof Obj) || single.host?.text) return readText(m, single) ?? undefined;
   if (single.callable || single.external || depth > LIMITS.jsonDepth || m.steps > m.budget) return undefined;
   if (hostOf(single, Schema)) return jsonSchemaOf(m, single, depth);
-  if (single.items) return liveItems(m, single).map((item) => readJson(m, item.value, depth + 1)).filter((item) => item !== undefined);
+  if (single.items)
+    return liveItems(m, single)
+      .map((item) => readJson(m, item.value, depth + 1))
+      .filter((item) => item !== undefined);
   const entries = ownKeys(m, single).map((key) => [key, readJson(m, get(m, single, key), depth + 1)] as const);
   return Object.fromEntries(entries.filter(([, json]) => json !== undefined)) as Json;
 }

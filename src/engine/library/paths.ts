@@ -5,14 +5,22 @@ import type { Machine } from "../core/machine.ts";
 import { applyStep, concat, derive, fromParts, render, startsAtRoot, toText } from "../core/text.ts";
 import { filled, isConstant, Template, Union, Unknown, type Value } from "../core/values.ts";
 
-export const workingFolder = (m: Machine): Value => m.singleton(workingFolder, () => Object.assign(filled([], "string"), { absolute: true }));
+export const workingFolder = (m: Machine): Value =>
+  m.singleton(workingFolder, () => Object.assign(filled([], "string"), { absolute: true }));
 
 /** With `restarts`, an absolute segment drops those before it, as in Node's `resolve` and Python's `join`. */
 export function joinPaths(m: Machine, values: readonly Value[], restarts: boolean): Value {
   const segments = values.map((value) => toText(m, value));
-  const choice = segments.findIndex((text) => text instanceof Union && text.alternatives.length <= 4 && text.alternatives.every((option) => isConstant(option.value)));
+  const choice = segments.findIndex(
+    (text) =>
+      text instanceof Union &&
+      text.alternatives.length <= 4 &&
+      text.alternatives.every((option) => isConstant(option.value)),
+  );
   if (choice !== -1) return m.each(segments[choice], (single) => joinPaths(m, segments.with(choice, single), restarts));
-  const kept = (restarts ? segments.slice(Math.max(0, segments.findLastIndex(startsAtRoot))) : segments).filter((text) => text !== "");
+  const kept = (restarts ? segments.slice(Math.max(0, segments.findLastIndex(startsAtRoot))) : segments).filter(
+    (text) => text !== "",
+  );
   if (kept.every((text) => typeof text === "string")) {
     const joined = posix.join(...kept);
     if (!restarts || joined.startsWith("/")) return restarts ? posix.resolve(joined) : joined;
@@ -21,7 +29,13 @@ export function joinPaths(m: Machine, values: readonly Value[], restarts: boolea
   const [first, ...others] = kept;
   let path = applyStep(m, first, restarts ? { kind: "path-resolve", base: null } : { kind: "path-normalize" });
   for (const segment of others) {
-    const step: Step = { kind: restarts && !(segment instanceof Template && typeof segment.parts[0] === "string") ? "path-resolve" : "path-join", base: render(m, path) };
+    const step: Step = {
+      kind:
+        restarts && !(segment instanceof Template && typeof segment.parts[0] === "string")
+          ? "path-resolve"
+          : "path-join",
+      base: render(m, path),
+    };
     const endsInSlash = step.base?.endsWith("/") || render(m, segment).startsWith("/");
     path = fromParts(m, [path, endsInSlash ? "" : "/", applyStep(m, segment, step)]);
   }
@@ -52,7 +66,8 @@ export function pathStep(m: Machine, value: Value, step: Step): Value {
 
 export function relativePath(m: Machine, from: Value, to: Value): Value {
   return m.each(toText(m, to), (path) => {
-    if (typeof path === "string" && typeof from === "string" && startsAtRoot(path) && startsAtRoot(from)) return posix.relative(from, path);
+    if (typeof path === "string" && typeof from === "string" && startsAtRoot(path) && startsAtRoot(from))
+      return posix.relative(from, path);
     if (!(path instanceof Template || path instanceof Unknown)) return new Unknown([], "string");
     return derive(m, path, `relative to ${isConstant(from) ? from : from.id}`, { kind: "path-relative" }, "string");
   });

@@ -35,7 +35,19 @@ export type Stage =
   | { kind: "pipe"; schema: Value };
 
 export interface SchemaDef {
-  type: "string" | "number" | "integer" | "boolean" | "null" | "array" | "object" | "record" | "enum" | "union" | "lazy" | "any";
+  type:
+    | "string"
+    | "number"
+    | "integer"
+    | "boolean"
+    | "null"
+    | "array"
+    | "object"
+    | "record"
+    | "enum"
+    | "union"
+    | "lazy"
+    | "any";
   description?: Value;
   optional?: boolean;
   nullable?: boolean;
@@ -69,7 +81,9 @@ export function definitionOf(m: Machine, value: Value): SchemaDef | undefined {
   if (def?.type === "lazy") return { ...definitionOf(m, callFunction(m, def.inner)), ...def, type: "any" };
   if (def || !(single instanceof Obj) || single.callable || single.items || single.external) return def;
   const keys = ownKeys(m, single);
-  const isShape = keys.length === 0 || keys.some((key) => m.options(get(m, single, key)).some((option) => hostOf(option.value, Schema)));
+  const isShape =
+    keys.length === 0 ||
+    keys.some((key) => m.options(get(m, single, key)).some((option) => hostOf(option.value, Schema)));
   return isShape ? { type: "object", inner: single } : undefined;
 }
 
@@ -87,7 +101,13 @@ export function parse(m: Machine, schema: Value, value: Value, depth = 0): Value
   const def = depth > LIMITS.markDepth * 2 ? undefined : definitionOf(m, schema);
   if (!def) return value;
   // An answer from outside is no better known for having been parsed.
-  if (depth === 0 && def.type !== "string" && m.options(value).every(({ value }) => value instanceof Unknown && !value.marks.some((mark) => isJudged(mark.chain.source)))) {
+  if (
+    depth === 0 &&
+    def.type !== "string" &&
+    m
+      .options(value)
+      .every(({ value }) => value instanceof Unknown && !value.marks.some((mark) => isJudged(mark.chain.source)))
+  ) {
     m.mayThrow();
     return value;
   }
@@ -103,12 +123,23 @@ export function parse(m: Machine, schema: Value, value: Value, depth = 0): Value
 
 function parseDefined(m: Machine, def: SchemaDef, given: Value, depth: number): Value {
   const value = def.preprocess ? awaited(m, callFunction(m, def.preprocess, given)) : given;
-  const present = () => runStages(m, def, m.each(value, (single) => parseType(m, def, single, depth)), depth);
+  const present = () =>
+    runStages(
+      m,
+      def,
+      m.each(value, (single) => parseType(m, def, single, depth)),
+      depth,
+    );
   if (!def.optional && !def.nullable && !def.default) return present();
   const absent = () => {
     const fallback = def.default?.value;
     if (!def.default) return undefined;
-    return runStages(m, { ...def, stages: def.stages?.filter((stage) => stage.kind === "transform") }, defaultOf(m, def, fallback, depth), depth);
+    return runStages(
+      m,
+      { ...def, stages: def.stages?.filter((stage) => stage.kind === "transform") },
+      defaultOf(m, def, fallback, depth),
+      depth,
+    );
   };
   return m.branch(isNullishCond(m, value), absent, present);
 }
@@ -162,10 +193,16 @@ function typed(value: Unknown, type: "string"): Value {
 
 function parseEnum(m: Machine, def: SchemaDef, value: Single): Value {
   const values = itemsOf(m, def.inner);
-  const closed = values.length > 0 && values.length <= LIMITS.constants && values.every((item) => isConstant(item.value));
-  if (!closed) return isConstant(value) ? value : new Unknown(advance(m, marksOf(m, value), { kind: "inert" }), "string");
+  const closed =
+    values.length > 0 && values.length <= LIMITS.constants && values.every((item) => isConstant(item.value));
+  if (!closed)
+    return isConstant(value) ? value : new Unknown(advance(m, marksOf(m, value), { kind: "inert" }), "string");
   // Choosing freely among them, instead of testing for each, keeps the path condition as it is.
-  if (marksOf(m, value).some((mark) => isJudged(mark.chain.source))) return anyOfValues(m, values.map((item) => item.value));
+  if (marksOf(m, value).some((mark) => isJudged(mark.chain.source)))
+    return anyOfValues(
+      m,
+      values.map((item) => item.value),
+    );
   const choices = values.map((item) => ({ value: item.value, when: equal(m, value, item.value) }));
   require(m, anyOf(m, choices));
   return m.narrow(merge(m, choices));
@@ -173,15 +210,20 @@ function parseEnum(m: Machine, def: SchemaDef, value: Single): Value {
 
 function parseList(m: Machine, def: SchemaDef, value: Single, depth: number): Value {
   const items: Item[] = [];
-  forEachItem(m, itemsOf(m, value), (item) => items.push({ ...item, value: parse(m, def.inner, item.value, depth + 1) }));
+  forEachItem(m, itemsOf(m, value), (item) =>
+    items.push({ ...item, value: parse(m, def.inner, item.value, depth + 1) }),
+  );
   return m.list(items);
 }
 
 function parseObject(m: Machine, def: SchemaDef, value: Single, depth: number): Value {
-  const fields = shapeOf(m, def).map(([key, schema]) => [key, parse(m, schema, get(m, value, key), depth + 1)] as const);
+  const fields = shapeOf(m, def).map(
+    ([key, schema]) => [key, parse(m, schema, get(m, value, key), depth + 1)] as const,
+  );
   const parsed = m.object();
   // A shape that is not wholly known may name any key.
-  if (def.open || !(def.inner instanceof Obj) || def.inner.rest !== undefined || def.inner.entries) copyProperties(m, parsed, value);
+  if (def.open || !(def.inner instanceof Obj) || def.inner.rest !== undefined || def.inner.entries)
+    copyProperties(m, parsed, value);
   for (const [key, field] of fields) if (field !== undefined) parsed.slots.set(key, field);
   return parsed;
 }

@@ -23,7 +23,10 @@ function select(m: Machine, selector: Selector, call: Call, external: External |
       return selector.type && !isOfType(m, value, selector.type) ? undefined : within(value, selector.path);
     }
     case "search":
-      return within(call.args.slice(selector.start).find((value) => isOfType(m, value, selector.type)), selector.path);
+      return within(
+        call.args.slice(selector.start).find((value) => isOfType(m, value, selector.type)),
+        selector.path,
+      );
     case "rest":
       return m.list((call.items ?? call.args.map((value) => ({ value, when: ALWAYS }))).slice(selector.start));
     case "named":
@@ -49,7 +52,9 @@ function select(m: Machine, selector: Selector, call: Call, external: External |
     case "first":
       return selector.selectors.reduce((found: Value, next) => {
         const missing = isNullishCond(m, found);
-        return m.possible(missing) ? m.narrow(m.choose(m.certain(missing) ? ALWAYS : missing, select(m, next, call, external), found)) : found;
+        return m.possible(missing)
+          ? m.narrow(m.choose(m.certain(missing) ? ALWAYS : missing, select(m, next, call, external), found))
+          : found;
       }, undefined);
   }
 }
@@ -59,7 +64,10 @@ function fieldOf(m: Machine, owner: Value, key: string): Value {
   return m.each(owner, (single) => {
     if (!(single instanceof Obj)) return undefined;
     const value = get(m, single, key);
-    const guessed = !single.slots.has(key) && value instanceof Unknown && !marksOf(m, value).some((mark) => isJudged(mark.chain.source));
+    const guessed =
+      !single.slots.has(key) &&
+      value instanceof Unknown &&
+      !marksOf(m, value).some((mark) => isJudged(mark.chain.source));
     return guessed && single.rest !== undefined ? undefined : value;
   });
 }
@@ -67,7 +75,12 @@ function fieldOf(m: Machine, owner: Value, key: string): Value {
 export function isOfType(m: Machine, value: Value, type: ArgumentType): boolean {
   if (type === "paths") return isList(value) && value.items.every((item) => typeof item.value === "string");
   const wanted = type === "options" ? "object" : type;
-  return m.options(value).some((option) => !isNullish(option.value) && typeOf(m, option.value, type === "schema" || type === "options") === wanted);
+  return m
+    .options(value)
+    .some(
+      (option) =>
+        !isNullish(option.value) && typeOf(m, option.value, type === "schema" || type === "options") === wanted,
+    );
 }
 
 function typeOf(m: Machine, value: Single, asSchema: boolean): ArgumentType {

@@ -10,8 +10,10 @@ import { callLater, offerCallbacks } from "./callbacks.ts";
 import { nameOf } from "./externals.ts";
 
 const CHECKING_NAME = /valid|assert|check|ensure|verif|guard|authenticat|authoriz/i;
-const POWERFUL_CALL = /(^|[._\-/])(exec\w*|spawn\w*|shell|eval\w*|run(Command|Script|Code)\w*|(read|write|append|copy|load|save|from|to)File\w*|goto|navigate|download\w*)(\(\))?$/i;
-const POWERFUL_PARAMETER = /(^|[._]|[a-z](?=[A-Z]))(paths?|dir|directory|file_?paths?|file_?names?|urls?|command|cmd|script|code|sql)(\[\])?$/i;
+const POWERFUL_CALL =
+  /(^|[._\-/])(exec\w*|spawn\w*|shell|eval\w*|run(Command|Script|Code)\w*|(read|write|append|copy|load|save|from|to)File\w*|goto|navigate|download\w*)(\(\))?$/i;
+const POWERFUL_PARAMETER =
+  /(^|[._]|[a-z](?=[A-Z]))(paths?|dir|directory|file_?paths?|file_?names?|urls?|command|cmd|script|code|sql)(\[\])?$/i;
 const POWERFUL_STEP = /^path-|^url-parse$/;
 
 const givenTo = (call: Call): Value[] => [...call.args, ...(call.named?.values() ?? [])];
@@ -27,7 +29,12 @@ export function callDependency(m: Machine, external: External, callee: Value, ca
     recordGap(m, { kind: "dependency", name, library: external.module, sensitive }, input);
   } else if (m.run.phase === "handler") m.run.noteOutsideCall(external.module);
   const result = blindResult(m, name, combine(m, [marks, callee instanceof Unknown ? callee.marks : []]), call);
-  const made: External = { ...external, path: `${external.path}${call.constructing ? "#" : "()"}`, made: { call, by: external }, members: undefined };
+  const made: External = {
+    ...external,
+    path: `${external.path}${call.constructing ? "#" : "()"}`,
+    made: { call, by: external },
+    members: undefined,
+  };
   result.external = made;
   if (result.whenAwaited) result.whenAwaited.external = made;
   if (call.constructing) result.known = "filled";
@@ -47,7 +54,8 @@ export function callUnresolved(m: Machine, callee: Value, call: Call, mayBeData 
   const own = callee instanceof Unknown ? callee.marks : [];
   const input = marks.filter(isInput);
   // A method of the input itself, or of an answer from outside, is no code of the package.
-  const isData = mayBeData && own.some((mark) => mark.chain.source.kind === "input" || mark.chain.source.kind === "response");
+  const isData =
+    mayBeData && own.some((mark) => mark.chain.source.kind === "input" || mark.chain.source.kind === "response");
   if (!isData && input.length > 0) recordGap(m, { kind: "own-code", name, sensitive: POWERFUL_CALL.test(name) }, input);
   if (!isData && m.run.phase === "handler" && !call.optional && isConstant(callee)) m.run.lostCalls.add(name);
   return blindResult(m, name, combine(m, [marks, own]), call);
@@ -56,14 +64,18 @@ export function callUnresolved(m: Machine, callee: Value, call: Call, mayBeData 
 function blindResult(m: Machine, name: string, marks: readonly Mark[], call: Call): Unknown {
   (globalThis as any).__dbg?.(m, name); // DBG
   if (m.run.phase !== "handler") registerByShape(m, call);
-  if (marks.some((mark) => mark.chain.source.kind === "request") || CHECKING_NAME.test(name.slice(name.lastIndexOf(".") + 1))) {
+  if (
+    marks.some((mark) => mark.chain.source.kind === "request") ||
+    CHECKING_NAME.test(name.slice(name.lastIndexOf(".") + 1))
+  ) {
     assumeVerified(m, call.args, name);
   }
   const result = new Unknown(advance(m, marks, { kind: "unknown-call", name }));
   result.whenAwaited = new Unknown([markOf(m.registry.response)]);
   const passed = () => new Unknown(result.whenAwaited?.marks);
   offerCallbacks(m, call, [passed(), passed(), passed()]);
-  if (m.run.phase === "handler") for (const hook of call.args.flatMap(hooksIn)) callLater(m, hook, { self: undefined, args: [passed(), passed()] });
+  if (m.run.phase === "handler")
+    for (const hook of call.args.flatMap(hooksIn)) callLater(m, hook, { self: undefined, args: [passed(), passed()] });
   m.mayThrow();
   return result;
 }
@@ -75,13 +87,19 @@ function hooksIn(value: Value): Obj[] {
 
 /** Goes on only where a call that the engine cannot read has accepted these values. */
 export function assumeVerified(m: Machine, values: Value[], name: string): void {
-  const marks = deepMarks(m, ...values.filter((value) => !(value instanceof Obj && value.host))).filter((mark) => isJudged(mark.chain.source));
+  const marks = deepMarks(m, ...values.filter((value) => !(value instanceof Obj && value.host))).filter((mark) =>
+    isJudged(mark.chain.source),
+  );
   if (marks.length === 0) return;
   const verdict = new Unknown(advance(m, marks, { kind: "unknown-call", name }), "boolean");
   m.under(not(truthy(m, verdict)), () => m.raise(new Unknown()));
 }
 
-function recordGap(m: Machine, gap: Pick<Gap, "kind" | "name" | "library" | "sensitive">, marks: readonly Mark[]): void {
+function recordGap(
+  m: Machine,
+  gap: Pick<Gap, "kind" | "name" | "library" | "sensitive">,
+  marks: readonly Mark[],
+): void {
   const parameters = marks.filter((mark) => m.possible(mark.when)).map((mark) => mark.chain.source.name);
   if (parameters.length > 0) m.run.noteGap({ ...gap, parameters, location: m.source.locate(m.at) });
 }

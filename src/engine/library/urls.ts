@@ -30,7 +30,13 @@ export function againstBase(m: Machine, reference: Value, base: Value, keepsBase
   return m.each(toText(m, reference ?? ""), (text) => {
     const start = text instanceof Template ? text.parts[0] : text;
     const shown = render(m, start);
-    const callerStarts = shown.startsWith(HOLE) && marksOf(m, start).some(({ chain }) => chain.source.kind === "input" && !chain.steps.some((step) => step.kind === "url-encode" || step.kind === "inert"));
+    const callerStarts =
+      shown.startsWith(HOLE) &&
+      marksOf(m, start).some(
+        ({ chain }) =>
+          chain.source.kind === "input" &&
+          !chain.steps.some((step) => step.kind === "url-encode" || step.kind === "inert"),
+      );
     if (HAS_SCHEME.test(shown) || callerStarts) return text;
     return m.each(toText(m, base), (root) => {
       const prefix = keepsBasePath || !shown.startsWith("/") ? root : splitAtPath(m, root)[0];
@@ -49,6 +55,7 @@ export function partOfUrl(m: Machine, url: Unknown | Template, part: UrlPart, ke
   const holder = part === "path" || part === "other" ? url : origin;
   if (part === "path" && rest !== "" && !marksOf(m, origin).some((mark) => isJudged(mark.chain.source))) return rest;
   if (isConstant(holder)) return new Unknown([], "string");
-  if (holder instanceof Template || holder instanceof Unknown) return derive(m, holder instanceof Template ? url : holder, key, { kind: "url-part", part }, "string");
+  if (holder instanceof Template || holder instanceof Unknown)
+    return derive(m, holder instanceof Template ? url : holder, key, { kind: "url-part", part }, "string");
   return new Unknown(advance(m, marksOf(m, holder), { kind: "url-part", part }), "string");
 }

@@ -21,7 +21,10 @@ export function bounded(m: Machine, run: Run, when: Cond, steps: number, action:
     action();
   } catch (error) {
     const isLimit = error instanceof BudgetSpent || error instanceof RangeError;
-    run.stopped = { why: isLimit ? "its step budget ran out" : `of a fault in mcpassay (${String(error)})`, site: m.site() };
+    run.stopped = {
+      why: isLimit ? "its step budget ran out" : `of a fault in mcpassay (${String(error)})`,
+      site: m.site(),
+    };
     if (!isLimit) m.faults.push(error);
   }
   noteApproximations(m);

@@ -17,7 +17,10 @@ export function casesOf(m: Machine, cond: Cond, isSubject: (source: Source) => b
     return bits.get(key) as bigint;
   };
   const edges = new Map<number, [bigint, bigint]>();
-  const known = new Map<Cond, bigint[]>([[ALWAYS, [0n]], [NEVER, []]]);
+  const known = new Map<Cond, bigint[]>([
+    [ALWAYS, [0n]],
+    [NEVER, []],
+  ]);
   const ways = (node: Cond): bigint[] => {
     const earlier = known.get(node);
     if (earlier) return earlier;
@@ -37,7 +40,9 @@ function factsOf(meaning: Meaning | undefined, outcome: boolean, isSubject: (sou
     const holds = outcome !== negated;
     // Knowing what a value is not equal to, or that it is not empty, never makes it safe, and multiplies the cases.
     const idle = !holds && (test.kind === "empty" || (test.kind === "equals" && chain.steps.length === 0));
-    return !isSubject(chain.source) || !meaning?.site || idle ? [] : [{ test, holds, steps: chain.steps, location: meaning.site.source.locate(meaning.site.at) }];
+    return !isSubject(chain.source) || !meaning?.site || idle
+      ? []
+      : [{ test, holds, steps: chain.steps, location: meaning.site.source.locate(meaning.site.at) }];
   });
 }
 
@@ -45,21 +50,36 @@ function factsOf(meaning: Meaning | undefined, outcome: boolean, isSubject: (sou
 function fewest(ways: Set<bigint>): bigint[] {
   if (ways.size <= LIMITS.cases) return [...ways];
   const counted = [...ways].map((way) => ({ way, tests: way.toString(2).split("1").length }));
-  return counted.sort((left, right) => left.tests - right.tests).slice(0, LIMITS.cases).map(({ way }) => way);
+  return counted
+    .sort((left, right) => left.tests - right.tests)
+    .slice(0, LIMITS.cases)
+    .map(({ way }) => way);
 }
 
 /** The settings that add tests on the way, beyond those in `usual`, with the cases that then arise. */
-export function casesWithSettings(m: Machine, cond: Cond, usual: Cases, isSubject: (source: Source) => boolean): { settings: string[]; cases: Cases } | undefined {
+export function casesWithSettings(
+  m: Machine,
+  cond: Cond,
+  usual: Cases,
+  isSubject: (source: Source) => boolean,
+): { settings: string[]; cases: Cases } | undefined {
   const key = ({ test, location }: Fact) => `${test.kind} ${location.file}:${location.line}:${location.column}`;
   const seen = new Set(usual.flat().map(key));
   const isNew = (way: Fact[]) => way.some((fact) => fact.test.kind !== "empty" && !seen.has(key(fact)));
   const meanings = [...m.logic.atomsOf(cond)].map((atom) => m.logic.meaningOf(atom));
-  const all = meanings.some((meaning) => isNew(factsOf(meaning, true, isSubject))) ? casesOf(m, cond, isSubject).filter(isNew) : [];
+  const all = meanings.some((meaning) => isNew(factsOf(meaning, true, isSubject)))
+    ? casesOf(m, cond, isSubject).filter(isNew)
+    : [];
   if (all.length === 0) return undefined;
-  const found = meanings.flatMap((meaning) => meaning?.setting ?? []).slice(0, LIMITS.entries).flatMap((name) => {
-    const given = m.logic.and(cond, m.settings.given(m, name));
-    const cases = casesOf(m, m.logic.and(given, m.settings.nearestDefault(m, given).only), isSubject).filter(isNew);
-    return cases.length > 0 ? [{ name, cases }] : [];
-  });
-  return found.length === 0 ? { settings: [], cases: all } : { settings: found.map(({ name }) => name), cases: found.flatMap(({ cases }) => cases).slice(0, LIMITS.cases) };
+  const found = meanings
+    .flatMap((meaning) => meaning?.setting ?? [])
+    .slice(0, LIMITS.entries)
+    .flatMap((name) => {
+      const given = m.logic.and(cond, m.settings.given(m, name));
+      const cases = casesOf(m, m.logic.and(given, m.settings.nearestDefault(m, given).only), isSubject).filter(isNew);
+      return cases.length > 0 ? [{ name, cases }] : [];
+    });
+  return found.length === 0
+    ? { settings: [], cases: all }
+    : { settings: found.map(({ name }) => name), cases: found.flatMap(({ cases }) => cases).slice(0, LIMITS.cases) };
 }

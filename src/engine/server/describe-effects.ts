@@ -18,7 +18,11 @@ export interface Outcome {
   settings?: string[];
 }
 
-export const traceStep = ({ source, at }: Site, note: string): TraceStep => ({ ...source.locate(at), note, code: source.excerpt(at) });
+export const traceStep = ({ source, at }: Site, note: string): TraceStep => ({
+  ...source.locate(at),
+  note,
+  code: source.excerpt(at),
+});
 
 const placeOf = (event: EffectEvent) => `${event.site.source.file}:${event.site.at} ${event.kind} ${event.action}`;
 const flowKey = (event: EffectEvent, flow: FlowEvent) => `${placeOf(event)} ${flow.role} ${flow.chain.source.name}`;
@@ -29,7 +33,8 @@ export function describeEffects(usual: Outcome | undefined, configured: Outcome 
   const variables = new Map<string, string[]>();
   for (const event of configured?.run.effects.values() ?? []) {
     variables.set(placeOf(event), [...(variables.get(placeOf(event)) ?? []), ...event.variables]);
-    for (const flow of event.flows.values()) others.set(flowKey(event, flow), [...(others.get(flowKey(event, flow)) ?? []), flow]);
+    for (const flow of event.flows.values())
+      others.set(flowKey(event, flow), [...(others.get(flowKey(event, flow)) ?? []), flow]);
   }
   const effects: Effect[] = [];
   const seen = new Set<string>();
@@ -42,13 +47,15 @@ export function describeEffects(usual: Outcome | undefined, configured: Outcome 
     seen.add(placeOf(event));
     effects.push(effectOf(event, flows, [], variables.get(placeOf(event))));
   }
-  for (const event of configured?.run.effects.values() ?? []) effects.push(...configuredEffects(configured as Outcome, event, seen));
+  for (const event of configured?.run.effects.values() ?? [])
+    effects.push(...configuredEffects(configured as Outcome, event, seen));
   return effects;
 }
 
 function configuredEffects(outcome: Outcome, event: EffectEvent, seen: Set<string>): Effect[] {
   const { m } = outcome;
-  const beyondUsual = (settings: string[]) => settings.filter((name) => !outcome.settings?.includes(name) && !m.settings.supplied.has(name));
+  const beyondUsual = (settings: string[]) =>
+    settings.filter((name) => !outcome.settings?.includes(name) && !m.settings.supplied.has(name));
   const bySettings = new Map<string, { settings: string[]; flows: Flow[] }>();
   for (const flow of event.flows.values()) {
     if (seen.has(flowKey(event, flow))) continue;
@@ -56,16 +63,32 @@ function configuredEffects(outcome: Outcome, event: EffectEvent, seen: Set<strin
     const settings = beyondUsual(nearest.settings);
     const group = bySettings.get(settings.join()) ?? { settings, flows: [] };
     bySettings.set(settings.join(), group);
-    group.flows.push(withSettings(m, describeFlow(outcome, event, flow, m.logic.and(flow.when, nearest.only) || flow.when), [flow]));
+    group.flows.push(
+      withSettings(m, describeFlow(outcome, event, flow, m.logic.and(flow.when, nearest.only) || flow.when), [flow]),
+    );
   }
-  if (bySettings.size > 0) return [...bySettings.values()].map(({ settings, flows }) => effectOf(event, flows, settings));
-  return seen.has(placeOf(event)) ? [] : [effectOf(event, [], beyondUsual(m.settings.nearestDefault(m, event.when).settings))];
+  if (bySettings.size > 0)
+    return [...bySettings.values()].map(({ settings, flows }) => effectOf(event, flows, settings));
+  return seen.has(placeOf(event))
+    ? []
+    : [effectOf(event, [], beyondUsual(m.settings.nearestDefault(m, event.when).settings))];
 }
 
 function effectOf(event: EffectEvent, flows: Flow[], settings: string[], moreVariables: string[] = []): Effect {
   const { kind, action, api, method, traits, site } = event;
   const variables = [...new Set([...event.variables, ...moreVariables])];
-  return { kind, action, api, location: site.source.locate(site.at), text: event.text.slice(0, TEXT_SHOWN), method, traits, settings, variables, flows };
+  return {
+    kind,
+    action,
+    api,
+    location: site.source.locate(site.at),
+    text: event.text.slice(0, TEXT_SHOWN),
+    method,
+    traits,
+    settings,
+    variables,
+    flows,
+  };
 }
 
 function describeFlow({ m, run, owner }: Outcome, event: EffectEvent, flow: FlowEvent, when: number): Flow {
@@ -100,5 +123,10 @@ function traceOf(source: Source, event: EffectEvent, flow: FlowEvent): TraceStep
     traceStep(event.site, `it reaches ${event.api}`),
   ];
   // One step for each line, unless the line is minified. The last word on a line is the one kept.
-  return steps.filter((step, index) => !steps.slice(index + 1).some((later) => later.file === step.file && later.line === step.line && later.code === step.code));
+  return steps.filter(
+    (step, index) =>
+      !steps
+        .slice(index + 1)
+        .some((later) => later.file === step.file && later.line === step.line && later.code === step.code),
+  );
 }

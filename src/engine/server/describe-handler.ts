@@ -14,17 +14,23 @@ export interface Tried {
   trial: Trial;
 }
 
-export function describeHandler(usual: Tried | undefined, configured: Tried | undefined, conditional: boolean): Handler {
+export function describeHandler(
+  usual: Tried | undefined,
+  configured: Tried | undefined,
+  conditional: boolean,
+): Handler {
   const { m, trial } = (usual ?? configured) as Tried;
   const { offer } = trial;
-  const nearest = configured && conditional ? configured.m.settings.nearestDefault(configured.m, configured.trial.floor) : undefined;
+  const nearest =
+    configured && conditional ? configured.m.settings.nearestDefault(configured.m, configured.trial.floor) : undefined;
   const settings = nearest?.settings ?? [];
   let face: Face = { title: null, description: null, inputSchema: null, schemaEnforced: false, annotations: {} };
   const when = usual || !nearest ? trial.floor : m.logic.and(trial.floor, nearest.only) || trial.floor;
   bounded(m, new Run("startup"), when, LIMITS.stepsPerChoice, () => {
     face = offer.face();
   });
-  const outcome = (tried: Tried | undefined) => tried && { m: tried.m, run: tried.trial.run, owner: offer.name, settings };
+  const outcome = (tried: Tried | undefined) =>
+    tried && { m: tried.m, run: tried.trial.run, owner: offer.name, settings };
   const trials = [usual?.trial, configured?.trial].filter((tried) => tried !== undefined);
   const gaps = gapsOf(trials);
   return {
@@ -45,7 +51,13 @@ export function describeHandler(usual: Tried | undefined, configured: Tried | un
 
 function gapsOf(trials: Trial[]): Gap[] {
   const { offer } = trials[0] as Trial;
-  const whole = (kind: Gap["kind"], name: string, site = offer.site): Gap => ({ kind, name, parameters: [], sensitive: false, location: site.source.locate(site.at) });
+  const whole = (kind: Gap["kind"], name: string, site = offer.site): Gap => ({
+    kind,
+    name,
+    parameters: [],
+    sensitive: false,
+    location: site.source.locate(site.at),
+  });
   if (!offer.call) return [whole("no-handler", "its handler was not found")];
   const finished = trials.filter(({ run }) => !run.stopped);
   const working = finished.filter(({ alwaysThrew, run }) => !alwaysThrew || run.effects.size > 0);
@@ -53,13 +65,15 @@ function gapsOf(trials: Trial[]): Gap[] {
   for (const { run } of trials) {
     for (const gap of run.gaps.values()) {
       // A client that is null only until its token is set is resolved in the trial that has the token.
-      const resolvedElsewhere = gap.kind === "own-code" && working.length > 1 && run === working[0]?.run && !working[1]?.run.gaps.has(gap.name);
+      const resolvedElsewhere =
+        gap.kind === "own-code" && working.length > 1 && run === working[0]?.run && !working[1]?.run.gaps.has(gap.name);
       if (!resolvedElsewhere && !gaps.has(gap.name)) gaps.set(gap.name, gap);
     }
   }
   const stopped = trials.find(({ run }) => run.stopped)?.run.stopped;
   if (working.length > 0) {
-    if (stopped) gaps.set("%", whole("settings", `the run with other settings stopped because ${stopped.why}`, stopped.site));
+    if (stopped)
+      gaps.set("%", whole("settings", `the run with other settings stopped because ${stopped.why}`, stopped.site));
   } else if (stopped) gaps.set("%", whole("budget", `the analysis stopped because ${stopped.why}`, stopped.site));
   else gaps.set("%", whole("no-handler", "every path that was followed ends in an error", finished[0]?.run.firstThrow));
   return [...gaps.values()];

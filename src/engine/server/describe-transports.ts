@@ -26,21 +26,35 @@ export function describeTransports(usual: World, configured: World | undefined):
     const add = (key: string, kind: Transport["kind"], site: Site, when: Cond, listener?: () => Listener): void => {
       if (transports.has(key)) return;
       const { settings } = m.settings.nearestDefault(m, when);
-      transports.set(key, { kind, location: site.source.locate(site.at), conditional, settings: telling(settings), listener: listener?.() });
+      transports.set(key, {
+        kind,
+        location: site.source.locate(site.at),
+        conditional,
+        settings: telling(settings),
+        listener: listener?.(),
+      });
     };
     for (const { kind, site, when } of m.registry.served) add(kind, kind, site, when);
     for (const [socket, run] of world.requests) {
       const kinds = new Set(run.reaches.map((reach) => reach.kind));
       // A listener that refuses everything until it is given its token is judged with the token.
-      const opensLater = world === usual && [...(configured?.requests ?? [])].some(([twin, { reaches }]) => keyOf(twin.site) === keyOf(socket.site) && reaches.length > 0);
+      const opensLater =
+        world === usual &&
+        [...(configured?.requests ?? [])].some(
+          ([twin, { reaches }]) => keyOf(twin.site) === keyOf(socket.site) && reaches.length > 0,
+        );
       if (kinds.size === 0 && opensLater) continue;
       const made = () => describeListener(world, socket, run, configured);
       const known = [...transports.keys()].some((key) => key.startsWith(`${keyOf(socket.site)} `));
-      if (kinds.size === 0 && !known) add(`${keyOf(socket.site)} http`, socket.websocket ? "websocket" : "http", socket.site, socket.when, made);
+      if (kinds.size === 0 && !known)
+        add(`${keyOf(socket.site)} http`, socket.websocket ? "websocket" : "http", socket.site, socket.when, made);
       // A transport that was fetched from a store of sessions is one of those that were put there.
       if (kinds.size > 1) kinds.delete("http");
       for (const kind of kinds) {
-        const when = anyOf(m, run.reaches.filter((reach) => reach.kind === kind));
+        const when = anyOf(
+          m,
+          run.reaches.filter((reach) => reach.kind === kind),
+        );
         add(`${keyOf(socket.site)} ${kind}`, socket.websocket ? "websocket" : kind, socket.site, when, made);
       }
     }
@@ -55,29 +69,46 @@ function describeListener(world: World, socket: Socket, run: Run, configured: Wo
   const twins = [...(configured?.requests ?? [])].filter(([other]) => keyOf(other.site) === keyOf(socket.site));
   const guard = (name: Guard): RequestGuard => {
     const cases = casesOf(m, usual, (source) => isAbout(name, source));
-    const anyhow = configured ? anyOf(configured.m, twins.flatMap(([, twin]) => twin.reaches)) : NEVER;
+    const anyhow = configured
+      ? anyOf(
+          configured.m,
+          twins.flatMap(([, twin]) => twin.reaches),
+        )
+      : NEVER;
     const more = configured && casesWithSettings(configured.m, anyhow, cases, (source) => isAbout(name, source));
     return { cases, enabledBy: more?.settings ?? [] };
   };
-  const owner = socket.host === SHARED_SOCKET ? ([...world.requests.keys()].find((other) => !other.websocket) ?? socket) : socket;
+  const owner =
+    socket.host === SHARED_SOCKET ? ([...world.requests.keys()].find((other) => !other.websocket) ?? socket) : socket;
   const unclear = run.stopped !== undefined || run.unknownMiddleware.size > 0 || serving(world) === NEVER;
   const [first] = run.reaches;
   return {
     location: socket.site.source.locate(socket.site.at),
     ...addressOf(m, owner, usual),
-    hostSettings: configured ? [...new Set(twins.flatMap(([twin]) => marksOf(configured.m, twin.host).map((mark) => mark.chain.source.name)))] : [],
+    hostSettings: configured
+      ? [...new Set(twins.flatMap(([twin]) => marksOf(configured.m, twin.host).map((mark) => mark.chain.source.name)))]
+      : [],
     reaches: first ? "tools" : unclear ? "unknown" : "side-channel",
     guards: { credential: guard("credential"), host: guard("host"), origin: guard("origin") },
     unknownMiddleware: [...run.unknownMiddleware],
-    trace: [traceStep(socket.site, "the socket is opened"), ...(first ? [traceStep(first.site, "a request reaches the MCP transport")] : [])],
+    trace: [
+      traceStep(socket.site, "the socket is opened"),
+      ...(first ? [traceStep(first.site, "a request reaches the MCP transport")] : []),
+    ],
   };
 }
 
 function addressOf(m: Machine, socket: Socket, when: Cond): Pick<Listener, "host" | "port"> {
   m.pc = when;
-  const hosts = m.options(socket.host).map(({ value }) => (isNullish(value) ? "" : typeof value === "string" && value !== SHARED_SOCKET ? value : null));
-  const port = Number(m.options(socket.port).find(({ value }) => typeof value === "number" || typeof value === "string")?.value);
+  const hosts = m
+    .options(socket.host)
+    .map(({ value }) => (isNullish(value) ? "" : typeof value === "string" && value !== SHARED_SOCKET ? value : null));
+  const port = Number(
+    m.options(socket.port).find(({ value }) => typeof value === "number" || typeof value === "string")?.value,
+  );
   // Of several addresses that the defaults allow, the widest is the one to judge.
-  const host = hosts.find((name) => name === "" || name === "0.0.0.0" || name === "::") ?? (hosts.includes(null) ? null : (hosts[0] ?? null));
+  const host =
+    hosts.find((name) => name === "" || name === "0.0.0.0" || name === "::") ??
+    (hosts.includes(null) ? null : (hosts[0] ?? null));
   return { host, port: Number.isInteger(port) ? port : null };
 }

@@ -4,7 +4,7 @@ import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import { store } from "../core/heap.ts";
 import { CONTENTS, type Write } from "../core/journal.ts";
 import type { Machine } from "../core/machine.ts";
-import { deepMarks, isInput, Source, exactly } from "../core/marks.ts";
+import { deepMarks, exactly, isInput, Source } from "../core/marks.ts";
 import { Accessor, Deferred, filled, type Item, type Scope, Unknown, type Value } from "../core/values.ts";
 import { LIMITS } from "../limits.ts";
 import { bounded } from "./bounded.ts";
@@ -27,7 +27,8 @@ function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = []): 
   const floor = m.logic.and(home, serving) || home;
   const run = new Run("handler");
   m.journal.begin();
-  if (m.spent > LIMITS.serverSteps) run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };
+  if (m.spent > LIMITS.serverSteps)
+    run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };
   else {
     bounded(m, run, floor, LIMITS.handlerSteps, () => {
       for (const donor of donors) m.maybe(() => replay(m, donor.writes));
@@ -44,13 +45,17 @@ function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = []): 
 function replay(m: Machine, writes: Write[]): void {
   for (const write of writes) {
     if (!write.contents) {
-      if (!(write.slot instanceof Accessor || write.slot instanceof Deferred)) store(m, write.holder, write.key, write.slot);
+      if (!(write.slot instanceof Accessor || write.slot instanceof Deferred))
+        store(m, write.holder, write.key, write.slot);
       continue;
     }
     const { holder, contents } = write;
     m.journal.beforeChange(holder);
     const joined = (now: Item[] | undefined, then: Item[] | undefined) =>
-      then && [...(now ?? []), ...then.filter((item) => !now?.includes(item)).map((item) => ({ ...item, when: m.logic.and(m.pc, item.when) }))];
+      then && [
+        ...(now ?? []),
+        ...then.filter((item) => !now?.includes(item)).map((item) => ({ ...item, when: m.logic.and(m.pc, item.when) })),
+      ];
     holder.items = joined(holder.items, contents.items) ?? holder.items;
     holder.entries = joined(holder.entries, contents.entries) ?? holder.entries;
     holder.rest ??= contents.rest;
@@ -58,13 +63,18 @@ function replay(m: Machine, writes: Write[]): void {
 }
 
 function storedValues(write: Write): Value[] {
-  if (write.contents) return [...(write.contents.items ?? write.contents.entries ?? []).map((item) => item.value), write.contents.rest];
+  if (write.contents)
+    return [...(write.contents.items ?? write.contents.entries ?? []).map((item) => item.value), write.contents.rest];
   return write.slot instanceof Accessor || write.slot instanceof Deferred ? [] : [write.slot];
 }
 
 /** It got as far as doing something, and lost sight of nothing in the package's own code. */
 export const works = ({ run, alwaysThrew }: Trial): boolean =>
-  !run.stopped && !alwaysThrew && run.effects.size + run.gaps.size > 0 && run.lostCalls.size === 0 && ![...run.gaps.values()].some((gap) => gap.kind === "own-code");
+  !run.stopped &&
+  !alwaysThrew &&
+  run.effects.size + run.gaps.size > 0 &&
+  run.lostCalls.size === 0 &&
+  ![...run.gaps.values()].some((gap) => gap.kind === "own-code");
 
 /** The `optional` offers are tried only while their share of the budget lasts. */
 export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, optional: readonly Offer[] = []): Trial[] {
@@ -76,10 +86,20 @@ export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, opti
     for (const write of trial.writes) {
       const values = storedValues(write);
       // Counters and times are state too, but no tool's reach depends on them.
-      if (values.every((value) => m.options(value).every(({ value }) => typeof value === "number" || (value instanceof Unknown && value.type === "number")))) continue;
+      if (
+        values.every((value) =>
+          m
+            .options(value)
+            .every(({ value }) => typeof value === "number" || (value instanceof Unknown && value.type === "number")),
+        )
+      )
+        continue;
       const keys = writers.get(write.holder) ?? new Map();
       writers.set(write.holder, keys);
-      keys.set(write.key, [...(keys.get(write.key) ?? []), { trial, holdsInput: deepMarks(m, ...values).some(isInput) }]);
+      keys.set(write.key, [
+        ...(keys.get(write.key) ?? []),
+        { trial, holdsInput: deepMarks(m, ...values).some(isInput) },
+      ]);
     }
   }
   return alone.map((trial) => {
@@ -91,7 +111,8 @@ export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, opti
         // What a tool sets up by itself on first use, or many tools fill alike, is a cache and not a setting.
         const isCache = others.length < all.length && (others.length > LIMITS.stateDonors || key === CONTENTS);
         const withInput = isCache ? [] : others.filter((writer) => writer.holdsInput);
-        const chosen = withInput.length > 0 || others.length < all.length || works(trial) ? withInput : others.slice(0, 1);
+        const chosen =
+          withInput.length > 0 || others.length < all.length || works(trial) ? withInput : others.slice(0, 1);
         for (const writer of chosen) donors.add(writer.trial);
       }
     }
@@ -122,7 +143,11 @@ export function findUnlisted(m: Machine, offers: Offers, known: ReadonlySet<stri
     return NEVER;
   };
   const usual = tryOut(m, offer("", probe), serving).run;
-  const doesMore = ({ run }: Trial) => [...run.effects.keys()].some((key) => !usual.effects.has(key)) || [...run.gaps.keys()].some((key) => !usual.gaps.has(key));
-  const candidates = [...names.keys()].filter((name) => !known.has(name) && /^[\w.:/-]{1,128}$/.test(name)).slice(0, LIMITS.alternatives);
+  const doesMore = ({ run }: Trial) =>
+    [...run.effects.keys()].some((key) => !usual.effects.has(key)) ||
+    [...run.gaps.keys()].some((key) => !usual.gaps.has(key));
+  const candidates = [...names.keys()]
+    .filter((name) => !known.has(name) && /^[\w.:/-]{1,128}$/.test(name))
+    .slice(0, LIMITS.alternatives);
   return candidates.map((name) => tryOut(m, offer(name, name, names.get(name)), serving)).filter(doesMore);
 }

@@ -8,7 +8,18 @@ import { get } from "../core/heap.ts";
 import { forEachItem, itemsOf } from "../core/lists.ts";
 import type { Machine } from "../core/machine.ts";
 import { awaited } from "../core/promises.ts";
-import { type Call, closureOf, type External, externalOf, Host, hostOf, isFunction, Obj, Unknown, type Value } from "../core/values.ts";
+import {
+  type Call,
+  closureOf,
+  type External,
+  externalOf,
+  Host,
+  hostOf,
+  isFunction,
+  Obj,
+  Unknown,
+  type Value,
+} from "../core/values.ts";
 import { instanceOf } from "../library/externals.ts";
 import { definitionOf } from "../library/schema.ts";
 import { type Select, selecting } from "../library/select.ts";
@@ -30,7 +41,8 @@ export function playMcpRole(m: Machine, role: McpRole, member: Member, call: Cal
   const select = selecting(m, call, external);
   const { registry } = m;
   const result = instanceOf(m, external, member.returns ?? `${external.path}#`, { call, by: external });
-  if (role.role === "server" || role.role === "register" || role.role === "raw-handler") registry.sdk ??= external.module;
+  if (role.role === "server" || role.role === "register" || role.role === "raw-handler")
+    registry.sdk ??= external.module;
   switch (role.role) {
     case "server":
       registry.name ??= select(role.name);
@@ -42,14 +54,24 @@ export function playMcpRole(m: Machine, role: McpRole, member: Member, call: Cal
     case "raw-handler":
       m.each(select(role.method), (given) => {
         const method = methodNamedBy(m, given);
-        if (method) registry.rawHandlers.push({ method, handler: select(role.handler), external, site: m.site(), when: m.reached() });
+        if (method)
+          registry.rawHandlers.push({
+            method,
+            handler: select(role.handler),
+            external,
+            site: m.site(),
+            when: m.reached(),
+          });
         return undefined;
       });
       return undefined;
     case "transport": {
       const on = role.protectedIf ? truthy(m, select(role.protectedIf)) : ALWAYS;
       const given = (list: Value) => m.logic.and(on, truthy(m, get(m, list, "length")));
-      result.host = new TransportState(role.kind, { host: given(select(role.hosts)), origin: given(select(role.origins)) });
+      result.host = new TransportState(role.kind, {
+        host: given(select(role.hosts)),
+        origin: given(select(role.origins)),
+      });
       return result;
     }
     case "connect":
@@ -94,7 +116,8 @@ function connect(m: Machine, transport: Value): undefined {
   if (m.run.phase === "request" && state?.kind !== "stdio") {
     // A streamable transport takes requests only when it is handed them; the others are live from here on.
     if (state?.kind !== "streamable-http") reach(m, state);
-  } else if (!state || state.kind === "stdio") m.registry.served.push({ kind: "stdio", site: m.site(), when: m.reached() });
+  } else if (!state || state.kind === "stdio")
+    m.registry.served.push({ kind: "stdio", site: m.site(), when: m.reached() });
 }
 
 function reach(m: Machine, transport: TransportState | undefined): void {
@@ -117,7 +140,14 @@ function start(m: Machine, role: McpRole & { role: "start" }, select: Select, ex
     const guards = { credential: truthy(m, select(role.authenticatedIf)), origin: truthy(m, select(role.originsIf)) };
     const builtIn = { kind, guards, authenticate: m.registry.authenticate };
     const when = m.logic.and(m.reached(), chosen);
-    m.registry.sockets.push({ app: undefined, builtIn, host: select(role.host), port: select(role.port), site: m.site(), when });
+    m.registry.sockets.push({
+      app: undefined,
+      builtIn,
+      host: select(role.host),
+      port: select(role.port),
+      site: m.site(),
+      when,
+    });
   }
   if (local !== NEVER) m.registry.served.push({ kind: "stdio", site: m.site(), when: local });
 }
@@ -125,7 +155,9 @@ function start(m: Machine, role: McpRole & { role: "start" }, select: Select, ex
 function register(m: Machine, role: RegisterRole, call: Call, external: External): Value {
   if (role.each) {
     forEachItem(m, itemsOf(m, selecting(m, call, external)(role.each)), (item) => {
-      m.each(item.value, (definition) => register(m, { ...role, each: undefined }, { ...call, args: [definition] }, external));
+      m.each(item.value, (definition) =>
+        register(m, { ...role, each: undefined }, { ...call, args: [definition] }, external),
+      );
     });
     return undefined;
   }
@@ -161,17 +193,37 @@ function register(m: Machine, role: RegisterRole, call: Call, external: External
 function handleOf(m: Machine, registration: Registration): Obj {
   // A switch thrown while a tool runs says nothing about what is on offer at the start.
   const turn = (off: Cond): undefined => {
-    if (m.run.phase !== "handler") registration.disabled = m.logic.or(m.logic.and(registration.disabled, not(m.reached())), m.logic.and(m.reached(), off));
+    if (m.run.phase !== "handler")
+      registration.disabled = m.logic.or(
+        m.logic.and(registration.disabled, not(m.reached())),
+        m.logic.and(m.reached(), off),
+      );
   };
   const update = m.native((_, { args: [changes] }) => {
     const enabled = get(m, changes, "enabled");
     if (enabled !== undefined) turn(not(truthy(m, enabled)));
-    const [description, schema, handler] = ["description", "paramsSchema", "callback"].map((key) => get(m, changes, key));
+    const [description, schema, handler] = ["description", "paramsSchema", "callback"].map((key) =>
+      get(m, changes, key),
+    );
     if (handler !== undefined) registration.handler = m.choose(m.pc, handler, registration.handler);
-    if (m.run.phase !== "handler") Object.assign(registration, { description: description ?? registration.description, schema: schema ?? registration.schema });
+    if (m.run.phase !== "handler")
+      Object.assign(registration, {
+        description: description ?? registration.description,
+        schema: schema ?? registration.schema,
+      });
     return undefined;
   });
   const [enable, disable] = [m.native(() => turn(NEVER)), m.native(() => turn(ALWAYS))];
   const { title, description, annotations, handler } = registration;
-  return m.object({ enable, disable, remove: disable, update, title, description, annotations, handler, enabled: new Unknown([], "boolean") });
+  return m.object({
+    enable,
+    disable,
+    remove: disable,
+    update,
+    title,
+    description,
+    annotations,
+    handler,
+    enabled: new Unknown([], "boolean"),
+  });
 }

@@ -51,7 +51,13 @@ export class Offers {
       same.when = m.logic.or(earlier, offer.when);
       same.face = () => (m.possible(earlier) ? face() : offer.face());
       if (!first || !offer.call) same.call ??= offer.call;
-      else if (differs) same.call = (input) => m.branch(earlier, () => void first(input), () => void offer.call?.(input));
+      else if (differs)
+        same.call = (input) =>
+          m.branch(
+            earlier,
+            () => void first(input),
+            () => void offer.call?.(input),
+          );
       else same.home ??= earlier;
     }
   }
@@ -66,7 +72,11 @@ export function addRegistered(m: Machine, offers: Offers, registrations: readonl
     if (m.pc === NEVER) continue;
     for (const { value: name, when } of m.options(registration.name)) {
       if (typeof name !== "string") {
-        if (kind === "tool" && !byShape) offers.blindSpots.push({ what: `A tool registered at ${where(site)}`, why: "its name is not known until the server runs" });
+        if (kind === "tool" && !byShape)
+          offers.blindSpots.push({
+            what: `A tool registered at ${where(site)}`,
+            why: "its name is not known until the server runs",
+          });
         if (kind !== "tool" || byShape || isNullish(name)) continue;
       }
       const callable = m.options(registration.handler).some(({ value }) => value instanceof Obj);
@@ -77,17 +87,25 @@ export function addRegistered(m: Machine, offers: Offers, registrations: readonl
         when: m.logic.and(m.pc, when),
         byShape,
         listed: true,
-        face: () => faceOf(m, registration, registration.enforced && definitionOf(m, registration.schema) !== undefined),
+        face: () =>
+          faceOf(m, registration, registration.enforced && definitionOf(m, registration.schema) !== undefined),
         call: callable ? (input) => callRegistered(m, registration, input) : undefined,
       });
     }
   }
 }
 
-function faceOf(m: Machine, parts: Pick<Registration, "title" | "description" | "uri" | "schema" | "annotations">, schemaEnforced: boolean): Face {
+function faceOf(
+  m: Machine,
+  parts: Pick<Registration, "title" | "description" | "uri" | "schema" | "annotations">,
+  schemaEnforced: boolean,
+): Face {
   const annotations = readJson(m, parts.annotations);
-  const hints = typeof annotations === "object" && annotations !== null && !Array.isArray(annotations) ? annotations : {};
-  const inputSchema: Json = definitionOf(m, parts.schema) ? jsonSchemaOf(m, parts.schema) : (readJson(m, parts.schema) ?? null);
+  const hints =
+    typeof annotations === "object" && annotations !== null && !Array.isArray(annotations) ? annotations : {};
+  const inputSchema: Json = definitionOf(m, parts.schema)
+    ? jsonSchemaOf(m, parts.schema)
+    : (readJson(m, parts.schema) ?? null);
   return {
     title: readText(m, parts.title) ?? (typeof hints.title === "string" ? hints.title : null),
     description: readText(m, parts.description),
@@ -131,7 +149,10 @@ export function callRaw(m: Machine, raw: RawHandler, params: Record<string, Valu
   m.source = raw.site.source;
   m.at = raw.site.at;
   const request = m.object({ method: raw.method, params: m.object(params) });
-  return awaited(m, invoke(m, raw.handler, { self: undefined, args: [request, contextOf(m, raw.external, "Context#")] }));
+  return awaited(
+    m,
+    invoke(m, raw.handler, { self: undefined, args: [request, contextOf(m, raw.external, "Context#")] }),
+  );
 }
 
 const LISTS = [
@@ -172,11 +193,21 @@ export function addListed(m: Machine, offers: Offers): void {
         const items = itemsOf(m, get(m, result, key));
         m.pc = raw.when;
         for (const item of items) {
-          m.under(item.when, () => m.each(item.value, (entry) => void (addListedEntry(m, offers, kind, entry, raw) || doubts.push("some names are not known until the server runs"))));
+          m.under(item.when, () =>
+            m.each(
+              item.value,
+              (entry) =>
+                void (
+                  addListedEntry(m, offers, kind, entry, raw) ||
+                  doubts.push("some names are not known until the server runs")
+                ),
+            ),
+          );
         }
       });
       if (run.stopped) doubts.push(`it was cut short because ${run.stopped.why}`);
-      if (kind === "tool" && doubts[0] && !registered) offers.blindSpots.push({ what: `The tool list at ${where(raw.site)}`, why: doubts[0] });
+      if (kind === "tool" && doubts[0] && !registered)
+        offers.blindSpots.push({ what: `The tool list at ${where(raw.site)}`, why: doubts[0] });
     }
   }
   const [reader] = rawHandlersFor(m, "resources/read").filter((raw) => !raw.guessed);
@@ -190,7 +221,13 @@ export function addListed(m: Machine, offers: Offers): void {
 function addListedEntry(m: Machine, offers: Offers, kind: Offer["kind"], entry: Value, raw: RawHandler): boolean {
   const read = (key: string) => get(m, entry, key);
   const uri = read("uri") ?? read("uriTemplate");
-  const parts = { title: read("title"), description: read("description"), uri, schema: read("inputSchema"), annotations: read("annotations") };
+  const parts = {
+    title: read("title"),
+    description: read("description"),
+    uri,
+    schema: read("inputSchema"),
+    annotations: read("annotations"),
+  };
   const names = m.options(read("name") ?? uri);
   for (const { value: name, when } of names) {
     if (typeof name !== "string") continue;
@@ -198,7 +235,21 @@ function addListedEntry(m: Machine, offers: Offers, kind: Offer["kind"], entry: 
     const registered = offers.all.get(`${kind} ${name}`);
     if (registered?.call && !registered.byShape && m.registry.registrations.length > 0) continue;
     const site = (entry instanceof Obj && entry.madeAt) || raw.site;
-    offers.add(m, { kind, name, site, when: here, byShape: false, listed: true, face: () => faceOf(m, parts, false), call: rawCaller(m, kind, name, here) });
+    offers.add(m, {
+      kind,
+      name,
+      site,
+      when: here,
+      byShape: false,
+      listed: true,
+      face: () => faceOf(m, parts, false),
+      call: rawCaller(m, kind, name, here),
+    });
   }
-  return isNullish(entry) || names.every(({ value }) => typeof value === "string" || (isNullish(value) && !(entry instanceof Unknown) && names.length > 1));
+  return (
+    isNullish(entry) ||
+    names.every(
+      ({ value }) => typeof value === "string" || (isNullish(value) && !(entry instanceof Unknown) && names.length > 1),
+    )
+  );
 }

@@ -4,7 +4,7 @@ import { undecided } from "../core/compare.ts";
 import type { Cond } from "../core/conditions.ts";
 import { field } from "../core/heap.ts";
 import type { Machine } from "../core/machine.ts";
-import { type Source, exactly } from "../core/marks.ts";
+import { exactly, type Source } from "../core/marks.ts";
 import type { Unknown, Value } from "../core/values.ts";
 
 export interface Request {
@@ -20,7 +20,8 @@ export interface Request {
 }
 
 export const headersOf = (m: Machine): Unknown => m.singleton(headersOf, () => exactly(m.registry.request, "object"));
-export const queryOf = (m: Machine): Unknown => m.singleton(queryOf, () => exactly(m.registry.request.child("query"), "object"));
+export const queryOf = (m: Machine): Unknown =>
+  m.singleton(queryOf, () => exactly(m.registry.request.child("query"), "object"));
 
 const HEADER: Record<Guard, string> = { credential: "authorization", host: "host", origin: "origin" };
 const CREDENTIAL = /auth|token|key|secret|cookie|password|credential/;
@@ -32,5 +33,7 @@ export function isAbout(guard: Guard, source: Source): boolean {
 
 /** The condition that a library's own guard has let the request through. */
 export function passedGuard(m: Machine, guard: Guard): Cond {
-  return undecided(m, field(m, headersOf(m), HEADER[guard]) as Unknown, `guard at ${m.source.file}:${m.at}`, { kind: "member" });
+  return undecided(m, field(m, headersOf(m), HEADER[guard]) as Unknown, `guard at ${m.source.file}:${m.at}`, {
+    kind: "member",
+  });
 }

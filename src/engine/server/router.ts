@@ -53,8 +53,11 @@ class Exchange {
 
   throughFramework({ kind, guards, authenticate }: NonNullable<Socket["builtIn"]>): void {
     const m = this.#m;
-    for (const guard of ["credential", "host", "origin"] as const) m.assume(m.logic.or(not(guards[guard] ?? NEVER), passedGuard(m, guard)));
-    m.each(authenticate, (check) => (isFunction(check) ? void m.assume(truthy(m, awaited(m, this.#call(check, "node")))) : undefined));
+    for (const guard of ["credential", "host", "origin"] as const)
+      m.assume(m.logic.or(not(guards[guard] ?? NEVER), passedGuard(m, guard)));
+    m.each(authenticate, (check) =>
+      isFunction(check) ? void m.assume(truthy(m, awaited(m, this.#call(check, "node")))) : undefined,
+    );
     m.run.reaches.push({ kind, site: m.site(), when: m.pc });
   }
 
@@ -81,17 +84,25 @@ class Exchange {
         m.under(m.logic.and(layer.when, this.#applies(layer, prefix)), () => {
           m.source = layer.site.source;
           m.at = layer.site.at;
-          this.through(layer.handler, app.style, layer.exact ? prefix : mountPoint(prefix, layer.paths?.[0]), depth + 1, layer.hook);
+          this.through(
+            layer.handler,
+            app.style,
+            layer.exact ? prefix : mountPoint(prefix, layer.paths?.[0]),
+            depth + 1,
+            layer.hook,
+          );
         });
       }
     } else if (middleware) {
       for (const guard of middleware.guards) m.assume(passedGuard(m, guard));
     } else if (isFunction(handler)) {
-      if ((closureOf(handler)?.def.lower().params.length ?? 0) < ERROR_HANDLER_PARAMETERS) this.#runHandler(handler, style, hook);
+      if ((closureOf(handler)?.def.lower().params.length ?? 0) < ERROR_HANDLER_PARAMETERS)
+        this.#runHandler(handler, style, hook);
     } else if (handler instanceof Unknown || externalOf(handler)) {
       const external = externalOf(handler);
       const described = external?.library !== undefined && !(handler instanceof Unknown);
-      if (!described) m.run.unknownMiddleware.add(external ? nameOf(external) : "a function that could not be resolved");
+      if (!described)
+        m.run.unknownMiddleware.add(external ? nameOf(external) : "a function that could not be resolved");
     }
   }
 
@@ -126,7 +137,10 @@ class Exchange {
     const method = layer.method ? equal(m, this.#request.method, layer.method) : ALWAYS;
     const patterns = (layer.paths ?? [""]).map((path) => mountPoint(prefix, path));
     if (patterns.includes("") && !(layer.exact && layer.paths)) return method;
-    const fits = (path: string) => patterns.some((pattern) => (layer.exact && layer.paths ? path === (pattern || "/") : `${path}/`.startsWith(`${pattern}/`)));
+    const fits = (path: string) =>
+      patterns.some((pattern) =>
+        layer.exact && layer.paths ? path === (pattern || "/") : `${path}/`.startsWith(`${pattern}/`),
+      );
     const paths = m.options(this.#request.path).filter(({ value }) => typeof value === "string" && fits(value));
     return m.logic.and(method, anyOf(m, paths));
   }

@@ -13,7 +13,8 @@ export interface FlowEvent extends Pick<Flow, "role" | "before" | "after" | "ear
   route: { site: Site; note: string }[];
 }
 
-export interface EffectEvent extends Pick<Effect, "kind" | "action" | "api" | "text" | "method" | "traits" | "variables"> {
+export interface EffectEvent
+  extends Pick<Effect, "kind" | "action" | "api" | "text" | "method" | "traits" | "variables"> {
   site: Site;
   when: Cond;
   flows: Map<string, FlowEvent>;
@@ -50,7 +51,15 @@ export class Run {
 
   noteEffect(m: Machine, effect: Omit<EffectEvent, "when" | "flows">): EffectEvent {
     this.activity++;
-    const key = [effect.site.source.file, effect.site.at, effect.kind, effect.action, effect.method, effect.traits, effect.text].join("\0");
+    const key = [
+      effect.site.source.file,
+      effect.site.at,
+      effect.kind,
+      effect.action,
+      effect.method,
+      effect.traits,
+      effect.text,
+    ].join("\0");
     const event = this.effects.get(key) ?? { ...effect, when: NEVER, flows: new Map() };
     event.when = m.logic.or(event.when, m.reached());
     this.effects.set(key, event);

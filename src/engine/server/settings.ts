@@ -12,7 +12,8 @@ const AMBIENT = /^(HOME|PATH|USER|LOGNAME|PWD|SHELL|LANG)$/;
 export const ARGUMENTS = "arguments";
 
 /** That there are words on the command line goes without saying, once one is named. */
-export const telling = (settings: string[]): string[] => (settings.length > 1 ? settings.filter((name) => name !== ARGUMENTS) : settings);
+export const telling = (settings: string[]): string[] =>
+  settings.length > 1 ? settings.filter((name) => name !== ARGUMENTS) : settings;
 
 export class Settings {
   /** `defaults`: all that is not supplied is unset. `unknown`: each setting may be there or not. */
@@ -65,7 +66,10 @@ export class Settings {
   /** The fewest settings under which `cond` can hold, and the condition that exactly those are given. */
   nearestDefault(m: Machine, cond: Cond): { settings: string[]; only: Cond } {
     if (this.atoms.size === 0) return { settings: [], only: ALWAYS };
-    const best = new Map<Cond, string[] | null>([[ALWAYS, []], [NEVER, null]]);
+    const best = new Map<Cond, string[] | null>([
+      [ALWAYS, []],
+      [NEVER, null],
+    ]);
     const cheapest = (node: Cond): string[] | null => {
       if (best.has(node)) return best.get(node) ?? null;
       const { meaning, ifFalse, ifTrue } = m.logic.split(node);

@@ -12,13 +12,20 @@ const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "schema", "inp
 
 function firstOf(m: Machine, object: Value, keys: string[], fits: (value: Value) => boolean): Value {
   if (!(object instanceof Obj)) return undefined;
-  return keys.filter((key) => findSlot(m, object, key) !== MISSING).map((key) => get(m, object, key)).find(fits);
+  return keys
+    .filter((key) => findSlot(m, object, key) !== MISSING)
+    .map((key) => get(m, object, key))
+    .find(fits);
 }
 
 const isClosure = (value: Value) => closureOf(value) !== undefined;
 const isText = (value: Value) => typeof value === "string" || value instanceof Template;
 
-function shaped(m: Machine, fields: Pick<Registration, "name" | "description" | "schema" | "handler">, definition: Value): Registration {
+function shaped(
+  m: Machine,
+  fields: Pick<Registration, "name" | "description" | "schema" | "handler">,
+  definition: Value,
+): Registration {
   return {
     ...fields,
     kind: "tool",
@@ -42,7 +49,9 @@ export function registerByShape(m: Machine, call: Call): void {
   const handler = call.args.findLast(isClosure);
   if (!REGISTERS_TOOL.test(call.name ?? "") || typeof name !== "string" || !handler) return;
   const config = others.find((value) => isOfType(m, value, "object"));
-  const schema = firstOf(m, config, SCHEMA_KEYS, (value) => value instanceof Obj) ?? others.find((value) => isOfType(m, value, "schema"));
+  const schema =
+    firstOf(m, config, SCHEMA_KEYS, (value) => value instanceof Obj) ??
+    others.find((value) => isOfType(m, value, "schema"));
   const description = others.find(isText) ?? firstOf(m, config, ["description"], isText);
   m.registry.registrations.push(shaped(m, { name, description, schema, handler }, config));
 }
@@ -60,6 +69,8 @@ export function toolsByShape(m: Machine): Registration[] {
     const name = firstOf(m, object, ["name"], (value) => typeof value === "string") ?? keys.get(object);
     const handler = firstOf(m, object, HANDLER_KEYS, isClosure);
     const schema = firstOf(m, object, SCHEMA_KEYS, (value) => typeof value === "object" && value !== null);
-    return name && handler && schema ? [shaped(m, { name, description: get(m, object, "description"), schema, handler }, object)] : [];
+    return name && handler && schema
+      ? [shaped(m, { name, description: get(m, object, "description"), schema, handler }, object)]
+      : [];
   });
 }

@@ -50,12 +50,16 @@ function settle(world: World): void {
     if (requests.has(socket)) continue;
     const run = new Run("request");
     // A request may never come, so what it changes is guarded like any other branch.
-    requests.set(socket, bounded(m, run, m.logic.and(socket.when, m.logic.atom()), LIMITS.startupSteps, () => sendRequest(m, socket)));
+    requests.set(
+      socket,
+      bounded(m, run, m.logic.and(socket.when, m.logic.atom()), LIMITS.startupSteps, () => sendRequest(m, socket)),
+    );
   }
   if (!hasHandlers(world)) adoptHandWrittenDispatch(m, requests);
 }
 
-export const hasHandlers = ({ m }: World): boolean => m.registry.registrations.length + m.registry.rawHandlers.length > 0;
+export const hasHandlers = ({ m }: World): boolean =>
+  m.registry.registrations.length + m.registry.rawHandlers.length > 0;
 
 /** When the server gets as far as taking messages. */
 export function serving({ m, requests }: World): Cond {
@@ -63,22 +67,29 @@ export function serving({ m, requests }: World): Cond {
   return anyOf(m, [...m.registry.served, ...sockets]);
 }
 
-const STARTS_SERVER = /^(default|main|run|start|serve|(create|make|build|start|run|get|setup|init)\w*(server|mcp)\w*|\w*server)$/i;
+const STARTS_SERVER =
+  /^(default|main|run|start|serve|(create|make|build|start|run|get|setup|init)\w*(server|mcp)\w*|\w*server)$/i;
 const STARTING_METHODS = ["init", "initialize", "start", "run"];
 
 /** For a package that only exports its server: calls the exports that would make or start it. */
 export function enterExports(world: World): void {
   const { m, exports } = world;
-  const names = exports instanceof Obj && !exports.callable ? ownKeys(m, exports).filter((name) => STARTS_SERVER.test(name)) : ["default"];
+  const names =
+    exports instanceof Obj && !exports.callable
+      ? ownKeys(m, exports).filter((name) => STARTS_SERVER.test(name))
+      : ["default"];
   for (const name of names.slice(0, LIMITS.entries)) {
     during(world, ALWAYS, () => {
       const exported = closureOf(exports) ? exports : get(m, exports, name);
       const def = closureOf(exported)?.def;
       if (!(exported instanceof Obj) || !def || m.registry.entered.has(def)) return;
       const args = [filled(), filled()];
-      const made = exported.slots.has("prototype") ? construct(m, exported, { self: undefined, args }) : awaited(m, callFunction(m, exported, ...args));
+      const made = exported.slots.has("prototype")
+        ? construct(m, exported, { self: undefined, args })
+        : awaited(m, callFunction(m, exported, ...args));
       for (const method of STARTING_METHODS) {
-        if (made instanceof Obj && findSlot(m, made, method) !== MISSING) invokeMethod(m, made, method, { self: made, args: [] });
+        if (made instanceof Obj && findSlot(m, made, method) !== MISSING)
+          invokeMethod(m, made, method, { self: made, args: [] });
       }
     });
     settle(world);

@@ -5,7 +5,17 @@ import { truthy, whether } from "../core/compare.ts";
 import { ALWAYS, type Cond, NEVER } from "../core/conditions.ts";
 import { itemsOf } from "../core/lists.ts";
 import type { Machine } from "../core/machine.ts";
-import { type Call, type External, Host, hostOf, isFunction, isList, isNullish, type Obj, type Value } from "../core/values.ts";
+import {
+  type Call,
+  type External,
+  Host,
+  hostOf,
+  isFunction,
+  isList,
+  isNullish,
+  type Obj,
+  type Value,
+} from "../core/values.ts";
 import { callLater, offerCallbacks } from "../library/callbacks.ts";
 import { instanceOf } from "../library/externals.ts";
 import { type Select, selecting } from "../library/select.ts";
@@ -63,14 +73,24 @@ export function playWebRole(m: Machine, role: WebRole, member: Member, call: Cal
 }
 
 function addLayer(m: Machine, app: App | undefined, layer: Pick<Layer, "handler"> & Partial<Layer>): void {
-  app?.layers.push({ paths: undefined, exact: false, method: undefined, hook: false, when: m.reached(), site: m.site(), ...layer });
+  app?.layers.push({
+    paths: undefined,
+    exact: false,
+    method: undefined,
+    hook: false,
+    when: m.reached(),
+    site: m.site(),
+    ...layer,
+  });
 }
 
 function makeApp(m: Machine, role: WebRole & { role: "app" }, select: Select, handle: Obj): void {
   const app = new App(role.style);
   handle.host = app;
   if (role.guards) {
-    const local = whether(m, select(role.unguardedIf), (host) => (isNullish(host) || LOOPBACK.has(host as string) ? ALWAYS : NEVER));
+    const local = whether(m, select(role.unguardedIf), (host) =>
+      isNullish(host) || LOOPBACK.has(host as string) ? ALWAYS : NEVER,
+    );
     const when = m.logic.or(local, truthy(m, select(role.guardedIf)));
     addLayer(m, app, { handler: m.object(undefined, new Middleware(role.guards)), when });
   }
@@ -83,14 +103,25 @@ function addRoute(m: Machine, role: WebRole & { role: "route" }, select: Select,
   const path = select(role.path);
   const given = (isList(path) ? itemsOf(m, path) : m.options(path)).map((option) => option.value);
   // A path that is not known is kept as one path of its own, so that middleware and route on the same one still meet.
-  const named = given.flatMap((value) => (isNullish(value) || isFunction(value) ? [] : [typeof value === "string" ? value : "/(a path from the settings)"]));
-  const paths = named.length === 0 || named.some((text) => /^\/?(\*|\{\*\w*\}|\(\.\*\))$/.test(text)) ? undefined : named;
+  const named = given.flatMap((value) =>
+    isNullish(value) || isFunction(value) ? [] : [typeof value === "string" ? value : "/(a path from the settings)"],
+  );
+  const paths =
+    named.length === 0 || named.some((text) => /^\/?(\*|\{\*\w*\}|\(\.\*\))$/.test(text)) ? undefined : named;
   const add = (value: Value, when: Cond): void => {
     for (const option of m.options(value)) {
       const here = m.logic.and(when, option.when);
-      if (isList(option.value)) for (const item of itemsOf(m, option.value)) add(item.value, m.logic.and(here, item.when));
+      if (isList(option.value))
+        for (const item of itemsOf(m, option.value)) add(item.value, m.logic.and(here, item.when));
       else if (typeof option.value === "object" && option.value !== null && !given.includes(option.value)) {
-        addLayer(m, app, { handler: option.value, paths, exact: role.exact === true, method: role.method, hook: role.hook === true, when: here });
+        addLayer(m, app, {
+          handler: option.value,
+          paths,
+          exact: role.exact === true,
+          method: role.method,
+          hook: role.hook === true,
+          when: here,
+        });
       }
     }
   };
@@ -108,8 +139,17 @@ function listen(m: Machine, role: WebRole & { role: "listen" }, select: Select, 
   const websocket = role.websocket && { verify: select(role.verify) };
   // A WebSocket server without a port of its own shares the socket of an HTTP server.
   const shared = role.websocket && isNullish(port);
-  m.registry.sockets.push({ app, style: role.style, websocket, host: shared ? SHARED_SOCKET : select(role.host), port, site: m.site(), when: m.reached() });
-  for (const callback of call.args) if (isFunction(callback) && callback !== given) callLater(m, callback, { self: call.self, args: [] });
+  m.registry.sockets.push({
+    app,
+    style: role.style,
+    websocket,
+    host: shared ? SHARED_SOCKET : select(role.host),
+    port,
+    site: m.site(),
+    when: m.reached(),
+  });
+  for (const callback of call.args)
+    if (isFunction(callback) && callback !== given) callLater(m, callback, { self: call.self, args: [] });
   if (!role.websocket && hostOf(app, App)) result.host = hostOf(app, App);
   return result;
 }

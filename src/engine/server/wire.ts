@@ -23,21 +23,30 @@ function exchange(m: Machine, channel: Channel, method: Value, params: Value): A
   m.pc = pc;
   m.run.message = undefined;
   return m.run.replies.flatMap(({ value, when }) =>
-    m.options(get(m, value, "result")).filter((option) => option.value instanceof Obj).map((option) => ({ value: option.value, when: m.logic.and(when, option.when) })),
+    m
+      .options(get(m, value, "result"))
+      .filter((option) => option.value instanceof Obj)
+      .map((option) => ({ value: option.value, when: m.logic.and(when, option.when) })),
   );
 }
 
 export function adoptHandWrittenDispatch(m: Machine, requests: Map<Socket, Run>): void {
   const channels: [Channel, Run | undefined][] = m.registry.channels.map((channel) => [channel, undefined]);
   for (const [socket, run] of requests) {
-    if (run.reaches.length === 0) channels.push([{ kind: "http", deliver: () => sendRequest(m, socket), site: socket.site, when: socket.when }, run]);
+    if (run.reaches.length === 0)
+      channels.push([
+        { kind: "http", deliver: () => sendRequest(m, socket), site: socket.site, when: socket.when },
+        run,
+      ]);
   }
   let adopted = false;
   for (const [channel, request] of channels) {
     bounded(m, new Run("request"), channel.when, LIMITS.startupSteps, () => {
       const greetings = exchange(m, channel, "initialize", fromJson(m, GREETING));
       exchange(m, channel, "notifications/initialized", m.object());
-      const lists = exchange(m, channel, "tools/list", m.object()).filter(({ value }) => get(m, value, "tools") !== undefined);
+      const lists = exchange(m, channel, "tools/list", m.object()).filter(
+        ({ value }) => get(m, value, "tools") !== undefined,
+      );
       if (lists.length === 0) return;
       m.registry.name ??= get(m, get(m, merge(m, greetings), "serverInfo"), "name");
       const { kind, site } = channel;
@@ -53,7 +62,18 @@ function adopt(m: Machine, channel: Channel): void {
   const handler = m.native((_, { args: [request] }) => {
     const replies = exchange(m, channel, get(m, request, "method"), get(m, request, "params"));
     // Of several replies on one path, the last is taken.
-    return replies.reduce((earlier: Value, { value, when }) => m.choose(earlier === undefined ? ALWAYS : when, value, earlier), undefined);
+    return replies.reduce(
+      (earlier: Value, { value, when }) => m.choose(earlier === undefined ? ALWAYS : when, value, earlier),
+      undefined,
+    );
   });
-  for (const method of METHODS) m.registry.rawHandlers.push({ method, handler, external: undefined, site: channel.site, when: channel.when, guessed: true });
+  for (const method of METHODS)
+    m.registry.rawHandlers.push({
+      method,
+      handler,
+      external: undefined,
+      site: channel.site,
+      when: channel.when,
+      guessed: true,
+    });
 }

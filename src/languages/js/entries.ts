@@ -5,8 +5,10 @@ import type { Program } from "./program.ts";
 import { isRecord } from "./resolve.ts";
 
 const CODE = /(?<!\.d)\.[cm]?[jt]sx?$/;
-const NOT_SHIPPED = /(^|\/)(__\w+__|tests?|specs?|e2e|examples?|samples?|demos?|fixtures?|mocks?|docs?|bench(marks?)?|coverage|templates?|evals?)\/|[.-](test|spec|example|stories)\.\w+$|(^|\/)test[-_]/;
-const STARTS_SERVER = /new (?:[\w$]+\.)?(?:StdioServerTransport|SSEServerTransport|\w*StreamableHTTPServerTransport|FastMCP|MCPServer)\b|\bserveStdio\)?\(|\bcreateMcpHandler\)?\(|(?:case|===?) ?["']tools\/call["']/;
+const NOT_SHIPPED =
+  /(^|\/)(__\w+__|tests?|specs?|e2e|examples?|samples?|demos?|fixtures?|mocks?|docs?|bench(marks?)?|coverage|templates?|evals?)\/|[.-](test|spec|example|stories)\.\w+$|(^|\/)test[-_]/;
+const STARTS_SERVER =
+  /new (?:[\w$]+\.)?(?:StdioServerTransport|SSEServerTransport|\w*StreamableHTTPServerTransport|FastMCP|MCPServer)\b|\bserveStdio\)?\(|\bcreateMcpHandler\)?\(|(?:case|===?) ?["']tools\/call["']/;
 const USUAL_NAMES = ["index", "server", "main", "src/index", "src/server", "src/main", "dist/index", "build/index"];
 const SCRIPT_FILE = /[\w./@-]+\.[cm]?[jt]s\b/g;
 
@@ -16,24 +18,46 @@ export const isCode = (file: string): boolean => CODE.test(file);
 export function declaredEntries(program: Program): { commands: string[]; fallbacks: string[] } {
   const { resolver } = program;
   const { bin, scripts, module } = resolver.config(`${PACKAGE_ROOT}/package.json`);
-  const found = (names: unknown[]) => [...new Set(names.flatMap((name) => (typeof name === "string" ? (resolver.file(posix.join(PACKAGE_ROOT, name)) ?? []) : [])))];
-  const started = isRecord(scripts) && typeof scripts.start === "string" ? (scripts.start.match(SCRIPT_FILE) ?? []) : [];
+  const found = (names: unknown[]) => [
+    ...new Set(
+      names.flatMap((name) => (typeof name === "string" ? (resolver.file(posix.join(PACKAGE_ROOT, name)) ?? []) : [])),
+    ),
+  ];
+  const started =
+    isRecord(scripts) && typeof scripts.start === "string" ? (scripts.start.match(SCRIPT_FILE) ?? []) : [];
   const library = resolver.inPackage(PACKAGE_ROOT, ".");
-  const fallbacks = [...found(started), ...(library ? [library] : []), ...found([module, ...USUAL_NAMES])].filter(isCode);
-  return { commands: found(isRecord(bin) ? Object.values(bin) : [bin]).filter((path) => !/\.(json|sh|py|exe|cmd)$/.test(path)), fallbacks: [...new Set(fallbacks)] };
+  const fallbacks = [...found(started), ...(library ? [library] : []), ...found([module, ...USUAL_NAMES])].filter(
+    isCode,
+  );
+  return {
+    commands: found(isRecord(bin) ? Object.values(bin) : [bin]).filter((path) => !/\.(json|sh|py|exe|cmd)$/.test(path)),
+    fallbacks: [...new Set(fallbacks)],
+  };
 }
 
 /** The same file in a source folder and in each build of it has the same stem. */
-const stemOf = (path: string) => path.slice(PACKAGE_ROOT.length).replace(/^(\/(src|source|dist|build|lib|out|esm|cjs|commonjs|es|bundle))+/, "").replace(CODE, "");
+const stemOf = (path: string) =>
+  path
+    .slice(PACKAGE_ROOT.length)
+    .replace(/^(\/(src|source|dist|build|lib|out|esm|cjs|commonjs|es|bundle))+/, "")
+    .replace(CODE, "");
 
 export function undeclaredEntries(program: Program, reached: ReadonlySet<string>): string[] {
   const stems = new Set([...reached].map(stemOf));
-  const candidates = [...program.files.paths()].filter((path) => path.startsWith(`${PACKAGE_ROOT}/`) && !path.includes("/node_modules/") && isCode(path) && !NOT_SHIPPED.test(path.slice(PACKAGE_ROOT.length)));
+  const candidates = [...program.files.paths()].filter(
+    (path) =>
+      path.startsWith(`${PACKAGE_ROOT}/`) &&
+      !path.includes("/node_modules/") &&
+      isCode(path) &&
+      !NOT_SHIPPED.test(path.slice(PACKAGE_ROOT.length)),
+  );
   // A build is what runs, so it comes before the source that it was made from.
   const isSource = (path: string) => Number(/\.[cm]?tsx?$/.test(path));
-  return candidates.sort((left, right) => isSource(left) - isSource(right)).filter((path) => {
-    if (stems.has(stemOf(path)) || !STARTS_SERVER.test(program.files.read(path) ?? "")) return false;
-    stems.add(stemOf(path));
-    return true;
-  });
+  return candidates
+    .sort((left, right) => isSource(left) - isSource(right))
+    .filter((path) => {
+      if (stems.has(stemOf(path)) || !STARTS_SERVER.test(program.files.read(path) ?? "")) return false;
+      stems.add(stemOf(path));
+      return true;
+    });
 }

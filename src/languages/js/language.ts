@@ -31,7 +31,11 @@ export function javascript(program: Program): Language {
     natives: nativesFor(program, loaderOf),
     requestArguments,
     runOwnFile(m, words) {
-      const paths = words.slice(0, 4).flatMap((word) => (typeof word === "string" && /\.[cm]?[jt]s$/.test(word) ? [program.resolver.file(posix.normalize(word))] : []));
+      const paths = words
+        .slice(0, 4)
+        .flatMap((word) =>
+          typeof word === "string" && /\.[cm]?[jt]s$/.test(word) ? [program.resolver.file(posix.normalize(word))] : [],
+        );
       const path = paths.find((found) => found !== undefined && found !== loaderOf(m).main);
       if (path) m.registry.defer(m, () => start(m, path));
       return path !== undefined;

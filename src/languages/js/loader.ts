@@ -7,9 +7,20 @@ import type { Machine } from "../../engine/core/machine.ts";
 import { isInput, marksOf } from "../../engine/core/marks.ts";
 import { anyOf } from "../../engine/core/merge.ts";
 import { render, toText } from "../../engine/core/text.ts";
-import { Deferred, externalOf, filled, Host, hostOf, MISSING, Obj, type Scope, type Single, type Value } from "../../engine/core/values.ts";
-import { addTextFlows } from "../../engine/library/flows.ts";
+import {
+  Deferred,
+  externalOf,
+  filled,
+  Host,
+  hostOf,
+  MISSING,
+  Obj,
+  type Scope,
+  type Single,
+  type Value,
+} from "../../engine/core/values.ts";
 import { importLibrary } from "../../engine/library/externals.ts";
+import { addTextFlows } from "../../engine/library/flows.ts";
 import { fromJson } from "../../engine/library/json.ts";
 import { LIMITS } from "../../engine/limits.ts";
 import { HOLE } from "../../model/evidence.ts";
@@ -29,7 +40,8 @@ export class Namespace extends Host {
     if (key === "__esModule") return true;
     if (key === "default") return MISSING;
     // A library seems to have every member, so the package's own modules are asked first.
-    const ordered = () => this.stars.toSorted((left, right) => Number(!!externalOf(left)) - Number(!!externalOf(right)));
+    const ordered = () =>
+      this.stars.toSorted((left, right) => Number(!!externalOf(left)) - Number(!!externalOf(right)));
     return this.#search(() => ordered().reduce((found: Value, star) => found ?? get(m, star, key), undefined));
   }
 
@@ -73,14 +85,19 @@ export class Loader {
 
   import(specifier: Value, style: string, from: string): Value {
     const m = this.#m;
-    return m.each(toText(m, specifier), (name) => (typeof name === "string" ? this.#importByName(name, style, from) : this.#importComputed(name, from)));
+    return m.each(toText(m, specifier), (name) =>
+      typeof name === "string" ? this.#importByName(name, style, from) : this.#importComputed(name, from),
+    );
   }
 
   makeRequire(from: string): Obj {
     const m = this.#m;
     const require = m.native((_, { args }) => this.import(args[0], "require", from));
     require.slots.set("main", new Deferred(() => this.#loaded.get(this.main)?.module));
-    require.slots.set("resolve", m.native((_, { args }) => this.program.resolver.resolve(render(m, args[0]), from) ?? filled([], "string")));
+    require.slots.set(
+      "resolve",
+      m.native((_, { args }) => this.program.resolver.resolve(render(m, args[0]), from) ?? filled([], "string")),
+    );
     return require;
   }
 
@@ -89,14 +106,22 @@ export class Loader {
     const name = findLibrary(specifier) ? specifier : specifier.replace(/^node:/, "");
     if (name === "globalThis") return globalObject(m);
     if (name === "process") return processObject(m);
-    const isDescribed = name !== specifier || style === "library" || (findLibrary(name) && !this.program.files.mounts.has(packageNameOf(name)));
+    const isDescribed =
+      name !== specifier ||
+      style === "library" ||
+      (findLibrary(name) && !this.program.files.mounts.has(packageNameOf(name)));
     const path = isDescribed ? undefined : this.program.resolver.resolve(specifier, from);
     if (path) return style === "static" && this.#isInsideVendored(from) ? this.#lazily(path) : this.#load(path);
     if (!/^(\.|\/|#|file:|[@~]\/)/.test(name)) return importLibrary(m, name);
     const what = name.startsWith(".") ? this.program.files.nameOf(posix.resolve(posix.dirname(from), name)) : name;
     const isOptional = style !== "static" && m.catcher?.allowance;
     if (isOptional && name.endsWith(".json")) m.raise(filled());
-    else if (!name.endsWith(".json")) this.program.miss(what, `${m.source.file} imports it, but it is not in the package`, !isOptional && m.run.phase === "startup");
+    else if (!name.endsWith(".json"))
+      this.program.miss(
+        what,
+        `${m.source.file} imports it, but it is not in the package`,
+        !isOptional && m.run.phase === "startup",
+      );
     return filled();
   }
 
@@ -116,12 +141,27 @@ export class Loader {
     const m = this.#m;
     const text = render(m, specifier);
     if (marksOf(m, specifier).some(isInput)) {
-      const event = m.run.noteEffect(m, { kind: "code", api: "import", site: m.site(), text, traits: [], variables: [] });
+      const event = m.run.noteEffect(m, {
+        kind: "code",
+        api: "import",
+        site: m.site(),
+        text,
+        traits: [],
+        variables: [],
+      });
       addTextFlows(m, event, specifier, "text");
     }
-    const [prefix = "", suffix = "", ...more] = posix.resolve(posix.dirname(from), text.replace(/^file:\/\//, "")).split(HOLE);
-    const candidates = text.startsWith(HOLE) || more.length > 0 ? [] : [...this.program.files.paths()].filter((path) => path.startsWith(prefix) && path.endsWith(suffix) && /(?<!\.d)\.[cm]?[jt]s$/.test(path));
-    if (candidates.length > 0 && candidates.length <= LIMITS.alternatives) return m.each(anyOfValues(m, candidates), (path) => this.#load(String(path)));
+    const [prefix = "", suffix = "", ...more] = posix
+      .resolve(posix.dirname(from), text.replace(/^file:\/\//, ""))
+      .split(HOLE);
+    const candidates =
+      text.startsWith(HOLE) || more.length > 0
+        ? []
+        : [...this.program.files.paths()].filter(
+            (path) => path.startsWith(prefix) && path.endsWith(suffix) && /(?<!\.d)\.[cm]?[jt]s$/.test(path),
+          );
+    if (candidates.length > 0 && candidates.length <= LIMITS.alternatives)
+      return m.each(anyOfValues(m, candidates), (path) => this.#load(String(path)));
     const { file, line } = m.source.locate(m.at);
     this.program.miss(`The module loaded at ${file}:${line}`, "its name is not known until the server runs", false);
     return filled();
@@ -136,17 +176,33 @@ export class Loader {
 
   #run(path: string): Loaded {
     const m = this.#m;
-    const loaded: Loaded = { module: m.object({ exports: m.object(), filename: path, parent: path === this.main ? null : m.object() }), finished: ALWAYS };
+    const loaded: Loaded = {
+      module: m.object({ exports: m.object(), filename: path, parent: path === this.main ? null : m.object() }),
+      finished: ALWAYS,
+    };
     this.#loaded.set(path, loaded);
     const isCode = !/\.(json|node|wasm|css|html|md|txt|ya?ml)$/.test(path);
     const code = isCode ? this.program.module(path) : undefined;
-    if (code instanceof ParseError) this.program.miss(this.program.files.nameOf(path), `it does not parse: ${code.message}`, m.run.phase !== "handler");
+    if (code instanceof ParseError)
+      this.program.miss(
+        this.program.files.nameOf(path),
+        `it does not parse: ${code.message}`,
+        m.run.phase !== "handler",
+      );
     if (!code || code instanceof ParseError) {
       const data = path.endsWith(".json") ? fromJson(m, this.program.resolver.json(path)) : undefined;
-      loaded.module.slots.set("exports", data ?? (/\.(md|txt|html)$/.test(path) ? this.program.files.read(path) : undefined) ?? filled());
+      loaded.module.slots.set(
+        "exports",
+        data ?? (/\.(md|txt|html)$/.test(path) ? this.program.files.read(path) : undefined) ?? filled(),
+      );
       return loaded;
     }
-    if (code.isVendored) this.program.miss(`Top-level code in ${code.source.file}`, "it is a bundle of libraries, and only the parts that the server uses were followed", false);
+    if (code.isVendored)
+      this.program.miss(
+        `Top-level code in ${code.source.file}`,
+        "it is a bundle of libraries, and only the parts that the server uses were followed",
+        false,
+      );
     m.source = code.source;
     execute(m, this.#scopeFor(path, code, loaded.module), code.body);
     loaded.finished = m.logic.or(m.pc, anyOf(m, m.frame.returns));
@@ -159,12 +215,28 @@ export class Loader {
     const scope = m.scope(outer);
     const exports = module.slots.get("exports") as Obj;
     const require = this.makeRequire(path);
-    const meta = m.object({ url: `file://${path}`, dirname: posix.dirname(path), filename: path, main: path === this.main, require });
+    const meta = m.object({
+      url: `file://${path}`,
+      dirname: posix.dirname(path),
+      filename: path,
+      main: path === this.main,
+      require,
+    });
     meta.slots.set("resolve", require.slots.get("resolve"));
-    const bindings = { module, exports, require, __filename: path, __dirname: posix.dirname(path), this: exports, "%meta": meta, "%exports": exports };
+    const bindings = {
+      module,
+      exports,
+      require,
+      __filename: path,
+      __dirname: posix.dirname(path),
+      this: exports,
+      "%meta": meta,
+      "%exports": exports,
+    };
     for (const [name, value] of Object.entries(bindings)) outer.slots.set(name, value);
     if (code.isModule) exports.host = new Namespace();
-    for (const [name, local] of code.exports) exports.slots.set(name, new Deferred(() => readVariable(m, scope, local)));
+    for (const [name, local] of code.exports)
+      exports.slots.set(name, new Deferred(() => readVariable(m, scope, local)));
     return scope;
   }
 }

@@ -1,5 +1,5 @@
 // Parsing. A large file is first only outlined: its top-level pieces are parsed one by one, as they are needed.
-import { type ParserOptions, parseSync, type Program } from "oxc-parser";
+import { type ParserOptions, type Program, parseSync } from "oxc-parser";
 import { once } from "../../ir/build.ts";
 
 export type Statement = Program["body"][number];
@@ -47,7 +47,9 @@ export function parseFile(file: string, text: string): Parsed {
   }
   const [error] = result.errors;
   if (error && result.program.body.length === 0) throw new ParseError(describeError(text, error));
-  const pieces = result.program.body.map((node): Piece => ({ start: node.start, end: node.end, role: "other", parse: () => ({ node, base: 0 }) }));
+  const pieces = result.program.body.map(
+    (node): Piece => ({ start: node.start, end: node.end, role: "other", parse: () => ({ node, base: 0 }) }),
+  );
   return { outlined: false, isModule: result.program.body.some((node) => isModuleSyntax(node.type)), pieces };
 }
 
@@ -93,17 +95,32 @@ function outlineOf(file: string, text: string, options: ParserOptions): Parsed |
     const slice = (start: number, end: number, prefix = ""): Piece["parse"] =>
       once(() => {
         const code = prefix + text.slice(start, end);
-        const parsed = (sourceType: "module" | "script") => parseSync(file, code, { ...options, sourceType }).program.body[0];
+        const parsed = (sourceType: "module" | "script") =>
+          parseSync(file, code, { ...options, sourceType }).program.body[0];
         const node = parsed("module") ?? parsed("script");
         return node && { node, base: start - prefix.length };
       });
     const pieces = statements.flatMap((node): Piece[] => {
       const { start, end, type } = node;
       if (type === "VariableDeclaration") {
-        return [...(node.declarations ?? [])].map(({ start, end, id, init }) => ({ start, end, name: id?.name, role: roleOf(init), parse: slice(start, end, "var ") }));
+        return [...(node.declarations ?? [])].map(({ start, end, id, init }) => ({
+          start,
+          end,
+          name: id?.name,
+          role: roleOf(init),
+          parse: slice(start, end, "var "),
+        }));
       }
       const declares = /^(Function|Class)/.test(type);
-      return [{ start, end, name: declares ? node.id?.name : undefined, role: declares ? "pure" : isModuleSyntax(type) ? "module" : "other", parse: slice(start, end) }];
+      return [
+        {
+          start,
+          end,
+          name: declares ? node.id?.name : undefined,
+          role: declares ? "pure" : isModuleSyntax(type) ? "module" : "other",
+          parse: slice(start, end),
+        },
+      ];
     });
     return { outlined: true, isModule: pieces.some((piece) => piece.role === "module"), pieces };
   } finally {

@@ -22,7 +22,12 @@ export class Program {
   readonly #followed: ReadonlySet<string>;
   readonly #hooks: AnalysisHooks;
 
-  constructor(files: PackageFiles, unparseable: ReadonlySet<string>, followed: ReadonlySet<string>, hooks: AnalysisHooks) {
+  constructor(
+    files: PackageFiles,
+    unparseable: ReadonlySet<string>,
+    followed: ReadonlySet<string>,
+    hooks: AnalysisHooks,
+  ) {
     this.files = files;
     this.resolver = new Resolver(files);
     this.#unparseable = unparseable;
@@ -51,7 +56,11 @@ export class Program {
     if (text === undefined) return new ParseError("it could not be read");
     this.#hooks.onParse?.(name);
     try {
-      return lowerModule(new SourceFile(name, text), parseFile(name, text), { all: libraries, find: findLibrary, followed: this.#followed });
+      return lowerModule(new SourceFile(name, text), parseFile(name, text), {
+        all: libraries,
+        find: findLibrary,
+        followed: this.#followed,
+      });
     } catch (error) {
       if (error instanceof ParseError) return error;
       if (error instanceof RangeError) return new ParseError("it is nested too deeply");

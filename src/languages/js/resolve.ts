@@ -9,8 +9,13 @@ const EXTENSIONS = [".js", ".ts", ".mjs", ".cjs", ".mts", ".cts", ".tsx", ".jsx"
 const CONDITIONS = ["node", "import", "require", "default", "module", "source"];
 const BUILD_FOLDER = /\/(?:dist|build|out|lib|bin)(?:\/(?:esm|cjs|src|node))*\//;
 
-export const isRecord = (value: unknown): value is Config => typeof value === "object" && value !== null && !Array.isArray(value);
-export const packageNameOf = (specifier: string): string => specifier.split("/").slice(0, specifier.startsWith("@") ? 2 : 1).join("/");
+export const isRecord = (value: unknown): value is Config =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+export const packageNameOf = (specifier: string): string =>
+  specifier
+    .split("/")
+    .slice(0, specifier.startsWith("@") ? 2 : 1)
+    .join("/");
 
 export class Resolver {
   readonly #files: PackageFiles;
@@ -57,7 +62,8 @@ export class Resolver {
 
   inPackage(folder: string, subpath: string): string | undefined {
     const { exports } = this.config(`${folder}/package.json`);
-    const bySubpath = isRecord(exports) && Object.keys(exports).some((key) => key.startsWith(".")) ? exports : { ".": exports };
+    const bySubpath =
+      isRecord(exports) && Object.keys(exports).some((key) => key.startsWith(".")) ? exports : { ".": exports };
     return this.#mapped(bySubpath, subpath, folder) ?? this.file(posix.join(folder, subpath));
   }
 
@@ -68,12 +74,19 @@ export class Resolver {
 
   #built(path: string, depth = 0): string | undefined {
     const stem = path.replace(/\.[cm]?jsx?$/, "");
-    const candidates = [path, ...EXTENSIONS.map((extension) => path + extension), ...[".ts", ".mts", ".cts", ".tsx"].map((extension) => stem + extension)];
+    const candidates = [
+      path,
+      ...EXTENSIONS.map((extension) => path + extension),
+      ...[".ts", ".mts", ".cts", ".tsx"].map((extension) => stem + extension),
+    ];
     const found = candidates.find((candidate) => this.#files.has(candidate));
     if (found || depth > 1) return found;
     const { main } = this.#files.has(`${path}/package.json`) ? this.config(`${path}/package.json`) : {};
     const entry = typeof main === "string" ? posix.join(path, main) : undefined;
-    return (entry && (this.#built(entry, depth + 1) ?? this.#sourceOf(entry))) ?? (depth === 0 ? this.#built(posix.join(path, "index"), 2) : undefined);
+    return (
+      (entry && (this.#built(entry, depth + 1) ?? this.#sourceOf(entry))) ??
+      (depth === 0 ? this.#built(posix.join(path, "index"), 2) : undefined)
+    );
   }
 
   #sourceOf(path: string): string | undefined {
@@ -84,8 +97,16 @@ export class Resolver {
     const built = out !== undefined && inside.startsWith(out) ? out : BUILD_FOLDER.exec(inside)?.[0];
     if (built === undefined || !inside.startsWith(built)) return undefined;
     const rest = inside.slice(built.length);
-    const roots = [...(typeof rootDir === "string" ? [rootDir] : []), `${home}/src`, home, `${home}/source`, `${home}/lib`];
-    return roots.flatMap((root) => [rest, rest.replace(/\.[cm]?js$/, "")].map((name) => this.#built(posix.join(root, name), 1))).find(Boolean);
+    const roots = [
+      ...(typeof rootDir === "string" ? [rootDir] : []),
+      `${home}/src`,
+      home,
+      `${home}/source`,
+      `${home}/lib`,
+    ];
+    return roots
+      .flatMap((root) => [rest, rest.replace(/\.[cm]?js$/, "")].map((name) => this.#built(posix.join(root, name), 1)))
+      .find(Boolean);
   }
 
   #homeOf(path: string): string {
@@ -96,18 +117,30 @@ export class Resolver {
   #compilerOptions(path: string, depth = 0): Config {
     const { compilerOptions, extends: bases } = this.config(path);
     const folder = posix.dirname(path);
-    const inherited = [bases].flat().flatMap((base) => (typeof base === "string" && depth < 4 ? [this.#compilerOptions(posix.resolve(folder, base.replace(/(\.json)?$/, ".json")), depth + 1)] : []));
+    const inherited = [bases]
+      .flat()
+      .flatMap((base) =>
+        typeof base === "string" && depth < 4
+          ? [this.#compilerOptions(posix.resolve(folder, base.replace(/(\.json)?$/, ".json")), depth + 1)]
+          : [],
+      );
     const own = isRecord(compilerOptions) ? { ...compilerOptions } : {};
-    for (const key of ["baseUrl", "outDir", "rootDir"]) if (typeof own[key] === "string") own[key] = posix.resolve(folder, own[key]);
+    for (const key of ["baseUrl", "outDir", "rootDir"])
+      if (typeof own[key] === "string") own[key] = posix.resolve(folder, own[key]);
     return Object.assign({}, ...inherited, own, own.paths ? { pathsBase: folder } : {});
   }
 
   #alias(specifier: string, home: string): string | undefined {
-    const path = ["tsconfig.json", "jsconfig.json"].map((name) => `${home}/${name}`).find((candidate) => this.#files.has(candidate));
+    const path = ["tsconfig.json", "jsconfig.json"]
+      .map((name) => `${home}/${name}`)
+      .find((candidate) => this.#files.has(candidate));
     if (!path) return undefined;
     const { paths, baseUrl, pathsBase } = this.#compilerOptions(path);
     const mapped = this.#mapped(paths, specifier, String(baseUrl ?? pathsBase));
-    return mapped ?? (typeof baseUrl === "string" && specifier.includes("/") ? this.#built(posix.join(baseUrl, specifier)) : undefined);
+    return (
+      mapped ??
+      (typeof baseUrl === "string" && specifier.includes("/") ? this.#built(posix.join(baseUrl, specifier)) : undefined)
+    );
   }
 
   /** Looks a name up in an `exports`, `imports` or `paths` table. */
@@ -115,9 +148,16 @@ export class Resolver {
     if (!isRecord(table)) return undefined;
     for (const pattern of Object.keys(table).sort((left, right) => right.indexOf("*") - left.indexOf("*"))) {
       const [prefix = "", suffix] = pattern.split("*");
-      if (suffix === undefined ? name !== pattern : Object.hasOwn(table, name) || !name.startsWith(prefix) || !name.endsWith(suffix)) continue;
+      if (
+        suffix === undefined
+          ? name !== pattern
+          : Object.hasOwn(table, name) || !name.startsWith(prefix) || !name.endsWith(suffix)
+      )
+        continue;
       const middle = name.slice(prefix.length, name.length - (suffix?.length ?? 0));
-      const found = targetsOf(table[pattern]).map((target) => this.file(posix.join(folder, target.replaceAll("*", middle)))).find(Boolean);
+      const found = targetsOf(table[pattern])
+        .map((target) => this.file(posix.join(folder, target.replaceAll("*", middle))))
+        .find(Boolean);
       if (found) return found;
     }
     return undefined;

@@ -3,7 +3,13 @@ import { arg, argIf, defineLibrary, find, first, literal, type Member, maker, op
 
 const INERT = { step: { kind: "inert" } } as const;
 const started: Member = { directory: option("cwd"), data: option("input"), returns: "ChildProcess#" };
-const spawns: Member = { effect: "process", program: arg(0), args: argIf(1, "list"), shellIf: option("shell"), ...started };
+const spawns: Member = {
+  effect: "process",
+  program: arg(0),
+  args: argIf(1, "list"),
+  shellIf: option("shell"),
+  ...started,
+};
 const shell: Member = { effect: "shell", text: arg(0), ...started };
 
 const childProcess = defineLibrary(["child_process"], {
@@ -38,9 +44,13 @@ const globals = defineLibrary(["globalThis"], {
   "Coder#.encode|decode": { native: "bytes" },
   btoa: { carries: arg(0), ...INERT },
   atob: { carries: arg(0), step: { kind: "decode" } },
-  "Blob|File|Uint8Array|Uint16Array|Uint32Array|Int8Array|Int16Array|Int32Array|Float32Array|Float64Array|ArrayBuffer|SharedArrayBuffer|DataView.**": { mixes: true },
+  "Blob|File|Uint8Array|Uint16Array|Uint32Array|Int8Array|Int16Array|Int32Array|Float32Array|Float64Array|ArrayBuffer|SharedArrayBuffer|DataView.**":
+    { mixes: true },
   "Response.json": { native: "note-reply", returns: "Opaque#" },
-  "Response|ReadableStream|WritableStream|TransformStream|Event|CustomEvent|MessageChannel|FinalizationRegistry.**": { returns: "Opaque#", callbacks: "never" },
+  "Response|ReadableStream|WritableStream|TransformStream|Event|CustomEvent|MessageChannel|FinalizationRegistry.**": {
+    returns: "Opaque#",
+    callbacks: "never",
+  },
   "Date|Intl|performance|AbortController|AbortSignal|Atomics|WebAssembly.**": {},
   "Date#|AbortController#|Opaque#|Timeout#|Date()|Intl.**": {},
   "console.**": { callbacks: "never" },
@@ -75,14 +85,22 @@ export const nodeListen: Member = {
 const http = defineLibrary(["http", "https", "http2"], {
   "request|get": outgoing,
   connect: { effect: "http", text: arg(0), returns: "Stream#" },
-  "createServer|createSecureServer|Server": { web: { role: "app", style: "node", handler: first(find("function"), arg(-1)) }, returns: "Server#" },
+  "createServer|createSecureServer|Server": {
+    web: { role: "app", style: "node", handler: first(find("function"), arg(-1)) },
+    returns: "Server#",
+  },
   "Server#.listen": nodeListen,
   "Server#.on|addListener": { web: { role: "route", event: arg(0), handlers: arg(1) } },
   "Stream#.pipe": { carries: arg(0) },
   "Server#|Stream#|Agent#|Agent|STATUS_CODES|globalAgent.**": {},
 });
 
-const connects: Member = { effect: "http", host: first(option("host"), argIf(1, "text")), text: literal(""), returns: "Socket#" };
+const connects: Member = {
+  effect: "http",
+  host: first(option("host"), argIf(1, "text")),
+  text: literal(""),
+  returns: "Socket#",
+};
 
 const net = defineLibrary(["net", "tls"], {
   "connect|createConnection": connects,
@@ -143,21 +161,63 @@ export default [
   url,
   util,
   events,
-  defineLibrary(["os"], { platform: { native: "platform" }, "homedir|tmpdir": { native: "folder" }, EOL: { value: "\n" }, "**": {} }),
+  defineLibrary(["os"], {
+    platform: { native: "platform" },
+    "homedir|tmpdir": { native: "folder" },
+    EOL: { value: "\n" },
+    "**": {},
+  }),
   defineLibrary(["module"], { createRequire: { native: "create-require" }, "**": {} }),
   defineLibrary(["readline", "readline/promises"], { createInterface: { native: "lines" }, "**": {} }),
   defineLibrary(["async_hooks"], { AsyncLocalStorage: { native: "async-storage" }, "**": {} }),
-  defineLibrary(["querystring"], { "stringify|encode": { native: "query-string" }, escape: { is: "encodeURIComponent", module: "globalThis" }, "**": { mixes: true } }),
+  defineLibrary(["querystring"], {
+    "stringify|encode": { native: "query-string" },
+    escape: { is: "encodeURIComponent", module: "globalThis" },
+    "**": { mixes: true },
+  }),
   defineLibrary(["buffer"], { "Buffer|Blob|File|atob|btoa": { is: "*", module: "globalThis" }, "**": {} }),
   defineLibrary(["timers"], { "*": { is: "*", module: "globalThis" } }),
-  defineLibrary(["assert", "assert/strict"], { "": { native: "assert" }, ok: { native: "assert" }, strict: { is: "" }, "**": {} }),
-  defineLibrary(["worker_threads"], { isMainThread: { value: true }, Worker: { effect: "process", program: literal("node"), args: rest(0), returns: "Worker#" }, "**": {} }),
+  defineLibrary(["assert", "assert/strict"], {
+    "": { native: "assert" },
+    ok: { native: "assert" },
+    strict: { is: "" },
+    "**": {},
+  }),
+  defineLibrary(["worker_threads"], {
+    isMainThread: { value: true },
+    Worker: { effect: "process", program: literal("node"), args: rest(0), returns: "Worker#" },
+    "**": {},
+  }),
   defineLibrary(["node:sqlite"], {
     DatabaseSync: { effect: "file", action: "read", text: arg(0), returns: "Database#" },
-    "Database#.exec": { effect: "sql", text: arg(0), traits: { "multiple-statements": true, "read-only-connection": { if: maker(option("readOnly")) } } },
-    "Database#.prepare": { effect: "sql", text: arg(0), returns: "Statement#", traits: { "read-only-connection": { if: maker(option("readOnly")) } } },
+    "Database#.exec": {
+      effect: "sql",
+      text: arg(0),
+      traits: { "multiple-statements": true, "read-only-connection": { if: maker(option("readOnly")) } },
+    },
+    "Database#.prepare": {
+      effect: "sql",
+      text: arg(0),
+      returns: "Statement#",
+      traits: { "read-only-connection": { if: maker(option("readOnly")) } },
+    },
     "Database#|Statement#.**": {},
   }),
   defineLibrary(["stream", "stream/*", "zlib", "string_decoder", "punycode"], { "**": { mixes: true } }),
-  defineLibrary(["process", "timers/promises", "perf_hooks", "tty", "v8", "console", "constants", "cluster", "diagnostics_channel", "inspector", "dgram"], { "**": {} }),
+  defineLibrary(
+    [
+      "process",
+      "timers/promises",
+      "perf_hooks",
+      "tty",
+      "v8",
+      "console",
+      "constants",
+      "cluster",
+      "diagnostics_channel",
+      "inspector",
+      "dgram",
+    ],
+    { "**": {} },
+  ),
 ];

@@ -1,8 +1,17 @@
 // Node's files and paths.
 import { arg, defineLibrary, first, type Member, option, rest } from "../define.ts";
 
-const both = (names: string) => names.split("|").flatMap((name) => [name, `${name}Sync`]).join("|");
-const onPath = (action: Member["action"], more: Member = {}): Member => ({ effect: "file", action, text: arg(0), ...more });
+const both = (names: string) =>
+  names
+    .split("|")
+    .flatMap((name) => [name, `${name}Sync`])
+    .join("|");
+const onPath = (action: Member["action"], more: Member = {}): Member => ({
+  effect: "file",
+  action,
+  text: arg(0),
+  ...more,
+});
 const toSecond = (action: Member["action"]): Member => onPath(action, { also: [{ text: arg(1), action: "write" }] });
 
 const fs = defineLibrary(["fs", "fs/promises"], {
@@ -32,7 +41,10 @@ const fs = defineLibrary(["fs", "fs/promises"], {
   "Handle#.**": {},
 });
 
-const step = (kind: "path-normalize" | "path-parent" | "path-extension"): Member => ({ carries: arg(0), step: { kind } });
+const step = (kind: "path-normalize" | "path-parent" | "path-extension"): Member => ({
+  carries: arg(0),
+  step: { kind },
+});
 
 const path = defineLibrary(["path", "path/posix", "path/win32"], {
   "posix|win32": { is: "" },
@@ -52,7 +64,13 @@ const path = defineLibrary(["path", "path/posix", "path/win32"], {
   delimiter: { value: ":" },
 });
 
-const search: Member = { effect: "file", action: "read", text: first(option("cwd"), arg(0)), data: rest(0), native: "glob" };
+const search: Member = {
+  effect: "file",
+  action: "read",
+  text: first(option("cwd"), arg(0)),
+  data: rest(0),
+  native: "glob",
+};
 
 const glob = defineLibrary(["glob", "fast-glob", "globby", "tinyglobby"], {
   "": search,

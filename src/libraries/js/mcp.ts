@@ -1,18 +1,48 @@
 // The MCP SDKs and frameworks.
-import { arg, argIf, defineLibrary, type Fingerprint, find, first, literal, type McpRole, type Member, maker, option, type RegisterRole, type Selector } from "../define.ts";
+import {
+  arg,
+  argIf,
+  defineLibrary,
+  type Fingerprint,
+  find,
+  first,
+  literal,
+  type McpRole,
+  type Member,
+  maker,
+  option,
+  type RegisterRole,
+  type Selector,
+} from "../define.ts";
 import { expressApp } from "./web.ts";
 
-const registers = (kind: RegisterRole["kind"], fields: Omit<RegisterRole, "role" | "kind">): Member => ({ mcp: { role: "register", kind, ...fields } });
-const inConfig = (index: number) => ({ name: arg(0), title: arg(index, "title"), description: arg(index, "description"), handler: arg(-1) });
+const registers = (kind: RegisterRole["kind"], fields: Omit<RegisterRole, "role" | "kind">): Member => ({
+  mcp: { role: "register", kind, ...fields },
+});
+const inConfig = (index: number) => ({
+  name: arg(0),
+  title: arg(index, "title"),
+  description: arg(index, "description"),
+  handler: arg(-1),
+});
 const CALLBACK = ["arguments", "Context#"];
 const RESOURCE_CALLBACK = ["uri", "arguments!", "Context#"];
 
 const transport = (kind: "stdio" | "sse" | "streamable-http" | "websocket"): Member => ({
-  mcp: { role: "transport", kind, protectedIf: option("enableDnsRebindingProtection"), hosts: option("allowedHosts"), origins: option("allowedOrigins") },
+  mcp: {
+    role: "transport",
+    kind,
+    protectedIf: option("enableDnsRebindingProtection"),
+    hosts: option("allowedHosts"),
+    origins: option("allowedOrigins"),
+  },
   returns: "Transport#",
 });
 
-const server = (returns: string): Member => ({ mcp: { role: "server", name: arg(0, "name"), instructions: arg(1, "instructions") }, returns });
+const server = (returns: string): Member => ({
+  mcp: { role: "server", name: arg(0, "name"), instructions: arg(1, "instructions") },
+  returns,
+});
 
 const REQUESTS = {
   ListTools: "tools/list",
@@ -28,16 +58,46 @@ const sdkMembers: Record<string, Member> = {
   McpServer: server("McpServer#"),
   Server: server("Server#"),
   "McpServer#.server": { is: "Server#" },
-  "McpServer#.registerTool": registers("tool", { ...inConfig(1), schema: arg(1, "inputSchema"), annotations: arg(1, "annotations"), passes: CALLBACK }),
-  "McpServer#.experimental.tasks.registerToolTask": registers("tool", { ...inConfig(1), schema: arg(1, "inputSchema"), annotations: arg(1, "annotations"), handler: arg(2, "createTask"), passes: CALLBACK }),
-  "McpServer#.tool": registers("tool", { name: arg(0), description: argIf(1, "text"), schema: find("schema", 1), annotations: argIf(-2, "options"), handler: arg(-1), passes: CALLBACK }),
+  "McpServer#.registerTool": registers("tool", {
+    ...inConfig(1),
+    schema: arg(1, "inputSchema"),
+    annotations: arg(1, "annotations"),
+    passes: CALLBACK,
+  }),
+  "McpServer#.experimental.tasks.registerToolTask": registers("tool", {
+    ...inConfig(1),
+    schema: arg(1, "inputSchema"),
+    annotations: arg(1, "annotations"),
+    handler: arg(2, "createTask"),
+    passes: CALLBACK,
+  }),
+  "McpServer#.tool": registers("tool", {
+    name: arg(0),
+    description: argIf(1, "text"),
+    schema: find("schema", 1),
+    annotations: argIf(-2, "options"),
+    handler: arg(-1),
+    passes: CALLBACK,
+  }),
   "McpServer#.registerPrompt": registers("prompt", { ...inConfig(1), schema: arg(1, "argsSchema"), passes: CALLBACK }),
-  "McpServer#.prompt": registers("prompt", { name: arg(0), description: argIf(1, "text"), schema: find("schema", 1), handler: arg(-1), passes: CALLBACK }),
-  "McpServer#.registerResource|resource": registers("resource", { ...inConfig(2), uri: arg(1), passes: RESOURCE_CALLBACK }),
+  "McpServer#.prompt": registers("prompt", {
+    name: arg(0),
+    description: argIf(1, "text"),
+    schema: find("schema", 1),
+    handler: arg(-1),
+    passes: CALLBACK,
+  }),
+  "McpServer#.registerResource|resource": registers("resource", {
+    ...inConfig(2),
+    uri: arg(1),
+    passes: RESOURCE_CALLBACK,
+  }),
   "Server#.setRequestHandler": { mcp: { role: "raw-handler", method: arg(0), handler: arg(-1) } },
   "McpServer#|Server#.connect": { mcp: { role: "connect", transport: arg(0) } },
   "Server#.getClientCapabilities": { native: "client-capabilities" },
-  ...Object.fromEntries(Object.entries(REQUESTS).map(([name, method]) => [`${name}RequestSchema.method`, { value: method }])),
+  ...Object.fromEntries(
+    Object.entries(REQUESTS).map(([name, method]) => [`${name}RequestSchema.method`, { value: method }]),
+  ),
   "*.parse": { carries: arg(0) },
   ResourceTemplate: { native: "uri-template" },
   "completable|fromJsonSchema|toNodeHandler|toWebRequest": { carries: arg(0), callbacks: "never" },
@@ -45,7 +105,8 @@ const sdkMembers: Record<string, Member> = {
 
   StdioServerTransport: transport("stdio"),
   SSEServerTransport: transport("sse"),
-  "StreamableHTTPServerTransport|NodeStreamableHTTPServerTransport|WebStandardStreamableHTTPServerTransport|StreamableHTTPTransport|PerRequestHTTPServerTransport": transport("streamable-http"),
+  "StreamableHTTPServerTransport|NodeStreamableHTTPServerTransport|WebStandardStreamableHTTPServerTransport|StreamableHTTPTransport|PerRequestHTTPServerTransport":
+    transport("streamable-http"),
   "Transport#.handleRequest|handlePostMessage|handleMessage": { mcp: { role: "handle" } },
   serveStdio: { mcp: { role: "serve-stdio", factory: arg(0) } },
   createMcpHandler: { mcp: { role: "http-handler", factory: arg(0) } },
@@ -56,13 +117,36 @@ const sdkMembers: Record<string, Member> = {
   "hostHeaderValidationResponse|originValidationResponse": { native: "guard-response" },
   "validateHostHeader|validateOriginHeader": { native: "guard-result" },
   "mcpAuthRouter|mcpAuthMetadataRouter": { web: { role: "middleware", guards: [] } },
-  "createMcpExpressApp|createMcpFastifyApp": { web: { role: "app", style: "node", guards: ["host"], unguardedIf: option("host"), guardedIf: option("allowedHosts") }, returns: "App#" },
-  createMcpHonoApp: { web: { role: "app", style: "context", guards: ["host"], unguardedIf: option("host"), guardedIf: option("allowedHosts") }, returns: "App#" },
+  "createMcpExpressApp|createMcpFastifyApp": {
+    web: {
+      role: "app",
+      style: "node",
+      guards: ["host"],
+      unguardedIf: option("host"),
+      guardedIf: option("allowedHosts"),
+    },
+    returns: "App#",
+  },
+  createMcpHonoApp: {
+    web: {
+      role: "app",
+      style: "context",
+      guards: ["host"],
+      unguardedIf: option("host"),
+      guardedIf: option("allowedHosts"),
+    },
+    returns: "App#",
+  },
   ...expressApp,
 
   // A server that is itself a client of another.
   "Client#.callTool|readResource|getPrompt|request": { effect: "service" },
-  StdioClientTransport: { effect: "process", program: option("command"), args: option("args"), directory: option("cwd") },
+  StdioClientTransport: {
+    effect: "process",
+    program: option("command"),
+    args: option("args"),
+    directory: option("cwd"),
+  },
   "StreamableHTTPClientTransport|SSEClientTransport|WebSocketClientTransport": { effect: "http", text: arg(0) },
   "**": {},
 };
@@ -72,15 +156,35 @@ const sdkFingerprints: Fingerprint[] = [
   { as: "Server", classWith: ["assertCapabilityForMethod", "getClientCapabilities"] },
   { as: "McpServer", classWith: ["setToolRequestHandlers", "connect"] },
   { as: "ResourceTemplate", classWith: ["uriTemplate", "listCallback"] },
-  { as: "StdioServerTransport", functionWith: ["StdioServerTransport already started"], maxLength: anySize, onlyClass: true },
-  { as: "SSEServerTransport", functionWith: ["SSEServerTransport already started"], maxLength: anySize, onlyClass: true },
+  {
+    as: "StdioServerTransport",
+    functionWith: ["StdioServerTransport already started"],
+    maxLength: anySize,
+    onlyClass: true,
+  },
+  {
+    as: "SSEServerTransport",
+    functionWith: ["SSEServerTransport already started"],
+    maxLength: anySize,
+    onlyClass: true,
+  },
   { as: "StreamableHTTPServerTransport", classWith: ["handleRequest", "handlePostRequest", "handleGetRequest"] },
   { as: "StreamableHTTPServerTransport", classWith: ["handleRequest", "closeSSEStream", "sessionId"] },
   { as: "serveStdio", functionWith: ["modern-only stdio connection", '"opening"'], maxLength: 40_000 },
 ];
 
 const sdk = defineLibrary(
-  ["@modelcontextprotocol/sdk/*", "@modelcontextprotocol/server/*", "@modelcontextprotocol/core/*", "@modelcontextprotocol/client/*", "@modelcontextprotocol/express", "@modelcontextprotocol/hono", "@modelcontextprotocol/fastify", "@modelcontextprotocol/server-legacy/*", "@hono/mcp"],
+  [
+    "@modelcontextprotocol/sdk/*",
+    "@modelcontextprotocol/server/*",
+    "@modelcontextprotocol/core/*",
+    "@modelcontextprotocol/client/*",
+    "@modelcontextprotocol/express",
+    "@modelcontextprotocol/hono",
+    "@modelcontextprotocol/fastify",
+    "@modelcontextprotocol/server-legacy/*",
+    "@hono/mcp",
+  ],
   sdkMembers,
   sdkFingerprints,
 );
@@ -93,12 +197,22 @@ const sdkForNode = defineLibrary(["@modelcontextprotocol/node"], {
 });
 
 const apps = defineLibrary(["@modelcontextprotocol/ext-apps/*"], {
-  registerAppTool: registers("tool", { ...inConfig(2), name: arg(1), schema: arg(2, "inputSchema"), annotations: arg(2, "annotations"), passes: CALLBACK }),
+  registerAppTool: registers("tool", {
+    ...inConfig(2),
+    name: arg(1),
+    schema: arg(2, "inputSchema"),
+    annotations: arg(2, "annotations"),
+    passes: CALLBACK,
+  }),
   registerAppResource: registers("resource", { ...inConfig(3), name: arg(1), uri: arg(2), passes: RESOURCE_CALLBACK }),
   "**": {},
 });
 
-const defined = (kind: RegisterRole["kind"], handler: string, more: Partial<RegisterRole>): Omit<RegisterRole, "role"> => ({
+const defined = (
+  kind: RegisterRole["kind"],
+  handler: string,
+  more: Partial<RegisterRole>,
+): Omit<RegisterRole, "role"> => ({
   kind,
   name: arg(0, "name"),
   description: arg(0, "description"),
@@ -108,7 +222,10 @@ const defined = (kind: RegisterRole["kind"], handler: string, more: Partial<Regi
 });
 
 function singleAndPlural(name: string, role: Omit<RegisterRole, "role">): Record<string, Member> {
-  return { [name]: { mcp: { role: "register", ...role } }, [`${name}s`]: { mcp: { role: "register", ...role, each: arg(0) } } };
+  return {
+    [name]: { mcp: { role: "register", ...role } },
+    [`${name}s`]: { mcp: { role: "register", ...role, each: arg(0) } },
+  };
 }
 
 const starts = (fields: Omit<McpRole & { role: "start" }, "role">): Member => ({ mcp: { role: "start", ...fields } });
@@ -117,8 +234,19 @@ const env = (name: string): Selector => ({ from: "variable", name });
 const fastmcp = defineLibrary(
   ["fastmcp/*", "litemcp"],
   {
-    "FastMCP|LiteMCP": { mcp: { role: "server", name: first(arg(0, "name"), argIf(0, "text")), instructions: arg(0, "instructions"), authenticate: arg(0, "authenticate") }, returns: "FastMCP#" },
-    ...singleAndPlural("FastMCP#.addTool", defined("tool", "execute", { schema: arg(0, "parameters"), annotations: arg(0, "annotations") })),
+    "FastMCP|LiteMCP": {
+      mcp: {
+        role: "server",
+        name: first(arg(0, "name"), argIf(0, "text")),
+        instructions: arg(0, "instructions"),
+        authenticate: arg(0, "authenticate"),
+      },
+      returns: "FastMCP#",
+    },
+    ...singleAndPlural(
+      "FastMCP#.addTool",
+      defined("tool", "execute", { schema: arg(0, "parameters"), annotations: arg(0, "annotations") }),
+    ),
     ...singleAndPlural("FastMCP#.addPrompt", defined("prompt", "load", {})),
     ...singleAndPlural("FastMCP#.addResource", defined("resource", "load", { uri: arg(0, "uri") })),
     ...singleAndPlural("FastMCP#.addResourceTemplate", defined("resource", "load", { uri: arg(0, "uriTemplate") })),
@@ -130,7 +258,12 @@ const fastmcp = defineLibrary(
       authenticatedIf: maker(arg(0, "auth")),
     }),
     UserError: { is: "Error", module: "globalThis" },
-    "imageContent|audioContent": { effect: "file", action: "read", text: arg(0, "path"), also: [{ text: arg(0, "url"), effect: "http" }] },
+    "imageContent|audioContent": {
+      effect: "file",
+      action: "read",
+      text: arg(0, "path"),
+      also: [{ text: arg(0, "url"), effect: "http" }],
+    },
     "**": {},
   },
   [{ as: "FastMCP", classWith: ["addTool", "addResourceTemplate", "sessions", "start"] }],
@@ -145,11 +278,20 @@ const framework = defineLibrary(["mcp-framework"], {
       network: { "http-stream": "streamable-http", sse: "sse" },
       host: first(maker(arg(0, "transport", "options", "host")), literal("127.0.0.1")),
       port: first(maker(arg(0, "transport", "options", "port")), literal(8080)),
-      authenticatedIf: first(maker(arg(0, "transport", "options", "auth")), maker(arg(0, "transport", "auth")), maker(arg(0, "auth"))),
+      authenticatedIf: first(
+        maker(arg(0, "transport", "options", "auth")),
+        maker(arg(0, "transport", "auth")),
+        maker(arg(0, "auth")),
+      ),
       originsIf: maker(arg(0, "transport", "options", "cors", "allowedOrigins")),
     }),
   },
-  "%Registrar#.addTool": { mcp: { role: "register", ...defined("tool", "execute", { schema: arg(0, "schema"), annotations: arg(0, "annotations") }) } },
+  "%Registrar#.addTool": {
+    mcp: {
+      role: "register",
+      ...defined("tool", "execute", { schema: arg(0, "schema"), annotations: arg(0, "annotations") }),
+    },
+  },
   "MCPTool#.fetch": { is: "fetch", module: "globalThis" },
   "**": {},
 });

@@ -2,7 +2,28 @@
 import { arg, defineLibrary, type Fingerprint, type Member } from "../define.ts";
 
 /** zod 3 makes each kind of schema in a short function that names it. */
-const ZOD_3 = ["String", "Number", "Boolean", "Null", "Undefined", "Any", "Unknown", "Never", "Array", "Object", "Union", "Intersection", "Tuple", "Record", "Lazy", "Literal", "Enum", "NativeEnum", "Optional", "Nullable"];
+const ZOD_3 = [
+  "String",
+  "Number",
+  "Boolean",
+  "Null",
+  "Undefined",
+  "Any",
+  "Unknown",
+  "Never",
+  "Array",
+  "Object",
+  "Union",
+  "Intersection",
+  "Tuple",
+  "Record",
+  "Lazy",
+  "Literal",
+  "Enum",
+  "NativeEnum",
+  "Optional",
+  "Nullable",
+];
 
 const zod = defineLibrary(
   ["zod/*", "zod-to-json-schema"],
@@ -12,7 +33,13 @@ const zod = defineLibrary(
     { as: "$constructor", functionWith: ["Symbol.hasInstance", "_zod", "traits"], maxLength: 5_000 },
     { as: "zodToJsonSchema", functionWith: ["OpenAI may not support schemas with unions as roots"], maxLength: 6_000 },
     { as: "toJSONSchema", functionWith: ["__shared", "_idmap"], maxLength: 3_000 },
-    ...ZOD_3.map((kind): Fingerprint => ({ as: kind.replace(/^./, (letter) => letter.toLowerCase()), functionWith: [`.Zod${kind}`, "typeName:", "new "], maxLength: 330 })),
+    ...ZOD_3.map(
+      (kind): Fingerprint => ({
+        as: kind.replace(/^./, (letter) => letter.toLowerCase()),
+        functionWith: [`.Zod${kind}`, "typeName:", "new "],
+        maxLength: 330,
+      }),
+    ),
   ],
 );
 
@@ -36,7 +63,13 @@ const commander = defineLibrary(
 
 const yargs = defineLibrary(
   ["yargs/*"],
-  { "": { native: "yargs" }, "Yargs|yargs": { is: "" }, hideBin: { native: "hide-bin" }, argv: { is: "argv", module: "yargs-parser" }, "*": sharedCommand },
+  {
+    "": { native: "yargs" },
+    "Yargs|yargs": { is: "" },
+    hideBin: { native: "hide-bin" },
+    argv: { is: "argv", module: "yargs-parser" },
+    "*": sharedCommand,
+  },
   [{ as: "", classWith: ["demandCommand", "parseSync", "showHelpOnFail"] }],
 );
 
@@ -48,10 +81,15 @@ export default [
   yargs,
   defineLibrary(["minimist", "mri", "yargs-parser"], { "": { native: "minimist" }, argv: {} }),
   defineLibrary(["meow", "cleye"], { "": { native: "flag-table" }, cli: { native: "flag-table" }, command: {} }),
-  defineLibrary(["yaml", "js-yaml"], { "parse|load|safeLoad": { native: "yaml", carries: arg(0), step: { kind: "decode" } }, "**": { mixes: true } }, [
-    { as: "", objectWith: ["load", "loadAll", "dump", "YAMLException"] },
-  ]),
-  defineLibrary(["json5", "jsonc-parser"], { parse: { is: "JSON.parse", module: "globalThis" }, "**": { mixes: true } }),
+  defineLibrary(
+    ["yaml", "js-yaml"],
+    { "parse|load|safeLoad": { native: "yaml", carries: arg(0), step: { kind: "decode" } }, "**": { mixes: true } },
+    [{ as: "", objectWith: ["load", "loadAll", "dump", "YAMLException"] }],
+  ),
+  defineLibrary(["json5", "jsonc-parser"], {
+    parse: { is: "JSON.parse", module: "globalThis" },
+    "**": { mixes: true },
+  }),
   defineLibrary(["toml", "@iarna/toml", "smol-toml", "ini"], { "**": { mixes: true } }),
   defineLibrary(["tsyringe", "inversify"], {
     "container.*": { native: "container" },
@@ -62,13 +100,30 @@ export default [
     "instanceCachingFactory|delay": { carries: arg(0), callbacks: "never" },
   }),
   // These check a value without changing it, and the engine does not read what they check.
-  defineLibrary(["ajv/*", "ajv-formats", "@sinclair/typebox/*", "typebox/*", "valibot", "@valibot/*", "arktype", "joi", "yup", "superstruct"], {
-    "parse|assert": { carries: arg(1) },
-    "**": { mixes: true, callbacks: "never" },
-  }),
+  defineLibrary(
+    [
+      "ajv/*",
+      "ajv-formats",
+      "@sinclair/typebox/*",
+      "typebox/*",
+      "valibot",
+      "@valibot/*",
+      "arktype",
+      "joi",
+      "yup",
+      "superstruct",
+    ],
+    {
+      "parse|assert": { carries: arg(1) },
+      "**": { mixes: true, callbacks: "never" },
+    },
+  ),
   defineLibrary(["lodash", "lodash-es", "lodash/*", "remeda", "underscore", "ramda", "es-toolkit/*"], {
     template: { effect: "template", text: arg(0) },
-    "cloneDeep|clone|memoize|once|debounce|throttle|omit|omitBy|pick|pickBy|uniq|compact": { carries: arg(0), callbacks: "never" },
+    "cloneDeep|clone|memoize|once|debounce|throttle|omit|omitBy|pick|pickBy|uniq|compact": {
+      carries: arg(0),
+      callbacks: "never",
+    },
     "merge|assign|extend": { is: "Object.assign", module: "globalThis" },
     "**": { mixes: true },
   }),

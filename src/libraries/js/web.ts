@@ -9,7 +9,12 @@ const middleware = (...guards: Guard[]): Member => ({ web: { role: "middleware",
 const app = (style: "node" | "context"): Member => ({ web: { role: "app", style }, returns: "App#" });
 
 export const expressApp: Record<string, Member> = {
-  ...Object.fromEntries(["get", "post", "put", "patch", "delete", "options", "head"].map((verb) => [`App#.${verb}`, route(verb.toUpperCase())])),
+  ...Object.fromEntries(
+    ["get", "post", "put", "patch", "delete", "options", "head"].map((verb) => [
+      `App#.${verb}`,
+      route(verb.toUpperCase()),
+    ]),
+  ),
   "App#.all": route(),
   "App#.use": use,
   "App#.listen": nodeListen,
@@ -19,10 +24,20 @@ export const expressApp: Record<string, Member> = {
 
 const express = defineLibrary(
   ["express", "polka", "connect", "restify"],
-  { "": app("node"), "Router|createServer": app("node"), "json|urlencoded|raw|text|static": middleware(), ...expressApp },
+  {
+    "": app("node"),
+    "Router|createServer": app("node"),
+    "json|urlencoded|raw|text|static": middleware(),
+    ...expressApp,
+  },
   [
     { as: "", functionWith: [".urlencoded=", ".Router=", ".application=", ".Route="], maxLength: 2_500, module: true },
-    { as: "", functionWith: [".urlencoded = ", ".Router = ", ".application = ", ".Route = "], maxLength: 5_000, module: true },
+    {
+      as: "",
+      functionWith: [".urlencoded = ", ".Router = ", ".application = ", ".Route = "],
+      maxLength: 5_000,
+      module: true,
+    },
   ],
 );
 
@@ -33,7 +48,13 @@ const fastify = defineLibrary(["fastify"], {
   "App#.addHook": { web: { role: "route", event: arg(0), handlers: arg(1), hook: true } },
   "App#.route": { web: { role: "route", path: option("url"), handlers: option("handler"), exact: true } },
   "App#.register": { native: "plug-in" },
-  "App#.listen": { web: { role: "listen", host: first(option("host"), argIf(1, "text"), literal("localhost")), port: first(option("port"), arg(0)) } },
+  "App#.listen": {
+    web: {
+      role: "listen",
+      host: first(option("host"), argIf(1, "text"), literal("localhost")),
+      port: first(option("port"), arg(0)),
+    },
+  },
 });
 
 const hono = defineLibrary(["hono", "hono/tiny", "hono/quick", "koa", "@koa/router", "koa-router"], {
@@ -50,12 +71,27 @@ const hono = defineLibrary(["hono", "hono/tiny", "hono/quick", "koa", "@koa/rout
 });
 
 const listensFor = (handler: Member["text"], host: Member["text"]): Member => ({
-  web: { role: "listen", app: handler, host: host ?? option("hostname"), port: first(option("port"), literal(3000)), style: "fetch" },
+  web: {
+    role: "listen",
+    app: handler,
+    host: host ?? option("hostname"),
+    port: first(option("port"), literal(3000)),
+    style: "fetch",
+  },
   returns: "Server#",
 });
 
 const ws = defineLibrary(["ws"], {
-  "WebSocketServer|Server": { web: { role: "listen", websocket: true, host: option("host"), port: option("port"), verify: option("verifyClient") }, returns: "Sockets#" },
+  "WebSocketServer|Server": {
+    web: {
+      role: "listen",
+      websocket: true,
+      host: option("host"),
+      port: option("port"),
+      verify: option("verifyClient"),
+    },
+    returns: "Sockets#",
+  },
   "Sockets#.on|once": { web: { role: "route", event: arg(0), handlers: arg(1) } },
   "": { effect: "http", text: arg(0), returns: "Socket#" },
   WebSocket: { is: "" },
@@ -69,11 +105,32 @@ export default [
   hono,
   ws,
   defineLibrary(["hono/*"], { "*": { is: "*", module: "hono" } }),
-  defineLibrary(["@hono/node-server", "@hono/node-server/*"], { serve: listensFor(first(option("fetch"), find("object")), undefined), "**": {} }),
+  defineLibrary(["@hono/node-server", "@hono/node-server/*"], {
+    serve: listensFor(first(option("fetch"), find("object")), undefined),
+    "**": {},
+  }),
   defineLibrary(
-    ["cors", "helmet", "body-parser", "compression", "morgan", "cookie-parser", "express-rate-limit", "pino-http", "multer", "@koa/cors", "koa-bodyparser", "@fastify/cors", "@fastify/helmet", "@fastify/rate-limit", "@fastify/formbody"],
+    [
+      "cors",
+      "helmet",
+      "body-parser",
+      "compression",
+      "morgan",
+      "cookie-parser",
+      "express-rate-limit",
+      "pino-http",
+      "multer",
+      "@koa/cors",
+      "koa-bodyparser",
+      "@fastify/cors",
+      "@fastify/helmet",
+      "@fastify/rate-limit",
+      "@fastify/formbody",
+    ],
     { "**": middleware() },
   ),
-  defineLibrary(["express-basic-auth", "express-jwt", "express-oauth2-jwt-bearer", "koa-jwt", "@fastify/bearer-auth"], { "**": middleware("credential") }),
+  defineLibrary(["express-basic-auth", "express-jwt", "express-oauth2-jwt-bearer", "koa-jwt", "@fastify/bearer-auth"], {
+    "**": middleware("credential"),
+  }),
   defineLibrary(["passport"], { authenticate: middleware("credential"), "**": middleware() }),
 ];

@@ -1,5 +1,18 @@
 import type * as Ast from "oxc-parser";
-import { assign, call, conditional, constant, declare, get, intrinsic, NOTHING, operator, run, sequence, variable } from "../../../ir/build.ts";
+import {
+  assign,
+  call,
+  conditional,
+  constant,
+  declare,
+  get,
+  intrinsic,
+  NOTHING,
+  operator,
+  run,
+  sequence,
+  variable,
+} from "../../../ir/build.ts";
 import type { Argument, CallExpr, Entry, Expr, Get, Stmt, Variable } from "../../../ir/ir.ts";
 import { lowerClass, lowerSuperCall } from "./classes.ts";
 import type { Context } from "./context.ts";
@@ -21,12 +34,22 @@ export function lowerExpression(cx: Context, node: Ast.Expression, name = ""): E
     case "ThisExpression":
       return THIS;
     case "TemplateLiteral": {
-      const parts = node.quasis.flatMap((quasi, index) => [constant(quasi.value.cooked ?? ""), ...node.expressions.slice(index, index + 1).map(lower)]);
+      const parts = node.quasis.flatMap((quasi, index) => [
+        constant(quasi.value.cooked ?? ""),
+        ...node.expressions.slice(index, index + 1).map(lower),
+      ]);
       return parts.length === 1 ? (parts[0] as Expr) : { kind: "concat", parts, at };
     }
     case "TaggedTemplateExpression": {
-      const texts = (kind: "cooked" | "raw"): Expr => ({ kind: "array", items: node.quasi.quasis.map((quasi) => ({ value: constant(quasi.value[kind] ?? "") })) });
-      return call(lower(node.tag), [intrinsic("template-strings", [texts("cooked"), texts("raw")], at), ...node.quasi.expressions.map(lower)], at);
+      const texts = (kind: "cooked" | "raw"): Expr => ({
+        kind: "array",
+        items: node.quasi.quasis.map((quasi) => ({ value: constant(quasi.value[kind] ?? "") })),
+      });
+      return call(
+        lower(node.tag),
+        [intrinsic("template-strings", [texts("cooked"), texts("raw")], at), ...node.quasi.expressions.map(lower)],
+        at,
+      );
     }
     case "MemberExpression":
       return lowerMember(cx, node);
@@ -66,7 +89,10 @@ export function lowerExpression(cx: Context, node: Ast.Expression, name = ""): E
       if (cx.yieldAwaits) return operator("await", [value], at);
       if (!node.delegate) return operator("yield", [value], at);
       const item = cx.temporary();
-      return sequence([{ kind: "each", name: item, iterable: value, body: [run(operator("yield", [variable(item)], at))], at }], NOTHING);
+      return sequence(
+        [{ kind: "each", name: item, iterable: value, body: [run(operator("yield", [variable(item)], at))], at }],
+        NOTHING,
+      );
     }
     case "ImportExpression":
       return { kind: "import", specifier: lower(node.source), style: "dynamic", at };
@@ -86,24 +112,39 @@ export function lowerExpression(cx: Context, node: Ast.Expression, name = ""): E
 }
 
 const LOGICAL = { "&&": "and", "||": "or", "??": "nullish" } as const;
-const logical = (symbol: keyof typeof LOGICAL, left: Expr, right: Expr): Expr => ({ kind: "logical", operator: LOGICAL[symbol], left, right });
+const logical = (symbol: keyof typeof LOGICAL, left: Expr, right: Expr): Expr => ({
+  kind: "logical",
+  operator: LOGICAL[symbol],
+  left,
+  right,
+});
 
 export function lowerKey(cx: Context, key: Ast.PropertyKey, computed: boolean): Expr {
   if (key.type === "PrivateIdentifier") return constant(`%#${key.name}`);
   return key.type === "Identifier" && !computed ? constant(key.name) : lowerExpression(cx, key);
 }
 
-export const nameOfKey = (key: Ast.PropertyKey): string => (key.type === "Identifier" || key.type === "PrivateIdentifier" ? key.name : key.type === "Literal" ? String(key.value) : "");
+export const nameOfKey = (key: Ast.PropertyKey): string =>
+  key.type === "Identifier" || key.type === "PrivateIdentifier"
+    ? key.name
+    : key.type === "Literal"
+      ? String(key.value)
+      : "";
 
 function lowerMember(cx: Context, node: Ast.MemberExpression): Get {
-  const object = node.object.type === "Super" ? intrinsic("super", [variable("%super"), THIS], cx.at(node)) : lowerExpression(cx, node.object);
+  const object =
+    node.object.type === "Super"
+      ? intrinsic("super", [variable("%super"), THIS], cx.at(node))
+      : lowerExpression(cx, node.object);
   return get(object, lowerKey(cx, node.property, node.computed), cx.at(node.property));
 }
 
 export function lowerArguments(cx: Context, nodes: readonly (Ast.Argument | null)[]): Argument[] {
   return nodes.map((node) => {
     if (!node) return { value: NOTHING };
-    return node.type === "SpreadElement" ? { value: lowerExpression(cx, node.argument), spread: true } : { value: lowerExpression(cx, node) };
+    return node.type === "SpreadElement"
+      ? { value: lowerExpression(cx, node.argument), spread: true }
+      : { value: lowerExpression(cx, node) };
   });
 }
 
@@ -119,8 +160,16 @@ function lowerCall(cx: Context, node: Ast.CallExpression): Expr {
   const compiledAsync = lowerAsyncHelper(cx, node);
   if (compiledAsync) return compiledAsync;
   // A chain of calls spans lines, and each call is where its method's name is.
-  const at = cx.at(callee.type === "MemberExpression" && callee.object.type === "CallExpression" ? callee.property : node);
-  const made: CallExpr = { kind: "call", callee: lowerExpression(cx, callee), args: lowerArguments(cx, node.arguments), mode: isOptional(node) ? "optional" : "plain", at };
+  const at = cx.at(
+    callee.type === "MemberExpression" && callee.object.type === "CallExpression" ? callee.property : node,
+  );
+  const made: CallExpr = {
+    kind: "call",
+    callee: lowerExpression(cx, callee),
+    args: lowerArguments(cx, node.arguments),
+    mode: isOptional(node) ? "optional" : "plain",
+    at,
+  };
   if (callee.type === "MemberExpression" && callee.object.type === "Super") made.receiver = THIS;
   return made;
 }
@@ -133,7 +182,13 @@ function lowerObject(cx: Context, node: Ast.ObjectExpression): Expr {
     if (property.type === "SpreadElement") return [{ kind: "spread", value: lowerExpression(cx, property.argument) }];
     if (nameOfKey(property.key) === "__proto__") return [];
     const kind = property.kind === "init" ? "value" : property.kind === "get" ? "getter" : "setter";
-    return [{ kind, key: lowerKey(cx, property.key, property.computed), value: lowerExpression(cx, property.value, nameOfKey(property.key)) }];
+    return [
+      {
+        kind,
+        key: lowerKey(cx, property.key, property.computed),
+        value: lowerExpression(cx, property.value, nameOfKey(property.key)),
+      },
+    ];
   });
   return { kind: "object", entries, at: cx.at(node) };
 }
@@ -142,14 +197,17 @@ const negate = (expr: Expr, at: number) => operator("not", [expr], at);
 
 function lowerBinary(cx: Context, node: Ast.BinaryExpression | Ast.PrivateInExpression): Expr {
   const at = cx.at(node);
-  if (node.left.type === "PrivateIdentifier") return intrinsic("in", [lowerKey(cx, node.left, false), lowerExpression(cx, node.right)], at);
+  if (node.left.type === "PrivateIdentifier")
+    return intrinsic("in", [lowerKey(cx, node.left, false), lowerExpression(cx, node.right)], at);
   // Long texts are joined by hundreds of `+`, each a level deeper than the last.
   const chain: Ast.Expression[] = [];
   let first: Ast.Expression = node;
-  for (; first.type === "BinaryExpression" && first.operator === "+"; first = first.left as Ast.Expression) chain.unshift(first.right);
+  for (; first.type === "BinaryExpression" && first.operator === "+"; first = first.left as Ast.Expression)
+    chain.unshift(first.right);
   const operands = chain.length > 0 ? [first, ...chain].map((part) => lowerExpression(cx, part)) : [];
   const [start] = operands;
-  if (start?.kind === "concat" || (start?.kind === "const" && typeof start.value === "string")) return { kind: "concat", parts: operands, at };
+  if (start?.kind === "concat" || (start?.kind === "const" && typeof start.value === "string"))
+    return { kind: "concat", parts: operands, at };
   if (start) return operands.reduce((sum, next) => operator("add", [sum, next], at));
   return binary(node.operator, lowerExpression(cx, node.left), lowerExpression(cx, node.right), at);
 }
@@ -157,7 +215,13 @@ function lowerBinary(cx: Context, node: Ast.BinaryExpression | Ast.PrivateInExpr
 function binary(symbol: string, left: Expr, right: Expr, at: number): Expr {
   const isNull = (expr: Expr) => expr.kind === "const" && (expr.value ?? null) === null;
   // Minifiers write `typeof x < "u"` for `typeof x !== "undefined"`.
-  if (right.kind === "const" && right.value === "u" && left.kind === "intrinsic" && left.name === "typeof" && (symbol === "<" || symbol === ">")) {
+  if (
+    right.kind === "const" &&
+    right.value === "u" &&
+    left.kind === "intrinsic" &&
+    left.name === "typeof" &&
+    (symbol === "<" || symbol === ">")
+  ) {
     return binary(symbol === "<" ? "!==" : "===", left, constant("undefined"), at);
   }
   switch (symbol) {
@@ -166,7 +230,9 @@ function binary(symbol: string, left: Expr, right: Expr, at: number): Expr {
     case "===":
       return operator("equal", [left, right], at);
     case "==":
-      return isNull(left) || isNull(right) ? operator("is-nullish", [isNull(left) ? right : left], at) : operator("equal", [left, right], at);
+      return isNull(left) || isNull(right)
+        ? operator("is-nullish", [isNull(left) ? right : left], at)
+        : operator("equal", [left, right], at);
     case "!==":
     case "!=":
       return negate(binary(symbol.replace("!", "="), left, right, at), at);
@@ -211,7 +277,10 @@ function lowerPlace(cx: Context, node: Ast.Expression): { setUp: Stmt[]; place: 
   if (place.kind !== "get") return { setUp: [], place: variable(cx.temporary()) };
   if (place.object.kind === "var" && place.key.kind === "const") return { setUp: [], place };
   const [object, key] = [cx.temporary(), cx.temporary()];
-  return { setUp: [declare(object, place.object), declare(key, place.key)], place: get(variable(object), variable(key), place.at) };
+  return {
+    setUp: [declare(object, place.object), declare(key, place.key)],
+    place: get(variable(object), variable(key), place.at),
+  };
 }
 
 function lowerUpdate(cx: Context, node: Ast.UpdateExpression): Expr {
@@ -225,7 +294,12 @@ function lowerUpdate(cx: Context, node: Ast.UpdateExpression): Expr {
 function lowerAssignment(cx: Context, node: Ast.AssignmentExpression): Expr {
   const at = cx.at(node);
   const { left } = node;
-  const name = left.type === "Identifier" ? left.name : left.type === "MemberExpression" && !left.computed ? nameOfKey(left.property) : "";
+  const name =
+    left.type === "Identifier"
+      ? left.name
+      : left.type === "MemberExpression" && !left.computed
+        ? nameOfKey(left.property)
+        : "";
   const value = lowerExpression(cx, node.right, name);
   if (left.type === "ObjectPattern" || left.type === "ArrayPattern") {
     const whole = cx.temporary();
@@ -237,6 +311,9 @@ function lowerAssignment(cx: Context, node: Ast.AssignmentExpression): Expr {
   }
   const { setUp, place } = lowerPlace(cx, left);
   const symbol = node.operator.slice(0, -1);
-  const change = symbol in LOGICAL ? logical(symbol as keyof typeof LOGICAL, place, assign(place, value, at)) : assign(place, binary(symbol, place, value, at), at);
+  const change =
+    symbol in LOGICAL
+      ? logical(symbol as keyof typeof LOGICAL, place, assign(place, value, at))
+      : assign(place, binary(symbol, place, value, at), at);
   return setUp.length > 0 ? sequence(setUp, change) : change;
 }

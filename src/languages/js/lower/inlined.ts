@@ -36,19 +36,33 @@ export class Recogniser {
 
   constructor(text: string, libraries: readonly Library[]) {
     this.#text = text;
-    this.#known = text.length < BUNDLE_FROM ? [] : libraries.flatMap(({ modules, fingerprints }) => fingerprints.map((fingerprint) => ({ module: (modules[0] ?? "").replace(/\/\*$/, ""), fingerprint })));
+    this.#known =
+      text.length < BUNDLE_FROM
+        ? []
+        : libraries.flatMap(({ modules, fingerprints }) =>
+            fingerprints.map((fingerprint) => ({ module: (modules[0] ?? "").replace(/\/\*$/, ""), fingerprint })),
+          );
   }
 
   byNames(kind: "classWith" | "objectWith", names: () => string[]): Recognised | undefined {
     if (this.#known.length === 0) return undefined;
     const present = names();
-    const wanted = (print: Fingerprint) => (kind === "classWith" ? "classWith" in print && print.classWith : "objectWith" in print && print.objectWith);
-    return recognised(this.#known.find(({ fingerprint }) => (wanted(fingerprint) || undefined)?.every((name) => present.includes(name))));
+    const wanted = (print: Fingerprint) =>
+      kind === "classWith" ? "classWith" in print && print.classWith : "objectWith" in print && print.objectWith;
+    return recognised(
+      this.#known.find(({ fingerprint }) =>
+        (wanted(fingerprint) || undefined)?.every((name) => present.includes(name)),
+      ),
+    );
   }
 
   byText({ start, end }: Span, isClass = false): Recognised | undefined {
     this.#markers ??= this.#findMarkers();
-    for (let index = firstFrom(this.#markers, start, (marker) => marker.at); (this.#markers[index]?.at ?? end) < end; index++) {
+    for (
+      let index = firstFrom(this.#markers, start, (marker) => marker.at);
+      (this.#markers[index]?.at ?? end) < end;
+      index++
+    ) {
       const known = this.#markers[index]?.known;
       if (!known || !("functionWith" in known.fingerprint) || end - start > known.fingerprint.maxLength) continue;
       if (isClass !== (known.fingerprint.onlyClass ?? false)) continue;
@@ -70,8 +84,12 @@ export class Recogniser {
       if (marker) byMarker.set(marker, [...(byMarker.get(marker) ?? []), known]);
     }
     if (byMarker.size === 0) return [];
-    const escaped = [...byMarker.keys()].sort((left, right) => right.length - left.length).map((marker) => marker.replace(/[^\w ]/g, "\\$&"));
-    return [...this.#text.matchAll(new RegExp(escaped.join("|"), "g"))].flatMap((match) => (byMarker.get(match[0]) ?? []).map((known) => ({ at: match.index, known })));
+    const escaped = [...byMarker.keys()]
+      .sort((left, right) => right.length - left.length)
+      .map((marker) => marker.replace(/[^\w ]/g, "\\$&"));
+    return [...this.#text.matchAll(new RegExp(escaped.join("|"), "g"))].flatMap((match) =>
+      (byMarker.get(match[0]) ?? []).map((known) => ({ at: match.index, known })),
+    );
   }
 }
 

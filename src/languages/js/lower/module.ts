@@ -1,6 +1,17 @@
 // A whole file: its imports and exports, and for a bundle, which parts to put off or to leave to their descriptions.
 import type * as Ast from "oxc-parser";
-import { assign, constant, declare, get, intrinsic, NOTHING, once, run, sequence, variable } from "../../../ir/build.ts";
+import {
+  assign,
+  constant,
+  declare,
+  get,
+  intrinsic,
+  NOTHING,
+  once,
+  run,
+  sequence,
+  variable,
+} from "../../../ir/build.ts";
 import type { Expr, Stmt } from "../../../ir/ir.ts";
 import type { SourceFile } from "../../../ir/source-file.ts";
 import type { Library } from "../../../libraries/define.ts";
@@ -37,7 +48,11 @@ const STARTS_ITSELF = /^#!/;
 export function lowerModule(source: SourceFile, parsed: Parsed, libraries: Libraries): LoweredModule {
   const lowering = new ModuleLowering(source, libraries);
   // Megabytes that only export, and start no server, are other people's libraries rolled into one file.
-  const isVendored = source.text.length > VENDORED_FROM && parsed.pieces.at(-1)?.role === "module" && !STARTS_ITSELF.test(source.text.slice(0, 80)) && !lowering.registersTools();
+  const isVendored =
+    source.text.length > VENDORED_FROM &&
+    parsed.pieces.at(-1)?.role === "module" &&
+    !STARTS_ITSELF.test(source.text.slice(0, 80)) &&
+    !lowering.registersTools();
   let inlined: string | null = null;
   let previousEnd = 0;
   for (const piece of parsed.pieces) {
@@ -82,9 +97,19 @@ class ModuleLowering {
     else if (node.type === "ExportAllDeclaration") this.#addExportAll(cx, node);
     else if (node.type === "ExportDefaultDeclaration") this.#addDefault(cx, node.declaration);
     else if (node.type === "ExportNamedDeclaration") this.#addExport(cx, node);
-    else if (node.type === "TSExportAssignment") this.body.push(run(assign(get(variable("module"), "exports", cx.at(node)), lowerExpression(cx, node.expression), cx.at(node))));
+    else if (node.type === "TSExportAssignment")
+      this.body.push(
+        run(assign(get(variable("module"), "exports", cx.at(node)), lowerExpression(cx, node.expression), cx.at(node))),
+      );
     else if (node.type === "TSImportEqualsDeclaration" && node.moduleReference.type === "TSExternalModuleReference") {
-      this.imports.push(declare(node.id.name, { kind: "import", specifier: constant(node.moduleReference.expression.value), style: "require", at: cx.at(node) }));
+      this.imports.push(
+        declare(node.id.name, {
+          kind: "import",
+          specifier: constant(node.moduleReference.expression.value),
+          style: "require",
+          at: cx.at(node),
+        }),
+      );
     } else this.#addPlain(cx, node);
   }
 
@@ -104,7 +129,8 @@ class ModuleLowering {
     const { name, start, end } = piece;
     const { text } = this.#source;
     if (name === undefined) {
-      const owner = (/^(?:[\w$.]+\()?([\w$]+)\s*[.,=[]/.exec(text.slice(start, start + 80)) ?? /\(([\w$]+) ?\|\| ?\([\w$]+ ?= ?\{\}\)\);?$/.exec(text.slice(Math.max(start, end - 160), end)))?.[1];
+      const owner = (/^(?:[\w$.]+\()?([\w$]+)\s*[.,=[]/.exec(text.slice(start, start + 80)) ??
+        /\(([\w$]+) ?\|\| ?\([\w$]+ ?= ?\{\}\)\);?$/.exec(text.slice(Math.max(start, end - 160), end)))?.[1];
       if (piece.role === "module" || /^[{[]/.test(text[start] ?? "")) this.addFromOutline(piece);
       else if (owner !== undefined) this.#setUps.get(owner)?.push(piece);
       return;
@@ -112,7 +138,9 @@ class ModuleLowering {
     const setUps: Piece[] = [];
     this.#setUps.set(name, setUps);
     this.#defer(name, () => {
-      const later = setUps.flatMap((one) => one.parse() ?? []).flatMap(({ node, base }) => lowerStatement(this.#context(base), node));
+      const later = setUps
+        .flatMap((one) => one.parse() ?? [])
+        .flatMap(({ node, base }) => lowerStatement(this.#context(base), node));
       return sequence([declare(name, this.#valueOf(piece)), ...later], variable(name));
     });
   }
@@ -120,15 +148,23 @@ class ModuleLowering {
   registersTools(): boolean {
     const { text } = this.#source;
     const isComment = (at: number) => /^\s*\*/.test(text.slice(text.lastIndexOf("\n", at) + 1, at).slice(0, 40));
-    return [...text.matchAll(/\.(?:registerTool|addTool|tool)\(\s*["'][\w-]+["']/g)].some((match) => !isComment(match.index));
+    return [...text.matchAll(/\.(?:registerTool|addTool|tool)\(\s*["'][\w-]+["']/g)].some(
+      (match) => !isComment(match.index),
+    );
   }
 
   /** Code copied in from a package: each name that it declares stands for that member of the package. */
   addInlined(piece: Piece, module: string): void {
-    const node = piece.name === undefined && (piece.role === "module" || /^[a-z]+\b\s*[\w${[]|^[{[]/.test(this.#source.text.slice(piece.start, piece.start + 24))) ? piece.parse()?.node : undefined;
+    const node =
+      piece.name === undefined &&
+      (piece.role === "module" ||
+        /^[a-z]+\b\s*[\w${[]|^[{[]/.test(this.#source.text.slice(piece.start, piece.start + 24)))
+        ? piece.parse()?.node
+        : undefined;
     const names = piece.name !== undefined ? [piece.name] : node ? declaredBy(node) : [];
     // The bundler's own helpers and links between modules are written among the packages' code.
-    if ((node && /^(Import|Export)/.test(node.type)) || names.some((name) => /^(import_|__)/.test(name))) this.addFromOutline(piece);
+    if ((node && /^(Import|Export)/.test(node.type)) || names.some((name) => /^(import_|__)/.test(name)))
+      this.addFromOutline(piece);
     else for (const name of names) this.#defer(name, () => this.#memberOf(module, name, piece));
   }
 
@@ -138,7 +174,10 @@ class ModuleLowering {
     if (role === "wrapper") return true;
     const code = end - start < 200 ? this.#source.text.slice(start, end) : "";
     const loaded = /^[\w$]+\s*=\s*(?:\/\*[^*]*\*\/\s*)?(?:[\w$]+\((?:\/\*[^*]*\*\/\s*)?)?([\w$]+)\(\)/.exec(code)?.[1];
-    return (loaded !== undefined && this.#wrappers.has(loaded)) || /^[\w$]+\s*=\s*\/\*\s*[@#]__PURE__/.test(this.#source.text.slice(start, start + 120));
+    return (
+      (loaded !== undefined && this.#wrappers.has(loaded)) ||
+      /^[\w$]+\s*=\s*\/\*\s*[@#]__PURE__/.test(this.#source.text.slice(start, start + 120))
+    );
   }
 
   #valueOf(piece: Piece): Expr {
@@ -159,7 +198,10 @@ class ModuleLowering {
     const whole: Expr = { kind: "library", module, path: "" };
     if (/^(require|init)_/.test(name)) {
       const value = name.startsWith("init") ? NOTHING : whole;
-      return { kind: "function", def: makeDef(this.#context(0), piece, "", () => ({ params: [], body: [{ kind: "return", value }] })) };
+      return {
+        kind: "function",
+        def: makeDef(this.#context(0), piece, "", () => ({ params: [], body: [{ kind: "return", value }] })),
+      };
     }
     const stem = name.replace(/_default$/, "");
     const isWhole = /^exports_|_exports$/.test(name) || (stem !== name && !isSpelledOut(library, stem));
@@ -186,21 +228,35 @@ class ModuleLowering {
   /** Loads a module, and returns the variable that holds it. */
   #load(cx: Context, specifier: Ast.StringLiteral): Expr {
     const name = cx.temporary();
-    this.imports.push(declare(name, { kind: "import", specifier: constant(specifier.value), style: "static", at: cx.at(specifier) }));
+    this.imports.push(
+      declare(name, { kind: "import", specifier: constant(specifier.value), style: "static", at: cx.at(specifier) }),
+    );
     return variable(name);
   }
 
   #link(name: string, module: Expr, member: string | undefined, at: number): void {
-    const value = member === undefined ? module : member === "default" ? intrinsic("default-export", [module], at) : get(module, member, at);
+    const value =
+      member === undefined
+        ? module
+        : member === "default"
+          ? intrinsic("default-export", [module], at)
+          : get(module, member, at);
     this.imports.push({ kind: "defer", name, value: () => value, live: true });
   }
 
   #addImport(cx: Context, node: Ast.ImportDeclaration): void {
-    const specifiers = node.specifiers.filter((specifier) => specifier.type !== "ImportSpecifier" || specifier.importKind !== "type");
+    const specifiers = node.specifiers.filter(
+      (specifier) => specifier.type !== "ImportSpecifier" || specifier.importKind !== "type",
+    );
     if (node.importKind === "type" || (node.specifiers.length > 0 && specifiers.length === 0)) return;
     const module = this.#load(cx, node.source);
     for (const specifier of specifiers) {
-      const member = specifier.type === "ImportSpecifier" ? nameOfKey(specifier.imported) : specifier.type === "ImportDefaultSpecifier" ? "default" : undefined;
+      const member =
+        specifier.type === "ImportSpecifier"
+          ? nameOfKey(specifier.imported)
+          : specifier.type === "ImportDefaultSpecifier"
+            ? "default"
+            : undefined;
       this.#link(specifier.local.name, module, member, cx.at(specifier));
     }
   }
@@ -233,6 +289,9 @@ class ModuleLowering {
     const name = (isDeclaration && node.id?.name) || DEFAULT;
     this.exports.set("default", name);
     if (node.type === "FunctionDeclaration") this.hoisted.push(declare(name, lowerFunction(cx, node, "default")));
-    else this.body.push(declare(name, node.type === "ClassDeclaration" ? lowerClass(cx, node, "default") : lowerExpression(cx, node)));
+    else
+      this.body.push(
+        declare(name, node.type === "ClassDeclaration" ? lowerClass(cx, node, "default") : lowerExpression(cx, node)),
+      );
   }
 }

@@ -19,12 +19,17 @@ export function lowerPattern(cx: Context, pattern: Pattern, value: Expr, mode: "
   const inner = (part: Pattern, from: Expr) => lowerPattern(cx, part, from, mode);
   if (pattern.type === "AssignmentPattern") {
     const missing = operator("equal", [whole, constant(undefined)], at);
-    return [declare(name, value), ...inner(pattern.left, conditional(missing, lowerExpression(cx, pattern.right), whole))];
+    return [
+      declare(name, value),
+      ...inner(pattern.left, conditional(missing, lowerExpression(cx, pattern.right), whole)),
+    ];
   }
   if (pattern.type === "ArrayPattern") {
     const elements = pattern.elements.flatMap((element, index) => {
       if (!element) return [];
-      return element.type === "RestElement" ? inner(element.argument, operator("drop", [whole, constant(index)], at)) : inner(element, get(whole, index, cx.at(element)));
+      return element.type === "RestElement"
+        ? inner(element.argument, operator("drop", [whole, constant(index)], at))
+        : inner(element, get(whole, index, cx.at(element)));
     });
     return [declare(name, intrinsic("indexable", [value], at)), ...elements];
   }
@@ -49,7 +54,9 @@ export function namesIn(pattern: Pattern | Ast.BindingRestElement | Ast.Assignme
     case "ArrayPattern":
       return pattern.elements.flatMap(namesIn);
     case "ObjectPattern":
-      return pattern.properties.flatMap((property) => namesIn(property.type === "RestElement" ? property : property.value));
+      return pattern.properties.flatMap((property) =>
+        namesIn(property.type === "RestElement" ? property : property.value),
+      );
     default:
       return [];
   }

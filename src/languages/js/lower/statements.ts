@@ -14,10 +14,13 @@ const CONTINUE = "continue ";
 /** Function declarations come first, as they are there before their line is reached. */
 export function lowerStatements(cx: Context, nodes: readonly Statement[]): Stmt[] {
   const isHoisted = (node: Statement) => node.type === "FunctionDeclaration";
-  return [...nodes.filter(isHoisted), ...nodes.filter((node) => !isHoisted(node))].flatMap((node) => lowerStatement(cx, node));
+  return [...nodes.filter(isHoisted), ...nodes.filter((node) => !isHoisted(node))].flatMap((node) =>
+    lowerStatement(cx, node),
+  );
 }
 
-const declaresInBlock = (node: Statement) => (node.type === "VariableDeclaration" ? node.kind !== "var" : node.type.endsWith("Declaration"));
+const declaresInBlock = (node: Statement) =>
+  node.type === "VariableDeclaration" ? node.kind !== "var" : node.type.endsWith("Declaration");
 
 function lowerBlock(cx: Context, nodes: readonly Statement[]): Stmt[] {
   const body = lowerStatements(cx, nodes);
@@ -33,7 +36,9 @@ export function lowerStatement(cx: Context, node: Statement, label?: string): St
     case "ExpressionStatement":
       return [run(lower(node.expression))];
     case "VariableDeclaration":
-      return node.declare ? [] : node.declarations.flatMap((declarator) => lowerDeclarator(cx, declarator, node.kind === "var"));
+      return node.declare
+        ? []
+        : node.declarations.flatMap((declarator) => lowerDeclarator(cx, declarator, node.kind === "var"));
     case "FunctionDeclaration":
       return node.id && node.body ? [declare(node.id.name, lowerFunction(cx, node, ""))] : [];
     case "ClassDeclaration":
@@ -43,7 +48,13 @@ export function lowerStatement(cx: Context, node: Statement, label?: string): St
     case "ThrowStatement":
       return [{ kind: "throw", value: lower(node.argument), at: cx.at(node) }];
     case "IfStatement":
-      return [when(lower(node.test), lowerStatement(cx, node.consequent), node.alternate ? lowerStatement(cx, node.alternate) : [])];
+      return [
+        when(
+          lower(node.test),
+          lowerStatement(cx, node.consequent),
+          node.alternate ? lowerStatement(cx, node.alternate) : [],
+        ),
+      ];
     case "BlockStatement":
       return lowerBlock(cx, node.body);
     case "SwitchStatement":
@@ -81,40 +92,78 @@ function lowerDeclarator(cx: Context, { id, init }: Ast.VariableDeclarator, hois
   return lowerPattern(cx, id, value, hoisted ? "assign" : "declare");
 }
 
-function lowerLoop(cx: Context, node: Ast.ForStatement | Ast.WhileStatement | Ast.DoWhileStatement | Ast.ForOfStatement | Ast.ForInStatement, label?: string): Stmt {
+function lowerLoop(
+  cx: Context,
+  node: Ast.ForStatement | Ast.WhileStatement | Ast.DoWhileStatement | Ast.ForOfStatement | Ast.ForInStatement,
+  label?: string,
+): Stmt {
   const at = cx.at(node);
   const inner = [labelled(CONTINUE, lowerStatement(cx, node.body))];
   const body = label ? [labelled(CONTINUE + label, inner)] : inner;
   if (node.type === "ForOfStatement" || node.type === "ForInStatement") {
     const name = cx.temporary();
     const { left } = node;
-    const item = node.type === "ForOfStatement" && node.await ? operator("await", [variable(name)], at) : variable(name);
+    const item =
+      node.type === "ForOfStatement" && node.await ? operator("await", [variable(name)], at) : variable(name);
     const pattern = left.type === "VariableDeclaration" ? left.declarations[0]?.id : left;
-    const binding = pattern ? lowerPattern(cx, pattern, item, left.type === "VariableDeclaration" && left.kind !== "var" ? "declare" : "assign") : [];
+    const binding = pattern
+      ? lowerPattern(
+          cx,
+          pattern,
+          item,
+          left.type === "VariableDeclaration" && left.kind !== "var" ? "declare" : "assign",
+        )
+      : [];
     const subject = lowerExpression(cx, node.right);
     const iterable = node.type === "ForInStatement" ? operator("keys", [subject], at) : subject;
     return labelled(BREAK, [{ kind: "each", name, iterable, body: [...binding, ...body], at }]);
   }
   const isFor = node.type === "ForStatement";
-  const init = !isFor || !node.init ? [] : node.init.type === "VariableDeclaration" ? lowerStatement(cx, node.init) : [run(lowerExpression(cx, node.init))];
+  const init =
+    !isFor || !node.init
+      ? []
+      : node.init.type === "VariableDeclaration"
+        ? lowerStatement(cx, node.init)
+        : [run(lowerExpression(cx, node.init))];
   const update = isFor && node.update ? [run(lowerExpression(cx, node.update))] : [];
   const test = node.test ? lowerExpression(cx, node.test) : constant(true);
   // Each round has its own copy of a `let` counter, which closures made in the round keep.
-  const counters = isFor && node.init?.type === "VariableDeclaration" && node.init.kind === "let" ? node.init.declarations.flatMap(({ id }) => namesIn(id)) : [];
-  const round = counters.length > 0 && capturesOnly(cx, node.body, counters) ? [{ kind: "block" as const, scoped: true, body: [...counters.map((name) => declare(name, variable(name))), ...body] }] : body;
-  return { kind: "block", scoped: true, label: BREAK, body: [...init, { kind: "loop", test, body: round, update, bodyFirst: node.type === "DoWhileStatement" }] };
+  const counters =
+    isFor && node.init?.type === "VariableDeclaration" && node.init.kind === "let"
+      ? node.init.declarations.flatMap(({ id }) => namesIn(id))
+      : [];
+  const round =
+    counters.length > 0 && capturesOnly(cx, node.body, counters)
+      ? [
+          {
+            kind: "block" as const,
+            scoped: true,
+            body: [...counters.map((name) => declare(name, variable(name))), ...body],
+          },
+        ]
+      : body;
+  return {
+    kind: "block",
+    scoped: true,
+    label: BREAK,
+    body: [...init, { kind: "loop", test, body: round, update, bodyFirst: node.type === "DoWhileStatement" }],
+  };
 }
 
 /** Whether a loop's body makes closures and leaves the counters alone. */
 function capturesOnly(cx: Context, body: Statement, counters: string[]): boolean {
   const { start, end } = cx.span(body);
   const code = cx.source.text.slice(start, end);
-  const writes = counters.map((name) => name.replaceAll("$", "\\$")).map((name) => `\\b${name}\\s*(?:\\+\\+|--|[-+]?=[^=>])|(?:\\+\\+|--)${name}\\b`);
+  const writes = counters
+    .map((name) => name.replaceAll("$", "\\$"))
+    .map((name) => `\\b${name}\\s*(?:\\+\\+|--|[-+]?=[^=>])|(?:\\+\\+|--)${name}\\b`);
   return /=>|function/.test(code) && !new RegExp(writes.join("|")).test(code);
 }
 
 const endsCase = (node: Statement | undefined): boolean =>
-  node?.type === "BlockStatement" ? endsCase(node.body.at(-1)) : /^(Break|Continue|Return|Throw)Statement$/.test(node?.type ?? "");
+  node?.type === "BlockStatement"
+    ? endsCase(node.body.at(-1))
+    : /^(Break|Continue|Return|Throw)Statement$/.test(node?.type ?? "");
 
 /** Each case is a test and a body. A body that falls through is followed by the next one's. */
 function lowerSwitch(cx: Context, node: Ast.SwitchStatement): Stmt {
@@ -129,7 +178,9 @@ function lowerSwitch(cx: Context, node: Ast.SwitchStatement): Stmt {
       flush();
       test = undefined;
       const own = lowerStatements(cx, clause.consequent);
-      following = endsCase(clause.consequent.at(-1)) ? own : [...own, { kind: "block", scoped: false, body: following }];
+      following = endsCase(clause.consequent.at(-1))
+        ? own
+        : [...own, { kind: "block", scoped: false, body: following }];
     }
     if (!clause.test) fallback = following;
     else {
@@ -138,7 +189,12 @@ function lowerSwitch(cx: Context, node: Ast.SwitchStatement): Stmt {
     }
   }
   flush();
-  return { kind: "block", scoped: true, label: BREAK, body: [declare(subject.name, lowerExpression(cx, node.discriminant)), ...branches, ...fallback] };
+  return {
+    kind: "block",
+    scoped: true,
+    label: BREAK,
+    body: [declare(subject.name, lowerExpression(cx, node.discriminant)), ...branches, ...fallback],
+  };
 }
 
 function lowerTry(cx: Context, { block, handler, finalizer }: Ast.TryStatement): Stmt {
@@ -165,9 +221,14 @@ function lowerEnum(cx: Context, node: Ast.TSEnumDeclaration): Stmt {
 function lowerNamespace(cx: Context, node: Ast.TSModuleDeclaration | Ast.TSGlobalDeclaration): Stmt[] {
   if (node.declare || node.id.type !== "Identifier" || !node.body) return [];
   const [name, at] = [node.id.name, cx.at(node)];
-  const exported = node.body.body.flatMap((inner) => (inner.type === "ExportNamedDeclaration" && inner.declaration ? declaredBy(inner.declaration) : []));
+  const exported = node.body.body.flatMap((inner) =>
+    inner.type === "ExportNamedDeclaration" && inner.declaration ? declaredBy(inner.declaration) : [],
+  );
   const publish = exported.map((member) => run(assign(get(variable(name), member, at), variable(member), at)));
-  return [declare(name, { kind: "object", entries: [], at }), { kind: "block", scoped: true, body: [...lowerStatements(cx, node.body.body), ...publish] }];
+  return [
+    declare(name, { kind: "object", entries: [], at }),
+    { kind: "block", scoped: true, body: [...lowerStatements(cx, node.body.body), ...publish] },
+  ];
 }
 
 export function declaredBy(node: Statement): string[] {
@@ -177,7 +238,9 @@ export function declaredBy(node: Statement): string[] {
 }
 
 /** The names that `var` declares in these statements, outside any nested function. */
-export function hoistedVariables(nodes: readonly (Statement | Ast.Expression | Ast.AssignmentTarget | null | undefined)[]): string[] {
+export function hoistedVariables(
+  nodes: readonly (Statement | Ast.Expression | Ast.AssignmentTarget | null | undefined)[],
+): string[] {
   return nodes.flatMap((node): string[] => {
     switch (node?.type) {
       case "VariableDeclaration":

@@ -5,7 +5,18 @@ import { get } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { awaited } from "../../../engine/core/promises.ts";
-import { type Call, Host, hostOf, isConstant, isFunction, isList, MISSING, type Native, Obj, type Value } from "../../../engine/core/values.ts";
+import {
+  type Call,
+  Host,
+  hostOf,
+  isConstant,
+  isFunction,
+  isList,
+  MISSING,
+  type Native,
+  Obj,
+  type Value,
+} from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
 import { itself, some, table } from "../runtime/table.ts";
 import { camelCase, type Flag, flagFrom, flagsFrom, parsedFlags, positional, positionals } from "./flags.ts";
@@ -32,7 +43,13 @@ class Command extends Host {
 
   override get(m: Machine, self: Obj, key: string): Value | typeof MISSING {
     if (key === "argv") return run(m, self);
-    return key === "args" ? positionals(m) : key === "parent" ? this.parent : key === "commands" ? m.listOf(this.subcommands) : MISSING;
+    return key === "args"
+      ? positionals(m)
+      : key === "parent"
+        ? this.parent
+        : key === "commands"
+          ? m.listOf(this.subcommands)
+          : MISSING;
   }
 
   override method(name: string): Native | undefined {
@@ -44,7 +61,11 @@ class Command extends Host {
   declare(usage: Value): void {
     const [name = "", ...operands] = String(usage ?? "").split(/\s+/);
     const isOperand = /^[<[]/.test(name);
-    Object.assign(this, { name, operands: isOperand ? [name, ...operands] : operands, isDefault: isOperand || name === "$0" || name === "*" || name === "" });
+    Object.assign(this, {
+      name,
+      operands: isOperand ? [name, ...operands] : operands,
+      isDefault: isOperand || name === "$0" || name === "*" || name === "",
+    });
   }
 }
 
@@ -81,12 +102,19 @@ function flagFromUsage(usage: Value, fallback: Value): Flag {
   const long = names.at(-1) ?? "";
   const negated = long.startsWith("no-");
   const type = !/[<[]/.test(text) ? "boolean" : text.includes("...") ? "list" : "string";
-  return { name: negated ? long.slice(3) : long, aliases: names.slice(0, -1), type, fallback: negated ? true : fallback, negated };
+  return {
+    name: negated ? long.slice(3) : long,
+    aliases: names.slice(0, -1),
+    type,
+    fallback: negated ? true : fallback,
+    negated,
+  };
 }
 
 function options(m: Machine, handle: Obj, withParents: boolean): Obj {
   const flags: Flag[] = [];
-  for (let link: Obj | undefined = handle; link; link = withParents ? commandOf(link).parent : undefined) flags.unshift(...commandOf(link).flags.values());
+  for (let link: Obj | undefined = handle; link; link = withParents ? commandOf(link).parent : undefined)
+    flags.unshift(...commandOf(link).flags.values());
   return parsedFlags(m, flags, commandOf(handle).dialect === "yargs");
 }
 
@@ -114,13 +142,21 @@ function act(m: Machine, handle: Obj): Obj {
   const command = commandOf(handle);
   const parsed = options(m, handle, command.dialect === "yargs");
   const skipped = command.parent && !command.isDefault && m.settings.launch.args.length > 0 ? 1 : 0;
-  const operands = command.operands.map((usage, index) => (usage.includes("..") ? positionals(m) : positional(m, index + skipped, usage.startsWith("<"))));
+  const operands = command.operands.map((usage, index) =>
+    usage.includes("..") ? positionals(m) : positional(m, index + skipped, usage.startsWith("<")),
+  );
   if (command.dialect === "yargs") {
     parsed.slots.set("_", positionals(m));
-    for (const [index, usage] of command.operands.entries()) parsed.slots.set(camelCase(usage.replace(/[<>[\].]/g, "")), operands[index]);
-    for (let link: Obj | undefined = handle; link; link = commandOf(link).parent) for (const hook of commandOf(link).before) awaited(m, callFunction(m, hook, parsed));
+    for (const [index, usage] of command.operands.entries())
+      parsed.slots.set(camelCase(usage.replace(/[<>[\].]/g, "")), operands[index]);
+    for (let link: Obj | undefined = handle; link; link = commandOf(link).parent)
+      for (const hook of commandOf(link).before) awaited(m, callFunction(m, hook, parsed));
   }
-  if (isFunction(command.action)) invoke(m, command.action, { self: handle, args: command.dialect === "yargs" ? [parsed] : [...operands, parsed, handle] });
+  if (isFunction(command.action))
+    invoke(m, command.action, {
+      self: handle,
+      args: command.dialect === "yargs" ? [parsed] : [...operands, parsed, handle],
+    });
   return parsed;
 }
 
@@ -135,13 +171,15 @@ function defaultOf(m: Machine, args: Value[]): Value {
 
 const COMMANDER = table<Method>({
   option: (m, command, args) => addFlag(command, flagFromUsage(args[0], defaultOf(m, args))),
-  requiredOption: (m, command, args) => addFlag(command, { ...flagFromUsage(args[0], defaultOf(m, args)), required: true }),
+  requiredOption: (m, command, args) =>
+    addFlag(command, { ...flagFromUsage(args[0], defaultOf(m, args)), required: true }),
   addOption: (_, command, [option]) => {
     const flag = hostOf(option, Option)?.flag;
     return flag && addFlag(command, flag);
   },
   "argument|arguments": (_, command, [usage]) => void command.operands.push(...String(usage).split(/\s+/)),
-  name: (_, command, [name]) => (name === undefined ? command.name : void Object.assign(command, { name: String(name) })),
+  name: (_, command, [name]) =>
+    name === undefined ? command.name : void Object.assign(command, { name: String(name) }),
   command: (m, _, [usage, ...others], self) => {
     const child = addSubcommand(self, makeCommand(m, "commander"));
     commandOf(child).declare(usage);
@@ -149,7 +187,8 @@ const COMMANDER = table<Method>({
     return child;
   },
   addCommand: (m, _, [child, settings], self) => {
-    if (child instanceof Obj && child.host instanceof Command) commandOf(addSubcommand(self, child)).isDefault = get(m, settings, "isDefault") === true;
+    if (child instanceof Obj && child.host instanceof Command)
+      commandOf(addSubcommand(self, child)).isDefault = get(m, settings, "isDefault") === true;
     return self;
   },
   action: (_, command, [action]) => void Object.assign(command, { action }),
@@ -159,7 +198,10 @@ const COMMANDER = table<Method>({
   getOptionValue: (m, _, [name], self) => get(m, options(m, self, false), name) ?? null,
   "getOptionValueSource|helpInformation": () => some("string"),
   error: stop,
-  help: (m, command, args, self) => (command.subcommands.length > 0 && !command.action && !self.slots.has("options") ? undefined : stop(m, command, args, self)),
+  help: (m, command, args, self) =>
+    command.subcommands.length > 0 && !command.action && !self.slots.has("options")
+      ? undefined
+      : stop(m, command, args, self),
 });
 
 function changeFlags(change: (flag: Flag, value: Value) => void): Method {
@@ -175,7 +217,8 @@ function changeFlags(change: (flag: Flag, value: Value) => void): Method {
 
 const YARGS = table<Method>({
   "option|options": (m, command, [name, settings]) => {
-    for (const flag of typeof name === "string" ? [flagFrom(m, name, settings)] : flagsFrom(m, name)) addFlag(command, flag);
+    for (const flag of typeof name === "string" ? [flagFrom(m, name, settings)] : flagsFrom(m, name))
+      addFlag(command, flag);
     return undefined;
   },
   default: changeFlags((flag, fallback) => Object.assign(flag, { fallback })),
@@ -185,11 +228,17 @@ const YARGS = table<Method>({
   "command|commands": (m, _, args, self) => {
     const [first] = args;
     const isModule = first instanceof Obj && !isList(first);
-    const [usage, builder, action] = isModule ? ["command", "builder", "handler"].map((key) => get(m, first, key)) : [first, args[2], args[3]];
+    const [usage, builder, action] = isModule
+      ? ["command", "builder", "handler"].map((key) => get(m, first, key))
+      : [first, args[2], args[3]];
     const usages = isList(usage) ? itemsOf(m, usage).map((item) => item.value) : [usage];
     const child = commandOf(addSubcommand(self, makeCommand(m, "yargs")));
     child.declare(usages[0]);
-    Object.assign(child, { builder, action, isDefault: child.isDefault || usages.includes("$0") || usages.includes("*") });
+    Object.assign(child, {
+      builder,
+      action,
+      isDefault: child.isDefault || usages.includes("$0") || usages.includes("*"),
+    });
     return undefined;
   },
   "parse|parseSync|parseAsync": (m, _, __, self) => run(m, self),
@@ -207,7 +256,9 @@ export const COMMAND_NATIVES: Record<string, LibraryNative> = {
   command: named,
   /** commander's ready-made `program`, and yargs used without calling it: the first method call makes the parser. */
   "shared-command": (m, call, { module, path }) => {
-    const handle = m.singleton(`parser ${module}`, () => makeCommand(m, module.startsWith("yargs") ? "yargs" : "commander"));
+    const handle = m.singleton(`parser ${module}`, () =>
+      makeCommand(m, module.startsWith("yargs") ? "yargs" : "commander"),
+    );
     return handle.host?.method?.(path.slice(path.lastIndexOf(".") + 1))?.(m, { ...call, self: handle });
   },
   "command-option": (m, { args }) => m.object(undefined, new Option(flagFromUsage(args[0], undefined))),

@@ -30,7 +30,11 @@ function fromLaunchLine(m: Machine, { name, aliases, type, negated }: Flag): Val
   const index = words.findLastIndex((word) => spellings.includes(word.split("=")[0] ?? ""));
   if (index === -1) return undefined;
   const [word = "", next] = words.slice(index);
-  const text = word.includes("=") ? word.slice(word.indexOf("=") + 1) : type === "boolean" || next?.startsWith("-") ? undefined : next;
+  const text = word.includes("=")
+    ? word.slice(word.indexOf("=") + 1)
+    : type === "boolean" || next?.startsWith("-")
+      ? undefined
+      : next;
   if (text === undefined || type === "boolean") return !negated && text !== "false";
   return type === "number" ? Number(text) : type === "list" ? m.listOf([text]) : text;
 }
@@ -42,15 +46,25 @@ export function flagValue(m: Machine, flag: Flag): Value {
   const fromEnv = flag.env === undefined ? undefined : m.settings.variable(m, flag.env);
   if (flag.required && flag.fallback === undefined && fromEnv === undefined) m.assume(m.settings.given(m, setting));
   // A switch that is on by default is given to turn it off.
-  const given = () => (flag.type === "boolean" ? !flag.negated && flag.fallback !== true : m.settings.value("flag", setting, flag.type));
-  return m.narrow(m.settings.optional(m, setting, given, m.each(fromEnv, (value) => value ?? flag.fallback)));
+  const given = () =>
+    flag.type === "boolean" ? !flag.negated && flag.fallback !== true : m.settings.value("flag", setting, flag.type);
+  return m.narrow(
+    m.settings.optional(
+      m,
+      setting,
+      given,
+      m.each(fromEnv, (value) => value ?? flag.fallback),
+    ),
+  );
 }
 
 /** The words that are not flags. */
 export function positionals(m: Machine): Obj {
   const { args } = m.settings.launch;
   const isValue = (index: number) => args[index - 1]?.startsWith("-") && !args[index - 1]?.includes("=");
-  return args.length > 0 ? m.listOf(args.filter((word, index) => !word.startsWith("-") && !isValue(index))) : m.list(commandLine(m));
+  return args.length > 0
+    ? m.listOf(args.filter((word, index) => !word.startsWith("-") && !isValue(index)))
+    : m.list(commandLine(m));
 }
 
 export function positional(m: Machine, index: number, required: boolean): Value {
@@ -61,7 +75,9 @@ export function positional(m: Machine, index: number, required: boolean): Value 
 /** Parsed flags where any name may be asked for. */
 class AnyFlag extends Host {
   override get(m: Machine, _self: Obj, key: string): Value | typeof MISSING {
-    return /^(then|toJSON|\W)/.test(key) ? undefined : flagValue(m, { name: key, aliases: [], type: undefined, fallback: undefined });
+    return /^(then|toJSON|\W)/.test(key)
+      ? undefined
+      : flagValue(m, { name: key, aliases: [], type: undefined, fallback: undefined });
   }
 }
 
@@ -75,7 +91,10 @@ export function parsedFlags(m: Machine, flags: Iterable<Flag>, open: boolean): O
   return parsed;
 }
 
-const textsIn = (m: Machine, value: Value): string[] => (isConstant(value) ? [value] : propertiesOf(m, value).map((item) => item.value)).filter((text) => typeof text === "string");
+const textsIn = (m: Machine, value: Value): string[] =>
+  (isConstant(value) ? [value] : propertiesOf(m, value).map((item) => item.value)).filter(
+    (text) => typeof text === "string",
+  );
 
 /** A flag from the option object that most parsers take. */
 export function flagFrom(m: Machine, name: string, options: Value): Flag {
@@ -85,17 +104,36 @@ export function flagFrom(m: Machine, name: string, options: Value): Flag {
   const type = (["boolean", "number", "string"] as const).find((kind) => named === kind || read(kind) === true);
   const isList = named === "array" || read("array") === true || read("multiple") === true;
   const required = [read("demandOption"), read("required"), read("isRequired")].includes(true);
-  return { name, aliases: ["alias", "short", "shortFlag"].flatMap((key) => textsIn(m, read(key))), type: isList ? "list" : type, fallback: read("default"), required };
+  return {
+    name,
+    aliases: ["alias", "short", "shortFlag"].flatMap((key) => textsIn(m, read(key))),
+    type: isList ? "list" : type,
+    fallback: read("default"),
+    required,
+  };
 }
 
-export const flagsFrom = (m: Machine, table: Value): Flag[] => propertiesOf(m, table).flatMap(({ key, value, when }) => (typeof key === "string" && when !== NEVER ? [flagFrom(m, key, value)] : []));
+export const flagsFrom = (m: Machine, table: Value): Flag[] =>
+  propertiesOf(m, table).flatMap(({ key, value, when }) =>
+    typeof key === "string" && when !== NEVER ? [flagFrom(m, key, value)] : [],
+  );
 
 export const FLAG_NATIVES: Record<string, LibraryNative> = {
-  "parse-args": (m, { args: [config] }) => m.object({ values: parsedFlags(m, flagsFrom(m, get(m, config, "options")), false), positionals: positionals(m) }),
+  "parse-args": (m, { args: [config] }) =>
+    m.object({ values: parsedFlags(m, flagsFrom(m, get(m, config, "options")), false), positionals: positionals(m) }),
   minimist: (m, { args: [, options] }) => {
     const switches = textsIn(m, get(m, options, "boolean"));
-    const defaults = propertiesOf(m, get(m, options, "default")).flatMap(({ key }) => (typeof key === "string" ? [key] : []));
-    const flags = [...new Set([...switches, ...defaults])].map((name): Flag => ({ name, aliases: [], type: switches.includes(name) ? "boolean" : undefined, fallback: get(m, get(m, options, "default"), name) }));
+    const defaults = propertiesOf(m, get(m, options, "default")).flatMap(({ key }) =>
+      typeof key === "string" ? [key] : [],
+    );
+    const flags = [...new Set([...switches, ...defaults])].map(
+      (name): Flag => ({
+        name,
+        aliases: [],
+        type: switches.includes(name) ? "boolean" : undefined,
+        fallback: get(m, get(m, options, "default"), name),
+      }),
+    );
     const parsed = parsedFlags(m, flags, true);
     parsed.slots.set("_", positionals(m));
     return parsed;
@@ -104,7 +142,13 @@ export const FLAG_NATIVES: Record<string, LibraryNative> = {
   "flag-table": (m, { args }) => {
     const table = args.map((value) => get(m, value, "flags")).find((flags) => flags !== undefined);
     const stop = m.native(() => void m.exit());
-    return m.object({ flags: parsedFlags(m, flagsFrom(m, table), table === undefined), input: positionals(m), _: positionals(m), showHelp: stop, showVersion: stop, unknownFlags: m.object() });
+    return m.object({
+      flags: parsedFlags(m, flagsFrom(m, table), table === undefined),
+      input: positionals(m),
+      _: positionals(m),
+      showHelp: stop,
+      showVersion: stop,
+      unknownFlags: m.object(),
+    });
   },
 };
-

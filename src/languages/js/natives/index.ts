@@ -49,15 +49,24 @@ function parseYaml(m: Machine, { args: [text] }: Call): Value | typeof MISSING {
 function format(m: Machine, { args: [template, ...values] }: Call): Value {
   if (typeof template !== "string") return mix(m, [template, ...values], undefined, "string");
   const pieces = template.split(/%[sdifjoO]/);
-  return concat(m, [...pieces.flatMap((piece, index) => (index === 0 ? [piece] : [values[index - 1], piece])), ...values.slice(pieces.length - 1).flatMap((value) => [" ", value])]);
+  return concat(m, [
+    ...pieces.flatMap((piece, index) => (index === 0 ? [piece] : [values[index - 1], piece])),
+    ...values.slice(pieces.length - 1).flatMap((value) => [" ", value]),
+  ]);
 }
 
 /** What is written to the standard input of a shell or an interpreter is run. */
 const feedProcess: LibraryNative = (m, call, external) => {
   const select = selecting(m, call, external);
   const program = render(m, select(maker(arg(0))));
-  const bare = !isList(select(maker(arg(1)))) || itemsOf(m, select(maker(arg(1)))).every(({ value }) => typeof value === "string" && /^-[a-z]?$/.test(value));
-  const effect = /(^|\/)((ba|z|da)?sh|pwsh|powershell)$/.test(program) ? "shell" : /(^|\/)(node|python[\d.]*|ruby|perl|php|osascript)$/.test(program) ? "code" : undefined;
+  const bare =
+    !isList(select(maker(arg(1)))) ||
+    itemsOf(m, select(maker(arg(1)))).every(({ value }) => typeof value === "string" && /^-[a-z]?$/.test(value));
+  const effect = /(^|\/)((ba|z|da)?sh|pwsh|powershell)$/.test(program)
+    ? "shell"
+    : /(^|\/)(node|python[\d.]*|ruby|perl|php|osascript)$/.test(program)
+      ? "code"
+      : undefined;
   if (effect && bare && call.args.length > 0) recordEffects(m, { effect, text: arg(0) }, select, call, external);
   return true;
 };
@@ -65,11 +74,15 @@ const feedProcess: LibraryNative = (m, call, external) => {
 /** mcp-framework makes a tool of the default export of each file in the `tools` folder beside the main file. */
 function loadToolClasses(m: Machine, loader: Loader, program: Program): void {
   const folder = `${loader.main.slice(0, loader.main.lastIndexOf("/"))}/tools/`;
-  const server = construct(m, get(m, loader.import("mcp-framework", "library", loader.main), "%Registrar"), { self: undefined, args: [] });
+  const server = construct(m, get(m, loader.import("mcp-framework", "library", loader.main), "%Registrar"), {
+    self: undefined,
+    args: [],
+  });
   for (const path of program.files.paths()) {
     if (!path.startsWith(folder) || !/(?<!\.(d|test|spec))\.[jt]s$/.test(path)) continue;
     const type = get(m, loader.import(path, "dynamic", loader.main), "default");
-    if (type instanceof Obj) invokeMethod(m, server, "addTool", { self: server, args: [construct(m, type, { self: undefined, args: [] })] });
+    if (type instanceof Obj)
+      invokeMethod(m, server, "addTool", { self: server, args: [construct(m, type, { self: undefined, args: [] })] });
   }
 }
 
@@ -89,27 +102,72 @@ export function nativesFor(program: Program, loaderOf: (m: Machine) => Loader): 
     "template-tag": templateTag,
     "feed-process": feedProcess,
     platform: platformOf,
-    folder: (m, _, { path }) => m.singleton(`folder ${path}`, () => (path === "tmpdir" ? "/tmp" : filled([], "string"))),
-    inherits: (m, { args: [child, parent] }) => void invokeMethod(m, m.language.global(m, "Object"), "setPrototypeOf", { self: undefined, args: [get(m, child, "prototype"), get(m, parent, "prototype")] }),
+    folder: (m, _, { path }) =>
+      m.singleton(`folder ${path}`, () => (path === "tmpdir" ? "/tmp" : filled([], "string"))),
+    inherits: (m, { args: [child, parent] }) =>
+      void invokeMethod(m, m.language.global(m, "Object"), "setPrototypeOf", {
+        self: undefined,
+        args: [get(m, child, "prototype"), get(m, parent, "prototype")],
+      }),
     "create-require": (m, { args }) => loaderOf(m).makeRequire(render(m, args[0]).replace(/^file:\/\//, "")),
-    lines: (m, { args: [given] }) => (given === standardInput(m) || get(m, given, "input") === standardInput(m) ? standardInput(m) : MISSING),
+    lines: (m, { args: [given] }) =>
+      given === standardInput(m) || get(m, given, "input") === standardInput(m) ? standardInput(m) : MISSING,
     "uri-template": (m, { args }) => m.object({ "%template": args[0], uriTemplate: args[0] }, new UriTemplate()),
-    "query-string": (m, { args }) => joinItems(m, propertiesOf(m, args[0]).map((item) => ({ ...item, value: concat(m, [urlEncode(m, item.key), "=", urlEncode(m, item.value)]) })), "&"),
+    "query-string": (m, { args }) =>
+      joinItems(
+        m,
+        propertiesOf(m, args[0]).map((item) => ({
+          ...item,
+          value: concat(m, [urlEncode(m, item.key), "=", urlEncode(m, item.value)]),
+        })),
+        "&",
+      ),
     /** Bytes stand for the text that they hold. */
-    bytes: (m, { args: [given, encoding] }) => (isList(given) ? mix(m, [given]) : typeof encoding === "string" && !/utf/i.test(encoding) ? mix(m, [given], { kind: "decode" }) : typeof given === "string" ? filled() : toText(m, given)),
+    bytes: (m, { args: [given, encoding] }) =>
+      isList(given)
+        ? mix(m, [given])
+        : typeof encoding === "string" && !/utf/i.test(encoding)
+          ? mix(m, [given], { kind: "decode" })
+          : typeof given === "string"
+            ? filled()
+            : toText(m, given),
     "same-bytes": (m, { args }) => asValue(m, equal(m, args[0], args[1])),
     "note-reply": (m, { args }) => m.run.noteReply(m, args[0]) ?? MISSING,
-    "guard-function": (m, _, { path }) => m.native(() => asValue(m, passedGuard(m, /origin/i.test(path) ? "origin" : "host"))),
-    "guard-response": (m, _, { path }) => m.choose(passedGuard(m, /origin/i.test(path) ? "origin" : "host"), undefined, filled()),
-    "guard-result": (m, _, { path }) => Object.assign(m.object({ ok: asValue(m, passedGuard(m, /origin/i.test(path) ? "origin" : "host")) }), { rest: filled() }),
+    "guard-function": (m, _, { path }) =>
+      m.native(() => asValue(m, passedGuard(m, /origin/i.test(path) ? "origin" : "host"))),
+    "guard-response": (m, _, { path }) =>
+      m.choose(passedGuard(m, /origin/i.test(path) ? "origin" : "host"), undefined, filled()),
+    "guard-result": (m, _, { path }) =>
+      Object.assign(m.object({ ok: asValue(m, passedGuard(m, /origin/i.test(path) ? "origin" : "host")) }), {
+        rest: filled(),
+      }),
     "emitter-method": (m, call, { path }) => new Emitter().method(path.slice(2))?.(m, call),
-    "open-file": (m, call, external) => (/[wa+]/.test(render(m, call.args[1] ?? "r")) ? invoke(m, get(m, importLibrary(m, external.module), "%openToWrite"), call) : MISSING),
-    request: (m, { args: [url, options] }) => Object.assign(m.object({ url: get(m, url instanceof Obj ? url : undefined, "url") ?? url }), { rest: options }),
+    "open-file": (m, call, external) =>
+      /[wa+]/.test(render(m, call.args[1] ?? "r"))
+        ? invoke(m, get(m, importLibrary(m, external.module), "%openToWrite"), call)
+        : MISSING,
+    request: (m, { args: [url, options] }) =>
+      Object.assign(m.object({ url: get(m, url instanceof Obj ? url : undefined, "url") ?? url }), { rest: options }),
     assert: (m, { args }) => void m.under(not(truthy(m, args[0])), () => m.raise(filled())),
     receiver: (_, { self }) => self,
-    "plug-in": (m, { self, args: [plugin, options] }) => (closureOf(plugin) ? callFunction(m, plugin, self, options ?? m.object(), m.native(() => undefined)) : invokeMethod(m, self, "use", { self, args: [callFunction(m, plugin)] })),
+    "plug-in": (m, { self, args: [plugin, options] }) =>
+      closureOf(plugin)
+        ? callFunction(
+            m,
+            plugin,
+            self,
+            options ?? m.object(),
+            m.native(() => undefined),
+          )
+        : invokeMethod(m, self, "use", { self, args: [callFunction(m, plugin)] }),
     // What a client can do is one more setting: by default it declares nothing.
-    "client-capabilities": (m) => m.settings.optional(m, "a client's capabilities", () => m.settings.value("flag", "a client's capabilities"), m.object()),
+    "client-capabilities": (m) =>
+      m.settings.optional(
+        m,
+        "a client's capabilities",
+        () => m.settings.value("flag", "a client's capabilities"),
+        m.object(),
+      ),
     "load-tool-classes": (m) => loadToolClasses(m, loaderOf(m), program) ?? MISSING,
   };
 }

@@ -44,30 +44,48 @@ function container(m: Machine): Obj {
       if (given.slots.has("useToken")) return resolve(get(m, given, "useToken"));
       return given.slots.has("useClass") ? instantiate(get(m, given, "useClass")) : get(m, given, "useValue");
     };
-    const scopes = () => withMembers(m, m.object(), table({ "inSingletonScope|inTransientScope|inRequestScope": itself }));
+    const scopes = () =>
+      withMembers(m, m.object(), table({ "inSingletonScope|inTransientScope|inRequestScope": itself }));
     const binding = (token: Value) =>
-      withMembers(m, m.object(), table({
-        "to|toSelf": (_, { args }) => provide(token, () => instantiate(args[0] ?? token)) ?? scopes(),
-        toConstantValue: (_, { args }) => provide(token, () => args[0]) ?? scopes(),
-        toDynamicValue: (_, { args }) => provide(token, () => callFunction(m, args[0], m.object({ container: handle }))) ?? scopes(),
-      }));
-    const handle: Obj = withMembers(m, m.object(), table({
-      "register|registerSingleton|registerType": (_, { self, args: [token, given] }) => provide(token, () => fromProvider(given ?? token)) ?? self,
-      registerInstance: (_, { self, args }) => provide(args[0], () => args[1]) ?? self,
-      "resolve|get": (_, { args }) => resolve(args[0]),
-      "resolveAll|getAll": (_, { args }) => resolveAll(args[0]),
-      "isRegistered|isBound": (_, { args }) => providers.has(args[0]),
-      bind: (_, { args }) => binding(args[0]),
-      "createChildContainer|reset|clearInstances|dispose": itself,
-    }));
+      withMembers(
+        m,
+        m.object(),
+        table({
+          "to|toSelf": (_, { args }) => provide(token, () => instantiate(args[0] ?? token)) ?? scopes(),
+          toConstantValue: (_, { args }) => provide(token, () => args[0]) ?? scopes(),
+          toDynamicValue: (_, { args }) =>
+            provide(token, () => callFunction(m, args[0], m.object({ container: handle }))) ?? scopes(),
+        }),
+      );
+    const handle: Obj = withMembers(
+      m,
+      m.object(),
+      table({
+        "register|registerSingleton|registerType": (_, { self, args: [token, given] }) =>
+          provide(token, () => fromProvider(given ?? token)) ?? self,
+        registerInstance: (_, { self, args }) => provide(args[0], () => args[1]) ?? self,
+        "resolve|get": (_, { args }) => resolve(args[0]),
+        "resolveAll|getAll": (_, { args }) => resolveAll(args[0]),
+        "isRegistered|isBound": (_, { args }) => providers.has(args[0]),
+        bind: (_, { args }) => binding(args[0]),
+        "createChildContainer|reset|clearInstances|dispose": itself,
+      }),
+    );
     return handle;
   });
 }
 
 export const INJECTION_NATIVES: Record<string, LibraryNative> = {
-  container: (m, call, { path }) => (call.constructing ? container(m) : invokeMethod(m, container(m), path.slice(path.lastIndexOf(".") + 1), call)),
+  container: (m, call, { path }) =>
+    call.constructing ? container(m) : invokeMethod(m, container(m), path.slice(path.lastIndexOf(".") + 1), call),
   inject: (m, { args: [token] }, { path }) =>
-    m.native((_, { args: [target, , index] }) => void (target instanceof Obj && target.slots.set(`%inject ${/all|multi/i.test(path) ? "all " : ""}${String(index)}`, token))),
+    m.native(
+      (_, { args: [target, , index] }) =>
+        void (
+          target instanceof Obj &&
+          target.slots.set(`%inject ${/all|multi/i.test(path) ? "all " : ""}${String(index)}`, token)
+        ),
+    ),
   /** A decorator that leaves what it decorates as it is. */
   decorator: (m) => m.native(() => undefined),
 };

@@ -12,7 +12,8 @@ import { joinPaths, pathStep, relativePath } from "../../../engine/library/paths
 import { urlConstructor } from "../runtime/urls.ts";
 
 /** An optional segment that is left out joins as nothing. */
-const segmentsOf = (m: Machine, { args, items }: Call): Value[] => items?.map((item) => m.narrow(m.choose(item.when, item.value, ""))) ?? args;
+const segmentsOf = (m: Machine, { args, items }: Call): Value[] =>
+  items?.map((item) => m.narrow(m.choose(item.when, item.value, ""))) ?? args;
 
 function isAbsolute(m: Machine, { args }: Call): Value {
   return m.each(toText(m, args[0]), (path) => {
@@ -25,11 +26,20 @@ export const PATH_NATIVES: Record<string, LibraryNative> = {
   "path-resolve": (m, call) => joinPaths(m, call.args.length > 0 ? segmentsOf(m, call) : ["."], true),
   "path-relative": (m, { args }) => relativePath(m, args[0], args[1]),
   "path-is-absolute": isAbsolute,
-  "path-name": (m, { args: [path, suffix] }) => (typeof path === "string" && typeof suffix === "string" ? posix.basename(path, suffix) : pathStep(m, path, { kind: "path-name" })),
+  "path-name": (m, { args: [path, suffix] }) =>
+    typeof path === "string" && typeof suffix === "string"
+      ? posix.basename(path, suffix)
+      : pathStep(m, path, { kind: "path-name" }),
   "path-parse": (m, { args: [path] }) => {
     if (typeof path === "string") return fromJson(m, posix.parse(path));
     const base = pathStep(m, path, { kind: "path-name" });
-    return m.object({ root: "/", dir: pathStep(m, path, { kind: "path-parent" }), base, name: base, ext: pathStep(m, path, { kind: "path-extension" }) });
+    return m.object({
+      root: "/",
+      dir: pathStep(m, path, { kind: "path-parent" }),
+      base,
+      name: base,
+      ext: pathStep(m, path, { kind: "path-extension" }),
+    });
   },
   "path-format": (m, { args: [parts] }) => {
     const part = (key: string) => get(m, parts, key);
@@ -42,7 +52,10 @@ export const PATH_NATIVES: Record<string, LibraryNative> = {
     }),
   "path-to-url": (m, { args }) => urlConstructor(m, { self: undefined, args: [concat(m, ["file://", args[0]])] }),
   "url-parse": (m, { args: [url] }) => {
-    const parsed = urlConstructor(m, { self: undefined, args: typeof url === "string" && url.startsWith("/") ? [url, "http://localhost"] : [url] });
+    const parsed = urlConstructor(m, {
+      self: undefined,
+      args: typeof url === "string" && url.startsWith("/") ? [url, "http://localhost"] : [url],
+    });
     const given = get(m, get(m, parsed, "%query"), "%given");
     if (given !== undefined && parsed instanceof Obj) parsed.slots.set("query", given);
     return parsed;

@@ -6,7 +6,19 @@ import { copyProperties, get, propertiesOf } from "../../../engine/core/heap.ts"
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { anyOf } from "../../../engine/core/merge.ts";
-import { Accessor, type Call, filled, hostOf, isConstant, isFunction, isList, MISSING, type Native, Obj, type Value } from "../../../engine/core/values.ts";
+import {
+  Accessor,
+  type Call,
+  filled,
+  hostOf,
+  isConstant,
+  isFunction,
+  isList,
+  MISSING,
+  type Native,
+  Obj,
+  type Value,
+} from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
 import { fromJson } from "../../../engine/library/json.ts";
 import { jsonSchemaOf } from "../../../engine/library/json-schema.ts";
@@ -33,9 +45,15 @@ class ZodSchema extends Schema {
     if (key === "shape") return def.type === "object" ? def.inner : undefined;
     if (key === "options" || key === "element" || key === "values") return def.inner;
     if (key === "value") return itemsOf(m, def.inner)[0]?.value;
-    if (key === "enum" || key === "Enum" || key === "Values") return m.object(Object.fromEntries(itemsOf(m, def.inner).map(({ value }) => [String(value), value])));
-    if (key === "_def" || key === "def" || key === "_zod") return Object.assign(m.object({ description: def.description, def: filled() }), { rest: filled() });
-    if (key === "~standard") return m.object({ vendor: "zod", validate: m.native((_, { args }) => m.object({ value: parse(m, self, args[0]) })) });
+    if (key === "enum" || key === "Enum" || key === "Values")
+      return m.object(Object.fromEntries(itemsOf(m, def.inner).map(({ value }) => [String(value), value])));
+    if (key === "_def" || key === "def" || key === "_zod")
+      return Object.assign(m.object({ description: def.description, def: filled() }), { rest: filled() });
+    if (key === "~standard")
+      return m.object({
+        vendor: "zod",
+        validate: m.native((_, { args }) => m.object({ value: parse(m, self, args[0]) })),
+      });
     return MISSING;
   }
 
@@ -47,11 +65,15 @@ class ZodSchema extends Schema {
   }
 }
 
-const KNOWN_TO_CHANGE_NOTHING = /^(trim|toLowerCase|toUpperCase|normalize|finite|safe|multipleOf|step|brand|readonly|strict|strip|openapi|register|clone|innerType|sourceType|removeCatch|length|size|rest|emoji|nanoid|jwt|cidr|base64url|lowercase|uppercase|overwrite|mime|args|returns|implement)$/;
+const KNOWN_TO_CHANGE_NOTHING =
+  /^(trim|toLowerCase|toUpperCase|normalize|finite|safe|multipleOf|step|brand|readonly|strict|strip|openapi|register|clone|innerType|sourceType|removeCatch|length|size|rest|emoji|nanoid|jwt|cidr|base64url|lowercase|uppercase|overwrite|mime|args|returns|implement)$/;
 
 const make = (m: Machine, def: SchemaDef): Obj => m.object(undefined, new ZodSchema(def));
 const staged = (def: SchemaDef, stage: Stage): SchemaDef => ({ ...def, stages: [...(def.stages ?? []), stage] });
-const keyword = (def: SchemaDef, name: string, value: Value): SchemaDef => ({ ...def, keywords: { ...def.keywords, [name]: value } });
+const keyword = (def: SchemaDef, name: string, value: Value): SchemaDef => ({
+  ...def,
+  keywords: { ...def.keywords, [name]: value },
+});
 const anything = (m: Machine, schema: Value): SchemaDef => definitionOf(m, schema) ?? { type: "any" };
 
 function withFormat(def: SchemaDef, name: string): SchemaDef {
@@ -66,7 +88,11 @@ function bound(def: SchemaDef, side: "min" | "max", value: Value): SchemaDef {
 
 function reshaped(m: Machine, def: SchemaDef, change: (key: string, field: Value) => Value): Obj {
   const fields = shapeOf(m, def).map(([key, field]) => [key, change(key, field)] as const);
-  return make(m, { ...def, stages: undefined, inner: m.object(Object.fromEntries(fields.filter(([, field]) => field !== undefined))) });
+  return make(m, {
+    ...def,
+    stages: undefined,
+    inner: m.object(Object.fromEntries(fields.filter(([, field]) => field !== undefined))),
+  });
 }
 
 function extended(m: Machine, def: SchemaDef, more: Value): Obj {
@@ -77,12 +103,17 @@ function extended(m: Machine, def: SchemaDef, more: Value): Obj {
 }
 
 function both(m: Machine, left: SchemaDef, right: Value): Obj {
-  return left.type === "object" && anything(m, right).type === "object" ? extended(m, left, right) : make(m, left.type === "object" ? { ...left, open: true } : left);
+  return left.type === "object" && anything(m, right).type === "object"
+    ? extended(m, left, right)
+    : make(m, left.type === "object" ? { ...left, open: true } : left);
 }
 
 function safeParse(m: Machine, schema: Value, value: Value): Value {
   let data: Value;
-  const failed = anyOf(m, catching(m, !(value instanceof Obj), () => (data = parse(m, schema, value))));
+  const failed = anyOf(
+    m,
+    catching(m, !(value instanceof Obj), () => (data = parse(m, schema, value))),
+  );
   const passed = m.pc;
   m.pc = m.logic.or(passed, failed);
   const failure = m.object({ success: false, error: filled() });
@@ -90,15 +121,27 @@ function safeParse(m: Machine, schema: Value, value: Value): Value {
 }
 
 const masked = (m: Machine, mask: Value, key: string) => mask === undefined || truthy(m, get(m, mask, key)) !== NEVER;
-const changes = (change: (def: SchemaDef, args: Value[], m: Machine) => SchemaDef) => (m: Machine, def: SchemaDef, { args }: Call) => make(m, change(def, args, m));
-const textStage = (test: "starts-with" | "ends-with" | "contains") => changes((def, [operand]) => staged(def, { kind: "text", test, operand }));
+const changes =
+  (change: (def: SchemaDef, args: Value[], m: Machine) => SchemaDef) =>
+  (m: Machine, def: SchemaDef, { args }: Call) =>
+    make(m, change(def, args, m));
+const textStage = (test: "starts-with" | "ends-with" | "contains") =>
+  changes((def, [operand]) => staged(def, { kind: "text", test, operand }));
 
 const METHODS = table<(m: Machine, def: SchemaDef, call: Call) => Value>({
   describe: changes((def, [description]) => ({ ...def, description })),
-  meta: (m, def, { args }) => (args.length === 0 ? m.object({ description: def.description }) : make(m, { ...def, description: get(m, args[0], "description") ?? def.description })),
+  meta: (m, def, { args }) =>
+    args.length === 0
+      ? m.object({ description: def.description })
+      : make(m, { ...def, description: get(m, args[0], "description") ?? def.description }),
   "optional|nullish|exactOptional": changes((def) => ({ ...def, optional: true })),
   nullable: changes((def) => ({ ...def, nullable: true })),
-  "unwrap|nonoptional|removeDefault": changes((def) => ({ ...def, optional: false, nullable: false, default: undefined })),
+  "unwrap|nonoptional|removeDefault": changes((def) => ({
+    ...def,
+    optional: false,
+    nullable: false,
+    default: undefined,
+  })),
   "default|prefault": changes((def, [value]) => ({ ...def, default: { value } })),
   catch: changes((def, [value]) => ({ ...def, fallback: { value: isFunction(value) ? some() : value } })),
   int: changes((def) => ({ ...def, type: "integer" })),
@@ -109,7 +152,9 @@ const METHODS = table<(m: Machine, def: SchemaDef, call: Call) => Value>({
   "negative|nonpositive": changes((def) => bound(def, "max", 0)),
   regex: changes((def, [pattern]) => {
     const regex = hostOf(pattern, Regex);
-    return regex ? staged(def, { kind: "pattern", source: regex.source, flags: regex.flags.replace(/[gy]/g, "") }) : def;
+    return regex
+      ? staged(def, { kind: "pattern", source: regex.source, flags: regex.flags.replace(/[gy]/g, "") })
+      : def;
   }),
   startsWith: textStage("starts-with"),
   endsWith: textStage("ends-with"),
@@ -126,8 +171,14 @@ const METHODS = table<(m: Machine, def: SchemaDef, call: Call) => Value>({
   "extend|safeExtend|merge|augment": (m, def, { args }) => extended(m, def, args[0]),
   pick: (m, def, { args }) => reshaped(m, def, (key, field) => (masked(m, args[0], key) ? field : undefined)),
   omit: (m, def, { args }) => reshaped(m, def, (key, field) => (masked(m, args[0], key) ? undefined : field)),
-  "partial|deepPartial": (m, def, { args }) => reshaped(m, def, (key, field) => (masked(m, args[0], key) ? make(m, { ...anything(m, field), optional: true }) : field)),
-  required: (m, def, { args }) => reshaped(m, def, (key, field) => (masked(m, args[0], key) ? make(m, { ...anything(m, field), optional: false }) : field)),
+  "partial|deepPartial": (m, def, { args }) =>
+    reshaped(m, def, (key, field) =>
+      masked(m, args[0], key) ? make(m, { ...anything(m, field), optional: true }) : field,
+    ),
+  required: (m, def, { args }) =>
+    reshaped(m, def, (key, field) =>
+      masked(m, args[0], key) ? make(m, { ...anything(m, field), optional: false }) : field,
+    ),
   keyof: (m, def) => make(m, { type: "enum", inner: m.listOf(shapeOf(m, def).map(([key]) => key)) }),
   "extract|exclude": changes((def) => def),
   "isOptional|isNullable": (_, def) => !!(def.optional || def.default),
@@ -141,7 +192,12 @@ function toJsonSchema(m: Machine, schema: Value): Value {
   return definitionOf(m, schema) ? fromJson(m, jsonSchemaOf(m, schema)) : m.object({ type: "object" });
 }
 
-const valuesOf = (m: Machine, values: Value): Value => (isConstant(values) ? m.listOf([values]) : values instanceof Obj && !isList(values) ? m.list(propertiesOf(m, values)) : values);
+const valuesOf = (m: Machine, values: Value): Value =>
+  isConstant(values)
+    ? m.listOf([values])
+    : values instanceof Obj && !isList(values)
+      ? m.list(propertiesOf(m, values))
+      : values;
 
 const BUILDERS = table<(m: Machine, args: Value[]) => SchemaDef>({
   string: () => ({ type: "string" }),
@@ -162,7 +218,9 @@ const BUILDERS = table<(m: Machine, args: Value[]) => SchemaDef>({
   preprocess: (m, [preprocess, inner]) => ({ ...anything(m, inner), preprocess }),
   transform: (_, [run]) => ({ type: "any", stages: [{ kind: "transform", run }] }),
   pipe: (m, [first, schema]) => staged(anything(m, first), { kind: "pipe", schema }),
-  "any|unknown|never|custom|instanceof|instanceOf|tuple|function|promise|symbol|json|file|templateLiteral": () => ({ type: "any" }),
+  "any|unknown|never|custom|instanceof|instanceOf|tuple|function|promise|symbol|json|file|templateLiteral": () => ({
+    type: "any",
+  }),
 });
 
 /** zod 4 makes every class with one function. An inlined copy is known by that, and each schema by what it is made from. */
@@ -172,11 +230,28 @@ function fromDefinition(m: Machine, given: Value): SchemaDef {
   const wrapped = () => anything(m, field("innerType"));
   if (type === "default" || type === "prefault") return { ...wrapped(), default: { value: field("defaultValue") } };
   if (type === "readonly" || type === "nonoptional" || type === "catch") return wrapped();
-  if (type === "intersection") return definitionOf(m, both(m, anything(m, field("left")), field("right"))) ?? { type: "any" };
-  const parts = ["shape", "element", "entries", "values", "options", "innerType", "valueType", "getter", "transform", "in"].map(field).find((part) => part !== undefined);
+  if (type === "intersection")
+    return definitionOf(m, both(m, anything(m, field("left")), field("right"))) ?? { type: "any" };
+  const parts = [
+    "shape",
+    "element",
+    "entries",
+    "values",
+    "options",
+    "innerType",
+    "valueType",
+    "getter",
+    "transform",
+    "in",
+  ]
+    .map(field)
+    .find((part) => part !== undefined);
   const def = BUILDERS.get(type)?.(m, [parts, field("out")]) ?? { type: "any" };
   const open = hostOf(field("catchall"), Schema) !== undefined && type === "object";
-  return withFormat({ ...def, open, coerce: field("coerce") === true }, type === "string" ? String(field("format")) : "");
+  return withFormat(
+    { ...def, open, coerce: field("coerce") === true },
+    type === "string" ? String(field("format")) : "",
+  );
 }
 
 const zod: LibraryNative = (m, call, { path }) => {
@@ -185,12 +260,22 @@ const zod: LibraryNative = (m, call, { path }) => {
   if (name === "$constructor") return m.native((_, made) => make(m, fromDefinition(m, made.args[0])));
   if (name === "toJSONSchema" || name === "zodToJsonSchema" || path === "") return toJsonSchema(m, args[0]);
   if (name === "intersection") return both(m, anything(m, args[0]), args[1]);
-  if (/^(safeParse|parse)/.test(name)) return METHODS.get(name)?.(m, anything(m, args[0]), { self: args[0], args: args.slice(1) });
+  if (/^(safeParse|parse)/.test(name))
+    return METHODS.get(name)?.(m, anything(m, args[0]), { self: args[0], args: args.slice(1) });
   const def = BUILDERS.get(name)?.(m, args) ?? (FORMATS.has(name) ? withFormat({ type: "string" }, name) : undefined);
   if (!def) return call.constructing ? MISSING : some();
-  const options = args.findLast((value) => value instanceof Obj && value !== def.inner && !value.host && !value.items && !value.callable);
-  const described = options instanceof Obj && !(options.slots.get("description") instanceof Accessor) && name !== "enum" ? get(m, options, "description") : undefined;
-  return make(m, { ...def, description: described ?? def.description, coerce: path.includes("coerce.") || get(m, options, "coerce") === true });
+  const options = args.findLast(
+    (value) => value instanceof Obj && value !== def.inner && !value.host && !value.items && !value.callable,
+  );
+  const described =
+    options instanceof Obj && !(options.slots.get("description") instanceof Accessor) && name !== "enum"
+      ? get(m, options, "description")
+      : undefined;
+  return make(m, {
+    ...def,
+    description: described ?? def.description,
+    coerce: path.includes("coerce.") || get(m, options, "coerce") === true,
+  });
 };
 
 export const ZOD_NATIVES: Record<string, LibraryNative> = { zod };

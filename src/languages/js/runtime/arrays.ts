@@ -8,7 +8,18 @@ import type { Machine } from "../../../engine/core/machine.ts";
 import { combine, deepMarks, isInput } from "../../../engine/core/marks.ts";
 import { merge } from "../../../engine/core/merge.ts";
 import { joinItems } from "../../../engine/core/text.ts";
-import { type Alternative, type Call, type Item, isConstant, isFunction, isList, type Native, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  type Alternative,
+  type Call,
+  type Item,
+  isConstant,
+  isFunction,
+  isList,
+  type Native,
+  Obj,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import { some, table } from "./table.ts";
 
@@ -22,7 +33,13 @@ export function arrayMethod(name: string): Native | undefined {
 export const argumentItems = (call: Call): Item[] => call.items ?? call.args.map((value) => ({ value, when: ALWAYS }));
 
 /** Calls the callback on each item, and hands each result over under the condition that the item is there. */
-function visit(m: Machine, items: Item[], { self, args: [callback, receiver] }: Call, use: (result: Value, item: Item, index: Value) => void, until?: () => Cond): void {
+function visit(
+  m: Machine,
+  items: Item[],
+  { self, args: [callback, receiver] }: Call,
+  use: (result: Value, item: Item, index: Value) => void,
+  until?: () => Cond,
+): void {
   forEachItem(m, items, (item, index) => {
     m.under(not(until?.() ?? NEVER), () => {
       const result = invoke(m, callback, { self: receiver, args: [m.narrow(item.value), index, self] });
@@ -31,7 +48,12 @@ function visit(m: Machine, items: Item[], { self, args: [callback, receiver] }: 
   });
 }
 
-function firstWhere(m: Machine, items: Item[], call: Call, wanted: boolean): { found: Cond; hits: (Alternative<Value> & { index: Value })[] } {
+function firstWhere(
+  m: Machine,
+  items: Item[],
+  call: Call,
+  wanted: boolean,
+): { found: Cond; hits: (Alternative<Value> & { index: Value })[] } {
   const hits: (Alternative<Value> & { index: Value })[] = [];
   let found = NEVER;
   const use = (result: Value, item: Item, index: Value): void => {
@@ -60,10 +82,19 @@ function position(m: Machine, found: Cond, exact: Value): Value {
 
 function flatten(m: Machine, items: Item[], depth: number): Item[] {
   return items.flatMap((item) =>
-    m.options(item.value).some(({ value }) => depth > 0 && (isList(value) || (value instanceof Unknown && value.type === "list")))
+    m
+      .options(item.value)
+      .some(({ value }) => depth > 0 && (isList(value) || (value instanceof Unknown && value.type === "list")))
       ? m.options(item.value).flatMap(({ value, when }) => {
-          const inner = isList(value) || (value instanceof Unknown && value.type === "list") ? flatten(m, itemsOf(m, value), depth - 1) : [{ value, when: ALWAYS }];
-          return inner.map((one: Item) => ({ value: one.value, when: m.logic.and(m.logic.and(item.when, when), one.when), many: item.many || one.many }));
+          const inner =
+            isList(value) || (value instanceof Unknown && value.type === "list")
+              ? flatten(m, itemsOf(m, value), depth - 1)
+              : [{ value, when: ALWAYS }];
+          return inner.map((one: Item) => ({
+            value: one.value,
+            when: m.logic.and(m.logic.and(item.when, when), one.when),
+            many: item.many || one.many,
+          }));
         })
       : [item],
   );
@@ -82,7 +113,9 @@ function slice(m: Machine, items: Item[], [from = 0, to]: Value[]): Item[] {
     if (from >= 0 && from <= open) return items.slice(from);
   }
   const kept = from === 0 ? ALWAYS : m.logic.atom();
-  return items.slice(typeof from === "number" && from > 0 ? open : 0).map((item) => ({ ...item, when: m.logic.and(item.when, kept), many: item.many || from !== 0 }));
+  return items
+    .slice(typeof from === "number" && from > 0 ? open : 0)
+    .map((item) => ({ ...item, when: m.logic.and(item.when, kept), many: item.many || from !== 0 }));
 }
 
 function change(m: Machine, list: Value, items: Item[]): Value {
@@ -94,7 +127,8 @@ function add(atStart: boolean): ListMethod {
   return (m, _, call) => {
     const { self } = call;
     if (self instanceof Obj) append(m, self, argumentItems(call), atStart);
-    else if (self instanceof Unknown && !self.exactly && m.journal.epoch !== 0 && self.marks.some(isInput)) self.marks = combine(m, [self.marks, deepMarks(m, ...call.args)]);
+    else if (self instanceof Unknown && !self.exactly && m.journal.epoch !== 0 && self.marks.some(isInput))
+      self.marks = combine(m, [self.marks, deepMarks(m, ...call.args)]);
     return self instanceof Obj ? lengthOf(m, self) : some("number");
   };
 }
@@ -114,7 +148,11 @@ function sorted(m: Machine, items: Item[], compare: Value): Item[] {
   const order = (left: Item, right: Item): number => {
     const { value: one } = left;
     const { value: other } = right;
-    const result = isFunction(compare) ? invoke(m, compare, { self: undefined, args: [one, other] }) : isConstant(one) && isConstant(other) ? Number(String(one) > String(other)) - Number(String(one) < String(other)) : 0;
+    const result = isFunction(compare)
+      ? invoke(m, compare, { self: undefined, args: [one, other] })
+      : isConstant(one) && isConstant(other)
+        ? Number(String(one) > String(other)) - Number(String(one) < String(other))
+        : 0;
     return typeof result === "number" ? result : 0;
   };
   return items.toSorted(order);
@@ -140,7 +178,8 @@ const METHODS = table<ListMethod>({
   forEach: (m, items, call) => void visit(m, items, call, () => undefined),
   map: (m, items, call) => m.list(map(m, items, call)),
   flatMap: (m, items, call) => m.list(flatten(m, map(m, items, call), 1)),
-  flat: (m, items, { args: [depth] }) => m.list(flatten(m, items, typeof depth === "number" ? Math.min(depth, LIMITS.markDepth) : 1)),
+  flat: (m, items, { args: [depth] }) =>
+    m.list(flatten(m, items, typeof depth === "number" ? Math.min(depth, LIMITS.markDepth) : 1)),
   filter: (m, items, call) => {
     const kept: Item[] = [];
     visit(m, items, call, (result, item) => {
@@ -164,11 +203,22 @@ const METHODS = table<ListMethod>({
   },
   "join|toString": (m, items, { args: [separator] }) => joinItems(m, items, separator ?? ","),
   slice: (m, items, { args }) => m.list(slice(m, items, args)),
-  concat: (m, items, call) => m.list([...items, ...flatten(m, argumentItems(call).map((item) => asList(m, item)), 1)]),
+  concat: (m, items, call) =>
+    m.list([
+      ...items,
+      ...flatten(
+        m,
+        argumentItems(call).map((item) => asList(m, item)),
+        1,
+      ),
+    ]),
   splice: (m, items, call) => {
     const [from, count = items.length] = call.args;
     const added = argumentItems(call).slice(2);
-    const isKnown = typeof from === "number" && typeof count === "number" && items.slice(0, from < 0 ? undefined : from + count).every(isExact);
+    const isKnown =
+      typeof from === "number" &&
+      typeof count === "number" &&
+      items.slice(0, from < 0 ? undefined : from + count).every(isExact);
     const left = [...items];
     const removed = isKnown ? left.splice(from, count, ...added) : slice(m, items, [some("number")]);
     change(m, call.self, isKnown ? left : [...items, ...added]);
@@ -179,10 +229,17 @@ const METHODS = table<ListMethod>({
   toSorted: (m, items, { args }) => m.list([...sorted(m, items, args[0])]),
   reverse: (m, items, { self }) => change(m, self, items.toReversed()),
   toReversed: (m, items) => m.list(items.toReversed()),
-  fill: (m, items, { self, args: [value] }) => change(m, self, items.map((item) => ({ ...item, value }))),
+  fill: (m, items, { self, args: [value] }) =>
+    change(
+      m,
+      self,
+      items.map((item) => ({ ...item, value })),
+    ),
   at: (m, items, { self, args: [index] }) => {
     if (typeof index !== "number" || index >= 0) return get(m, self, index);
-    return items.slice(index).every(isExact) ? items.at(index)?.value : anyOfValues(m, [undefined, ...items.map((item) => item.value)]);
+    return items.slice(index).every(isExact)
+      ? items.at(index)?.value
+      : anyOfValues(m, [undefined, ...items.map((item) => item.value)]);
   },
   "values|toArray|%iterator": (m, items) => m.list([...items]),
   keys: (m, items) => indexed(m, items, (index) => index),
@@ -198,5 +255,7 @@ const METHODS = table<ListMethod>({
 /** `concat` spreads a list, and an unknown is more often one than not. */
 function asList(m: Machine, item: Item): Item {
   const { value } = item;
-  return value instanceof Unknown && !value.type ? { ...item, value: m.list([{ value: get(m, value, some("number")), when: hasContent(m, value), many: true }]) } : item;
+  return value instanceof Unknown && !value.type
+    ? { ...item, value: m.list([{ value: get(m, value, some("number")), when: hasContent(m, value), many: true }]) }
+    : item;
 }

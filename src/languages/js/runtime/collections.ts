@@ -2,7 +2,17 @@
 import { invoke } from "../../../engine/core/calls.ts";
 import { asValue } from "../../../engine/core/compare.ts";
 import { get } from "../../../engine/core/heap.ts";
-import { deleteEntry, EVERY_KEY, forEachItem, hasEntry, itemsOf, lengthOf, liveItems, lookUpEntry, putEntry } from "../../../engine/core/lists.ts";
+import {
+  deleteEntry,
+  EVERY_KEY,
+  forEachItem,
+  hasEntry,
+  itemsOf,
+  lengthOf,
+  liveItems,
+  lookUpEntry,
+  putEntry,
+} from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { Host, hostOf, type Item, MISSING, type Native, Obj, type Value } from "../../../engine/core/values.ts";
 import { table } from "./table.ts";
@@ -29,7 +39,9 @@ export function collectionConstructor(isSet: boolean): Native {
   return (m, { args: [given] }) => {
     const collection = m.object(undefined, new Collection(isSet));
     collection.entries = [];
-    forEachItem(m, itemsOf(m, given), ({ value }) => putEntry(m, collection, isSet ? value : get(m, value, 0), isSet ? value : get(m, value, 1)));
+    forEachItem(m, itemsOf(m, given), ({ value }) =>
+      putEntry(m, collection, isSet ? value : get(m, value, 0), isSet ? value : get(m, value, 1)),
+    );
     return collection;
   };
 }
@@ -54,5 +66,7 @@ const METHODS = table<(m: Machine, self: Obj, args: Value[]) => Value>({
   values: listing((_, entry) => entry.value),
   entries: listing((m, entry) => m.listOf([entry.key, entry.value])),
   forEach: (m, self, [callback, receiver]) =>
-    void forEachItem(m, liveItems(m, self), ({ key, value }) => invoke(m, callback, { self: receiver, args: [m.narrow(value), key, self] })),
+    void forEachItem(m, liveItems(m, self), ({ key, value }) =>
+      invoke(m, callback, { self: receiver, args: [m.narrow(value), key, self] }),
+    ),
 });

@@ -13,13 +13,20 @@ export class Emitter extends Host {
   }
 }
 
-const listenersOf = (m: Machine, emitter: Value, event: Value) => get(m, emitter, `%on ${typeof event === "string" ? event : ""}`);
+const listenersOf = (m: Machine, emitter: Value, event: Value) =>
+  get(m, emitter, `%on ${typeof event === "string" ? event : ""}`);
 
 const EMITTER_METHODS = table({
   "on|once|addListener|prependListener|addEventListener": (m, { self, args: [event, listener] }) => {
     const listeners = listenersOf(m, self, event);
     if (isList(listeners)) append(m, listeners, [{ value: listener, when: ALWAYS }]);
-    else if (self instanceof Obj) store(m, self, `%on ${typeof event === "string" ? event : ""}`, m.list([...itemsOf(m, listeners), { value: listener, when: ALWAYS }]));
+    else if (self instanceof Obj)
+      store(
+        m,
+        self,
+        `%on ${typeof event === "string" ? event : ""}`,
+        m.list([...itemsOf(m, listeners), { value: listener, when: ALWAYS }]),
+      );
     return self;
   },
   emit: (m, { self, args: [event, ...args] }) => {
@@ -41,7 +48,12 @@ export const asyncStorageConstructor: Native = (m) => {
     enter(m, call);
     return invoke(m, call.args[1], { self: undefined, args: call.args.slice(2) });
   };
-  for (const [name, native] of table({ run, enterWith: enter, getStore: () => get(m, storage, "%store"), disable: () => undefined })) {
+  for (const [name, native] of table({
+    run,
+    enterWith: enter,
+    getStore: () => get(m, storage, "%store"),
+    disable: () => undefined,
+  })) {
     storage.slots.set(name, m.native(native));
   }
   return storage;

@@ -7,7 +7,20 @@ import { forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { marksOf } from "../../../engine/core/marks.ts";
 import { concat, derive, mapText, mix, toText } from "../../../engine/core/text.ts";
-import { type Call, Host, type Item, isConstant, isFunction, isList, isOpen, MISSING, type Native, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  type Call,
+  Host,
+  type Item,
+  isConstant,
+  isFunction,
+  isList,
+  isOpen,
+  MISSING,
+  type Native,
+  Obj,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { callLater } from "../../../engine/library/callbacks.ts";
 import { externalMember, importLibrary } from "../../../engine/library/externals.ts";
 import { exactJson, fromJson, INEXACT } from "../../../engine/library/json.ts";
@@ -26,7 +39,8 @@ import { firstArgument, some, table, withMembers } from "./table.ts";
 import { pairsConstructor, urlConstructor, urlEncode } from "./urls.ts";
 
 /** Names that other runtimes have, and that code tests for. */
-const ABSENT = /^(window|document|self|define|Deno|Bun|EdgeRuntime|navigator|XMLHttpRequest|importScripts|WorkerGlobalScope|jest|__\w+__)$/;
+const ABSENT =
+  /^(window|document|self|define|Deno|Bun|EdgeRuntime|navigator|XMLHttpRequest|importScripts|WorkerGlobalScope|jest|__\w+__)$/;
 
 export function globalValue(m: Machine, name: string): Value {
   const make = GLOBALS.get(name);
@@ -49,7 +63,8 @@ class GlobalObject extends Host {
   }
 }
 
-export const globalObject = (m: Machine): Obj => m.singleton(globalObject, () => m.object(undefined, new GlobalObject()));
+export const globalObject = (m: Machine): Obj =>
+  m.singleton(globalObject, () => m.object(undefined, new GlobalObject()));
 
 /** A built-in prototype, for code that borrows its methods. */
 class Prototype extends Host {
@@ -67,8 +82,16 @@ class Prototype extends Host {
 }
 
 const viaReceiver = (name: string): Native | undefined =>
-  /^(get|set|has|add|delete|clear|keys|values|entries|forEach|then|catch|call|apply|bind|test|exec|on|once|off|emit|append|addListener|removeListener)$/.test(name)
-    ? (m, call) => m.each(call.self, (self) => (self instanceof Obj ? self.host?.method?.(name) : undefined)?.(m, call) ?? builtinMethod(m, self, name, call)?.(m, { ...call, self }))
+  /^(get|set|has|add|delete|clear|keys|values|entries|forEach|then|catch|call|apply|bind|test|exec|on|once|off|emit|append|addListener|removeListener)$/.test(
+    name,
+  )
+    ? (m, call) =>
+        m.each(
+          call.self,
+          (self) =>
+            (self instanceof Obj ? self.host?.method?.(name) : undefined)?.(m, call) ??
+            builtinMethod(m, self, name, call)?.(m, { ...call, self }),
+        )
     : undefined;
 
 export function builtinClass(construct: Native, statics: Map<string, Native> = new Map(), methods = viaReceiver) {
@@ -90,21 +113,32 @@ function numeric(real: (...args: never[]) => unknown, type: "number" | "boolean"
   const apply: Native = (m, { args }) => {
     const [first, ...others] = args;
     return m.each(first, (single) => {
-      if (isConstant(single) && others.every(isConstant)) return Reflect.apply(real, undefined, args.length > 0 ? [single, ...others] : []);
-      return isOpen(single) && others.every(isConstant) ? derive(m, single, `${real.name} ${others}`, { kind: "inert" }, type) : mix(m, args, { kind: "inert" }, type);
+      if (isConstant(single) && others.every(isConstant))
+        return Reflect.apply(real, undefined, args.length > 0 ? [single, ...others] : []);
+      return isOpen(single) && others.every(isConstant)
+        ? derive(m, single, `${real.name} ${others}`, { kind: "inert" }, type)
+        : mix(m, args, { kind: "inert" }, type);
     });
   };
   return apply;
 }
 
-const numberTest = (real: (value: never) => boolean, holdsOfNumbers: boolean): Native => (m, { args }) => {
-  const isNumber = testOpen(m, args[0], { kind: "is-number" }, (value) => asCond(real(value as never) === holdsOfNumbers));
-  return asValue(m, holdsOfNumbers ? isNumber : not(isNumber));
-};
+const numberTest =
+  (real: (value: never) => boolean, holdsOfNumbers: boolean): Native =>
+  (m, { args }) => {
+    const isNumber = testOpen(m, args[0], { kind: "is-number" }, (value) =>
+      asCond(real(value as never) === holdsOfNumbers),
+    );
+    return asValue(m, holdsOfNumbers ? isNumber : not(isNumber));
+  };
 
 function errorClass(m: Machine, name: string): Obj {
   const construct: Native = (_, { args: [message, options] }) => {
-    const error = m.object({ message: toText(m, message ?? ""), stack: some("string"), cause: get(m, options, "cause") });
+    const error = m.object({
+      message: toText(m, message ?? ""),
+      stack: some("string"),
+      cause: get(m, options, "cause"),
+    });
     error.hidden = new Set(error.slots.keys());
     error.parent = prototype;
     return error;
@@ -149,26 +183,50 @@ function arrayFrom(m: Machine, { args: [source, mapper] }: Call): Value {
   const length = source instanceof Obj && !source.items && !source.host ? get(m, source, "length") : undefined;
   const items = length === undefined ? itemsOf(m, source) : blankItems(m, length);
   const mapped: Item[] = [];
-  forEachItem(m, items, (item, index) => mapped.push({ ...item, value: isFunction(mapper) ? callFunction(m, mapper, item.value, index) : item.value }));
+  forEachItem(m, items, (item, index) =>
+    mapped.push({ ...item, value: isFunction(mapper) ? callFunction(m, mapper, item.value, index) : item.value }),
+  );
   return m.list(mapped);
 }
 
 function blankItems(m: Machine, length: Value): Item[] {
   const isSmall = typeof length === "number" && length <= LIMITS.alternatives;
-  return isSmall ? Array.from({ length }, () => ({ value: undefined, when: ALWAYS })) : [{ value: undefined, when: m.logic.atom(), many: true }];
+  return isSmall
+    ? Array.from({ length }, () => ({ value: undefined, when: ALWAYS }))
+    : [{ value: undefined, when: m.logic.atom(), many: true }];
 }
 
 const isArray: Native = (m, { args }) =>
-  asValue(m, whether(m, args[0], (value) => {
-    if (!(value instanceof Unknown)) return asCond(isList(value));
-    return value.type && value.type !== "object" ? asCond(value.type === "list") : value.type ? NEVER : m.logic.and(not(isNullishCond(m, value)), undecided(m, value, "is a list"));
-  }));
+  asValue(
+    m,
+    whether(m, args[0], (value) => {
+      if (!(value instanceof Unknown)) return asCond(isList(value));
+      return value.type && value.type !== "object"
+        ? asCond(value.type === "list")
+        : value.type
+          ? NEVER
+          : m.logic.and(not(isNullishCond(m, value)), undecided(m, value, "is a list"));
+    }),
+  );
 
 function symbols(m: Machine): Obj {
   let count = 0;
   const make = m.native((_, { args }) => `%symbol ${count++} ${isConstant(args[0]) ? args[0] : ""}`);
-  make.slots.set("for", m.native((_, { args }) => `%symbol ${isConstant(args[0]) ? args[0] : ""}`));
-  for (const name of ["iterator", "asyncIterator", "toStringTag", "hasInstance", "toPrimitive", "dispose", "asyncDispose", "species"]) make.slots.set(name, `%${name}`);
+  make.slots.set(
+    "for",
+    m.native((_, { args }) => `%symbol ${isConstant(args[0]) ? args[0] : ""}`),
+  );
+  for (const name of [
+    "iterator",
+    "asyncIterator",
+    "toStringTag",
+    "hasInstance",
+    "toPrimitive",
+    "dispose",
+    "asyncDispose",
+    "species",
+  ])
+    make.slots.set(name, `%${name}`);
   return make;
 }
 
@@ -176,15 +234,31 @@ function math(m: Machine): Obj {
   const object = m.object({ PI: Math.PI, E: Math.E, random: m.native(() => some("number")) });
   for (const name of Object.getOwnPropertyNames(Math)) {
     const real: unknown = Reflect.get(Math, name);
-    if (typeof real === "function" && name !== "random") object.slots.set(name, m.native(numeric(real as () => number)));
+    if (typeof real === "function" && name !== "random")
+      object.slots.set(name, m.native(numeric(real as () => number)));
   }
   return object;
 }
 
 function numberClass(m: Machine): Obj {
-  const statics = table({ parseInt: numeric(Number.parseInt), parseFloat: numeric(Number.parseFloat), isNaN: numberTest(Number.isNaN, false), isInteger: numberTest(Number.isInteger, true), isSafeInteger: numberTest(Number.isSafeInteger, true), isFinite: numberTest(Number.isFinite, true) });
+  const statics = table({
+    parseInt: numeric(Number.parseInt),
+    parseFloat: numeric(Number.parseFloat),
+    isNaN: numberTest(Number.isNaN, false),
+    isInteger: numberTest(Number.isInteger, true),
+    isSafeInteger: numberTest(Number.isSafeInteger, true),
+    isFinite: numberTest(Number.isFinite, true),
+  });
   const type = builtinClass(numeric(Number), statics)(m, "Number");
-  for (const name of ["MAX_SAFE_INTEGER", "MIN_SAFE_INTEGER", "MAX_VALUE", "POSITIVE_INFINITY", "NEGATIVE_INFINITY", "EPSILON"] as const) type.slots.set(name, Number[name]);
+  for (const name of [
+    "MAX_SAFE_INTEGER",
+    "MIN_SAFE_INTEGER",
+    "MAX_VALUE",
+    "POSITIVE_INFINITY",
+    "NEGATIVE_INFINITY",
+    "EPSILON",
+  ] as const)
+    type.slots.set(name, Number[name]);
   return type;
 }
 
@@ -202,24 +276,46 @@ const proxy: Native = (m, { args: [target, handler] }) => {
 };
 
 const rawText: Native = (m, { args: [strings, ...values] }) =>
-  concat(m, itemsOf(m, get(m, strings, "raw") ?? strings).flatMap((item, index) => [item.value, ...values.slice(index, index + 1)]));
+  concat(
+    m,
+    itemsOf(m, get(m, strings, "raw") ?? strings).flatMap((item, index) => [
+      item.value,
+      ...values.slice(index, index + 1),
+    ]),
+  );
 
-export const templateTag: Native = (m, call) => (isList(call.args[0]) ? rawText(m, { ...call, args: [m.list(itemsOf(m, call.args[0])), ...call.args.slice(1)] }) : call.args[0]);
+export const templateTag: Native = (m, call) =>
+  isList(call.args[0])
+    ? rawText(m, { ...call, args: [m.list(itemsOf(m, call.args[0])), ...call.args.slice(1)] })
+    : call.args[0];
 
 const GLOBALS = table<(m: Machine, name: string) => Value>({
   "globalThis|global": globalObject,
   process: processObject,
   NaN: () => Number.NaN,
   Infinity: () => Number.POSITIVE_INFINITY,
-  Object: builtinClass((m, { args }) => args[0] ?? m.object(), OBJECT_STATICS, (name) => (name === "toString" ? () => some("string") : OBJECT_METHODS.get(name))),
+  Object: builtinClass(
+    (m, { args }) => args[0] ?? m.object(),
+    OBJECT_STATICS,
+    (name) => (name === "toString" ? () => some("string") : OBJECT_METHODS.get(name)),
+  ),
   Array: builtinClass(
-    (m, call) => m.list(call.args.length === 1 && (typeof call.args[0] === "number" || call.args[0] instanceof Unknown) ? blankItems(m, call.args[0]) : argumentItems(call)),
+    (m, call) =>
+      m.list(
+        call.args.length === 1 && (typeof call.args[0] === "number" || call.args[0] instanceof Unknown)
+          ? blankItems(m, call.args[0])
+          : argumentItems(call),
+      ),
     table({ isArray, "from|fromAsync": arrayFrom, of: (m, call) => m.list(argumentItems(call)) }),
     arrayMethod,
   ),
   String: builtinClass(
     (m, { args }) => (args.length > 0 ? toText(m, args[0]) : ""),
-    table({ raw: rawText, "fromCharCode|fromCodePoint": (_, { args }) => (args.every((code) => typeof code === "number") ? String.fromCharCode(...args) : some("string")) }),
+    table({
+      raw: rawText,
+      "fromCharCode|fromCodePoint": (_, { args }) =>
+        args.every((code) => typeof code === "number") ? String.fromCharCode(...args) : some("string"),
+    }),
     stringMethod,
   ),
   Number: numberClass,
@@ -234,7 +330,13 @@ const GLOBALS = table<(m: Machine, name: string) => Value>({
   Proxy: builtinClass(proxy),
   EventTarget: builtinClass(emitterConstructor),
   "Error|TypeError|RangeError|SyntaxError|ReferenceError|EvalError|URIError|AggregateError|DOMException": errorClass,
-  URL: builtinClass(urlConstructor, table({ parse: urlConstructor, canParse: (_, { args }) => (typeof args[0] === "string" ? URL.canParse(args[0]) : some("boolean")) })),
+  URL: builtinClass(
+    urlConstructor,
+    table({
+      parse: urlConstructor,
+      canParse: (_, { args }) => (typeof args[0] === "string" ? URL.canParse(args[0]) : some("boolean")),
+    }),
+  ),
   URLSearchParams: builtinClass(pairsConstructor("query")),
   Headers: builtinClass(pairsConstructor("headers")),
   FormData: builtinClass(pairsConstructor("form")),
@@ -246,9 +348,16 @@ const GLOBALS = table<(m: Machine, name: string) => Value>({
   isNaN: plain(numberTest((value) => Number.isNaN(Number(value)), false)),
   isFinite: plain(numberTest((value) => Number.isFinite(Number(value)), true)),
   "encodeURIComponent|escape": plain((m, { args }) => urlEncode(m, args[0])),
-  encodeURI: plain((m, { args }) => mapText(m, toText(m, args[0]), "encodeURI", { kind: "replace", pattern: '[\\s"<>\\\\^`{|}%]', flags: "g", all: true, replacement: "%00" }, (text) => text)),
+  encodeURI: plain((m, { args }) =>
+    mapText(
+      m,
+      toText(m, args[0]),
+      "encodeURI",
+      { kind: "replace", pattern: '[\\s"<>\\\\^`{|}%]', flags: "g", all: true, replacement: "%00" },
+      (text) => text,
+    ),
+  ),
   "decodeURIComponent|decodeURI|unescape": plain(decode),
   structuredClone: plain(firstArgument),
   "setTimeout|setInterval|setImmediate|queueMicrotask": plain(timer),
 });
-

@@ -7,7 +7,20 @@ import { copyProperties, findSlot, get, ownKeys, propertiesOf, remove, set, stor
 import { append, forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { toText } from "../../../engine/core/text.ts";
-import { Accessor, type Call, closureOf, Deferred, externalOf, type Item, isConstant, isList, MISSING, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  Accessor,
+  type Call,
+  closureOf,
+  Deferred,
+  externalOf,
+  type Item,
+  isConstant,
+  isList,
+  MISSING,
+  Obj,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { argumentItems } from "./arrays.ts";
 import { firstArgument, itself, some, table } from "./table.ts";
 
@@ -18,7 +31,8 @@ export function hasProperty(m: Machine, target: Value, key: Value, own: boolean)
       const slot = own && !object.slots.has(key) ? MISSING : findSlot(m, object, key);
       if (slot instanceof Accessor || slot instanceof Deferred || slot === null) return ALWAYS;
       // A library seems to have every member, which would make bundlers' helpers skip the ones that they should copy.
-      if (slot === MISSING && own && !object.host && !object.entries && object.rest === undefined) return asCond(!!object.external && key !== "default");
+      if (slot === MISSING && own && !object.host && !object.entries && object.rest === undefined)
+        return asCond(!!object.external && key !== "default");
     }
     return not(isNullishCond(m, get(m, object, key)));
   });
@@ -27,9 +41,11 @@ export function hasProperty(m: Machine, target: Value, key: Value, own: boolean)
 function defineProperty(m: Machine, target: Value, key: Value, descriptor: Value): Value {
   const [getter, setter] = [get(m, descriptor, "get"), get(m, descriptor, "set")];
   return m.each(target, (object) => {
-    if (!(object instanceof Obj) || typeof key !== "string") set(m, object, key, getter ? callFunction(m, getter) : get(m, descriptor, "value"));
+    if (!(object instanceof Obj) || typeof key !== "string")
+      set(m, object, key, getter ? callFunction(m, getter) : get(m, descriptor, "value"));
     else {
-      if (!object.slots.has(key) && truthy(m, get(m, descriptor, "enumerable")) === NEVER) object.hidden = (object.hidden ?? new Set()).add(key);
+      if (!object.slots.has(key) && truthy(m, get(m, descriptor, "enumerable")) === NEVER)
+        object.hidden = (object.hidden ?? new Set()).add(key);
       m.journal.beforeWrite(object, key);
       if (getter !== undefined || setter !== undefined) object.slots.set(key, new Accessor(getter, setter));
       else if (hasProperty(m, descriptor, "value", false) !== NEVER || !object.slots.has(key)) {
@@ -55,8 +71,10 @@ function descriptorOf(m: Machine, object: Value, key: Value): Value {
   return m.object({ value: get(m, object, key), writable: true, ...shared });
 }
 
-const listing = (pick: (m: Machine, item: Item) => Value) => (m: Machine, { args }: Call) =>
-  m.list(propertiesOf(m, args[0]).map((item) => ({ value: pick(m, item), when: item.when, many: item.many })));
+const listing =
+  (pick: (m: Machine, item: Item) => Value) =>
+  (m: Machine, { args }: Call) =>
+    m.list(propertiesOf(m, args[0]).map((item) => ({ value: pick(m, item), when: item.when, many: item.many })));
 
 function ownNames(m: Machine, { args: [object] }: Call): Value {
   return object instanceof Obj ? m.listOf([...ownKeys(m, object), ...(object.hidden ?? [])]) : some("list");
@@ -64,7 +82,13 @@ function ownNames(m: Machine, { args: [object] }: Call): Value {
 
 // What is made with a library's prototype inherits its members: that is how bundlers' helpers copy a module.
 const prototypeOf = (m: Machine, { args: [object] }: Call): Value =>
-  m.each(object, (single) => (externalOf(single) ? single : single instanceof Obj ? (single.parent ?? (isList(single) ? m.object() : objectPrototype(m))) : new Unknown()));
+  m.each(object, (single) =>
+    externalOf(single)
+      ? single
+      : single instanceof Obj
+        ? (single.parent ?? (isList(single) ? m.object() : objectPrototype(m)))
+        : new Unknown(),
+  );
 
 export const objectPrototype = (m: Machine): Value => get(m, m.language.global(m, "Object"), "prototype");
 
@@ -117,7 +141,11 @@ export const OBJECT_STATICS = table({
   defineProperties: (m, { args }) => defineProperties(m, args[0], args[1]),
   getOwnPropertyDescriptor: (m, { args }) => descriptorOf(m, args[0], args[1]),
   getOwnPropertyDescriptors: (m, { args: [object] }) =>
-    m.object(Object.fromEntries((object instanceof Obj ? ownKeys(m, object) : []).map((key) => [key, descriptorOf(m, object, key)]))),
+    m.object(
+      Object.fromEntries(
+        (object instanceof Obj ? ownKeys(m, object) : []).map((key) => [key, descriptorOf(m, object, key)]),
+      ),
+    ),
   getPrototypeOf: prototypeOf,
   setPrototypeOf: setPrototype,
   hasOwn: (m, { args }) => asValue(m, hasProperty(m, args[0], args[1], true)),
@@ -137,9 +165,14 @@ export const REFLECT = table({
   getPrototypeOf: prototypeOf,
   setPrototypeOf: setPrototype,
   // Compiled decorators hand over a constructor's parameter types through this, for dependency injection.
-  metadata: (m, { args: [key, value] }) => m.native((_, { args }) => (args[1] === undefined ? set(m, args[0], `%${String(key)}`, value) : undefined) ?? undefined),
-  "getMetadata|getOwnMetadata": (m, { args: [key, target, member] }) => get(m, target, `%${String(key)}${member === undefined ? "" : String(member)}`),
-  defineMetadata: (m, { args: [key, value, target, member] }) => void set(m, target, `%${String(key)}${member === undefined ? "" : String(member)}`, value),
+  metadata: (m, { args: [key, value] }) =>
+    m.native(
+      (_, { args }) => (args[1] === undefined ? set(m, args[0], `%${String(key)}`, value) : undefined) ?? undefined,
+    ),
+  "getMetadata|getOwnMetadata": (m, { args: [key, target, member] }) =>
+    get(m, target, `%${String(key)}${member === undefined ? "" : String(member)}`),
+  defineMetadata: (m, { args: [key, value, target, member] }) =>
+    void set(m, target, `%${String(key)}${member === undefined ? "" : String(member)}`, value),
 });
 
 export const OBJECT_METHODS = table({
@@ -151,7 +184,12 @@ export const OBJECT_METHODS = table({
 
 /** ES5 classes extend a built-in or a library's class by calling it on the new instance. */
 function callOn(m: Machine, callee: Value, receiver: Value, items: Item[]): Value {
-  const isBase = callee instanceof Obj && !closureOf(callee) && receiver instanceof Obj && receiver.parent !== null && /(^|\.)[A-Z]\w*$/.test(callee.external?.path ?? (callee.slots.has("prototype") ? "Class" : ""));
+  const isBase =
+    callee instanceof Obj &&
+    !closureOf(callee) &&
+    receiver instanceof Obj &&
+    receiver.parent !== null &&
+    /(^|\.)[A-Z]\w*$/.test(callee.external?.path ?? (callee.slots.has("prototype") ? "Class" : ""));
   return (isBase ? initializeAsBase : invoke)(m, callee, callWith(receiver, items));
 }
 

@@ -3,7 +3,17 @@ import { ALWAYS, NEVER, not } from "../../../engine/core/conditions.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { markOf } from "../../../engine/core/marks.ts";
 import { merge } from "../../../engine/core/merge.ts";
-import { Deferred, filled, Host, type Item, type MISSING, type Native, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  Deferred,
+  filled,
+  Host,
+  type Item,
+  type MISSING,
+  type Native,
+  type Obj,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { callLater, runApart } from "../../../engine/library/callbacks.ts";
 import { handleFor } from "../../../engine/library/externals.ts";
 import { workingFolder } from "../../../engine/library/paths.ts";
@@ -39,7 +49,11 @@ function platform(m: Machine): Value {
   const mac = m.settings.given(m, "macOS");
   const windows = m.logic.and(not(mac), m.settings.given(m, "Windows"));
   const linux = not(m.logic.or(mac, windows));
-  return merge(m, [{ value: "linux", when: linux }, { value: "darwin", when: mac }, { value: "win32", when: windows }]);
+  return merge(m, [
+    { value: "linux", when: linux },
+    { value: "darwin", when: mac },
+    { value: "win32", when: windows },
+  ]);
 }
 
 export const platformOf = (m: Machine): Value => m.narrow(m.singleton(platform, () => platform(m)));
@@ -49,7 +63,8 @@ export function standardInput(m: Machine): Obj {
     const chunk = () => filled([markOf(m.registry.wire)], "string");
     const subscribe = (handler: Value): void => {
       const deliver = () => void runApart(m, handler, { self: input, args: [chunk()] });
-      if (m.run.phase === "startup") m.registry.channels.push({ kind: "stdio", deliver, site: m.site(), when: m.reached() });
+      if (m.run.phase === "startup")
+        m.registry.channels.push({ kind: "stdio", deliver, site: m.site(), when: m.reached() });
     };
     const members = table({
       "on|once|addListener": (_, { self, args: [event, handler] }) => {
@@ -58,7 +73,8 @@ export function standardInput(m: Machine): Obj {
       },
       "%subscribe": (_, { args }) => void subscribe(args[0]),
       read: () => m.choose(m.logic.atom(), chunk(), null),
-      "setEncoding|resume|pause|off|removeListener|removeAllListeners|ref|unref|close|destroy|pipe|setRawMode|prompt|question": itself,
+      "setEncoding|resume|pause|off|removeListener|removeAllListeners|ref|unref|close|destroy|pipe|setRawMode|prompt|question":
+        itself,
     });
     const input: Obj = withMembers(m, m.object(), members);
     return input;
@@ -73,18 +89,41 @@ export function processObject(m: Machine): Obj {
     const env = m.object(undefined, new Environment());
     // A copy of the environment still answers for every variable.
     env.rest = m.object(undefined, env.host);
-    const output = () => withMembers(m, m.object(), table({ "write|end": () => true, "on|once|off|removeListener|setEncoding": itself, "cork|uncork": nothing }));
-    const argv = new Deferred(() => m.singleton("argv", () => m.list([{ value: "node", when: ALWAYS }, { value: m.mainPath, when: ALWAYS }, ...commandLine(m)])));
-    const slots = { default: process, env, argv, execPath: "node", argv0: "node", execArgv: m.listOf([]), version: "v22.12.0", stdin: standardInput(m), stdout: output(), stderr: output() };
+    const output = () =>
+      withMembers(
+        m,
+        m.object(),
+        table({ "write|end": () => true, "on|once|off|removeListener|setEncoding": itself, "cork|uncork": nothing }),
+      );
+    const argv = new Deferred(() =>
+      m.singleton("argv", () =>
+        m.list([{ value: "node", when: ALWAYS }, { value: m.mainPath, when: ALWAYS }, ...commandLine(m)]),
+      ),
+    );
+    const slots = {
+      default: process,
+      env,
+      argv,
+      execPath: "node",
+      argv0: "node",
+      execArgv: m.listOf([]),
+      version: "v22.12.0",
+      stdin: standardInput(m),
+      stdout: output(),
+      stderr: output(),
+    };
     for (const [name, slot] of Object.entries(slots)) process.slots.set(name, slot);
     process.slots.set("platform", new Deferred(() => platformOf(m)));
     process.slots.set("versions", m.object({ node: "22.12.0" }));
-    return withMembers(m, process, table({
-      "exit|abort": exit,
-      cwd: () => workingFolder(m),
-      nextTick: (_, { args: [callback, ...args] }) => void callLater(m, callback, { self: undefined, args }),
-      getBuiltinModule: (_, { args }) => m.language.importModule(m, args[0], "library"),
-    }));
+    return withMembers(
+      m,
+      process,
+      table({
+        "exit|abort": exit,
+        cwd: () => workingFolder(m),
+        nextTick: (_, { args: [callback, ...args] }) => void callLater(m, callback, { self: undefined, args }),
+        getBuiltinModule: (_, { args }) => m.language.importModule(m, args[0], "library"),
+      }),
+    );
   });
 }
-

@@ -7,7 +7,17 @@ import { forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { anyOf, merge } from "../../../engine/core/merge.ts";
 import { awaited, Outcome, promiseOf } from "../../../engine/core/promises.ts";
-import { type Alternative, closureOf, hostOf, type Item, isFunction, type Native, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  type Alternative,
+  closureOf,
+  hostOf,
+  type Item,
+  isFunction,
+  type Native,
+  type Obj,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { table } from "./table.ts";
 
 /** Runs `action` as an async function would: what it throws goes into the promise. */
@@ -55,7 +65,8 @@ export const PROMISE_METHODS = table({
 
 function pending(m: Machine): { promise: Obj; resolve: Obj; reject: Obj } {
   const outcome = new Outcome();
-  const settler = (how: "fulfilled" | "rejected") => m.native((_, { args }) => void outcome.settle(m, how, args[0], m.pc));
+  const settler = (how: "fulfilled" | "rejected") =>
+    m.native((_, { args }) => void outcome.settle(m, how, args[0], m.pc));
   return { promise: m.object(undefined, outcome), resolve: settler("fulfilled"), reject: settler("rejected") };
 }
 
@@ -88,7 +99,9 @@ export const PROMISE_STATICS = table({
   },
   // The other runners are time limits, which never give a value.
   "race|any": (m, { args }) => {
-    const runners = itemsOf(m, args[0]).map((item) => item.value).filter((value) => hostOf(value, Outcome)?.fulfilled.length !== 0);
+    const runners = itemsOf(m, args[0])
+      .map((item) => item.value)
+      .filter((value) => hostOf(value, Outcome)?.fulfilled.length !== 0);
     return asPromise(m, () => (runners.length > 0 ? awaited(m, anyOfValues(m, runners)) : new Unknown()));
   },
   withResolvers: (m) => m.object(pending(m)),

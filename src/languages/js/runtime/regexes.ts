@@ -4,7 +4,18 @@ import { get, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { matches, regexFor } from "../../../engine/core/patterns.ts";
 import { derive, mix, toText } from "../../../engine/core/text.ts";
-import { filled, Host, hostOf, isConstant, MISSING, type Native, Obj, Template, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  filled,
+  Host,
+  hostOf,
+  isConstant,
+  MISSING,
+  type Native,
+  Obj,
+  Template,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { fromJson } from "../../../engine/library/json.ts";
 import { table } from "./table.ts";
 
@@ -32,13 +43,16 @@ export class Regex extends Host {
   }
 }
 
-export const makeRegex = (m: Machine, source: string, flags: string): Obj => m.object(undefined, new Regex(source, flags));
+export const makeRegex = (m: Machine, source: string, flags: string): Obj =>
+  m.object(undefined, new Regex(source, flags));
 
 export const regexConstructor: Native = (m, { args: [pattern, flags] }) => {
   const source = hostOf(pattern, Regex)?.source ?? pattern;
-  if (typeof source === "string" && isConstant(flags)) return makeRegex(m, source, String(flags ?? hostOf(pattern, Regex)?.flags ?? ""));
+  if (typeof source === "string" && isConstant(flags))
+    return makeRegex(m, source, String(flags ?? hostOf(pattern, Regex)?.flags ?? ""));
   const unknown = filled();
-  const test: Native = (_, { args }) => mix(m, args, { kind: "unknown-call", name: "a computed regular expression" }, "boolean");
+  const test: Native = (_, { args }) =>
+    mix(m, args, { kind: "unknown-call", name: "a computed regular expression" }, "boolean");
   const exec: Native = (_, { args }) => mix(m, args, { kind: "part" });
   return m.object({ test: m.native(test), exec: m.native(exec), source: unknown });
 };
@@ -64,7 +78,9 @@ const METHODS = table({
       const regex = hostOf(self, Regex) as Regex;
       if (text instanceof Unknown || text instanceof Template) {
         // Each call of a global pattern goes further, so one result says nothing of the next.
-        return regex.flags.includes("g") && m.unknownLoops > 0 ? mix(m, [text], { kind: "part" }) : matchOpen(m, regex, text);
+        return regex.flags.includes("g") && m.unknownLoops > 0
+          ? mix(m, [text], { kind: "part" })
+          : matchOpen(m, regex, text);
       }
       const real = regexFor(m, regex.source, regex.flags, String(text));
       const from = get(m, self, "lastIndex") ?? 0;

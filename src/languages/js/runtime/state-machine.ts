@@ -19,7 +19,8 @@ export function runStateMachine(m: Machine, step: (state: Obj) => Value): Value 
   /** For each `try` met so far: its first label, its `catch`, its `finally` and the label after it. */
   const regions: Value[][] = [];
   const goTo = (label: Value, value: Value): void => {
-    if (typeof label === "number" && m.pc !== NEVER) pending.set(label, [...(pending.get(label) ?? []), { value, when: m.pc }]);
+    if (typeof label === "number" && m.pc !== NEVER)
+      pending.set(label, [...(pending.get(label) ?? []), { value, when: m.pc }]);
   };
   while (pending.size > 0) {
     const label = Math.min(...pending.keys());
@@ -28,9 +29,12 @@ export function runStateMachine(m: Machine, step: (state: Obj) => Value): Value 
     visits.set(label, (visits.get(label) ?? 0) + 1);
     if ((visits.get(label) ?? 0) > LIMITS.constants) continue;
     m.enter(anyOf(m, arrivals));
-    const trys = m.object({ push: m.native((_, { args }) => regions.push(itemsOf(m, args[0]).map((item) => item.value))) });
+    const trys = m.object({
+      push: m.native((_, { args }) => regions.push(itemsOf(m, args[0]).map((item) => item.value))),
+    });
     const state = m.object({ label, trys, sent: m.native(() => merge(m, arrivals)) });
-    const enclosing = (at: Value) => regions.findLast(([start, caught, last]) => Number(start) <= Number(at) && Number(at) < Number(caught ?? last));
+    const enclosing = (at: Value) =>
+      regions.findLast(([start, caught, last]) => Number(start) <= Number(at) && Number(at) < Number(caught ?? last));
     const thrown = catching(m, true, () => {
       m.each(step(state), (instruction) =>
         m.each(get(m, state, "label"), (now) => {

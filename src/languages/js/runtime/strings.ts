@@ -1,12 +1,24 @@
 // String methods: the real ones on constants, and what they do to holes otherwise.
 import { callFunction } from "../../../engine/core/calls.ts";
-import { asValue, testText, type TextTest } from "../../../engine/core/compare.ts";
+import { asValue, type TextTest, testText } from "../../../engine/core/compare.ts";
 import { NEVER } from "../../../engine/core/conditions.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { marksOf } from "../../../engine/core/marks.ts";
 import { regexFor } from "../../../engine/core/patterns.ts";
 import { concat, derive, fromParts, mapText, mix, render, splitText, toText } from "../../../engine/core/text.ts";
-import { type Call, hostOf, identity, isConstant, isFunction, isOpen, type Native, Template, Union, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  type Call,
+  hostOf,
+  identity,
+  isConstant,
+  isFunction,
+  isOpen,
+  type Native,
+  Template,
+  Union,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { fromJson } from "../../../engine/library/json.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import { HOLE, type Step } from "../../../model/evidence.ts";
@@ -21,21 +33,34 @@ const METACHARACTERS = [..."\\'\"`$;&|<>()!\n *?#~{}[]%"];
 
 export function stringMethod(name: string): Native | undefined {
   const method = METHODS.get(name);
-  return method && ((m, call) => m.each(toText(m, call.self), (text) => apply(m, text as Open | string, call, name, method)));
+  return (
+    method && ((m, call) => m.each(toText(m, call.self), (text) => apply(m, text as Open | string, call, name, method)))
+  );
 }
 
 function apply(m: Machine, text: Open | string, call: Call, name: string, method: TextMethod): Value {
   const { args } = call;
   const choice = args.findIndex((value) => value instanceof Union && value.alternatives.length <= 4);
-  if (choice !== -1 && typeof text === "string") return m.each(args[choice], (single) => apply(m, text, { ...call, args: args.with(choice, single) }, name, method));
+  if (choice !== -1 && typeof text === "string")
+    return m.each(args[choice], (single) => apply(m, text, { ...call, args: args.with(choice, single) }, name, method));
   // These take a text as a pattern, or can make a huge one.
-  const needsCare = /^(match|search|repeat|pad)/.test(name) && (typeof args[0] !== "number" || args[0] * String(text).length > LIMITS.textLength || args[0] > LIMITS.listLength);
-  if (typeof text !== "string" || !args.every(isConstant) || needsCare || (name.startsWith("replace") && text.length * String(args[1]).length > LIMITS.textLength * 8)) {
+  const needsCare =
+    /^(match|search|repeat|pad)/.test(name) &&
+    (typeof args[0] !== "number" || args[0] * String(text).length > LIMITS.textLength || args[0] > LIMITS.listLength);
+  if (
+    typeof text !== "string" ||
+    !args.every(isConstant) ||
+    needsCare ||
+    (name.startsWith("replace") && text.length * String(args[1]).length > LIMITS.textLength * 8)
+  ) {
     return method(m, text, args, name);
   }
   m.tick(1 + (text.length >> 8));
   try {
-    return fromJson(m, Reflect.apply(Reflect.get(String.prototype, name), text, name === "localeCompare" ? args.slice(0, 1) : args));
+    return fromJson(
+      m,
+      Reflect.apply(Reflect.get(String.prototype, name), text, name === "localeCompare" ? args.slice(0, 1) : args),
+    );
   } catch {
     return some();
   }
@@ -45,25 +70,47 @@ const keepsHoles: TextMethod = (m, text, _, name) => {
   const isTrim = name.startsWith("trim");
   if (isTrim && text instanceof Template) {
     const last = text.parts.length - 1;
-    const trimmed = fromParts(m, text.parts.map((part, index) => (typeof part !== "string" ? part : index === 0 ? part.trimStart() : index === last ? part.trimEnd() : part)));
+    const trimmed = fromParts(
+      m,
+      text.parts.map((part, index) =>
+        typeof part !== "string" ? part : index === 0 ? part.trimStart() : index === last ? part.trimEnd() : part,
+      ),
+    );
     if (trimmed instanceof Template) trimmed.builds = text.builds;
     return trimmed;
   }
-  return mapText(m, text, name, undefined, (part) => (/Lower/.test(name) ? part.toLowerCase() : /Upper/.test(name) ? part.toUpperCase() : part));
+  return mapText(m, text, name, undefined, (part) =>
+    /Lower/.test(name) ? part.toLowerCase() : /Upper/.test(name) ? part.toUpperCase() : part,
+  );
 };
 
-const tests = (kind: TextTest): TextMethod => (m, text, [piece]) => asValue(m, testText(m, kind, text, toText(m, piece)));
+const tests =
+  (kind: TextTest): TextMethod =>
+  (m, text, [piece]) =>
+    asValue(m, testText(m, kind, text, toText(m, piece)));
 
 function cut(m: Machine, text: Open | string, [from = 0, to]: Value[], name: string): Value {
   if (typeof text === "string") return some("string");
   const start = text instanceof Template ? text.parts[0] : undefined;
-  if (typeof start === "string" && text instanceof Template && typeof from === "number" && from >= 0 && from <= start.length) {
+  if (
+    typeof start === "string" &&
+    text instanceof Template &&
+    typeof from === "number" &&
+    from >= 0 &&
+    from <= start.length
+  ) {
     if (typeof to === "number" && to >= 0 && to <= start.length && name !== "substr") return start.slice(from, to);
     return fromParts(m, [start.slice(from), ...text.parts.slice(1)]);
   }
   // Cutting a text short leaves what it starts with, and where its holes are, as they were.
   if (from === 0 && (to === undefined || text instanceof Template)) return text;
-  return derive(m, text, `${name} ${identity(from)} ${identity(to)}`, { kind: from === 0 ? "first" : "part" }, "string");
+  return derive(
+    m,
+    text,
+    `${name} ${identity(from)} ${identity(to)}`,
+    { kind: from === 0 ? "first" : "part" },
+    "string",
+  );
 }
 
 function search(m: Machine, text: Open | string, [piece]: Value[], name: string): Value {
@@ -71,15 +118,21 @@ function search(m: Machine, text: Open | string, [piece]: Value[], name: string)
   const position = new Unknown([], "number");
   const found = regex ? regex.test(m, text) : testText(m, "contains", text, toText(m, piece));
   if (found === NEVER) return -1;
-  position.position = { found, atStart: () => (regex || name === "lastIndexOf" ? m.logic.atom() : testText(m, "starts-with", text, toText(m, piece))) };
+  position.position = {
+    found,
+    atStart: () =>
+      regex || name === "lastIndexOf" ? m.logic.atom() : testText(m, "starts-with", text, toText(m, piece)),
+  };
   return position;
 }
 
 function split(m: Machine, text: Open | string, [separator, limit]: Value[]): Value {
   const regex = hostOf(separator, Regex);
-  const cutConstant = (part: string): string[] => part.split((regex ? regexFor(m, regex.source, regex.flags, part) : String(separator)) ?? HOLE);
+  const cutConstant = (part: string): string[] =>
+    part.split((regex ? regexFor(m, regex.source, regex.flags, part) : String(separator)) ?? HOLE);
   if (!regex && !isConstant(separator)) return mix(m, [text], { kind: "part" }, "list");
-  if (typeof text === "string") return m.listOf(cutConstant(text).slice(0, typeof limit === "number" ? limit : undefined));
+  if (typeof text === "string")
+    return m.listOf(cutConstant(text).slice(0, typeof limit === "number" ? limit : undefined));
   return m.list(splitText(m, text, regex?.source ?? String(separator), cutConstant));
 }
 
@@ -87,40 +140,86 @@ function match(m: Machine, text: Open | string, [pattern]: Value[], name: string
   const regex = hostOf(pattern, Regex) ?? (typeof pattern === "string" ? new Regex(pattern, "") : undefined);
   const real = regex && typeof text === "string" ? regexFor(m, regex.source, regex.flags, text) : null;
   if (real && typeof text === "string") {
-    return name === "matchAll" && real.global ? m.listOf([...text.matchAll(real)].map((found) => fromMatch(m, found))) : fromMatch(m, text.match(real));
+    return name === "matchAll" && real.global
+      ? m.listOf([...text.matchAll(real)].map((found) => fromMatch(m, found)))
+      : fromMatch(m, text.match(real));
   }
-  return regex && isOpen(text) && name === "match" ? matchOpen(m, regex, text) : mix(m, [text], { kind: "part" }, name === "matchAll" ? "list" : undefined);
+  return regex && isOpen(text) && name === "match"
+    ? matchOpen(m, regex, text)
+    : mix(m, [text], { kind: "part" }, name === "matchAll" ? "list" : undefined);
 }
 
 function replace(m: Machine, text: Open | string, [pattern, replacement]: Value[], name: string): Value {
   const regex = hostOf(pattern, Regex);
   if (!regex && typeof pattern !== "string") {
     // Filling in a placeholder whose name is not known puts the value somewhere after the start.
-    const filledIn = isFunction(replacement) ? callFunction(m, replacement, some("string"), some("string")) : replacement;
+    const filledIn = isFunction(replacement)
+      ? callFunction(m, replacement, some("string"), some("string"))
+      : replacement;
     return marksOf(m, filledIn).length === 0 && isOpen(text) ? text : concat(m, [text, some("string"), filledIn]);
   }
   const all = name === "replaceAll" || (regex?.flags.includes("g") ?? false);
   const source = regex?.source ?? String(pattern);
   const inConstant = (part: string) => replaceInConstant(m, part, regex ?? source, all, replacement);
   if (typeof text === "string") return inConstant(text);
-  const step = (given: string | null): Step => ({ kind: "replace", pattern: source, flags: regex?.flags ?? null, all, replacement: given });
-  if (isFunction(replacement)) return mapText(m, text, `replace ${source} ${replacement.id}`, step(replacementOf(m, regex ?? source, replacement)), inConstant);
+  const step = (given: string | null): Step => ({
+    kind: "replace",
+    pattern: source,
+    flags: regex?.flags ?? null,
+    all,
+    replacement: given,
+  });
+  if (isFunction(replacement))
+    return mapText(
+      m,
+      text,
+      `replace ${source} ${replacement.id}`,
+      step(replacementOf(m, regex ?? source, replacement)),
+      inConstant,
+    );
   const isFixed = isConstant(replacement);
   // A pattern tied to an end of the text cannot be applied to each constant part alone.
   const anchored = regex && /^\^|\$$/.test(source) && isFixed;
-  const ofPart = (part: string) => (anchored && text instanceof Template && part !== (source.startsWith("^") ? text.parts[0] : text.parts.at(-1)) ? part : inConstant(part));
-  const replaced = mapText(m, text, `replace ${source} ${all} ${identity(replacement)}`, step(isFixed ? String(replacement) : null), ofPart);
-  return isFixed || text instanceof Template || marksOf(m, replacement).length === 0 ? replaced : concat(m, [replaced, replacement]);
+  const ofPart = (part: string) =>
+    anchored && text instanceof Template && part !== (source.startsWith("^") ? text.parts[0] : text.parts.at(-1))
+      ? part
+      : inConstant(part);
+  const replaced = mapText(
+    m,
+    text,
+    `replace ${source} ${all} ${identity(replacement)}`,
+    step(isFixed ? String(replacement) : null),
+    ofPart,
+  );
+  return isFixed || text instanceof Template || marksOf(m, replacement).length === 0
+    ? replaced
+    : concat(m, [replaced, replacement]);
 }
 
 /** What a replacing function does, as a replacement text, where it treats every metacharacter alike. */
 function replacementOf(m: Machine, pattern: Regex | string, replacer: Value): string | null {
-  const hit = (character: string) => (typeof pattern === "string" ? pattern === character : regexFor(m, pattern.source, pattern.flags, character)?.test(character));
-  const samples = METACHARACTERS.filter(hit).slice(0, 6).map((character) => [character, callFunction(m, replacer, character, character)] as const);
-  const forms = new Set(samples.map(([character, result]) => (typeof result === "string" ? result.split(character).map((piece) => piece.replaceAll("$", "$$$$")).join("$&") : null)));
+  const hit = (character: string) =>
+    typeof pattern === "string"
+      ? pattern === character
+      : regexFor(m, pattern.source, pattern.flags, character)?.test(character);
+  const samples = METACHARACTERS.filter(hit)
+    .slice(0, 6)
+    .map((character) => [character, callFunction(m, replacer, character, character)] as const);
+  const forms = new Set(
+    samples.map(([character, result]) =>
+      typeof result === "string"
+        ? result
+            .split(character)
+            .map((piece) => piece.replaceAll("$", "$$$$"))
+            .join("$&")
+        : null,
+    ),
+  );
   if (forms.size === 1) return [...forms][0] ?? null;
   // Entities and percent codes differ for each character, and all are harmless.
-  return samples.length > 0 && samples.every(([, result]) => typeof result === "string" && /^[%\w]+$/.test(result)) ? "_" : null;
+  return samples.length > 0 && samples.every(([, result]) => typeof result === "string" && /^[%\w]+$/.test(result))
+    ? "_"
+    : null;
 }
 
 function replaceInConstant(m: Machine, text: string, pattern: Regex | string, all: boolean, replacement: Value): Value {
@@ -135,7 +234,10 @@ function replaceInConstant(m: Machine, text: string, pattern: Regex | string, al
   let end = 0;
   for (const found of text.matchAll(real)) {
     m.tick();
-    parts.push(text.slice(end, found.index), isFunction(replacement) ? callFunction(m, replacement, ...found, found.index, text) : replacement);
+    parts.push(
+      text.slice(end, found.index),
+      isFunction(replacement) ? callFunction(m, replacement, ...found, found.index, text) : replacement,
+    );
     end = found.index + found[0].length;
     if (!all) break;
   }
@@ -143,7 +245,8 @@ function replaceInConstant(m: Machine, text: string, pattern: Regex | string, al
 }
 
 const METHODS = table<TextMethod>({
-  "toLowerCase|toUpperCase|toLocaleLowerCase|toLocaleUpperCase|trim|trimStart|trimEnd|trimLeft|trimRight|normalize|toWellFormed": keepsHoles,
+  "toLowerCase|toUpperCase|toLocaleLowerCase|toLocaleUpperCase|trim|trimStart|trimEnd|trimLeft|trimRight|normalize|toWellFormed":
+    keepsHoles,
   "toString|valueOf|padEnd|padStart|repeat": (_, text) => text,
   startsWith: tests("starts-with"),
   endsWith: tests("ends-with"),
@@ -153,7 +256,9 @@ const METHODS = table<TextMethod>({
   "charAt|at": (m, text, [index = 0]) => {
     const first = render(m, text)[0];
     if (index === 0 && first !== undefined && first !== HOLE) return first;
-    return isOpen(text) ? derive(m, text, `[${identity(index)}]`, { kind: index === 0 ? "first" : "part" }, "string") : some("string");
+    return isOpen(text)
+      ? derive(m, text, `[${identity(index)}]`, { kind: index === 0 ? "first" : "part" }, "string")
+      : some("string");
   },
   "charCodeAt|codePointAt|localeCompare": () => some("number"),
   concat: (m, text, args) => concat(m, [text, ...args]),
@@ -161,4 +266,3 @@ const METHODS = table<TextMethod>({
   "match|matchAll": match,
   "replace|replaceAll": replace,
 });
-

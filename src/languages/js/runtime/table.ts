@@ -3,7 +3,9 @@ import { type Native, type Obj, Unknown, type ValueType } from "../../../engine/
 
 /** A table of built-ins by name. `a|b` gives one to several names. */
 export function table<Entry = Native>(entries: Record<string, Entry>): Map<string, Entry> {
-  return new Map(Object.entries(entries).flatMap(([names, entry]) => names.split("|").map((name) => [name, entry] as const)));
+  return new Map(
+    Object.entries(entries).flatMap(([names, entry]) => names.split("|").map((name) => [name, entry] as const)),
+  );
 }
 
 /** A function, or a plain object, with these as its members. */

@@ -6,13 +6,25 @@ import { forEachItem, itemsOf, lengthOf, liveItems, lookUpEntry, putEntry } from
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isInput, marksOf } from "../../../engine/core/marks.ts";
 import { applyStep, concat, joinItems, mapText, mix, render, toText } from "../../../engine/core/text.ts";
-import { Host, hostOf, isConstant, isNullish, isOpen, MISSING, type Native, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  Host,
+  hostOf,
+  isConstant,
+  isNullish,
+  isOpen,
+  MISSING,
+  type Native,
+  Obj,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { againstBase, partOfUrl, splitAtPath } from "../../../engine/library/urls.ts";
 import { queryOf } from "../../../engine/server/request.ts";
 import { Collection } from "./collections.ts";
 import { some, table } from "./table.ts";
 
-export const urlEncode = (m: Machine, value: Value): Value => mapText(m, toText(m, value), "url-encode", { kind: "url-encode" }, (text) => encodeURIComponent(text.toWellFormed()));
+export const urlEncode = (m: Machine, value: Value): Value =>
+  mapText(m, toText(m, value), "url-encode", { kind: "url-encode" }, (text) => encodeURIComponent(text.toWellFormed()));
 
 const PARTS = table<"host" | "scheme" | "origin" | "path" | "other">({
   "host|hostname": "host",
@@ -35,7 +47,10 @@ export class Url extends Host {
     const part = PARTS.get(key);
     if (!part) return MISSING;
     return m.each(get(m, self, "%href"), (href) => {
-      if (isOpen(href)) return key === "path" ? concat(m, [partOfUrl(m, href, part, key), "?", toText(m, get(m, self, "%query"))]) : partOfUrl(m, href, part, key);
+      if (isOpen(href))
+        return key === "path"
+          ? concat(m, [partOfUrl(m, href, part, key), "?", toText(m, get(m, self, "%query"))])
+          : partOfUrl(m, href, part, key);
       const url = URL.parse(String(href));
       return url ? Reflect.get(url, key === "path" ? "pathname" : key) : some("string");
     });
@@ -61,14 +76,18 @@ export class Url extends Host {
 export const urlConstructor: Native = (m, { args: [given, base] }) => {
   const [reference, root] = [toText(m, given), isNullish(base) ? undefined : toText(m, base)];
   const href = m.each(reference, (text) => {
-    if (isConstant(text) && isConstant(root)) return URL.parse(String(text), root === undefined ? undefined : String(root))?.href ?? void m.raise(new Unknown());
+    if (isConstant(text) && isConstant(root))
+      return (
+        URL.parse(String(text), root === undefined ? undefined : String(root))?.href ?? void m.raise(new Unknown())
+      );
     const whole = againstBase(m, text, root, false);
     return whole instanceof Unknown ? applyStep(m, whole, { kind: "url-parse" }) : whole;
   });
   if (marksOf(m, href).some(isInput)) m.mayThrow();
   const query = makePairs(m, new Pairs("query"));
   const sources = marksOf(m, href).map((mark) => mark.chain.source.kind);
-  if (sources.includes("request") || (m.run.phase === "request" && !isConstant(href))) query.slots.set("%given", queryOf(m));
+  if (sources.includes("request") || (m.run.phase === "request" && !isConstant(href)))
+    query.slots.set("%given", queryOf(m));
   else if (!isConstant(href)) query.slots.set("%given", mix(m, [href], { kind: "url-part", part: "other" }));
   return m.object({ "%href": href, "%query": query }, new Url());
 };
@@ -81,7 +100,15 @@ export class Pairs extends Collection {
     super(false);
     this.kind = kind;
     if (kind === "query") {
-      this.text = (m, self) => joinItems(m, liveItems(m, self).map((entry) => ({ ...entry, value: concat(m, [urlEncode(m, entry.key), "=", urlEncode(m, entry.value)]) })), "&");
+      this.text = (m, self) =>
+        joinItems(
+          m,
+          liveItems(m, self).map((entry) => ({
+            ...entry,
+            value: concat(m, [urlEncode(m, entry.key), "=", urlEncode(m, entry.value)]),
+          })),
+          "&",
+        );
     }
   }
 
@@ -126,7 +153,9 @@ export function givenPairs(m: Machine, kind: Pairs["kind"], given: Unknown): Obj
 function read(m: Machine, pairs: Value, name: Value): Value {
   const given = get(m, pairs, "%given");
   if (given instanceof Unknown && given.exactly && typeof name === "string") return field(m, given, name);
-  return pairs instanceof Obj ? lookUpEntry(m, pairs, name, given === undefined ? null : get(m, given, name)) : undefined;
+  return pairs instanceof Obj
+    ? lookUpEntry(m, pairs, name, given === undefined ? null : get(m, given, name))
+    : undefined;
 }
 
 const PAIR_METHODS = table({
