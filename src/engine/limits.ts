@@ -1,9 +1,11 @@
 /** Every bound of the analysis. They count steps, never seconds, so that the same code gets the same review. */
 export const LIMITS = {
   /** Steps for one start-up, apart from loading modules. */
-  startupSteps: 4_000_000,
+  startupSteps: 2_000_000,
   /** Steps for loading the modules of one start-up. */
-  loadingSteps: 6_000_000,
+  loadingSteps: 2_500_000,
+  /** Each of those two, for the start-up with the settings unknown. */
+  secondStartupSteps: 600_000,
   /** Steps for one handler. */
   handlerSteps: 400_000,
   /** Steps added for each further function where input picks which one runs. */
@@ -24,7 +26,7 @@ export const LIMITS = {
   /** Calls of a function that has had no effect so far before its result is taken as unknown. */
   quietCalls: 4,
   /** Steps of a handler after which that goes for calls with input too. */
-  patientSteps: 30_000,
+  patientSteps: 15_000,
   /** Rounds of a loop whose end is known. */
   knownRounds: 3_000,
   /** Rounds of a loop whose end is not known. */
@@ -41,6 +43,8 @@ export const LIMITS = {
   templateParts: 400,
   textLength: 2_000_000,
   listLength: 50_000,
+  /** Keys from which an object is taken for a namespace, whose members are worked out on demand. */
+  namespaceSize: 8,
   marksPerValue: 96,
   stepsPerMark: 14,
   /** Nesting followed when looking for marks in an object, or turning one into JSON. */
@@ -48,6 +52,8 @@ export const LIMITS = {
   jsonDepth: 24,
   /** Nodes that one operation on conditions may visit before it is approximated. */
   conditionWork: 300,
+  /** The same, once a run has spent `patientSteps` on conditions. */
+  hurriedConditionWork: 32,
   /** Nodes that the outcomes of a call may add to a condition and stay exact, and that they may add at all. */
   exactSummarySize: 4,
   conditionSize: 40,

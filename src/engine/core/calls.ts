@@ -2,17 +2,15 @@
 import type { FunctionDef } from "../../ir/ir.ts";
 import { callExternal } from "../library/call.ts";
 import { callUnresolved } from "../library/unresolved.ts";
-import { LIMITS } from "../limits.ts";
 import { ALWAYS, NEVER } from "./conditions.ts";
 import { asPrototype } from "./evaluate.ts";
 import { catching, execute } from "./execute.ts";
-import { anyOfValues, findSlot, get } from "./heap.ts";
+import { findSlot, get } from "./heap.ts";
 import type { Frame, Machine } from "./machine.ts";
-import { deepMarks, isInput } from "./marks.ts";
 import { alternativesOf, anyOf, merge } from "./merge.ts";
 import { promiseOf } from "./promises.ts";
+import { remember, shortcut } from "./repeats.ts";
 import { summarise } from "./summary.ts";
-import { mix } from "./text.ts";
 import {
   type Alternative,
   type Call,
@@ -22,12 +20,10 @@ import {
   type Item,
   isConstant,
   isNullish,
-  isOpen,
   MISSING,
   Obj,
   type Scope,
   type Single,
-  Template,
   Union,
   type Value,
 } from "./values.ts";
@@ -108,7 +104,7 @@ export function initializeAsBase(m: Machine, base: Value, call: Call): Value {
 }
 
 function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Value {
-  const cut = cutOff(m, def, call);
+  const cut = shortcut(m, def, call);
   if (cut !== MISSING) return cut;
   const { source, at, escapes, divertedAt, oldestWritten, frame: caller, run } = m;
   const activity = run.activity;
@@ -140,7 +136,11 @@ function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Val
   if (!isAsync) m.catcher?.thrown.push(...errors);
   // An async function's throws come back inside its promise.
   else if (m.pc === frame.entry) m.escapes = escapes;
-  remember(m, def, result, isAsync || run.activity !== activity || errors.length > 0, m.oldestWritten < scope.id);
+  remember(m, def, {
+    result,
+    busy: isAsync || run.activity !== activity || errors.length > 0,
+    writes: m.oldestWritten < scope.id,
+  });
   m.oldestWritten = Math.min(oldestWritten, m.oldestWritten);
   m.divertedAt = divertedAt;
   if (call.args.length < 3 && m.registry.handlerCount() > handlers + 1 && result instanceof Obj && externalOf(result))
@@ -200,76 +200,4 @@ function bind(m: Machine, def: FunctionDef, scope: Scope, call: Call) {
     if (all) slots.set(all, m.list([...items]));
   }
   return body;
-}
-
-/** What a call gives without being run: where it recurses on the unknown, or only repeats work that led nowhere. */
-function cutOff(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSING {
-  // Each session gets a server of its own from the same factory. One is enough.
-  if (m.run.phase === "request" && m.registry.factories.has(def)) return m.registry.factories.get(def);
-  let unknownRepeats = 0;
-  for (let frame: Frame | null = m.frame; frame; frame = frame.caller) {
-    if (frame.def !== def) continue;
-    // Wrappers such as `withRetry` nest without recursing: they are handed a different function each time.
-    if (frame.entry !== m.pc && !call.args.some(isNewFunction)) unknownRepeats++;
-  }
-  const tooDeep = m.frame.depth >= LIMITS.callDepth;
-  if (tooDeep) return callUnresolved(m, undefined, { ...call, name: def.name, optional: false }, false);
-  const concrete =
-    call.args.length > 0 &&
-    call.args.every((value) => isConstant(value) || value instanceof Obj) &&
-    m.run.phase !== "handler";
-  if (unknownRepeats >= (concrete ? LIMITS.jsonDepth : LIMITS.unknownRecursion)) return mix(m, call.args);
-  return repeatedResult(m, def, call);
-
-  function isNewFunction(value: Value): boolean {
-    return closureOf(value) !== undefined && m.frame.depth < LIMITS.callDepth / 2 && (value as Obj).born === m.pc;
-  }
-}
-
-/**
- * Formatters, loggers and scanners are called again and again on what is not known, and nothing new comes of it.
- * After a few such calls with the same input, the last one's result stands for the rest.
- */
-function repeatedResult(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSING {
-  const past = m.history.get(def);
-  if (!past || past.busy || past.count < LIMITS.quietCalls) return MISSING;
-  if (past.result === undefined && LOGGING.test(def.name)) return undefined;
-  if (m.run.phase !== "handler" || past.writes || call.args.every((value) => isKnown(m, value))) return MISSING;
-  if (deepMarks(m, call.self, ...call.args).some(isInput)) {
-    return m.steps < LIMITS.patientSteps || past.result instanceof Obj
-      ? MISSING
-      : mix(m, call.args, { kind: "unknown-call", name: def.name });
-  }
-  const results = m.options(past.result).map((option) => option.value);
-  return results.some((value) => closureOf(value)) ||
-    deepMarks(m, past.result).some(isInput) ||
-    (past.epoch !== m.journal.epoch && results.some((value) => value instanceof Obj))
-    ? MISSING
-    : anyOfValues(
-        m,
-        results.map((value) =>
-          isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value,
-        ),
-      );
-}
-
-const LOGGING = /^(log\w*|debug|trace|verbose|info|notice|warn(ing)?|error|crit|fatal)$/;
-
-function isKnown(m: Machine, value: Value): boolean {
-  return (
-    isConstant(value) ||
-    (value instanceof Obj && !deepMarks(m, value).some((mark) => mark.chain.source.kind === "response"))
-  );
-}
-
-function remember(m: Machine, def: FunctionDef, result: Value, busy: boolean, writes: boolean): void {
-  const past = m.history.get(def);
-  if (!past) m.history.set(def, { count: 1, busy, writes, result, epoch: m.journal.epoch });
-  else {
-    past.count++;
-    past.busy ||= busy;
-    past.writes ||= writes;
-    past.result = result;
-    past.epoch = m.journal.epoch;
-  }
 }

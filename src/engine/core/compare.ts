@@ -176,7 +176,8 @@ function unknownEquals(m: Machine, value: Unknown, constant: Constant): Cond {
   if (typeof constant === "string" && value.compare) return value.compare(constant);
   // A root folder is taken not to be the whole disk, or no confinement could ever hold.
   if (value.absolute && typeof constant === "string" && !constant.startsWith("/")) return NEVER;
-  if (constant === "/" && !value.marks.some((mark) => isJudged(mark.chain.source))) return NEVER;
+  if (constant === "/" && m.run.phase === "handler" && !value.marks.some((mark) => isJudged(mark.chain.source)))
+    return NEVER;
   if (value.type && value.type !== typeof constant) return NEVER;
   if (typeof constant === "number" && (value.position || value.lengthOf !== undefined)) {
     const beyond =
@@ -193,7 +194,8 @@ function templateEquals(m: Machine, text: Template, constant: Constant): Cond {
   if (typeof constant !== "string") return NEVER;
   const [only] = text.parts;
   if (constant === "") return not(truthy(m, text));
-  if (constant === "/" && !marksOf(m, text).some((mark) => isJudged(mark.chain.source))) return NEVER;
+  if (constant === "/" && m.run.phase === "handler" && !marksOf(m, text).some((mark) => isJudged(mark.chain.source)))
+    return NEVER;
   if (text.parts.length === 1 && only instanceof Union && !marksOf(m, only).length) return equal(m, only, constant);
   const last = text.parts.at(-1);
   const differs =

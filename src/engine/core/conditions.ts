@@ -20,6 +20,8 @@ export interface AtomGroup {
 export class Conditions<Meaning> {
   /** Nodes visited, for the step budget. */
   work = 0;
+  /** Nodes that one operation may visit before it is approximated. */
+  effort: number = LIMITS.conditionWork;
   /** The conditions that were too large to combine, and were replaced. */
   readonly approximated: Cond[] = [];
 
@@ -52,9 +54,9 @@ export class Conditions<Meaning> {
   and(left: Cond, right: Cond): Cond {
     if (left === ALWAYS || left === right) return right;
     if (right === ALWAYS) return left;
-    this.#allowance = LIMITS.conditionWork;
+    this.#allowance = this.effort;
     const result = this.#and(left, right);
-    this.work += LIMITS.conditionWork - this.#allowance;
+    this.work += this.effort - this.#allowance;
     return result === TOO_MUCH ? this.#approximate(left, right) : result;
   }
 
@@ -68,9 +70,9 @@ export class Conditions<Meaning> {
 
   /** Whether both can hold. It stops at the first way found, and makes no nodes. */
   intersects(left: Cond, right: Cond): boolean {
-    this.#allowance = LIMITS.conditionWork;
+    this.#allowance = this.effort;
     const result = this.#intersects(left, right);
-    this.work += LIMITS.conditionWork - this.#allowance;
+    this.work += this.effort - this.#allowance;
     return result;
   }
 
@@ -89,9 +91,9 @@ export class Conditions<Meaning> {
       const [low, high] = [visit(ifFalse), visit(ifTrue)];
       if (!drops(atom, meaning)) result = this.#node(atom, low, high);
       else {
-        this.#allowance = LIMITS.conditionWork;
+        this.#allowance = this.effort;
         const neither = this.#and(not(low), not(high));
-        this.work += LIMITS.conditionWork - this.#allowance;
+        this.work += this.effort - this.#allowance;
         result = neither === TOO_MUCH ? ALWAYS : not(neither);
       }
       done.set(node, result);
@@ -109,7 +111,7 @@ export class Conditions<Meaning> {
       if (node === care || node === not(care)) return node === care ? ALWAYS : NEVER;
       const key = node * 2 ** 26 + care;
       let result = done.get(key);
-      if (result !== undefined || done.size > LIMITS.conditionWork) return result ?? node;
+      if (result !== undefined || done.size > this.effort) return result ?? node;
       this.work++;
       const [own, other] = [this.split(node), this.split(care)];
       const order = (this.#levels[own.atom] as number) - (this.#levels[other.atom] as number);
@@ -211,7 +213,7 @@ export class Conditions<Meaning> {
     this.approximated.push(right);
     const known = this.#standIns.get(right & ~1);
     if (known !== undefined) {
-      this.#allowance = LIMITS.conditionWork;
+      this.#allowance = this.effort;
       const result = this.#and(left, known ^ (right & 1));
       if (result !== TOO_MUCH) return result;
     }

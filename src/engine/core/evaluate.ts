@@ -1,11 +1,12 @@
 // Expressions.
 import type { Argument, CallExpr, ClassExpr, Entry, Expr, FunctionDef } from "../../ir/ir.ts";
 import { externalAt, importLibrary } from "../library/externals.ts";
+import { LIMITS } from "../limits.ts";
 import { construct, initializeAsBase, invoke, invokeMethod } from "./calls.ts";
 import { asValue, equal, isNullishCond, less, truthy } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { execute } from "./execute.ts";
-import { copyProperties, get, propertiesOf, readVariable, set, writeVariable } from "./heap.ts";
+import { copyProperties, get, propertiesOf, readVariable, set, unreadVariable, writeVariable } from "./heap.ts";
 import { isExact, itemsOf, putEntry } from "./lists.ts";
 import type { Machine } from "./machine.ts";
 import { isInput, marksOf } from "./marks.ts";
@@ -274,6 +275,13 @@ function fill(m: Machine, scope: Scope, object: Obj, entries: Entry[]): void {
       continue;
     }
     const key = evaluate(m, scope, entry.key);
+    // A bundle's namespace objects name hundreds of things, of which a few are ever used.
+    const unread =
+      entries.length > LIMITS.namespaceSize && entry.value.kind === "var" && unreadVariable(scope, entry.value.name);
+    if (unread && typeof key === "string") {
+      object.slots.set(key, unread);
+      continue;
+    }
     const value = evaluate(m, scope, entry.value);
     if (key instanceof Union) set(m, object, key, value);
     else if (!isConstant(key)) putEntry(m, object, key, value);

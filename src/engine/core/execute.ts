@@ -93,7 +93,7 @@ function defer(m: Machine, scope: Scope, stmt: Statement<"defer">): Deferred {
         });
     state = stmt.live ? undefined : { value };
     return value;
-  });
+  }, !stmt.live);
 }
 
 function executeBlock(m: Machine, scope: Scope, { label, body }: Statement<"block">): void {

@@ -37,6 +37,14 @@ export function readVariable(m: Machine, start: Scope, name: string): Value {
   return m.language.global(m, name);
 }
 
+/** A variable that is yet to be worked out, so that an object can hold it without forcing that. */
+export function unreadVariable(start: Scope, name: string): Deferred | undefined {
+  let scope: Scope | null = start;
+  while (scope && !scope.slots.has(name)) scope = scope.parent;
+  const slot = scope?.slots.get(name);
+  return slot instanceof Deferred && slot.once ? slot : undefined;
+}
+
 export function writeVariable(m: Machine, start: Scope, name: string, value: Value): void {
   let scope: Scope | null = start;
   while (scope && !scope.slots.has(name)) scope = scope.parent;

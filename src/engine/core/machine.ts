@@ -12,6 +12,7 @@ import { ALWAYS, type Cond, Conditions, NEVER, not } from "./conditions.ts";
 import { Journal } from "./journal.ts";
 import type { Chain } from "./marks.ts";
 import { merge } from "./merge.ts";
+import type { History } from "./repeats.ts";
 import {
   type Alternative,
   type Host,
@@ -85,11 +86,7 @@ export class Machine {
   divertedAt = 0;
   /** The id of the oldest thing that the running call has changed. */
   oldestWritten = Number.POSITIVE_INFINITY;
-  /** What has come of each function's calls so far. */
-  readonly history = new Map<
-    FunctionDef,
-    { count: number; busy: boolean; writes: boolean; result: Value; epoch: number }
-  >();
+  readonly history = new Map<FunctionDef, History>();
   /** Counts throws and exits. If a call leaves it unchanged, all its paths came back. */
   escapes = 0;
   /** How many loops with an unknown number of rounds enclose the code now running. */
@@ -99,6 +96,8 @@ export class Machine {
   /** Orders the steps of a trace. */
   clock = 0;
   steps = 0;
+  /** The share of `steps` that went into conditions. */
+  logicSteps = 0;
   /** The steps of all runs so far. */
   spent = 0;
   /** Errors of the engine itself, each of which stopped one run. */
@@ -114,8 +113,10 @@ export class Machine {
   }
 
   tick(steps = 1): void {
+    this.logicSteps += this.logic.work >> 2;
     this.steps += steps + (this.logic.work >> 2);
     this.logic.work &= 3;
+    this.logic.effort = this.logicSteps > LIMITS.patientSteps ? LIMITS.hurriedConditionWork : LIMITS.conditionWork;
     if (this.steps > this.budget) throw new BudgetSpent();
   }
 
@@ -313,7 +314,10 @@ export class Machine {
     this.unknownLoops = 0;
     if (outermost) {
       this.steps = this.#loadingSteps;
-      this.budget = Math.max(LIMITS.loadingSteps, this.steps + LIMITS.stepsPerChoice);
+      this.budget = Math.max(
+        this.settings.mode === "unknown" ? LIMITS.secondStartupSteps : LIMITS.loadingSteps,
+        this.steps + LIMITS.stepsPerChoice,
+      );
     }
     try {
       return action();

@@ -106,8 +106,12 @@ export class Accessor {
 export class Deferred {
   readonly read: () => Value;
 
-  constructor(read: () => Value) {
+  /** It gives the same value at every read. */
+  readonly once: boolean;
+
+  constructor(read: () => Value, once = false) {
     this.read = read;
+    this.once = once;
   }
 }
 

@@ -16,6 +16,7 @@ export function bounded(m: Machine, run: Run, when: Cond, steps: number, action:
   m.catcher = null;
   m.unknownLoops = 0;
   m.steps = 0;
+  m.logicSteps = 0;
   m.budget = steps;
   try {
     action();

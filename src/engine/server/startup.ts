@@ -33,7 +33,7 @@ export function startUp(language: Language, entry: string, settings: Settings): 
 }
 
 function during({ m, startup }: World, when: Cond, action: () => void): void {
-  bounded(m, startup, when, LIMITS.startupSteps, action);
+  bounded(m, startup, when, m.settings.mode === "unknown" ? LIMITS.secondStartupSteps : LIMITS.startupSteps, action);
 }
 
 /** Runs what was waiting for the main program, then tries the ways in that it opened. */
@@ -44,7 +44,13 @@ function settle(world: World): void {
     const { action, when, site } = waiting.shift() as (typeof waiting)[number];
     m.source = site.source;
     m.at = site.at;
-    during(world, when, action);
+    if (!hasHandlers(world) || serving(world) === NEVER) during(world, when, action);
+    else {
+      // Once the server is up, a callback that runs long is background work, and hides no tool.
+      const { stopped } = world.startup;
+      bounded(m, world.startup, when, LIMITS.patientSteps * 4, action);
+      world.startup.stopped = stopped;
+    }
   }
   for (const socket of sockets.slice(0, LIMITS.entries)) {
     if (requests.has(socket)) continue;
