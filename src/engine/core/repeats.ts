@@ -1,0 +1,70 @@
+// Calls that are not worth running: recursion on the unknown, and work that has led nowhere several times already.
+import type { FunctionDef } from "../../ir/ir.ts";
+import { callUnresolved } from "../library/unresolved.ts";
+import { LIMITS } from "../limits.ts";
+import { anyOfValues } from "./heap.ts";
+import type { Frame, Machine } from "./machine.ts";
+import { deepMarks, isInput } from "./marks.ts";
+import { mix } from "./text.ts";
+import { type Call, closureOf, isConstant, isOpen, MISSING, Obj, Template, type Value } from "./values.ts";
+
+/** What has come of a function's calls so far. */
+export interface History {
+  count: number;
+  /** Some call had an effect, left a gap or threw. */
+  busy: boolean;
+  /** Some call changed what was there before it. */
+  writes: boolean;
+  result: Value;
+}
+
+const LOGGING = /^(log\w*|debug|trace|verbose|info|notice|warn(ing)?|error|crit|fatal)$/;
+
+/** What a call gives without being run, or `MISSING` if it has to run. */
+export function shortcut(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSING {
+  // Each session gets a server of its own from the same factory. One is enough.
+  if (m.run.phase === "request" && m.registry.factories.has(def)) return m.registry.factories.get(def);
+  if (m.frame.depth >= LIMITS.callDepth)
+    return callUnresolved(m, undefined, { ...call, name: def.name, optional: false }, false);
+  return recursesOnUnknown(m, def, call) ? mix(m, call.args) : repeatedResult(m, def, call);
+}
+
+function recursesOnUnknown(m: Machine, def: FunctionDef, call: Call): boolean {
+  let repeats = 0;
+  for (let frame: Frame | null = m.frame; frame; frame = frame.caller)
+    if (frame.def === def && frame.entry !== m.pc) repeats++;
+  if (repeats < LIMITS.unknownRecursion) return false;
+  // Wrappers such as `withRetry` nest without recursing: they are handed a new function each time.
+  const isNewFunction = (value: Value) => closureOf(value) !== undefined && (value as Obj).born === m.pc;
+  return repeats > LIMITS.markDepth || !call.args.some(isNewFunction);
+}
+
+/** Formatters, loggers and scanners are called again and again on what is not known. The last result stands for the rest. */
+function repeatedResult(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSING {
+  const past = m.history.get(def);
+  if (!past || past.busy || past.count < LIMITS.quietCalls) return MISSING;
+  if (past.result === undefined && LOGGING.test(def.name)) return undefined;
+  if (m.run.phase !== "handler" || past.writes || past.result === undefined) return MISSING;
+  const marks = deepMarks(m, ...call.args);
+  if (marks.some(isInput)) {
+    const hurried = m.steps > LIMITS.patientSteps && !(past.result instanceof Obj);
+    return hurried ? mix(m, call.args, { kind: "unknown-call", name: def.name }) : MISSING;
+  }
+  const isKnown = marks.length === 0 && call.args.every((value) => isConstant(value) || value instanceof Obj);
+  const results = m.options(past.result).map((option) => option.value);
+  if (isKnown || results.some(closureOf) || deepMarks(m, past.result, call.self).some(isInput)) return MISSING;
+  const afresh = (value: Value) =>
+    isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value;
+  return anyOfValues(m, results.map(afresh));
+}
+
+export function remember(m: Machine, def: FunctionDef, latest: Omit<History, "count">): void {
+  const past = m.history.get(def);
+  if (!past) m.history.set(def, { count: 1, ...latest });
+  else {
+    past.count++;
+    past.busy ||= latest.busy;
+    past.writes ||= latest.writes;
+    past.result = latest.result;
+  }
+}
