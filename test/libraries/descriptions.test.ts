@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
 import type { Library, Member } from "../../src/libraries/define.ts";
-import thirdParty from "../../src/libraries/js/third-party/index.ts";
+import libraries from "../../src/libraries/js/index.ts";
 import { describe, indexLibraries, isSpelledOut } from "../../src/libraries/lookup.ts";
 
-const indexes = import.meta.glob<Library[]>("../../src/libraries/js/index.ts", { eager: true, import: "default" });
-const libraries = [...new Set([...Object.values(indexes).flat(), ...thirdParty])];
 const libraryOf = indexLibraries(libraries);
 
 /** The members for which `isWrong` holds, named so that a failure says where to look. */
@@ -24,7 +22,9 @@ test("no module is claimed twice", () => {
 });
 
 test("keys are well formed", () => {
-  const segment = /^(\*|(#|[\w$]+#?)(\|(#|[\w$]+#?))*)$/;
+  // `Name#` is an instance, `name()` a result, and `%name` a member that only the runtime reaches.
+  const name = /(#|%?[\w$]+(#|\(\))?)/.source;
+  const segment = new RegExp(`^(\\*|${name}(\\|${name})*)$`);
   const isWellFormed = (key: string) =>
     key === "" ||
     key.split(".").every((part, index, all) => segment.test(part) || (part === "**" && index === all.length - 1));
@@ -56,7 +56,7 @@ test("an effect says what it acts on", () => {
 });
 
 test("a step has a value to apply to", () => {
-  expect(offenders(({ step, carries }) => step && !carries)).toEqual([]);
+  expect(offenders(({ step, carries, mixes }) => step && !carries && !mixes)).toEqual([]);
 });
 
 test("every fingerprint stands for something that is described", () => {

@@ -37,7 +37,7 @@ class Exchange {
   constructor(m: Machine, root: Value) {
     this.#m = m;
     const rawBody = filled([markOf(m.registry.wire)], "string");
-    const paths = m.options(root).flatMap(({ value }) => pathsOf(hostOf(value, App), "", 0));
+    const paths = m.options(root).flatMap(({ value }) => pathsOf(appOf(value), "", 0));
     this.#request = {
       path: anyOfValues(m, [...paths, filled([], "string")]),
       method: filled([], "string"),
@@ -77,7 +77,7 @@ class Exchange {
   /** Leaves the path condition at the requests that are passed on. */
   through(handler: Value, style: HandlerStyle, prefix: string, depth: number, hook = false): void {
     const m = this.#m;
-    const app = hostOf(handler, App) ?? hostOf(externalOf(handler)?.owner, App);
+    const app = appOf(handler);
     const middleware = hostOf(handler, Middleware);
     if (app && depth < NESTED_APPS) {
       for (const layer of app.layers) {
@@ -146,6 +146,9 @@ class Exchange {
   }
 }
 
+/** An application is handed over whole, or as its `fetch`. */
+const appOf = (handler: Value) => hostOf(handler, App) ?? hostOf(externalOf(handler)?.owner, App);
+
 const mountPoint = (prefix: string, path = "") => (prefix + path).replace(/\/?\*?$/, "");
 
 function pathsOf(app: App | undefined, prefix: string, depth: number): string[] {
@@ -153,7 +156,7 @@ function pathsOf(app: App | undefined, prefix: string, depth: number): string[] 
   return app.layers.flatMap((layer) =>
     (layer.paths ?? [""]).flatMap((path) => [
       ...(layer.paths ? [mountPoint(prefix, path) || "/"] : []),
-      ...pathsOf(hostOf(layer.handler, App), mountPoint(prefix, path), depth + 1),
+      ...pathsOf(appOf(layer.handler), mountPoint(prefix, path), depth + 1),
     ]),
   );
 }

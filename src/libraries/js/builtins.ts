@@ -143,7 +143,7 @@ const util = defineLibrary(["util", "util/types"], {
   "**": { mixes: true },
 });
 
-const events = defineLibrary(["events", "eventemitter3"], {
+const events = defineLibrary(["events"], {
   "": { native: "emitter" },
   EventEmitter: { is: "" },
   "#.*": { native: "emitter-method" },

@@ -1,5 +1,6 @@
 // Knows a library's parts where a bundler has copied them in: by the path comments between statements, or failing
 // those, by strings and shapes that survive minifying.
+import { intrinsic } from "../../../ir/build.ts";
 import type { Expr } from "../../../ir/ir.ts";
 import type { Fingerprint, Library } from "../../../libraries/define.ts";
 import type { Span } from "./context.ts";
@@ -49,11 +50,12 @@ export class Recogniser {
     const present = names();
     const wanted = (print: Fingerprint) =>
       kind === "classWith" ? "classWith" in print && print.classWith : "objectWith" in print && print.objectWith;
-    return recognised(
+    const found = recognised(
       this.#known.find(({ fingerprint }) =>
         (wanted(fingerprint) || undefined)?.every((name) => present.includes(name)),
       ),
     );
+    return found && kind === "objectWith" ? { ...found, expr: intrinsic("export-table", [found.expr], 0) } : found;
   }
 
   byText({ start, end }: Span, isClass = false): Recognised | undefined {

@@ -35,7 +35,7 @@ import { processObject } from "./process.ts";
 import { PROMISE_STATICS, promiseConstructor } from "./promises.ts";
 import { regexConstructor } from "./regexes.ts";
 import { stringMethod } from "./strings.ts";
-import { firstArgument, some, table, withMembers } from "./table.ts";
+import { firstArgument, isCallback, some, table, withMembers } from "./table.ts";
 import { pairsConstructor, urlConstructor, urlEncode } from "./urls.ts";
 
 /** Names that other runtimes have, and that code tests for. */
@@ -184,7 +184,7 @@ function arrayFrom(m: Machine, { args: [source, mapper] }: Call): Value {
   const items = length === undefined ? itemsOf(m, source) : blankItems(m, length);
   const mapped: Item[] = [];
   forEachItem(m, items, (item, index) =>
-    mapped.push({ ...item, value: isFunction(mapper) ? callFunction(m, mapper, item.value, index) : item.value }),
+    mapped.push({ ...item, value: isCallback(mapper) ? callFunction(m, mapper, item.value, index) : item.value }),
   );
   return m.list(mapped);
 }
@@ -263,7 +263,7 @@ function numberClass(m: Machine): Obj {
 }
 
 const timer: Native = (m, { args: [callback, , ...args] }) => {
-  if (isFunction(callback)) callLater(m, callback, { self: undefined, args });
+  if (isCallback(callback)) callLater(m, callback, { self: undefined, args });
   return get(m, importLibrary(m, "globalThis"), "Timeout#");
 };
 

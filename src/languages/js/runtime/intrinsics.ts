@@ -21,7 +21,7 @@ import {
 } from "../../../engine/core/values.ts";
 import { defaultExport, Namespace } from "../loader.ts";
 import { Collection } from "./collections.ts";
-import { hasProperty } from "./objects.ts";
+import { exportTable, hasProperty } from "./objects.ts";
 import { makeRegex, Regex } from "./regexes.ts";
 import { runStateMachine } from "./state-machine.ts";
 import { table } from "./table.ts";
@@ -147,6 +147,7 @@ export const INTRINSICS = table<(m: Machine, operands: Value[]) => Value>({
   },
   "default-export": (m, [module]) => defaultExport(m, module),
   "export-all": (_, [exports, module]) => void hostOf(exports, Namespace)?.stars.push(module),
+  "export-table": (m, [library]) => exportTable(m, library),
   "become-module": (m, [args, library]) => {
     for (const { value } of itemsOf(m, args))
       if (value instanceof Obj && value.slots.has("exports")) set(m, value, "exports", library);

@@ -38,11 +38,22 @@ export function hasProperty(m: Machine, target: Value, key: Value, own: boolean)
   });
 }
 
+const EVERY_EXPORT = "*";
+
+/**
+ * An inlined library's object of exports. It may be a table of getters that a bundler's helper copies key by key, and
+ * a description cannot list its members, so one key stands for them all.
+ */
+export function exportTable(m: Machine, library: Value): Value {
+  return Object.assign(m.object({ [EVERY_EXPORT]: library }), { external: externalOf(library) });
+}
+
 function defineProperty(m: Machine, target: Value, key: Value, descriptor: Value): Value {
   const [getter, setter] = [get(m, descriptor, "get"), get(m, descriptor, "set")];
   return m.each(target, (object) => {
     if (!(object instanceof Obj) || typeof key !== "string")
       set(m, object, key, getter ? callFunction(m, getter) : get(m, descriptor, "value"));
+    else if (key === EVERY_EXPORT && getter instanceof Obj && getter.external) object.parent = getter;
     else {
       if (!object.slots.has(key) && truthy(m, get(m, descriptor, "enumerable")) === NEVER)
         object.hidden = (object.hidden ?? new Set()).add(key);

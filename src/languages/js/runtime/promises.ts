@@ -12,7 +12,7 @@ import {
   closureOf,
   hostOf,
   type Item,
-  isFunction,
+  isConstant,
   type Native,
   type Obj,
   Unknown,
@@ -33,19 +33,19 @@ export function asPromise(m: Machine, action: () => Value): Obj {
 function then(m: Machine, promise: Value, onValue: Value, onError: Value): Obj {
   return asPromise(m, () => {
     let value: Value;
-    const thrown = catching(m, isFunction(onError), () => {
+    const thrown = catching(m, !isConstant(onError), () => {
       m.mayThrow();
       value = awaited(m, promise);
     });
     const results: Alternative<Value>[] = [];
     const follow = (handler: Value, given: Value): void => {
-      const result = isFunction(handler) ? awaited(m, callFunction(m, handler, given)) : given;
+      const result = m.each(handler, (one) => (isConstant(one) ? given : awaited(m, callFunction(m, one, given))));
       if (m.pc !== NEVER) results.push({ value: result, when: m.pc });
     };
     if (m.pc !== NEVER) follow(onValue, value);
     const { forkedAt } = m;
     m.enter(anyOf(m, thrown));
-    if (m.pc !== NEVER && isFunction(onError)) follow(onError, merge(m, thrown));
+    if (m.pc !== NEVER && !isConstant(onError)) follow(onError, merge(m, thrown));
     else m.raise(merge(m, thrown));
     m.pc = anyOf(m, results);
     m.forkedAt = forkedAt;

@@ -11,7 +11,6 @@ import {
   hostOf,
   identity,
   isConstant,
-  isFunction,
   isOpen,
   type Native,
   Template,
@@ -23,7 +22,7 @@ import { fromJson } from "../../../engine/library/json.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import { HOLE, type Step } from "../../../model/evidence.ts";
 import { fromMatch, matchOpen, Regex } from "./regexes.ts";
-import { some, table } from "./table.ts";
+import { isCallback, some, table } from "./table.ts";
 
 type Open = Unknown | Template;
 type TextMethod = (m: Machine, text: Open | string, args: Value[], name: string) => Value;
@@ -153,7 +152,7 @@ function replace(m: Machine, text: Open | string, [pattern, replacement]: Value[
   const regex = hostOf(pattern, Regex);
   if (!regex && typeof pattern !== "string") {
     // Filling in a placeholder whose name is not known puts the value somewhere after the start.
-    const filledIn = isFunction(replacement)
+    const filledIn = isCallback(replacement)
       ? callFunction(m, replacement, some("string"), some("string"))
       : replacement;
     return marksOf(m, filledIn).length === 0 && isOpen(text) ? text : concat(m, [text, some("string"), filledIn]);
@@ -169,7 +168,7 @@ function replace(m: Machine, text: Open | string, [pattern, replacement]: Value[
     all,
     replacement: given,
   });
-  if (isFunction(replacement))
+  if (isCallback(replacement))
     return mapText(
       m,
       text,
@@ -236,7 +235,7 @@ function replaceInConstant(m: Machine, text: string, pattern: Regex | string, al
     m.tick();
     parts.push(
       text.slice(end, found.index),
-      isFunction(replacement) ? callFunction(m, replacement, ...found, found.index, text) : replacement,
+      isCallback(replacement) ? callFunction(m, replacement, ...found, found.index, text) : replacement,
     );
     end = found.index + found[0].length;
     if (!all) break;

@@ -1,5 +1,14 @@
 import type { Machine } from "../../../engine/core/machine.ts";
-import { type Native, type Obj, Unknown, type ValueType } from "../../../engine/core/values.ts";
+import {
+  externalOf,
+  isFunction,
+  type Native,
+  type Obj,
+  Union,
+  Unknown,
+  type Value,
+  type ValueType,
+} from "../../../engine/core/values.ts";
 
 /** A table of built-ins by name. `a|b` gives one to several names. */
 export function table<Entry = Native>(entries: Record<string, Entry>): Map<string, Entry> {
@@ -19,6 +28,12 @@ export function some(type?: ValueType): Unknown {
   value.known = "present";
   return value;
 }
+
+/** Whether a value given where a callback may go is one. A library's member, such as `console.error`, is taken to be. */
+export const isCallback = (value: Value): boolean =>
+  value instanceof Union
+    ? value.alternatives.some((option) => isCallback(option.value))
+    : isFunction(value) || externalOf(value) !== undefined;
 
 export const nothing: Native = () => undefined;
 export const itself: Native = (_, { self }) => self;
