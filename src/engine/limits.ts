@@ -1,3 +1,5 @@
+import type { Site } from "../ir/source-file.ts";
+
 /** Every bound of the analysis. They count steps, never seconds, so that the same code gets the same review. */
 export const LIMITS = {
   /** Steps for one start-up, apart from loading modules. */
@@ -5,13 +7,13 @@ export const LIMITS = {
   /** Steps for loading the modules of one start-up. */
   loadingSteps: 2_500_000,
   /** Each of those two, for the start-up with the settings unknown. */
-  secondStartupSteps: 600_000,
+  secondStartupSteps: 450_000,
   /** Steps for one handler. */
-  handlerSteps: 400_000,
+  handlerSteps: 300_000,
   /** Steps added for each further function where input picks which one runs. */
   stepsPerChoice: 20_000,
   /** Steps for all the handlers of one server together. */
-  serverSteps: 40_000_000,
+  serverSteps: 6_000_000,
   /** Steps for calling again, with the settings unknown, the tools that work under the defaults. */
   secondTrialSteps: 40_000,
   /** Entry points tried in one package. */
@@ -25,7 +27,7 @@ export const LIMITS = {
   unknownRecursion: 2,
   /** Calls of a function that has had no effect so far before its result is taken as unknown. */
   quietCalls: 4,
-  /** Steps of a handler after which that goes for calls with input too. */
+  /** Steps that a run may spend on conditions before it is hurried. */
   patientSteps: 15_000,
   /** Rounds of a loop whose end is known. */
   knownRounds: 3_000,
@@ -54,6 +56,8 @@ export const LIMITS = {
   conditionWork: 300,
   /** The same, once a run has spent `patientSteps` on conditions. */
   hurriedConditionWork: 32,
+  /** The same, for reading the results. */
+  finalConditionWork: 20_000,
   /** Nodes that the outcomes of a call may add to a condition and stay exact, and that they may add at all. */
   exactSummarySize: 4,
   conditionSize: 40,
@@ -62,4 +66,11 @@ export const LIMITS = {
   placesPerMark: 4,
 } as const;
 
-export class BudgetSpent extends Error {}
+export class BudgetSpent extends Error {
+  readonly site: Site;
+
+  constructor(site: Site) {
+    super();
+    this.site = site;
+  }
+}

@@ -77,9 +77,14 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
       ? [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)]
       : [],
   };
+  if (configured?.m.settings.withoutFiles)
+    server.notChecked.push({
+      what: "What a config file can change",
+      why: "start-up could not be followed with its contents unknown",
+    });
   if (untried.length > 0)
     server.notChecked.push({
-      what: `What ${untried.length} tools do under other settings`,
+      what: `What ${untried.length} of the tools do under other settings`,
       why: "they were followed under the defaults only, to bound the work",
     });
   if (
@@ -97,13 +102,15 @@ function startBothWays(
   entry: string,
   launch: Launch,
 ): { usual: World; configured: World | undefined } {
-  const start = (mode: Settings["mode"], supplied?: Set<string>): World => {
-    const world = startUp(language, entry, new Settings(mode, launch, supplied));
+  const start = (mode: Settings["mode"], supplied?: Set<string>, withoutFiles = false): World => {
+    const world = startUp(language, entry, Object.assign(new Settings(mode, launch, supplied), { withoutFiles }));
     if (!hasHandlers(world) && serving(world) === NEVER) enterExports(world);
     return world;
   };
   const usual = start("defaults");
-  const configured = start("unknown");
+  let configured = start("unknown");
+  if (configured.startup.stopped && serving(configured) === NEVER && configured.m.settings.asksForFile())
+    configured = start("unknown", undefined, true);
   const goal = goalOf(configured);
   if (goal === NEVER || (goalOf(usual) !== NEVER && (serving(usual) !== NEVER || serving(configured) === NEVER)))
     return { usual, configured };

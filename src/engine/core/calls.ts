@@ -103,8 +103,9 @@ export function initializeAsBase(m: Machine, base: Value, call: Call): Value {
   });
 }
 
-function callClosure(m: Machine, { def, scope: home }: Closure, call: Call): Value {
-  const cut = shortcut(m, def, call);
+function callClosure(m: Machine, closure: Closure, call: Call): Value {
+  const { def, scope: home } = closure;
+  const cut = shortcut(m, closure, call);
   if (cut !== MISSING) return cut;
   const { source, at, escapes, divertedAt, oldestWritten, frame: caller, run } = m;
   const activity = run.activity;

@@ -124,7 +124,8 @@ function getFromObject(m: Machine, object: Obj, constantKey: string | number | b
   return object.entries && !object.host ? lookUpEntry(m, object, key, spread) : spread;
 }
 
-const isIndex = (key: unknown) => typeof key === "number" || (typeof key === "string" && /^\d{1,9}$/.test(key));
+const isIndex = (key: unknown) =>
+  typeof key === "number" || (typeof key === "string" && key.charCodeAt(0) < 58 && /^\d{1,9}$/.test(key));
 
 function characterAt(m: Machine, text: Unknown | Template, index: number): Value {
   const start = text instanceof Template ? text.parts[0] : undefined;
@@ -266,7 +267,11 @@ export function ownKeys(m: Machine, object: Obj): string[] {
   const keys = object.host?.keys ? object.host.keys(m) : [];
   for (const key of object.slots.keys()) if (key[0] !== "%" && !object.hidden?.has(key)) keys.push(key);
   m.steps += keys.length >> 2;
-  return keys;
+  if (!keys.some(isIndex)) return keys;
+  return [
+    ...keys.filter(isIndex).sort((left, right) => Number(left) - Number(right)),
+    ...keys.filter((key) => !isIndex(key)),
+  ];
 }
 
 /** An object's own properties as items with keys. Of an unknown, one item that stands for them all. */

@@ -116,8 +116,8 @@ export class Machine {
     this.logicSteps += this.logic.work >> 2;
     this.steps += steps + (this.logic.work >> 2);
     this.logic.work &= 3;
-    this.logic.effort = this.logicSteps > LIMITS.patientSteps ? LIMITS.hurriedConditionWork : LIMITS.conditionWork;
-    if (this.steps > this.budget) throw new BudgetSpent();
+    if (this.logicSteps > LIMITS.patientSteps) this.logic.effort = LIMITS.hurriedConditionWork;
+    if (this.steps > this.budget) throw new BudgetSpent(this.site());
   }
 
   enterUnknownLoop(): void {

@@ -6,7 +6,18 @@ import { anyOfValues } from "./heap.ts";
 import type { Frame, Machine } from "./machine.ts";
 import { deepMarks, isInput } from "./marks.ts";
 import { mix } from "./text.ts";
-import { type Call, closureOf, isConstant, isOpen, MISSING, Obj, Template, type Value } from "./values.ts";
+import {
+  type Call,
+  type Closure,
+  closureOf,
+  isConstant,
+  isOpen,
+  MISSING,
+  Obj,
+  type Scope,
+  Template,
+  type Value,
+} from "./values.ts";
 
 /** What has come of a function's calls so far. */
 export interface History {
@@ -18,15 +29,17 @@ export interface History {
   result: Value;
 }
 
+/** What an error says changes nothing that the code goes on to do. */
+const MAKES_ERROR = /^(?!is|has|handle|on)\w*Error(\$?\d+)?$/;
 const LOGGING = /^(log\w*|debug|trace|verbose|info|notice|warn(ing)?|error|crit|fatal)$/;
 
 /** What a call gives without being run, or `MISSING` if it has to run. */
-export function shortcut(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSING {
+export function shortcut(m: Machine, { def, scope }: Closure, call: Call): Value | typeof MISSING {
   // Each session gets a server of its own from the same factory. One is enough.
   if (m.run.phase === "request" && m.registry.factories.has(def)) return m.registry.factories.get(def);
   if (m.frame.depth >= LIMITS.callDepth)
     return callUnresolved(m, undefined, { ...call, name: def.name, optional: false }, false);
-  return recursesOnUnknown(m, def, call) ? mix(m, call.args) : repeatedResult(m, def, call);
+  return recursesOnUnknown(m, def, call) ? mix(m, call.args) : repeatedResult(m, def, scope, call);
 }
 
 function recursesOnUnknown(m: Machine, def: FunctionDef, call: Call): boolean {
@@ -40,16 +53,16 @@ function recursesOnUnknown(m: Machine, def: FunctionDef, call: Call): boolean {
 }
 
 /** Formatters, loggers and scanners are called again and again on what is not known. The last result stands for the rest. */
-function repeatedResult(m: Machine, def: FunctionDef, call: Call): Value | typeof MISSING {
+function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
   const past = m.history.get(def);
+  if (past && past.count > LIMITS.entries && m.run.phase === "handler" && !past.busy && MAKES_ERROR.test(def.name))
+    return past.result;
   if (!past || past.busy || past.count < LIMITS.quietCalls) return MISSING;
   if (past.result === undefined && LOGGING.test(def.name)) return undefined;
-  if (m.run.phase !== "handler" || past.writes || past.result === undefined) return MISSING;
+  // A function made inside the handler may hold input that its arguments do not show.
+  if (m.run.phase !== "handler" || home.epoch !== 0 || past.writes || past.result === undefined) return MISSING;
   const marks = deepMarks(m, ...call.args);
-  if (marks.some(isInput)) {
-    const hurried = m.steps > LIMITS.patientSteps && !(past.result instanceof Obj);
-    return hurried ? mix(m, call.args, { kind: "unknown-call", name: def.name }) : MISSING;
-  }
+  if (marks.some(isInput)) return MISSING;
   const isKnown = marks.length === 0 && call.args.every((value) => isConstant(value) || value instanceof Obj);
   const results = m.options(past.result).map((option) => option.value);
   if (isKnown || results.some(closureOf) || deepMarks(m, past.result, call.self).some(isInput)) return MISSING;

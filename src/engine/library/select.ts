@@ -44,7 +44,7 @@ function select(m: Machine, selector: Selector, call: Call, external: External |
       }
       return undefined;
     case "receiver":
-      return call.self;
+      return within(call.self, selector.path ?? []);
     case "variable":
       return m.settings.variable(m, selector.name);
     case "literal":

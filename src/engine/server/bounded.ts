@@ -2,7 +2,7 @@ import type { Cond } from "../core/conditions.ts";
 import { ALWAYS } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import { noteApproximations } from "../core/summary.ts";
-import { BudgetSpent } from "../limits.ts";
+import { BudgetSpent, LIMITS } from "../limits.ts";
 import type { Run } from "./run.ts";
 
 /** Runs reviewed code from a clean stack, within a budget. Whatever stops it early is recorded, never thrown on. */
@@ -17,6 +17,7 @@ export function bounded(m: Machine, run: Run, when: Cond, steps: number, action:
   m.unknownLoops = 0;
   m.steps = 0;
   m.logicSteps = 0;
+  m.logic.effort = LIMITS.conditionWork;
   m.budget = steps;
   try {
     action();
@@ -24,13 +25,14 @@ export function bounded(m: Machine, run: Run, when: Cond, steps: number, action:
     const isLimit = error instanceof BudgetSpent || error instanceof RangeError;
     run.stopped = {
       why: isLimit ? "its step budget ran out" : `of a fault in mcpassay (${String(error)})`,
-      site: m.site(),
+      site: error instanceof BudgetSpent ? error.site : m.site(),
     };
     if (!isLimit) m.faults.push(error);
   }
   noteApproximations(m);
   m.spent += m.steps;
-  m.steps = 0;
+  m.steps = m.logicSteps = 0;
+  m.logic.effort = LIMITS.finalConditionWork;
   m.budget = Number.POSITIVE_INFINITY;
   m.pc = m.floor = ALWAYS;
   return run;

@@ -8,6 +8,9 @@ import { filled, type Unknown, type Value, type ValueType } from "../core/values
 
 /** Set on every machine, to something. */
 const AMBIENT = /^(HOME|PATH|USER|LOGNAME|PWD|SHELL|LANG)$/;
+const FILE_SETTING = /^the file |config|settings/i;
+/** A variable or a flag is a smaller step from the defaults than a whole file. */
+const costOf = (settings: string[]) => settings.reduce((sum, name) => sum + (FILE_SETTING.test(name) ? 4 : 1), 0);
 /** The setting that stands for any words on the command line. */
 export const ARGUMENTS = "arguments";
 
@@ -18,6 +21,8 @@ export const telling = (settings: string[]): string[] =>
 export class Settings {
   /** `defaults`: all that is not supplied is unset. `unknown`: each setting may be there or not. */
   readonly mode: "defaults" | "unknown";
+  /** In the `unknown` mode: no config file is given, since one that may say anything was too much to follow. */
+  withoutFiles = false;
   readonly launch: Launch;
   /** What start-up was found to demand. These are set, to values that are not known. */
   readonly supplied: ReadonlySet<string>;
@@ -37,10 +42,14 @@ export class Settings {
   given(m: Machine, name: string): Cond {
     if (this.supplied.has(name) || this.launch.args.includes(name)) return ALWAYS;
     this.consulted = true;
-    if (this.mode === "defaults") return NEVER;
+    if (this.mode === "defaults" || (this.withoutFiles && FILE_SETTING.test(name))) return NEVER;
     const atom = this.atoms.get(name) ?? m.logic.atom({ setting: name });
     this.atoms.set(name, atom);
     return atom;
+  }
+
+  asksForFile(): boolean {
+    return [...this.atoms.keys()].some((name) => FILE_SETTING.test(name));
   }
 
   variable(m: Machine, name: string): Value {
@@ -76,7 +85,7 @@ export class Settings {
       const without = cheapest(ifFalse);
       const rest = without?.length === 0 ? null : cheapest(ifTrue);
       const withIt = rest && meaning?.setting ? [...rest, meaning.setting] : rest;
-      const found = without && (!withIt || without.length <= withIt.length) ? without : withIt;
+      const found = without && (!withIt || costOf(without) <= costOf(withIt)) ? without : withIt;
       best.set(node, found);
       return found;
     };

@@ -32,8 +32,10 @@ export function startUp(language: Language, entry: string, settings: Settings): 
   return world;
 }
 
-function during({ m, startup }: World, when: Cond, action: () => void): void {
-  bounded(m, startup, when, m.settings.mode === "unknown" ? LIMITS.secondStartupSteps : LIMITS.startupSteps, action);
+/** The callbacks of a start-up share one budget, though each may always take a few steps. */
+function during({ m, startup }: World, when: Cond, action: () => void, most = Number.POSITIVE_INFINITY): void {
+  const whole = m.settings.mode === "unknown" ? LIMITS.secondStartupSteps : LIMITS.startupSteps;
+  bounded(m, startup, when, Math.min(most, Math.max(whole - m.spent, LIMITS.stepsPerChoice / 4)), action);
 }
 
 /** Runs what was waiting for the main program, then tries the ways in that it opened. */
@@ -48,7 +50,7 @@ function settle(world: World): void {
     else {
       // Once the server is up, a callback that runs long is background work, and hides no tool.
       const { stopped } = world.startup;
-      bounded(m, world.startup, when, LIMITS.patientSteps * 4, action);
+      during(world, when, action, LIMITS.stepsPerChoice);
       world.startup.stopped = stopped;
     }
   }
@@ -58,7 +60,9 @@ function settle(world: World): void {
     // A request may never come, so what it changes is guarded like any other branch.
     requests.set(
       socket,
-      bounded(m, run, m.logic.and(socket.when, m.logic.atom()), LIMITS.startupSteps, () => sendRequest(m, socket)),
+      bounded(m, run, m.logic.and(socket.when, m.logic.atom()), LIMITS.secondStartupSteps, () =>
+        sendRequest(m, socket),
+      ),
     );
   }
   if (!hasHandlers(world)) adoptHandWrittenDispatch(m, requests);

@@ -19,6 +19,7 @@ import {
   type Single,
   type Value,
 } from "../../engine/core/values.ts";
+import { runApart } from "../../engine/library/callbacks.ts";
 import { importLibrary } from "../../engine/library/externals.ts";
 import { addTextFlows } from "../../engine/library/flows.ts";
 import { fromJson } from "../../engine/library/json.ts";
@@ -160,11 +161,24 @@ export class Loader {
         : [...this.program.files.paths()].filter(
             (path) => path.startsWith(prefix) && path.endsWith(suffix) && /(?<!\.d)\.[cm]?[jt]s$/.test(path),
           );
-    if (candidates.length > 0 && candidates.length <= LIMITS.alternatives)
-      return m.each(anyOfValues(m, candidates), (path) => this.#load(String(path)));
+    if (candidates.length > 0 && candidates.length <= LIMITS.alternatives) {
+      return anyOfValues(
+        m,
+        candidates.map((path) => this.#loadApart(path)),
+      );
+    }
     const { file, line } = m.source.locate(m.at);
     this.program.miss(`The module loaded at ${file}:${line}`, "its name is not known until the server runs", false);
     return filled();
+  }
+
+  /** One of several modules that a name may stand for. Its failing does not stop the others. */
+  #loadApart(path: string): Value {
+    return runApart(
+      this.#m,
+      this.#m.native(() => this.#load(path)),
+      { self: undefined, args: [] },
+    );
   }
 
   #load(path: string): Value {
@@ -235,10 +249,18 @@ export class Loader {
     };
     for (const [name, value] of Object.entries(bindings)) outer.slots.set(name, value);
     if (code.isModule) exports.host = new Namespace();
-    for (const [name, local] of code.exports)
-      exports.slots.set(name, new Deferred(() => readVariable(m, scope, local)));
+    for (const [name, local] of code.exports) {
+      const read = () => readVariable(m, scope, local);
+      exports.slots.set(name, new Deferred(code.isVendored ? () => asDependency(m, code, name, read()) : read));
+    }
     return scope;
   }
+}
+
+/** What tools call in a bundle of libraries is a dependency like any other, unless it is a library that is described. */
+function asDependency(m: Machine, { source }: LoweredModule, name: string, value: Value): Value {
+  const isOpaque = m.run.phase === "handler" && value instanceof Obj && !value.external && !value.host;
+  return isOpaque ? get(m, importLibrary(m, source.file), name) : value;
 }
 
 /** What a default import gives: of a CommonJS module, the whole of it, unless it was compiled from an ES module. */
