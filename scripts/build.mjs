@@ -16,28 +16,56 @@ const { values } = parseArgs({ options: { "no-types": { type: "boolean" } } });
 const REQUIRE_SHIM = `import { createRequire as __createRequire } from "node:module";
 const require = __createRequire(import.meta.url);`;
 
-const bundle = await build({
+const COMMON = {
   absWorkingDir: root,
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", worker: "src/isolation/worker.ts" },
   outdir: dist,
-  // Flat, so that any chunk finds worker.js beside itself.
-  chunkNames: "chunk-[hash]",
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.19",
   // The UMD builds that some packages name as `main` hide their imports from a bundler.
   mainFields: ["module", "main"],
   external: Object.keys(manifest.dependencies),
-  banner: { js: REQUIRE_SHIM },
   metafile: true,
   write: false,
   logLevel: "warning",
-}).catch(() => process.exit(1)); // esbuild has printed the errors.
+};
 
-const files = new Map(bundle.outputFiles.map((file) => [path.relative(dist, file.path), file.text]));
-files.set("THIRD-PARTY-LICENSES.txt", thirdPartyLicences(root, bundle.metafile));
+// What is loaded on every run is one CommonJS file for each process, since only a script can use V8's code cache.
+const script = (entryPoints, moduleUrl, options) => ({
+  ...COMMON,
+  entryPoints,
+  format: "cjs",
+  outExtension: { ".js": ".cjs" },
+  minifyWhitespace: true,
+  lineLimit: 200,
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "__moduleUrl" },
+  banner: { js: `"use strict"; const __moduleUrl = require("node:url").pathToFileURL(${moduleUrl}).href;` },
+  ...options,
+});
+
+const bundles = await Promise.all(
+  [
+    { ...COMMON, entryPoints: { cli: "src/launch.ts" }, format: "esm" },
+    {
+      ...COMMON,
+      entryPoints: { index: "src/index.ts" },
+      // Flat, so that any chunk finds worker.cjs beside itself.
+      chunkNames: "chunk-[hash]",
+      splitting: true,
+      format: "esm",
+      banner: { js: REQUIRE_SHIM },
+    },
+    script({ command: "src/cli/main.ts", worker: "src/isolation/worker.ts" }, "__filename"),
+    // The parser's JavaScript is bundled too. It looks for its native part from where the package is installed.
+    script({ engine: "src/analyse.ts" }, 'require.resolve("oxc-parser")', { external: [] }),
+  ].map((options) => build(options)),
+).catch(() => process.exit(1)); // esbuild has printed the errors.
+
+const outputs = bundles.flatMap((bundle) => bundle.outputFiles);
+const files = new Map(outputs.map((file) => [path.relative(dist, file.path), file.text]));
+const metafile = { outputs: Object.assign({}, ...bundles.map((bundle) => bundle.metafile.outputs)) };
+files.set("THIRD-PARTY-LICENSES.txt", thirdPartyLicences(root, metafile));
 if (!values["no-types"]) for (const [name, text] of declarations(root)) files.set(path.join("types", name), text);
 
 replaceFolder(dist, files, { prune: !values["no-types"] });

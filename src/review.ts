@@ -2,7 +2,7 @@ import path from "node:path";
 import { Analyser } from "./isolation/analyser.ts";
 import { FORMAT_VERSION, type Report } from "./model/review.ts";
 import { VERSION } from "./model/version.ts";
-import { cacheFolder } from "./sources/cache-folder.ts";
+import { compiledFolder } from "./sources/cache-folder.ts";
 
 export interface ReviewOptions {
   /** Use only the cache, and make no request. */
@@ -20,7 +20,7 @@ export interface ReviewOptions {
 export async function review(target: string | string[], options: ReviewOptions = {}): Promise<Report> {
   const onProgress = (step: string) => options.onProgress?.(step);
   // First of all, so that the child starts up while the rest is loaded and the target is read.
-  const analyser = new Analyser({ onProgress, compileCache: path.join(cacheFolder(), "compiled") });
+  const analyser = new Analyser({ onProgress, compileCache: compiledFolder() });
   try {
     const { reviewTargets } = await import("./review/targets.ts");
     const results = await reviewTargets([target].flat(), {

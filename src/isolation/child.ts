@@ -15,7 +15,7 @@ interface Job {
   finish(attempt: Attempt): void;
 }
 
-/** How long an idle child may take to leave by itself, which is when Node saves its compile cache. */
+/** How long an idle child may take to leave by itself, which is when it saves its compiled code. */
 const GRACE_MS = 1_000;
 
 /** One analysing process, which takes one request at a time. */

@@ -7,13 +7,13 @@ import { HEAP_MB, IN_THREAD, STACK_MB } from "./protocol.ts";
 export interface SpawnOptions {
   /** The child's entry file. */
   worker?: string;
-  /** Where a Node that can keeps the engine's compiled code. */
+  /** Where the engine's compiled code is kept. */
   compileCache?: string;
   inThread?: boolean;
 }
 
-// The build puts worker.js beside every chunk; the TypeScript sources use the built one.
-const WORKER = new URL(import.meta.url.endsWith(".ts") ? "../../dist/worker.js" : "./worker.js", import.meta.url);
+// The build puts worker.cjs beside every chunk; the TypeScript sources use the built one.
+const WORKER = new URL(import.meta.url.endsWith(".ts") ? "../../dist/worker.cjs" : "./worker.cjs", import.meta.url);
 
 export function spawnChild(options: SpawnOptions): ChildProcess {
   const { worker = fileURLToPath(WORKER), inThread = !mainStackIsLargeEnough() } = options;
@@ -25,7 +25,7 @@ export function spawnChild(options: SpawnOptions): ChildProcess {
     cwd: path.dirname(worker),
     // No secrets and no NODE_OPTIONS. Node adds what Windows needs; an undefined value is left out.
     env: {
-      NODE_COMPILE_CACHE: options.compileCache,
+      MCPASSAY_COMPILED: options.compileCache,
       ELECTRON_RUN_AS_NODE: process.versions.electron && "1",
       LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH,
     },

@@ -8,3 +8,12 @@ export function cacheFolder(env = process.env, platform = process.platform): str
   if (platform !== "win32") return path.join(os.homedir(), ".cache", "mcpassay");
   return path.join(env.LOCALAPPDATA ?? path.join(os.homedir(), "AppData", "Local"), "mcpassay", "Cache");
 }
+
+/** Where V8's code for our own bundles is kept. A user with no home folder has none. */
+export function compiledFolder(): string | undefined {
+  try {
+    return path.join(cacheFolder(), "compiled");
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,64 @@
+// Loads one of our CommonJS bundles with V8's code from an earlier run. Node's own compile cache needs version 22,
+// and holds no function that was compiled lazily, which is nearly all of them.
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { Script } from "node:vm";
+import { crc32 } from "node:zlib";
+
+export interface Bundle<Exports> {
+  exports: Exports;
+  /** Keeps what has been compiled so far, unless that was done before. Call it after real work. It never throws. */
+  save(): void;
+}
+
+export function loadBundle<Exports>(file: string, cacheFolder: string | undefined): Bundle<Exports> {
+  const descriptor = fs.openSync(file, "r");
+  // Inode and change time tie the code to this very copy, and are not known to whoever could plant a file in a cache.
+  const { ino, ctimeNs, size } = fs.fstatSync(descriptor, { bigint: true });
+  const text = fs.readFileSync(descriptor, "utf8");
+  fs.closeSync(descriptor);
+  const key = Buffer.from(`${ino} ${ctimeNs} ${size} ${process.version} ${process.arch}\n`);
+  const name = `${path.basename(file, ".cjs")}-${crc32(file + process.version).toString(16)}`;
+  const store = cacheFolder && path.join(cacheFolder, name);
+  const cachedData = store ? read(store, key) : undefined;
+  const source = `(function (module, require, __filename) {${text}\n})`;
+  const script = new Script(source, { filename: file, cachedData });
+  const module = { exports: {} as Exports };
+  script.runInThisContext()(module, createRequire(file), file);
+  return {
+    exports: module.exports,
+    save() {
+      if (store && (!cachedData || script.cachedDataRejected)) write(store, key, script);
+    },
+  };
+}
+
+function read(store: string, key: Buffer): Buffer | undefined {
+  try {
+    const stat = fs.lstatSync(store);
+    const isPrivate = !process.getuid || (stat.uid === process.getuid() && (stat.mode & 0o022) === 0);
+    if (!stat.isFile() || !isPrivate) return undefined;
+    const bytes = fs.readFileSync(store);
+    const code = bytes.subarray(key.length + 4);
+    // V8 does not look for damage, and crashes on it.
+    const isWhole = bytes.readUInt32LE(key.length) === crc32(code);
+    return isWhole && bytes.subarray(0, key.length).equals(key) ? code : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function write(store: string, key: Buffer, script: Script): void {
+  const staged = `${store}.${process.pid}.tmp`;
+  try {
+    fs.mkdirSync(path.dirname(store), { recursive: true, mode: 0o700 });
+    const code = script.createCachedData();
+    const sum = Buffer.alloc(4);
+    sum.writeUInt32LE(crc32(code));
+    fs.writeFileSync(staged, Buffer.concat([key, sum, code]), { flag: "wx", mode: 0o600 });
+    fs.renameSync(staged, store);
+  } catch {
+    fs.unlink(staged, () => {});
+  }
+}
