@@ -44,9 +44,11 @@ async function reviewTarget(
     const subject = { name, version, target, entry: server.entry };
     const durationMs = Math.round(performance.now() - startedAt);
     const known = new Set([...server.notChecked, ...server.blindSpots].map((note) => note.what));
-    reviews.push(
-      assess({ subject, server, sdk, notChecked: notChecked.filter((it) => !known.has(it.what)), durationMs }),
-    );
+    const unknown = notChecked.filter((it) => !known.has(it.what));
+    const review = assess({ subject, server, sdk, notChecked: unknown, durationMs });
+    // A map with no entry is one of empty-map.ts, whose blind spot says it all.
+    const isEmpty = server.entry === null && server.blindSpots.length > 0;
+    reviews.push(isEmpty ? { ...review, reasons: server.blindSpots.map(({ why }) => why) } : review);
   }
 
   try {

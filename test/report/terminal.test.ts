@@ -131,3 +131,17 @@ describe("hostile text", () => {
     expect(text.split("\n").length).toBeLessThan(120);
   });
 });
+
+test("a fix keeps its lines, and is shown once", () => {
+  const finding = { ...(FULL_REVIEW.findings[0] as Review["findings"][number]), fix: "first();\nsecond();" };
+  const text = renderOne({ ...FULL_REVIEW, findings: [finding, finding] });
+  expect(text).toContain("   Fix:\n     first();\n     second();\n");
+  expect(text).toContain("   Fix: as for 1.\n");
+});
+
+test("reasons that differ only in their tools become one", () => {
+  const finding = FULL_REVIEW.findings[0] as Review["findings"][number];
+  const findings = ["a", "b"].map((tool) => ({ ...finding, tools: [tool] }));
+  const reasons = findings.map(({ title, tools }) => `${title}: ${tools}.`);
+  expect(renderOne({ ...FULL_REVIEW, findings, reasons })).toContain(`  ${finding.title}: a, b.\n\n`);
+});

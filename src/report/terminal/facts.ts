@@ -29,7 +29,7 @@ export function reach({ server: { environment, hosts } }: Review, view: View): L
 }
 
 export function notChecked(review: Review, view: View): Line[] {
-  const gaps = review.notChecked.map(({ what, why }) => `${what}: ${why}`);
+  const gaps = review.notChecked.map(({ what, why }) => (review.reasons.includes(why) ? what : `${what}: ${why}`));
   const limit = atMost(MOST_GAPS, view);
   const more = `${counted(gaps.length - limit, "more gap")} (--verbose)`;
   const open = review.checklist.filter(({ status }) => status === "not-checked").map(({ id }) => id);

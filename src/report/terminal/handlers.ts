@@ -13,6 +13,8 @@ const INPUT_STYLES: Record<HandlerSummary["input"], Style[]> = {
   unknown: ["magenta"],
 };
 
+const ROOMY_WINDOW = 110;
+
 /** Every tool, resource or prompt: what it claims beside what it does. */
 export function handlerTable(title: string, handlers: HandlerSummary[], view: View): Line[] {
   if (handlers.length === 0) return [];
@@ -33,7 +35,9 @@ export function isNotable(handler: HandlerSummary): boolean {
 
 function marks(handler: HandlerSummary, view: View): Line {
   const { conditional, settings, coverage, unresolved } = handler;
-  const when = settings.length > 0 ? `: ${listed(settings, atMost(1, view))}` : "";
+  // A phrase, unlike the name of a variable or flag, would wrap over several rows of a narrow table.
+  const fits = view.verbose || view.width >= ROOMY_WINDOW || !settings.some((setting) => setting.includes(" "));
+  const when = settings.length > 0 && fits ? `: ${listed(settings, atMost(1, view))}` : "";
   const lost = view.verbose && unresolved.length > 0 ? `: ${unresolved.join(", ")}` : "";
   return [
     ...(handler.listed ? [] : [span(" [unlisted]", "red")]),
