@@ -1,29 +1,21 @@
 // The phases of the analysis of one entry point, in order.
 import type { Launch, NotChecked } from "../model/package.ts";
 import type { Handler, ServerMap } from "../model/server-map.ts";
-import { ALWAYS, NEVER } from "./core/conditions.ts";
+import { ALWAYS } from "./core/conditions.ts";
 import { anyOf } from "./core/merge.ts";
 import type { Language } from "./language.ts";
 import { readText } from "./library/json.ts";
 import { LIMITS } from "./limits.ts";
 import { bounded } from "./server/bounded.ts";
+import { startBothWays } from "./server/demands.ts";
 import { describeEffects } from "./server/describe-effects.ts";
 import { describeHandler, type Tried } from "./server/describe-handler.ts";
 import { describeTransports } from "./server/describe-transports.ts";
 import { findUnlisted, type Trial, tryAll, works } from "./server/handlers.ts";
 import { addListed, addRegistered, type Offer, Offers } from "./server/offers.ts";
 import { type EffectEvent, Run } from "./server/run.ts";
-import { Settings } from "./server/settings.ts";
 import { toolsByShape } from "./server/shapes.ts";
-import {
-  enterExports,
-  enterFactories,
-  enterRegistrars,
-  hasHandlers,
-  serving,
-  startUp,
-  type World,
-} from "./server/startup.ts";
+import { enterFactories, enterRegistrars, serving, type World } from "./server/startup.ts";
 
 export interface Mapped {
   /** Null where the entry point makes no server. */
@@ -96,53 +88,6 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
   return { server, ...result };
 }
 
-/** Starts with the defaults and with the settings unknown. The second shows what the first lacks, if it cannot start. */
-function startBothWays(
-  language: Language,
-  entry: string,
-  launch: Launch,
-): { usual: World; configured: World | undefined } {
-  const start = (mode: Settings["mode"], supplied?: Set<string>, withoutFiles = false): World => {
-    const world = startUp(language, entry, Object.assign(new Settings(mode, launch, supplied), { withoutFiles }));
-    if (!hasHandlers(world) && serving(world) === NEVER) enterExports(world);
-    return world;
-  };
-  const usual = start("defaults");
-  let configured = start("unknown");
-  if (configured.startup.stopped && serving(configured) === NEVER && configured.m.settings.asksForFile())
-    configured = start("unknown", undefined, true);
-  const goal = goalOf(configured);
-  if (goal === NEVER || (goalOf(usual) !== NEVER && (serving(usual) !== NEVER || serving(configured) === NEVER)))
-    return { usual, configured };
-  const { m } = configured;
-  // A server that needs a subcommand usually offers several: the local one is what a client starts.
-  const local = anyOf(m, m.registry.served);
-  const demanded = m.settings.nearestDefault(
-    m,
-    local ||
-      anyOf(
-        m,
-        [...configured.requests.values()].flatMap((run) => run.reaches),
-      ) ||
-      goal,
-  ).settings;
-  return { usual: demanded.length > 0 ? start("defaults", new Set(demanded)) : usual, configured };
-}
-
-/** How far a start-up has to get: to serving, or where that is never seen, to its tools. */
-function goalOf(world: World): number {
-  const { m } = world;
-  const { registrations, rawHandlers, dependencyCalls } = m.registry;
-  return (
-    serving(world) ||
-    anyOf(m, [...registrations, ...rawHandlers]) ||
-    anyOf(
-      m,
-      dependencyCalls.filter(({ external }) => /mcp/i.test(external.module)),
-    )
-  );
-}
-
 function offersOf(world: World, recovers: boolean): Offers {
   const { m } = world;
   const offers = new Offers();
@@ -165,10 +110,11 @@ function describeHandlers(worlds: World[], offers: Offers[], untried: string[]):
     const here = offers[index] as Offers;
     // A tool needs no second trial if no setting was asked for, at start-up or in any tool.
     const needed = [...here.all].filter(
-      ([key]) => index === 0 || worlds[0]?.m.settings.consulted || !tried[0]?.has(key),
+      ([key]) => index === 0 || worlds[0]?.m.settings.asked.size || !tried[0]?.has(key),
     );
     const canWait = ([key]: [string, Offer]) => index > 0 && isSettled(tried[0]?.get(key)?.trial);
     const offersIn = (entries: [string, Offer][]) => entries.map(([, offer]) => offer);
+    for (const [key, offer] of needed) offer.pinned = index > 0 && !tried[0]?.has(key);
     const open = serving(world) || ALWAYS;
     const trials = [
       ...tryAll(m, offersIn(needed.filter((entry) => !canWait(entry))), open, offersIn(needed.filter(canWait))),

@@ -178,7 +178,8 @@ function matchingEntries(m: Machine, holder: Obj, key: Value): Alternative<Value
   m.steps += entries.length >> 4;
   const matches: Alternative<Value>[] = [];
   let unmatched = ALWAYS;
-  for (let index = entries.length - 1; index >= 0 && unmatched !== NEVER; index--) {
+  let guesses = 0;
+  for (let index = entries.length - 1; index >= 0 && unmatched !== NEVER && guesses < LIMITS.openTexts; index--) {
     const entry = entries[index] as Item;
     if (
       key !== entry.key &&
@@ -188,11 +189,16 @@ function matchingEntries(m: Machine, holder: Obj, key: Value): Alternative<Value
       continue;
     // Which unknown key an entry has is of no interest, and asking of every pair would only grow the conditions.
     const same =
-      key !== entry.key && isOpen(entry.key) && !(key instanceof Obj) && entries.length > LIMITS.openTexts
+      key !== entry.key &&
+      !isConstant(entry.key) &&
+      !(entry.key instanceof Obj) &&
+      !(key instanceof Obj) &&
+      entries.length > LIMITS.openTexts
         ? m.logic.atom()
         : isAmong(m, key, entry.key, entry.many);
     const when = m.logic.and(unmatched, m.logic.and(entry.when, same));
     if (!m.possible(when)) continue;
+    if (!isConstant(entry.key) && !(entry.key instanceof Obj) && !deepMarks(m, entry.value).some(isInput)) guesses++;
     matches.unshift({ value: entry.value, when });
     unmatched = m.logic.and(unmatched, not(when));
   }
@@ -207,7 +213,7 @@ export function lookUpEntry(m: Machine, holder: Obj, key: Value, otherwise?: Val
 export const hasEntry = (m: Machine, holder: Obj, key: Value): Cond => anyOf(m, matchingEntries(m, holder, key));
 
 export function putEntry(m: Machine, holder: Obj, key: Value, value: Value): void {
-  m.each(key, (single) => {
+  const put = (single: Value): undefined => {
     m.journal.beforeChange(holder);
     holder.entries ??= [];
     m.steps += holder.entries.length >> 4;
@@ -233,7 +239,9 @@ export function putEntry(m: Machine, holder: Obj, key: Value, value: Value): voi
         value: m.choose(entry.when, value, old.value),
         when: trimmed(m, m.logic.or(old.when, entry.when)),
       };
-  });
+  };
+  if (m.options(key).every(({ value }) => !isOpen(value))) m.each(key, put);
+  else put(m.narrow(key));
 }
 
 export function deleteEntry(m: Machine, holder: Obj, key: Value | typeof EVERY_KEY): void {

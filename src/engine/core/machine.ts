@@ -287,6 +287,7 @@ export class Machine {
   }
 
   exit(): void {
+    if (!this.catcher?.thrown.length) this.run.refusal ??= this.site();
     this.pc = NEVER;
     this.escapes++;
   }

@@ -34,6 +34,7 @@ export function alternativesOf(m: Machine, choices: readonly Alternative<Value>[
     conditions.set(value, earlier === undefined ? when : m.logic.or(earlier, when));
   };
   for (const { value, when } of choices) {
+    m.tick(0);
     if (!(value instanceof Union)) add(value, when);
     else for (const option of value.alternatives) add(option.value, m.logic.and(when, option.when));
   }

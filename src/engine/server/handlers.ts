@@ -24,7 +24,8 @@ export interface Trial {
 
 function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = []): Trial {
   const home = offer.home ?? offer.when;
-  const floor = m.logic.and(home, serving) || home;
+  const open = m.logic.and(home, serving) || home;
+  const floor = offer.pinned ? m.logic.and(open, m.settings.nearestDefault(m, open).only) || open : open;
   const run = new Run("handler");
   m.journal.begin();
   if (m.spent > LIMITS.serverSteps)
@@ -78,7 +79,12 @@ export const works = ({ run, alwaysThrew }: Trial): boolean =>
 
 /** The `optional` offers are tried only while their share of the budget lasts. */
 export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, optional: readonly Offer[] = []): Trial[] {
-  const alone = offers.map((offer) => tryOut(m, offer, serving));
+  const alone = offers.map((offer) => {
+    const trial = tryOut(m, offer, serving);
+    if (!offer.pinned || trial.run.stopped || works(trial)) return trial;
+    offer.pinned = false;
+    return tryOut(m, offer, serving);
+  });
   const limit = m.spent + LIMITS.secondTrialSteps;
   for (const offer of optional) if (m.spent < limit) alone.push(tryOut(m, offer, serving));
   const writers = new Map<Scope, Map<string, { trial: Trial; holdsInput: boolean }[]>>();

@@ -27,6 +27,8 @@ export interface Offer {
   when: Cond;
   /** Where the same code registered it several times: when the handler that is kept was the one. */
   home?: Cond;
+  /** It is called with only the settings that turn it on, which is far less work than with all of them unknown. */
+  pinned?: boolean;
   byShape: boolean;
   listed: boolean;
   /** Reads its texts and schema under the path condition. */

@@ -37,6 +37,8 @@ export class Run {
   /** When the code itself has thrown. */
   threw: Cond = NEVER;
   firstThrow: Site | undefined;
+  /** Where start-up last threw, or else exited. */
+  refusal: Site | undefined;
   stopped: { why: string; site: Site } | undefined;
   /** The inputs of which some test had to be forgotten. */
   readonly blurred = new Set<Source>();
@@ -79,6 +81,7 @@ export class Run {
 
   noteThrow(m: Machine): void {
     (globalThis as any).__dbg?.(m, "THROW"); // DBG
+    if (this.phase === "startup" && m.pc !== NEVER) this.refusal = m.site();
     if (this.phase !== "handler" || m.pc === NEVER) return;
     this.threw = m.logic.or(this.threw, m.pc);
     this.firstThrow ??= m.site();

@@ -11,6 +11,8 @@ const AMBIENT = /^(HOME|PATH|USER|LOGNAME|PWD|SHELL|LANG)$/;
 const FILE_SETTING = /^the file |config|settings/i;
 /** A variable or a flag is a smaller step from the defaults than a whole file. */
 const costOf = (settings: string[]) => settings.reduce((sum, name) => sum + (FILE_SETTING.test(name) ? 4 : 1), 0);
+const isWord = (name: string) =>
+  /^[a-z][\w:-]*$/.test(name) && name !== ARGUMENTS && name !== "flags" && name !== "macOS";
 /** The setting that stands for any words on the command line. */
 export const ARGUMENTS = "arguments";
 
@@ -28,8 +30,8 @@ export class Settings {
   readonly supplied: ReadonlySet<string>;
   readonly variables = new Map<string, Site>();
   readonly atoms = new Map<string, Cond>();
-  /** Whether any optional setting was asked for. If none was, there is only one way to start. */
-  consulted = false;
+  /** The optional settings that the code has asked for. If there are none, it can only run one way. */
+  readonly asked = new Set<string>();
   readonly #values = new Map<string, Value>();
 
   constructor(mode: Settings["mode"], launch: Launch, supplied: ReadonlySet<string> = new Set()) {
@@ -41,8 +43,9 @@ export class Settings {
   /** The condition that the user has given this setting. */
   given(m: Machine, name: string): Cond {
     if (this.supplied.has(name) || this.launch.args.includes(name)) return ALWAYS;
-    this.consulted = true;
+    this.asked.add(name);
     if (this.mode === "defaults" || (this.withoutFiles && FILE_SETTING.test(name))) return NEVER;
+    if (isWord(name) && [...this.supplied].some(isWord)) return NEVER;
     const atom = this.atoms.get(name) ?? m.logic.atom({ setting: name });
     this.atoms.set(name, atom);
     return atom;

@@ -1,0 +1,79 @@
+// Starts a server twice: with as little as it demands, and with its settings unknown.
+import type { Launch } from "../../model/package.ts";
+import { type Cond, NEVER } from "../core/conditions.ts";
+import { anyOf } from "../core/merge.ts";
+import type { Language } from "../language.ts";
+import { ARGUMENTS, Settings } from "./settings.ts";
+import { enterExports, hasHandlers, serving, startUp, type World } from "./startup.ts";
+
+const GUESSES = 3;
+const TEXT_BEFORE_REFUSAL = 400;
+const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
+
+export interface Worlds {
+  usual: World;
+  configured: World;
+}
+
+export function startBothWays(language: Language, entry: string, launch: Launch): Worlds {
+  const start = (settings: Settings): World => {
+    const world = startUp(language, entry, settings);
+    if (!hasHandlers(world) && serving(world) === NEVER) enterExports(world);
+    return world;
+  };
+  const withDefaults = (supplied: Iterable<string>) => start(new Settings("defaults", launch, new Set(supplied)));
+  const bare = withDefaults([]);
+  let usual = bare;
+  for (let guesses = 0; guesses < GUESSES && serving(usual) === NEVER; guesses++) {
+    const guess = guessDemand(usual);
+    if (guess.length === 0) break;
+    usual = withDefaults([...usual.m.settings.supplied, ...guess]);
+  }
+  if (progress(usual) <= progress(bare)) usual = bare;
+
+  // The other subcommands are other programs.
+  const subcommand = [...usual.m.settings.supplied].filter((name) => SERVING_SUBCOMMAND.test(name));
+  const unknown = () =>
+    new Settings("unknown", launch, new Set(subcommand.length > 0 ? [...subcommand, ARGUMENTS] : []));
+  let configured = start(unknown());
+  if (configured.startup.stopped && serving(configured) === NEVER && configured.m.settings.asksForFile()) {
+    configured = start(Object.assign(unknown(), { withoutFiles: true }));
+  }
+  if (progress(usual) >= progress(configured)) return { usual, configured };
+  const { settings } = configured.m.settings.nearestDefault(configured.m, goalOf(configured));
+  const derived = settings.length > 0 ? withDefaults([...subcommand, ...settings]) : usual;
+  return { usual: progress(derived) > progress(usual) ? derived : usual, configured };
+}
+
+/** A server that refuses to start says what it lacks, and one with subcommands has one for serving. */
+function guessDemand({ m, startup }: World): string[] {
+  const asked = [...m.settings.asked].filter((name) => !m.settings.supplied.has(name));
+  const subcommand = asked.find((name) => SERVING_SUBCOMMAND.test(name));
+  if (subcommand) return [subcommand, ARGUMENTS];
+  if (!startup.refusal) return [];
+  const { source, at } = startup.refusal;
+  const words = source.text.slice(Math.max(0, at - TEXT_BEFORE_REFUSAL), at + TEXT_BEFORE_REFUSAL / 2);
+  const message = words.match(/["'`][^"'`\n]* [^"'`\n]*["'`]/g)?.join(" ") ?? "";
+  const named = message.match(/--[\w-]+|\b[A-Z][A-Z\d_]+\b/g)?.find((name) => asked.includes(name));
+  return named ? [named] : [];
+}
+
+const frameworkCalls = ({ m }: World) =>
+  m.registry.dependencyCalls.filter(({ external }) => /mcp/i.test(external.module));
+
+function progress(world: World): number {
+  return Number(serving(world) !== NEVER) * 2 + Number(hasHandlers(world) || frameworkCalls(world).length > 0);
+}
+
+/** How far a start-up has to get. Of several ways to serve, the local one is what a client starts. */
+function goalOf(world: World): Cond {
+  const { m, requests } = world;
+  const { served, registrations, rawHandlers } = m.registry;
+  const goals = [
+    served,
+    [...requests.values()].flatMap((run) => run.reaches),
+    [...registrations, ...rawHandlers],
+    frameworkCalls(world),
+  ];
+  return goals.map((events) => anyOf(m, events)).find((cond) => cond !== NEVER) ?? NEVER;
+}
