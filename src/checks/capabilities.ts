@@ -28,7 +28,11 @@ export function capabilitiesOf(handler: Handler): Capability[] {
     effects.some(({ kind, method }) => kind === "page-action" || (method === "POST" && claim !== "read-only"));
   const execution = effects.some(runsOnHost);
   const reads =
-    handler.coverage === "complete" && !mutation && !execution && (claim === "read-only" || !effects.some(mayChange));
+    handler.coverage === "complete" &&
+    !handler.otherLibraries?.length &&
+    !mutation &&
+    !execution &&
+    (claim === "read-only" || !effects.some(mayChange));
   const held: [Capability, boolean][] = [
     ["read-only", reads],
     ["mutation", mutation],

@@ -5,6 +5,8 @@ import type { Handler, ServerMap } from "../model/server-map.ts";
 /** One thing that a check saw. Observations with the same cause become one finding. */
 export interface Observation {
   cause: string;
+  /** Further causes. Observations that share any one of them are one finding too. */
+  links?: string[];
   /** Names it without lines or file names, which move between versions. */
   identity: string;
   severity: Severity;
@@ -12,6 +14,8 @@ export interface Observation {
   advertised?: boolean;
   handlers: Handler[];
   parameter?: string;
+  /** The tool that took the argument, where another one uses it. */
+  storedBy?: string;
   location: Location;
   trace: TraceStep[];
   message: string;

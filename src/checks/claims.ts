@@ -1,5 +1,6 @@
 import type { HandlerSummary } from "../model/review.ts";
 import type { Handler, Json, ServerMap } from "../model/server-map.ts";
+import { perObject } from "./memo.ts";
 import { spaced } from "./wording.ts";
 
 /** Enough for any honest description, and it bounds the patterns below. */
@@ -48,12 +49,19 @@ function field(value: Json | undefined, key: string): Json | undefined {
     : undefined;
 }
 
+/** The schemas on the way down to a parameter, its own last. */
+function schemasOf(handler: Handler, parameter: string): (Json | undefined)[] {
+  let schema: Json | undefined = handler.inputSchema;
+  return (parameter.match(/\[\]|[^.[\]{}]+/g) ?? []).map((key) => {
+    schema = key === "[]" ? field(schema, "items") : field(field(schema, "properties"), key);
+    return schema;
+  });
+}
+
 /** The title, description and format of a parameter, or of the nearest object or array around it that has any. */
 export function parameterText(handler: Handler, parameter: string): string {
-  let schema: Json | undefined = handler.inputSchema;
   let text = "";
-  for (const [key] of parameter.matchAll(/\[\]|[^.[\]{}]+/g)) {
-    schema = key === "[]" ? field(schema, "items") : field(field(schema, "properties"), key);
+  for (const schema of schemasOf(handler, parameter)) {
     const own = ["title", "description", "format"]
       .map((name) => field(schema, name))
       .filter((part) => typeof part === "string");
@@ -62,12 +70,22 @@ export function parameterText(handler: Handler, parameter: string): string {
   return text.slice(0, MAX_TEXT);
 }
 
-export function toolText(handler: Handler): string {
-  return [spaced(handler.name), handler.title, handler.description].filter(Boolean).join(". ").slice(0, MAX_TEXT);
+export const toolText = perObject((handler: Handler) =>
+  [spaced(handler.name), handler.title, handler.description].filter(Boolean).join(". ").slice(0, MAX_TEXT),
+);
+
+/** A choice from a list, or a number, offers nothing free, whatever it is called. */
+function isClosed(handler: Handler, parameter: string): boolean {
+  const schema = schemasOf(handler, parameter).at(-1);
+  const type = field(schema, "type");
+  return (
+    Array.isArray(field(schema, "enum")) || /^(number|integer|boolean)$/.test(typeof type === "string" ? type : "")
+  );
 }
 
 /** The parameter's own name or text says that it is a command, a path, a URL… */
 export function parameterOffers(handler: Handler, parameter: string, power: Power): boolean {
+  if (isClosed(handler, parameter)) return false;
   return POWERS[power].name.test(spaced(parameter)) || POWERS[power].text.test(parameterText(handler, parameter));
 }
 
@@ -76,15 +94,19 @@ export function toolOffers(handler: Handler, power: Power): boolean {
 }
 
 export function offers(handler: Handler, parameter: string, power: Power): boolean {
-  return parameterOffers(handler, parameter, power) || toolOffers(handler, power);
+  return parameterOffers(handler, parameter, power) || (toolOffers(handler, power) && !isClosed(handler, parameter));
 }
 
 const CONFINEMENT =
   /\b(only|must (be|stay)|restricted|confined|limited|sandboxed)\b[^.]{0,30}\b(within|inside|under|to) (the |an? |its )?(\w+ )?(allowed|permitted|workspace|sandbox|root|vault|project|base|configured)\b|\ballowed (director|folder|root|path)/i;
 
+const toolConfines = perObject((handler: Handler) => CONFINEMENT.test(toolText(handler)));
+const serverConfines = perObject(({ instructions }: ServerMap) =>
+  CONFINEMENT.test(instructions?.slice(0, MAX_TEXT) ?? ""),
+);
+
 export function claimsConfinement(server: ServerMap, handler: Handler, parameter: string): boolean {
-  const texts = [toolText(handler), parameterText(handler, parameter), server.instructions?.slice(0, MAX_TEXT) ?? ""];
-  return texts.some((text) => CONFINEMENT.test(text));
+  return toolConfines(handler) || serverConfines(server) || CONFINEMENT.test(parameterText(handler, parameter));
 }
 
 /** A promise with no "if" attached: "read-only when configured" claims nothing of the defaults. */

@@ -20,7 +20,7 @@ const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:[\w+/=\s]|\\[rn
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)([^\s/]{1,200})(?=@)/g;
 const BEARER = /\b((?:Bearer|Basic) +)([\w.~+/=-]{8,})/g;
 const ASSIGNED =
-  /(?<![\w-])([\w-]{3,60})(["']?[ \t]{0,4}(?:[:=]|={2,3}|!==?|\|\||\?\?)[ \t]{0,4}|[ ])(["'`]?)(?=([^\s"'`&,;]{4,400}))/g;
+  /(?<![\w-])(--[\w-]{1,58}|[\w-]{3,60}(?! [^ \t:=!|?]))(["']?[ \t]{0,4}(?:[:=]|={2,3}|!==?|\|\||\?\?)[ \t]{0,4}|[ ])(["'`]?)(?=([^\s"'`&,;]{4,400}))/g;
 
 /** Whether a variable, field or flag of this name holds a credential. `MAX_TOKENS` and `TOKEN_URL` do not. */
 export function namesCredential(name: string): boolean {
@@ -70,7 +70,13 @@ function maskAssigned(text: string): string {
 }
 
 export function maskSecrets(text: string): string {
-  if (text.length < 10) return text;
+  return text.length < 10 || !MAY_HOLD_SECRET.test(text) ? text : maskAll(text);
+}
+
+/** Each shape above holds one of these. Most keys and much prose hold none. */
+const MAY_HOLD_SECRET = /[:=|?_-]|\d|Bearer|Basic|A[KS]IA|AIza|SG\.|eyJ/;
+
+function maskAll(text: string): string {
   return maskAssigned(
     text
       .replace(PRIVATE_KEY, `$1${MASK}`)
@@ -82,10 +88,12 @@ export function maskSecrets(text: string): string {
   );
 }
 
+const MAY_NAME_SECRET = /token|secret|pass|credential|key|pat|dsn|cookie|authorization|string|ur[il]/i;
+
 /** A copy that is fit to print: secrets masked, and an ellipsis for each part of a text that is not known. */
 export function printable<T>(value: T, name = ""): T {
   if (typeof value === "string") {
-    const secret = name !== "" && /^\S{4,}$/.test(value) && isSecret(name, value, true);
+    const secret = MAY_NAME_SECRET.test(name) && /^\S{4,}$/.test(value) && isSecret(name, value, true);
     return (secret ? MASK : maskSecrets(value).replaceAll(HOLE, "…")) as T;
   }
   if (Array.isArray(value)) return value.map((item) => printable(item, name)) as T;

@@ -1,8 +1,14 @@
 /** "a", "a and b", "a, b, c and 4 more". */
-export function listed(items: string[], limit = 3): string {
+export function listed(items: string[], limit = 3, joint = "and"): string {
   const all = [...new Set(items)];
   const shown = all.length > limit + 1 ? [...all.slice(0, limit), `${all.length - limit} more`] : all;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${joint} ${shown.at(-1)}`;
+}
+
+/** Opens a sentence. A setting that is neither a variable nor a flag is a word on the command line. */
+export function withSettings(settings: string[]): string {
+  const names = settings.map((name) => (/^[a-z]/.test(name) ? `the argument \`${name}\`` : name.replace(/=$/, "")));
+  return `With ${listed(names)}${settings.some((name) => /^[a-z]/.test(name)) ? "" : " set"}`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -94,7 +94,9 @@ test("one sink is one finding, all open uses are one, and the gravest comes firs
 
 test("fingerprints are distinct, and survive moved lines", () => {
   const prints = (offset: number) =>
-    review([tool([shell({}, offset), shell({}, offset + 1)])]).findings.map(({ fingerprint }) => fingerprint);
+    review([tool([shell({}, offset), shell({ parameter: "other" }, offset + 1)])]).findings.map(
+      ({ fingerprint }) => fingerprint,
+    );
   expect(new Set(prints(10)).size).toBe(2);
   expect(prints(70)).toEqual(prints(10));
 });

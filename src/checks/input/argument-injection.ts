@@ -44,7 +44,10 @@ function hazardOf(arrival: Arrival): Hazard | null {
   if (risk.danger) {
     // Unknown text just before it may be an option, of which this is the value.
     const confidence = word.earlier.at(-1) === HOLE && !word.splits ? "medium" : "high";
-    return { ...hazard, allows: risk.danger, severity: "high", advertised: open ? "high" : undefined, confidence };
+    // A server that wraps one program makes the same omission in tool after tool.
+    const cause = `${place} ${risk.name?.split(" ")[0]}`;
+    const advertised = open ? "high" : undefined;
+    return { ...hazard, allows: risk.danger, severity: "high", advertised, confidence, cause };
   }
   const allows = "the caller can set options that the tool does not offer";
   if (open) return { ...hazard, allows: "the caller can set any option", severity: "medium", advertised: "medium" };

@@ -4,7 +4,7 @@ import type { Effect, Flow, Handler, ServerMap } from "../../model/server-map.ts
 import { handlersOf, type Observation, placeOf } from "../check.ts";
 import { ABSENT, type Judge, type Judgement, judgeWays, outcomeKey, worstOf } from "../judges/judgement.ts";
 import { atMost, leastSure, lowered } from "../levels.ts";
-import { listed } from "../wording.ts";
+import { withSettings } from "../wording.ts";
 
 /** One argument of one handler at one effect. */
 export interface Arrival {
@@ -60,7 +60,7 @@ function observe(
   const sure = leastSure(handler.confidence, hazard.confidence ?? "high", judgement.confidence ?? "high");
 
   const needed = [...new Set([...effect.settings, ...settings])];
-  const lead = `${needed.length ? `With ${listed(needed)} set, ` : ""}${subjectOf(arrival)} ${hazard.arrives}`;
+  const lead = `${needed.length ? `${withSettings(needed)}, ` : ""}${subjectOf(arrival)} ${hazard.arrives}`;
   const ending = {
     flawed: `, and ${how}`,
     unrecognised: ` past a check that could not be read (${how}); unless that holds, ${hazard.allows}`,
@@ -74,9 +74,14 @@ function observe(
     ...checkSteps(shown, kind === "flawed" ? "this check does not hold" : "this check could not be read"),
     ...limitAt,
   ];
-  const brokenAt = kind === "flawed" ? judgement.checks[0]?.location : undefined;
+  // A broken check is the cause wherever it is used. With none, an argument is one cause however many calls it reaches.
+  const broken = kind === "flawed" ? judgement.checks.map(({ location }) => `${placeOf(location)} ${how}`) : [];
+  const links = broken.length ? broken : [placeOf(effect.location), `${owner.name} ${flow.parameter}`];
+  const sentence = `${lead}${ending ?? `, so ${hazard.allows}`}.`;
   return {
-    cause: hazard.cause ?? placeOf(brokenAt ?? effect.location),
+    cause: hazard.cause ?? (links[0] as string),
+    links: hazard.cause ? undefined : links,
+    storedBy: flow.storedBy,
     identity: hazard.cause ?? `${handler.name} ${flow.parameter} ${effect.api}`,
     severity: advertised ? (hazard.advertised as Severity) : flaw,
     confidence: kind === "unrecognised" ? "low" : flow.approximate ? lowered(sure) : sure,
@@ -87,7 +92,7 @@ function observe(
     trace: endsAtEffect
       ? [...flow.trace.slice(0, -1), ...checks, sink]
       : [...flow.trace, ...checks, { ...effect.location, note: effect.api }],
-    message: `${lead.replace(/^an/, "An")}${ending ?? `${advertised ? " by design" : ""}, so ${hazard.allows}`}.`,
+    message: advertised && !ending ? `By design, ${sentence.replace(/^With/, "with")}` : sentence.replace(/^an/, "An"),
     fix: hazard.fix,
   };
 }
@@ -95,12 +100,15 @@ function observe(
 function* observeHandler(server: ServerMap, handler: Handler, hazardOf: (arrival: Arrival) => Hazard | null) {
   const judged = handler.effects.flatMap((effect) =>
     effect.flows.flatMap((flow) => {
+      if (flow.role === "data") return [];
       const owner = (flow.storedBy && server.tools.find(({ name }) => name === flow.storedBy)) || handler;
       const arrival = { server, handler, owner, effect, flow };
-      const hazard = flow.role === "data" ? null : hazardOf(arrival);
+      const hazard = hazardOf(arrival);
       if (!hazard) return [];
+      const ways = judgeWays(flow.cases, hazard.judge);
+      if (ways.every(({ judgement }) => judgement.kind === "effective")) return [];
       const later = flow.withSettings?.cases.length ? judgeWays(flow.withSettings.cases, hazard.judge) : [];
-      return [{ arrival, hazard, ways: judgeWays(flow.cases, hazard.judge), later }];
+      return [{ arrival, hazard, ways, later }];
     }),
   );
 

@@ -4,7 +4,7 @@ import { fixFor } from "../fixes.ts";
 import { commandLineOf } from "../judges/command-line.ts";
 import { EFFECTIVE, flawed, isHarmless, type Judge, waysOf } from "../judges/judgement.ts";
 import { anywhere, probingJudge } from "../judges/probing.ts";
-import { shellDanger } from "../judges/shell.ts";
+import { shellDanger, shellJudge } from "../judges/shell.ts";
 import { lexShell } from "../judges/shell-lexer.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 import { breaksOuterShell, commandWordOf, insideWord, interpreted } from "./command-word.ts";
@@ -80,7 +80,7 @@ function programHazard({ server, owner, flow }: Arrival, prefix: string): Hazard
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, effect, flow } = arrival;
   if (effect.kind === "shell" && flow.role === "text" && breaksOuterShell(arrival)) {
-    return shellHazard(arrival, flow.before, probingJudge(flow.steps, shellDanger(flow.before)), "a shell");
+    return shellHazard(arrival, flow.before, shellJudge(flow.before, flow.steps), "a shell");
   }
   const inner = interpreted(arrival, "shell");
   if (inner) {

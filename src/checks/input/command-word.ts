@@ -1,9 +1,9 @@
 import { HOLE } from "../../model/evidence.ts";
 import { type Interpreter, interpreterOf } from "../judges/command-line.ts";
 import { waysOf } from "../judges/judgement.ts";
-import { type Danger, probingJudge } from "../judges/probing.ts";
+import type { Danger } from "../judges/probing.ts";
 import type { Language } from "../judges/programs.ts";
-import { shellDanger } from "../judges/shell.ts";
+import { shellJudge } from "../judges/shell.ts";
 import { lexShell } from "../judges/shell-lexer.ts";
 import type { Arrival } from "./arrival.ts";
 
@@ -66,6 +66,6 @@ export function insideWord(word: CommandWord, dangerOf: (before: string) => Dang
 /** Where the outer shell can be broken already, what lies behind it adds nothing. */
 export function breaksOuterShell({ effect, flow }: Arrival): boolean {
   if (effect.kind !== "shell") return false;
-  const judge = probingJudge(flow.steps, shellDanger(flow.before));
+  const judge = shellJudge(flow.before, flow.steps);
   return waysOf(flow.cases).some((facts) => judge(facts).kind !== "effective");
 }

@@ -1,14 +1,34 @@
 import { HOLE } from "../../model/evidence.ts";
-import { defineCheck } from "../check.ts";
+import type { Handler } from "../../model/server-map.ts";
+import { defineCheck, placeOf } from "../check.ts";
 import { claimsConfinement, offers, parameterOffers, parameterText } from "../claims.ts";
 import { onlyInspects } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
-import { judgeWays, worstOf } from "../judges/judgement.ts";
+import { hasStep, judgeWays, waysOf, worstOf } from "../judges/judgement.ts";
 import { pathJudge, takesAbsolutePaths } from "../judges/path.ts";
+import { perObject } from "../memo.ts";
 import { spaced } from "../wording.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 
-const NO_CLAIMS = { confinement: false, absolute: false };
+const NO_CLAIMS = { confinement: false, absolute: false, resolvesAgain: true };
+
+const resolvesAgain = perObject(
+  ({ effects }: Handler) =>
+    new Set(
+      effects
+        .filter(({ api }) => /realpath|EvalSymlinks|\.resolve$/i.test(api))
+        .map(({ location }) => placeOf(location)),
+    ).size > 1,
+);
+
+/** Links are resolved in order to test the result, so that test is likely among those the engine had to drop. */
+function lostItsTests({ effect, flow }: Arrival): boolean {
+  return (
+    flow.approximate &&
+    flow.cases.some((facts) => !facts.length) &&
+    effect.flows.some(({ parameter, steps }) => parameter === flow.parameter && hasStep(steps, "path-real"))
+  );
+}
 
 /** The caller chooses the folder as well, or may give this same argument as an absolute path, so `..` gains nothing. */
 function isOpenAnyway({ handler, owner, effect, flow }: Arrival): boolean {
@@ -30,13 +50,16 @@ function isOpenAnyway({ handler, owner, effect, flow }: Arrival): boolean {
 }
 
 function hazardOf(arrival: Arrival): Hazard | null {
-  const { server, owner, effect, flow } = arrival;
+  const { server, handler, owner, effect, flow } = arrival;
   const isFolder = flow.role === "directory";
   if (!isFolder && (effect.kind !== "file" || flow.role !== "text" || onlyInspects(effect))) return null;
 
   const text = parameterText(owner, flow.parameter);
   const confinement = claimsConfinement(server, owner, flow.parameter);
-  const judge = pathJudge(effect, flow, { confinement, absolute: /\b(absolute|full) (\w+ )?path/i.test(text) });
+  const absolute = /\b(absolute|full) (\w+ )?path/i.test(text);
+  const judge = pathJudge(effect, flow, { confinement, absolute, resolvesAgain: resolvesAgain(handler) });
+  if (waysOf(flow.cases).every((facts) => judge(facts).kind === "effective")) return null;
+
   const whole = takesAbsolutePaths(flow);
   // `resolve(root, id)` takes absolute paths too, but only a parameter that is called a path invites them.
   const underRoot = flow.before !== "" && flow.before !== `${HOLE}/`;
@@ -58,7 +81,7 @@ function hazardOf(arrival: Arrival): Hazard | null {
     allows: `${whole ? "" : "with `../` "}${reach}${claimed ? ", although the server says that it stays in a folder" : ""}`,
     severity: isFolder ? "medium" : "high",
     advertised: open ? "medium" : undefined,
-    confidence: whole && !rooted && !open && !invited ? "medium" : "high",
+    confidence: lostItsTests(arrival) ? "low" : whole && !rooted && !open && !invited ? "medium" : "high",
     fix: fixFor(server, "path", flow.parameter),
   };
 }

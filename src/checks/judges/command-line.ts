@@ -1,4 +1,5 @@
 import { HOLE } from "../../model/evidence.ts";
+import { perText } from "../memo.ts";
 import { INTERPRETERS, type Language, RISKY_PROGRAMS, type RiskyProgram, WRAPPERS } from "./programs.ts";
 
 const nameOf = (word: string) =>
@@ -38,6 +39,12 @@ export interface Interpreter {
 
 /** Who runs the next word as code, if anyone. */
 export function interpreterOf(words: string[]): Interpreter | null {
+  return knownInterpreters(words.join("\0"), () => findInterpreter(words));
+}
+
+const knownInterpreters = perText<Interpreter | null>();
+
+function findInterpreter(words: string[]): Interpreter | null {
   const { program, args } = commandLineOf(words);
   const option = args.at(-1) ?? "";
   const launchesOthers = /^(docker|podman|kubectl|oc)$/.test(program ?? "");

@@ -2,6 +2,7 @@ import { type Cases, type Fact, HOLE, type Operand, type Step } from "../../mode
 import type { Confidence, Severity } from "../../model/review.ts";
 import { placeOf } from "../check.ts";
 import { severityRank } from "../levels.ts";
+import { keyOf } from "../memo.ts";
 
 /** What the checks on one way through the code add up to. */
 export interface Judgement {
@@ -44,12 +45,15 @@ export const isCallers = (operand: Operand) =>
 
 /** Names one outcome of one test, so that the opposite outcome can be looked up. */
 export function outcomeKey(fact: Fact, holds = fact.holds): string {
-  return `${placeOf(fact.location)} ${holds} ${JSON.stringify(fact.test)}`;
+  return `${placeOf(fact.location)} ${holds} ${keyOf(fact.test)}`;
 }
 
 /** What was done to the tested value and not to the used one. */
 export function ownSteps(fact: Fact, used: Step[]): Step[] {
-  const fork = fact.steps.findIndex((step, index) => JSON.stringify(step) !== JSON.stringify(used[index]));
+  const fork = fact.steps.findIndex((step, index) => {
+    const other = used[index];
+    return step !== other && (step.kind !== other?.kind || keyOf(step) !== keyOf(other));
+  });
   return fork < 0 ? [] : fact.steps.slice(fork);
 }
 
@@ -78,11 +82,11 @@ export function pins(fact: Fact): boolean {
 
 /** Nothing of the caller's own making is left in the value. */
 export function isHarmless(facts: Fact[], used: Step[]): boolean {
-  const last = (kind: Step["kind"]) => used.findLastIndex((step) => step.kind === kind);
-  if (last("inert") > last("decode")) return true;
+  if (used.findLast(({ kind }) => kind === "inert" || kind === "decode")?.kind === "inert") return true;
   return facts.some((fact) => {
-    if (fact.holds && fact.test.kind === "is-number") return ownSteps(fact, used).every(({ kind }) => kind === "inert");
-    return (pins(fact) || (fact.holds && fact.test.kind === "empty")) && seesAll(fact, used);
+    if (!fact.holds) return false;
+    if (fact.test.kind === "is-number") return ownSteps(fact, used).every(({ kind }) => kind === "inert");
+    return (pins(fact) || fact.test.kind === "empty") && seesAll(fact, used);
   });
 }
 
@@ -103,6 +107,7 @@ export function unlessUnrecognised(judgement: Judgement, facts: Fact[], used: St
 /** Judges each way. An unreadable test that lets both of its outcomes through, with nothing else to go on, guards nothing. */
 export function judgeWays(cases: Cases, judge: Judge): { facts: Fact[]; judgement: Judgement }[] {
   const ways = waysOf(cases).map((facts) => ({ facts, judgement: judge(facts) }));
+  if (!ways.some(({ judgement }) => judgement.kind === "unrecognised")) return ways;
   const loneCheck = ({ kind, checks }: Judgement) => (kind === "unrecognised" && checks.length === 1 ? checks : []);
   const outcomes = new Set(ways.flatMap(({ judgement }) => loneCheck(judgement)).map((fact) => outcomeKey(fact)));
   return ways.map((way) => {

@@ -12,8 +12,8 @@ import {
   operandOf,
   unlessUnrecognised,
 } from "./judgement.ts";
-import { matches } from "./pattern-language.ts";
 import { anywhere, leading, trial } from "./probing.ts";
+import { type RootTest, rootTestOf, validatedParameters } from "./root-test.ts";
 import { FOLDER } from "./simulate.ts";
 
 const CLIMBS = [...leading("../../../x", "....//....//....//x", "..././..././..././x"), ...anywhere("/../../../../x")];
@@ -36,49 +36,15 @@ function keepsNameOnly(steps: Step[]): boolean {
   return named >= 0 && !hasStep(steps.slice(named), "decode");
 }
 
-interface RootTest {
-  fact: Fact;
-  /** It found the path to be inside the root. */
-  inside: boolean;
-  separator: boolean;
-  normalised: boolean;
-  /** Whose links were resolved before the test. */
-  real: "path" | "parent" | null;
-}
-
-function rootTestOf(fact: Fact): RootTest[] {
-  const { test, holds, steps } = fact;
-  const text = operandOf(fact)?.text ?? "";
-  const ofParent = hasStep(steps, "path-parent");
-  const normalised = hasStep(steps, "path-join", "path-resolve", "path-normalize", "path-real", "path-relative");
-  const real = hasStep(steps, "path-real") ? (ofParent ? "parent" : "path") : null;
-  const found = (inside: boolean, separator: boolean): RootTest[] => [{ fact, inside, separator, normalised, real }];
-
-  if (hasStep(steps, "path-relative")) {
-    if (test.kind === "empty" || (test.kind === "equals" && text === "")) return holds ? found(true, true) : [];
-    if (test.kind === "matches")
-      return matches(test.pattern, test.flags, "../x") && !matches(test.pattern, test.flags, "x/x")
-        ? found(!holds, true)
-        : [];
-    const seesClimb =
-      test.kind === "starts-with" ||
-      test.kind === "contains" ||
-      (test.kind === "equals" && hasStep(steps, "split", "first"));
-    return seesClimb && text.startsWith("..") ? found(!holds, true) : [];
-  }
-  if (hasStep(steps, "path-name", "path-extension", "split", "part") || !/^(\uFFFC|\/.|[A-Za-z]:.)/.test(text))
-    return [];
-  if (test.kind === "equals") return holds ? found(true, true) : [];
-  return test.kind === "starts-with" || test.kind === "contains"
-    ? found(holds, test.kind === "starts-with" && /[/\\]$/.test(text))
-    : [];
-}
+const isMissing = ({ test, holds, steps }: Fact) => test.kind === "exists" && !holds && !hasStep(steps, "path-parent");
 
 export interface PathClaims {
   /** The server says that it stays in a folder. */
   confinement: boolean;
   /** The parameter asks for an absolute path. */
   absolute: boolean;
+  /** The tool resolves links in more than one place, so it can do so for the folders above a new file. */
+  resolvesAgain: boolean;
 }
 
 export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge {
@@ -98,8 +64,9 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
     probes: anywhere("/x"),
     isLive: (pieces) => pieces.length > 1 || pieces.some((value) => value.endsWith("x/x")),
   });
-  const everyTest = [...flow.cases, ...(flow.withSettings?.cases ?? [])].flat().flatMap(rootTestOf);
-  const resolvesElsewhere = everyTest.some(({ inside, real }) => inside && real === "path");
+  const { byRealPath, rebuilt } = validatedParameters(effect);
+  const resolvesElsewhere = byRealPath.has(flow.parameter);
+  const walks = claims.resolvesAgain && rebuilt.has(flow.parameter);
   const reads = effect.action === "read";
 
   function linksUnresolved(facts: Fact[], checks: Fact[], claimed: boolean): Judgement {
@@ -112,7 +79,7 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
     }
     // The real path is tested wherever there is one, so this way is taken only for a file that does not exist yet.
     if (resolvesElsewhere) {
-      return reads
+      return reads || (walks && facts.some(isMissing))
         ? EFFECTIVE
         : flawed("for a new file no link is resolved, so a linked folder leads outside", checks, {
             limit: "medium",
@@ -125,6 +92,7 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
 
   function byRootTests(facts: Fact[], tests: RootTest[]): Judgement {
     const passed = tests.filter(({ inside }) => inside);
+    if (passed.some(({ real, separator }) => real === "path" && separator)) return EFFECTIVE;
     const checks = passed.map(({ fact }) => fact);
     const ofRealPath = passed.filter(({ real }) => real === "path");
     const refusal = tests.find(({ inside, real }) => !inside && real === "path");
@@ -146,7 +114,6 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
         checks,
       );
     }
-    if (ofRealPath.some(({ separator }) => separator)) return EFFECTIVE;
     if (ofRealPath.length)
       return flawed("its real path is tested with no separator, so a link to `<root>-old` passes", checks, {
         limit: "low",
@@ -187,17 +154,8 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
   }
 
   return (facts) => {
-    if (
-      isHarmless(facts, steps) ||
-      (reads &&
-        facts.some(
-          ({ test, holds, steps: tested }) =>
-            test.kind === "exists" && !holds && !hasStep(tested, "path-parent") && resolvesElsewhere,
-        ))
-    ) {
-      return EFFECTIVE;
-    }
-    const tests = facts.flatMap(rootTestOf);
+    if (isHarmless(facts, steps) || (reads && resolvesElsewhere && facts.some(isMissing))) return EFFECTIVE;
+    const tests = facts.map(rootTestOf).filter((test) => test !== null);
     const judgement = tests.some(({ inside }) => inside) ? byRootTests(facts, tests) : withoutRootTest(facts);
     return unlessUnrecognised(judgement, facts, steps);
   };

@@ -1,4 +1,5 @@
 import type { Fact, Step } from "../../model/evidence.ts";
+import { keyOf, once, perObject } from "../memo.ts";
 import {
   ABSENT,
   EFFECTIVE,
@@ -82,7 +83,7 @@ const knownAnswers = new WeakMap<Probe, Map<string, boolean | null>>();
 const MAX_KNOWN_ANSWERS = 2_000;
 
 function refuser(fact: Fact, used: Step[]): (probe: Probe) => boolean | null {
-  const key = JSON.stringify([fact.test, fact.holds, fact.steps, ownSteps(fact, used).length]);
+  const key = `${keyOf(fact.test)} ${fact.holds} ${keyOf(fact.steps)} ${ownSteps(fact, used).length}`;
   return (probe) => {
     let answers = knownAnswers.get(probe);
     if (!answers || answers.size > MAX_KNOWN_ANSWERS) {
@@ -129,17 +130,21 @@ export interface Trial {
 
 /** Tries each probe against the tests of one way through the code, and against the steps applied to the value. */
 export function trial(steps: Step[], { probes, isLive }: Danger): (facts: Fact[]) => Trial {
-  const outcomes = withEncoded(probes, steps).map((probe) => {
-    const { pieces, unsure } = simulate(steps, plain(probe));
-    return { probe, unsure, live: isLive(pieces) };
-  });
-  const escaped =
-    hasStep(steps, "replace", "json", "shell-quote") &&
-    outcomes.some(({ probe, live }) => live !== isLive([plain(probe)]));
-  const live = outcomes.filter((outcome) => outcome.live);
+  const outcomes = once(() =>
+    withEncoded(probes, steps).map((probe) => {
+      const { pieces, unsure } = simulate(steps, plain(probe));
+      return { probe, unsure, live: isLive(pieces) };
+    }),
+  );
+  const escaped = once(
+    () =>
+      hasStep(steps, "replace", "json", "shell-quote") &&
+      outcomes().some(({ probe, live }) => live !== isLive([plain(probe)])),
+  );
 
-  return (facts) => {
+  return perObject((facts: Fact[]): Trial => {
     if (isHarmless(facts, steps)) return { through: [], judgement: EFFECTIVE };
+    const live = outcomes().filter((outcome) => outcome.live);
     const refusers = facts.map((fact) => refuser(fact, steps));
     const tried = live.map(({ probe, unsure }) => ({ probe, unsure, answers: refusers.map((ask) => ask(probe)) }));
     const passed = tried.filter(({ answers }) => !answers.includes(true));
@@ -159,9 +164,9 @@ export function trial(steps: Step[], { probes, isLive }: Danger): (facts: Fact[]
     }
     const sample = `\`${through[0].text.replaceAll("\n", "\\n")}\``;
     if (checks.length) return { through, judgement: flawed(`the check on it lets ${sample} through`, checks) };
-    if (escaped) return { through, judgement: flawed(`the escaping leaves ${sample} live`, []) };
+    if (escaped()) return { through, judgement: flawed(`the escaping leaves ${sample} live`, []) };
     return { through, judgement: partialCheck(facts, steps) ?? ABSENT };
-  };
+  });
 }
 
 export function probingJudge(steps: Step[], danger: Danger): Judge {

@@ -1,4 +1,7 @@
-import { anywhere, type Danger } from "./probing.ts";
+import type { Step } from "../../model/evidence.ts";
+import { keyOf, perText } from "../memo.ts";
+import type { Judge } from "./judgement.ts";
+import { anywhere, type Danger, probingJudge } from "./probing.ts";
 import { lexShell } from "./shell-lexer.ts";
 
 const BREAKS = ["$(x)", "`x`", ";x", "|x", "&x", "\nx", ">x"];
@@ -6,6 +9,13 @@ const BREAKS = ["$(x)", "`x`", ";x", "|x", "&x", "\nx", ">x"];
 const PROBES = anywhere(
   ...["", '"', "'", '\\"', "\\'", "\\", "''", '""'].flatMap((lead) => BREAKS.map((text) => lead + text)),
 );
+
+const knownJudges = perText<Judge>();
+
+/** Several rules ask about each value in a command line, and many tools build theirs alike. */
+export function shellJudge(before: string, steps: Step[]): Judge {
+  return knownJudges(`${keyOf(steps)}${before}`, () => probingJudge(steps, shellDanger(before)));
+}
 
 export function shellDanger(before: string): Danger {
   return {

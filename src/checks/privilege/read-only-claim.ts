@@ -21,6 +21,9 @@ interface Breach {
   admitted: boolean;
 }
 
+/** The last part of the path is written out in the code, so it is no scratch file with a made-up name. */
+const namesFixedFile = ({ text }: Effect) => /(^|\/)[^/\uFFFC]+\/?$/.test(text.slice(-200));
+
 function breachOf(tool: Handler, effect: Effect): Breach[] {
   const steering = effect.flows.filter(
     ({ role, steps, cases }) =>
@@ -42,7 +45,9 @@ function breachOf(tool: Handler, effect: Effect): Breach[] {
     // Under a folder that is not known, a file named after an argument is most often a cache.
     const placed =
       whole.length > 0 ||
-      (change === "delete" && steering.length > 0 && !tool.effects.some((other) => other.action === "write"));
+      (change === "delete" &&
+        (steering.length > 0 || namesFixedFile(effect)) &&
+        !tool.effects.some((other) => other.action === "write"));
     if (!placed || /mkdir|mkdtemp/i.test(effect.api)) return [];
   } else if (effect.kind === "sql" && !effect.flows.length) {
     return [];

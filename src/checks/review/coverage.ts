@@ -17,7 +17,9 @@ const isBlinding = (gap: Gap) => gap.kind === "own-code" || (gap.kind === "depen
 /** Why the review cannot vouch for the tools, one sentence a reason. Empty where it can. */
 export function doubtsAbout(server: ServerMap): string[] {
   const handlers = handlersOf(server);
-  const doubts = server.blindSpots.map(({ what, why }) => `Not seen: ${what} (${why.replace(/\.$/, "")}).`);
+  const doubts = [
+    ...new Set(server.blindSpots.map(({ what, why }) => `Not seen: ${what} (${why.replace(/\.$/, "")}).`)),
+  ];
   if (server.entry === null && !doubts.length) doubts.push("No code was available to review.");
   if (!handlers.length && !doubts.length) doubts.push("No tool, resource or prompt was found.");
 
@@ -55,6 +57,21 @@ function gapNotes(handlers: Handler[]): NotChecked[] {
   }));
 }
 
+function libraryNotes(handlers: Handler[]): NotChecked[] {
+  const users = handlers.filter((handler) => handler.otherLibraries?.length);
+  if (!users.length) return [];
+  const libraries = listed(
+    users.flatMap((handler) => handler.otherLibraries ?? []),
+    8,
+  );
+  return [
+    {
+      what: `What ${names(users)} may do through ${libraries}`,
+      why: "no input goes there, but those calls are not described",
+    },
+  ];
+}
+
 export function notCheckedOf(server: ServerMap, passedIn: NotChecked[]): NotChecked[] {
   const handlers = handlersOf(server);
   const unanalysed = handlers.filter(isUnanalysed);
@@ -66,6 +83,7 @@ export function notCheckedOf(server: ServerMap, passedIn: NotChecked[]): NotChec
     ...(notFound.length ? [{ what: `The code of ${names(notFound)}`, why: "no handler was found" }] : []),
     ...(overBudget.length ? [{ what: `The code of ${names(overBudget)}`, why: "the analysis ran out of steps" }] : []),
     ...gapNotes(handlers),
+    ...libraryNotes(handlers),
     ...unbound.map(({ kind }) => ({
       what: `Binding and authentication of the ${kind} transport`,
       why: "its listener was not found",

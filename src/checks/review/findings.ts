@@ -4,6 +4,7 @@ import type { Finding } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
 import { type Check, type Observation, placeOf } from "../check.ts";
 import { atMost, confidenceRank, severityRank } from "../levels.ts";
+import { listed } from "../wording.ts";
 
 const MAX_OTHER_PLACES = 24;
 
@@ -21,16 +22,54 @@ function byUrgency(a: Ranked, b: Ranked): number {
   );
 }
 
-function groupByCause(observations: Iterable<Observation>): Observation[][] {
-  const groups = new Map<string, Observation[]>();
+/** A doubtful sighting adds nothing where a sure one of the same argument weighs as much. */
+function withoutEchoes(observations: Observation[]): Observation[] {
+  const argumentOf = ({ handlers, parameter }: Observation) => `${handlers[0]?.name} ${parameter}`;
+  const sure = new Map<string, number>();
   for (const seen of observations) {
-    // A doubtful sighting must not borrow the certainty of a sure one.
-    const key = seen.advertised ? "advertised" : `${seen.confidence === "low"} ${seen.cause}`;
-    const group = groups.get(key) ?? [];
-    group.push(seen.confidence === "high" ? seen : { ...seen, severity: atMost(seen.severity, "high") });
-    groups.set(key, group);
+    if (seen.confidence === "low" || seen.parameter === undefined) continue;
+    sure.set(argumentOf(seen), Math.max(sure.get(argumentOf(seen)) ?? -1, severityRank(seen.severity)));
   }
-  return [...groups.values()].map((group) => group.sort(byUrgency));
+  return observations.filter(
+    (seen) => seen.confidence !== "low" || (sure.get(argumentOf(seen)) ?? -1) < severityRank(seen.severity),
+  );
+}
+
+function groupByCause(observations: Observation[]): Observation[][] {
+  const parents = new Map<string, string>();
+  const rootOf = (key: string): string => {
+    let root = key;
+    while (parents.has(root)) root = parents.get(root) as string;
+    return root;
+  };
+  const keyed = observations.map((seen) => {
+    // A doubtful sighting must not borrow the certainty of a sure one, nor a small one the weight of a grave one.
+    const grade = `${seen.confidence === "low"} ${severityRank(seen.severity) < severityRank("medium")}`;
+    const [key = "", ...others] = seen.advertised
+      ? ["advertised"]
+      : [seen.cause, ...(seen.links ?? [])].map((cause) => `${grade} ${cause}`);
+    for (const other of others) if (rootOf(other) !== rootOf(key)) parents.set(rootOf(other), rootOf(key));
+    return { key, seen };
+  });
+  const groups = new Map<string, Observation[]>();
+  for (const { key, seen } of keyed) {
+    const group = groups.get(rootOf(key)) ?? [];
+    group.push(seen.confidence === "high" ? seen : { ...seen, severity: atMost(seen.severity, "high") });
+    groups.set(rootOf(key), group);
+  }
+  return [...groups.values()].map((group) =>
+    group.sort((a, b) => byUrgency(a, b) || Number(!!a.storedBy) - Number(!!b.storedBy)),
+  );
+}
+
+/** The lead's message, and a word on any listed tool that it does not explain: one that only hands a value on. */
+function messageOf(lead: Observation, group: Observation[]): string {
+  const users = new Set(group.map(({ handlers }) => handlers[0]?.name));
+  const stores = new Set(
+    group.flatMap(({ storedBy }) => (storedBy && storedBy !== lead.storedBy && !users.has(storedBy) ? storedBy : [])),
+  );
+  if (!stores.size) return lead.message;
+  return `${lead.message} ${listed([...stores])} only ${stores.size > 1 ? "store" : "stores"} a value that is used this way.`;
 }
 
 function traceOf(lead: Observation, group: Observation[]): TraceStep[] {
@@ -56,7 +95,7 @@ export function findingsOf(checks: Check[], server: ServerMap, subjectName: stri
   }
 
   const findings = checks.flatMap((check) =>
-    groupByCause(check.run(server)).map((group): Finding => {
+    groupByCause(withoutEchoes([...check.run(server)])).map((group): Finding => {
       const lead = group[0] as Observation;
       const advertised = lead.advertised ?? false;
       return {
@@ -70,7 +109,7 @@ export function findingsOf(checks: Check[], server: ServerMap, subjectName: stri
         parameters: [...new Set(group.flatMap((seen) => seen.parameter || []))],
         location: lead.location,
         trace: traceOf(lead, group),
-        message: lead.message,
+        message: messageOf(lead, group),
         fix: lead.fix,
         cwe: check.cwe,
         fingerprint: fingerprint(

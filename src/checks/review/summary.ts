@@ -14,7 +14,7 @@ function takesArguments({ inputSchema, effects, gaps, uri }: Handler): boolean {
     inputSchema && typeof inputSchema === "object" && "properties" in inputSchema ? inputSchema.properties : null;
   return (
     Object.keys(properties ?? {}).length > 0 ||
-    gaps.length > 0 ||
+    gaps.some(({ kind }) => kind !== "settings") ||
     effects.some(({ flows }) => flows.length) ||
     !!uri?.includes("{")
   );
@@ -57,10 +57,15 @@ function handlerSummary(handler: Handler, findings: Finding[]): HandlerSummary {
     listed,
     claim: claimOf(handler),
     capabilities: capabilitiesOf(handler),
-    does: [...new Set((telling.length ? telling : handler.effects).map(describeEffect))],
+    does: [
+      ...new Set([
+        ...(telling.length ? telling : handler.effects).map(describeEffect),
+        ...(handler.otherLibraries ?? []).map((library) => `uses ${library}`),
+      ]),
+    ],
     input: inputOf(handler, findings),
     coverage,
-    unresolved: [...new Set(handler.gaps.map((gap) => gap.name))],
+    unresolved: [...new Set(handler.gaps.flatMap((gap) => (gap.kind === "settings" ? [] : gap.name)))],
   };
 }
 

@@ -4,7 +4,7 @@ import { type Observation, placeOf } from "../check.ts";
 import { type Judgement, worstOf } from "../judges/judgement.ts";
 import { judgeCredential, judgeName } from "../judges/request.ts";
 import { lowered } from "../levels.ts";
-import { listed } from "../wording.ts";
+import { listed, withSettings } from "../wording.ts";
 import { type Scope, scopeOf } from "./binding.ts";
 
 /** One listener, and what stands between a stranger and the tools behind it. */
@@ -45,11 +45,7 @@ export function exposuresOf(server: ServerMap): Exposure[] {
   return [...groups.values()].map(({ listener, transports }) => {
     const byDefault = transports.some(({ conditional }) => !conditional);
     const settings = transports.flatMap((transport) => transport.settings);
-    const when = byDefault
-      ? "The"
-      : settings.length
-        ? `With ${listed(settings)} set, the`
-        : "When it is turned on, the";
+    const when = byDefault ? "The" : settings.length ? `${withSettings(settings)}, the` : "When it is turned on, the";
     return {
       listener,
       transports,
@@ -94,5 +90,5 @@ export function aboutListener(
 }
 
 export function unlessSet(settings: string[]): string {
-  return settings.length ? ` unless ${listed(settings)} ${new Set(settings).size > 1 ? "are" : "is"} set` : "";
+  return settings.length ? ` unless ${listed(settings, 3, "or")} is set` : "";
 }
