@@ -27,10 +27,13 @@ export const LIMITS = {
   unknownRecursion: 2,
   /** Calls of a function that has had no effect so far before its result is taken as unknown. */
   quietCalls: 4,
+  /** Steps of all runs, after which that goes also for functions that keep state or throw. */
+  patientServerSteps: 250_000,
   /** Steps that a run may spend on conditions before it is hurried. */
   patientSteps: 15_000,
   /** Rounds of a loop whose end is known. */
   knownRounds: 3_000,
+  knownRoundsInHandler: 100,
   /** Rounds of a loop whose end is not known. */
   unknownRounds: 2,
   /** Outside calls in one `try` that are taken to be able to throw. */
@@ -61,6 +64,8 @@ export const LIMITS = {
   /** Nodes that the outcomes of a call may add to a condition and stay exact, and that they may add at all. */
   exactSummarySize: 4,
   conditionSize: 40,
+  /** The same, where only tests of input are left, which are the last to be given up. */
+  checksSize: 400,
   /** Ways through the code that are kept for one flow, and places kept for one mark in one text. */
   cases: 24,
   placesPerMark: 4,

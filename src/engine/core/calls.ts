@@ -137,11 +137,7 @@ function callClosure(m: Machine, closure: Closure, call: Call): Value {
   if (!isAsync) m.catcher?.thrown.push(...errors);
   // An async function's throws come back inside its promise.
   else if (m.pc === frame.entry) m.escapes = escapes;
-  remember(m, def, {
-    result,
-    busy: isAsync || run.activity !== activity || errors.length > 0,
-    writes: m.oldestWritten < scope.id,
-  });
+  remember(m, def, { result, acts: run.activity !== activity, stirs: errors.length > 0 || m.oldestWritten < scope.id });
   m.oldestWritten = Math.min(oldestWritten, m.oldestWritten);
   m.divertedAt = divertedAt;
   if (call.args.length < 3 && m.registry.handlerCount() > handlers + 1 && result instanceof Obj && externalOf(result))

@@ -42,7 +42,10 @@ export function undecided(
   subject.tests ??= new Map();
   let cond = subject.tests.get(key);
   if (cond !== undefined) return cond;
-  const meaning = meaningOf(m, subject, test);
+  // What is not a text carries no syntax, just as a number does not.
+  const isText = key === "typeof string";
+  const meaning = meaningOf(m, subject, isText ? { kind: "is-number" } : test);
+  if (isText) for (const fact of meaning.facts ?? []) fact.negated = true;
   if (other) meaning.facts?.push(...(meaningOf(m, other.subject, other.test).facts ?? []));
   cond = m.logic.atom(meaning, meaning.facts?.[0]?.chain.source);
   subject.tests.set(key, cond);

@@ -91,9 +91,9 @@ export class Conditions<Meaning> {
       const [low, high] = [visit(ifFalse), visit(ifTrue)];
       if (!drops(atom, meaning)) result = this.#node(atom, low, high);
       else {
-        this.#allowance = this.effort;
+        this.#allowance = LIMITS.finalConditionWork;
         const neither = this.#and(not(low), not(high));
-        this.work += this.effort - this.#allowance;
+        this.work += LIMITS.finalConditionWork - this.#allowance;
         result = neither === TOO_MUCH ? ALWAYS : not(neither);
       }
       done.set(node, result);

@@ -111,6 +111,7 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
   const endless = loop.test.kind === "const";
   const { unknownLoops, loopStartedAt, forkedAt, pc: entry } = m;
   let allowed = unknownLoops > 0 || m.run.phase === "handler" ? 1 : LIMITS.unknownRounds;
+  const known = m.run.phase === "handler" ? LIMITS.knownRoundsInHandler : LIMITS.knownRounds;
   let ended = NEVER;
   let unknownRounds = 0;
   for (let round = 0; m.pc !== NEVER && unknownRounds < allowed; round++) {
@@ -122,8 +123,8 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
     const start = m.pc;
     if (start !== before) m.enter(start);
     // A loop too long to run in full goes on as an unknown one: a round to blur its counters, and one to use them.
-    if (round === LIMITS.knownRounds) allowed = unknownRounds + 2;
-    if ((start !== before || round === LIMITS.knownRounds) && m.unknownLoops === unknownLoops) {
+    if (round === known) allowed = unknownRounds + 2;
+    if ((start !== before || round === known) && m.unknownLoops === unknownLoops) {
       m.enterUnknownLoop();
       // This round stands for any, so its counter is any number.
       if (round === 0) execute(m, scope, loop.update);

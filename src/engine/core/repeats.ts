@@ -22,10 +22,10 @@ import {
 /** What has come of a function's calls so far. */
 export interface History {
   count: number;
-  /** Some call had an effect, left a gap or threw. */
-  busy: boolean;
-  /** Some call changed what was there before it. */
-  writes: boolean;
+  /** Some call had an effect or left a gap. */
+  acts: boolean;
+  /** Some call threw, or changed what was there before it. */
+  stirs: boolean;
   result: Value;
 }
 
@@ -55,15 +55,18 @@ function recursesOnUnknown(m: Machine, def: FunctionDef, call: Call): boolean {
 /** Formatters, loggers and scanners are called again and again on what is not known. The last result stands for the rest. */
 function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
   const past = m.history.get(def);
-  if (past && past.count > LIMITS.entries && m.run.phase === "handler" && !past.busy && MAKES_ERROR.test(def.name))
+  if (past && past.count > LIMITS.entries && m.run.phase === "handler" && !past.acts && MAKES_ERROR.test(def.name))
     return past.result;
-  if (!past || past.busy || past.count < LIMITS.quietCalls) return MISSING;
+  if (!past || past.acts || past.count < LIMITS.quietCalls) return MISSING;
   if (past.result === undefined && LOGGING.test(def.name)) return undefined;
+  const hurried = m.spent + m.steps > LIMITS.patientServerSteps;
   // A function made inside the handler may hold input that its arguments do not show.
-  if (m.run.phase !== "handler" || home.epoch !== 0 || past.writes || past.result === undefined) return MISSING;
+  if (m.run.phase !== "handler" || home.epoch !== 0 || (!hurried && (past.stirs || past.result === undefined)))
+    return MISSING;
   const marks = deepMarks(m, ...call.args);
-  if (marks.some(isInput)) return MISSING;
-  const isKnown = marks.length === 0 && call.args.every((value) => isConstant(value) || value instanceof Obj);
+  if (marks.some(isInput) || call.constructing || call.args.some(closureOf)) return MISSING;
+  const isKnown =
+    marks.length === 0 && call.args.every((value) => isConstant(value) || (value instanceof Obj && !hurried));
   const results = m.options(past.result).map((option) => option.value);
   if (isKnown || results.some(closureOf) || deepMarks(m, past.result, call.self).some(isInput)) return MISSING;
   const afresh = (value: Value) =>
@@ -76,8 +79,8 @@ export function remember(m: Machine, def: FunctionDef, latest: Omit<History, "co
   if (!past) m.history.set(def, { count: 1, ...latest });
   else {
     past.count++;
-    past.busy ||= latest.busy;
-    past.writes ||= latest.writes;
+    past.acts ||= latest.acts;
+    past.stirs ||= latest.stirs;
     past.result = latest.result;
   }
 }

@@ -22,9 +22,9 @@ const STAGES: ((meaning: Meaning | undefined) => boolean)[] = [
   () => false,
 ];
 
-/** Weakens conditions until they are small, keeping the atoms of `base`. They stay `within` that condition.
+/** Weakens conditions until they are small, keeping the atoms of `base`.
  * Returns undefined if they already are. */
-export function shrink(m: Machine, base: Cond, conds: Cond[], allowed: number, within = base): Cond[] | undefined {
+export function shrink(m: Machine, base: Cond, conds: Cond[], allowed: number): Cond[] | undefined {
   const { logic } = m;
   if (!logic.isLarger(conds, base, allowed)) return undefined;
   const given = logic.atomsOf(base);
@@ -35,9 +35,17 @@ export function shrink(m: Machine, base: Cond, conds: Cond[], allowed: number, w
       noteForgotten(m, meaning);
       return true;
     };
-    current = current.map((cond) => logic.and(within, logic.forget(cond, drops)));
+    const done = new Map([[base, base]]);
+    current = current.map((cond) => logic.forget(cond, drops, done));
     if (stage === STAGES.length - 1) break;
-    else if (!logic.isLarger(current, base, LIMITS.conditionSize + 4 * current.length)) break;
+    else if (
+      !logic.isLarger(
+        current,
+        base,
+        (keeps === isCheck ? LIMITS.checksSize : LIMITS.conditionSize) + 4 * current.length,
+      )
+    )
+      break;
   }
   return current;
 }
@@ -67,7 +75,7 @@ export function onlyChecks(m: Machine, cond: Cond): Cond {
 
 /** For a condition that is stored, on a mark or an item, and that may be weakened without harm. */
 export const trimmed = (m: Machine, cond: Cond): Cond =>
-  cond <= ALWAYS ? cond : (shrink(m, m.pc, [cond], LIMITS.conditionSize / 3, ALWAYS)?.[0] ?? cond);
+  cond <= ALWAYS ? cond : (shrink(m, m.pc, [cond], LIMITS.conditionSize / 3)?.[0] ?? cond);
 
 /** Gives the outcomes of a call small conditions that exclude each other, in place. */
 export function summarise(
@@ -80,13 +88,8 @@ export function summarise(
   const { logic } = m;
   const exact = outcomes.map((outcome) => outcome.when);
   const conds =
-    shrink(
-      m,
-      entry,
-      exact,
-      stored ? LIMITS.conditionSize / 2 + 4 * exact.length : LIMITS.exactSummarySize,
-      stored ? ALWAYS : entry,
-    ) ?? (overlapping ? exact : undefined);
+    shrink(m, entry, exact, stored ? LIMITS.conditionSize / 2 + 4 * exact.length : LIMITS.exactSummarySize) ??
+    (overlapping ? exact : undefined);
   if (!conds) return;
   const later: Cond[] = [];
   for (let index = conds.length - 1, any = NEVER; index >= 0; index--) {

@@ -34,7 +34,9 @@ function select(m: Machine, selector: Selector, call: Call, external: External |
     case "option": {
       const [name = "", ...inner] = selector.path;
       if (call.named?.has(name)) return within(call.named.get(name), inner);
-      const holders = call.args.filter((value) => isOfType(m, value, "object"));
+      const holders = call.args.filter(
+        (value) => isOfType(m, value, "object") && !(value instanceof Obj && value.host),
+      );
       return holders.map((holder) => within(holder, selector.path)).find((value) => value !== undefined);
     }
     case "maker":

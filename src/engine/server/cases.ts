@@ -1,6 +1,6 @@
 // Reads a path condition as the facts that hold of one value on each way through the code.
 import type { Cases, Fact } from "../../model/evidence.ts";
-import { ALWAYS, type Cond, NEVER } from "../core/conditions.ts";
+import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import type { Machine, Meaning } from "../core/machine.ts";
 import type { Source } from "../core/marks.ts";
 import { LIMITS } from "../limits.ts";
@@ -66,20 +66,35 @@ export function casesWithSettings(
   const key = ({ test, location }: Fact) => `${test.kind} ${location.file}:${location.line}:${location.column}`;
   const seen = new Set(usual.flat().map(key));
   const isNew = (way: Fact[]) => way.some((fact) => fact.test.kind !== "empty" && !seen.has(key(fact)));
-  const meanings = [...m.logic.atomsOf(cond)].map((atom) => m.logic.meaningOf(atom));
-  const all = meanings.some((meaning) => isNew(factsOf(meaning, true, isSubject)))
-    ? casesOf(m, cond, isSubject).filter(isNew)
-    : [];
-  if (all.length === 0) return undefined;
-  const found = meanings
-    .flatMap((meaning) => meaning?.setting ?? [])
-    .slice(0, LIMITS.entries)
-    .flatMap((name) => {
-      const given = m.logic.and(cond, m.settings.given(m, name));
-      const cases = casesOf(m, m.logic.and(given, m.settings.nearestDefault(m, given).only), isSubject).filter(isNew);
-      return cases.length > 0 ? [{ name, cases }] : [];
-    });
-  return found.length === 0
-    ? { settings: [], cases: all }
-    : { settings: found.map(({ name }) => name), cases: found.flatMap(({ cases }) => cases).slice(0, LIMITS.cases) };
+  const atoms = [...m.logic.atomsOf(cond)].map((atom) => ({
+    holds: m.logic.holds(atom),
+    atom,
+    meaning: m.logic.meaningOf(atom),
+  }));
+  const added = atoms.filter(({ meaning }) => isNew(factsOf(meaning, true, isSubject)));
+  if (added.length === 0) return undefined;
+  const found = atoms.slice(0, LIMITS.constants * 2).flatMap(({ holds, meaning }) => {
+    const given = meaning?.setting === undefined ? NEVER : m.logic.and(cond, holds);
+    const cases =
+      given === NEVER
+        ? []
+        : casesOf(m, m.logic.and(given, m.settings.nearestDefault(m, given).only), isSubject).filter(isNew);
+    return cases.length > 0 ? [{ name: meaning?.setting ?? "", cases }] : [];
+  });
+  if (found.length > 0)
+    return {
+      settings: found.map(({ name }) => name),
+      cases: found.flatMap(({ cases }) => cases).slice(0, LIMITS.cases),
+    };
+  // What turns them on was not seen. The tests that can only ever refuse are still the limit that is on offer.
+  const refusing = added.flatMap(({ atom, holds, meaning }) => {
+    const given = (outcome: Cond) => m.logic.forget(m.logic.and(cond, outcome), (other) => other === atom);
+    const [passed, failed] = [given(holds), given(not(holds))];
+    return m.logic.implies(failed, passed)
+      ? factsOf(meaning, true, isSubject)
+      : m.logic.implies(passed, failed)
+        ? factsOf(meaning, false, isSubject)
+        : [];
+  });
+  return refusing.length > 0 ? { settings: [], cases: [refusing] } : undefined;
 }

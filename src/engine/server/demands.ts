@@ -6,6 +6,7 @@ import type { Language } from "../language.ts";
 import { ARGUMENTS, Settings } from "./settings.ts";
 import { enterExports, hasHandlers, serving, startUp, type World } from "./startup.ts";
 
+const SERVING = 2;
 const GUESSES = 3;
 const TEXT_BEFORE_REFUSAL = 400;
 const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
@@ -36,7 +37,12 @@ export function startBothWays(language: Language, entry: string, launch: Launch)
   const unknown = () =>
     new Settings("unknown", launch, new Set(subcommand.length > 0 ? [...subcommand, ARGUMENTS] : []));
   let configured = start(unknown());
-  if (configured.startup.stopped && serving(configured) === NEVER && configured.m.settings.asksForFile()) {
+  if (
+    configured.startup.stopped &&
+    serving(configured) === NEVER &&
+    progress(usual) < SERVING &&
+    configured.m.settings.asksForFile()
+  ) {
     configured = start(Object.assign(unknown(), { withoutFiles: true }));
   }
   if (progress(usual) >= progress(configured)) return { usual, configured };
@@ -62,7 +68,7 @@ const frameworkCalls = ({ m }: World) =>
   m.registry.dependencyCalls.filter(({ external }) => /mcp/i.test(external.module));
 
 function progress(world: World): number {
-  return Number(serving(world) !== NEVER) * 2 + Number(hasHandlers(world) || frameworkCalls(world).length > 0);
+  return Number(serving(world) !== NEVER) * SERVING + Number(hasHandlers(world) || frameworkCalls(world).length > 0);
 }
 
 /** How far a start-up has to get. Of several ways to serve, the local one is what a client starts. */
