@@ -10,7 +10,7 @@ export type Selector =
   | { from: "named"; name: string }
   | { from: "option"; path: string[] }
   | { from: "maker"; selector: Selector }
-  | { from: "receiver" }
+  | { from: "receiver"; path?: string[] }
   | { from: "variable"; name: string }
   | { from: "first"; selectors: Selector[] }
   | { from: "literal"; value: Json };
@@ -41,6 +41,8 @@ export const option = (...path: string[]): Selector => ({ from: "option", path }
 /** Looks in the calls that made the receiver, nearest first: `axios.create({ baseURL })`. */
 export const maker = (selector: Selector): Selector => ({ from: "maker", selector });
 export const receiver: Selector = { from: "receiver" };
+/** A field that the code has set on the receiver: `axios.defaults.baseURL`. */
+export const onReceiver = (...path: string[]): Selector => ({ from: "receiver", path });
 /** The first of these that is there. */
 export const first = (...selectors: Selector[]): Selector => ({ from: "first", selectors });
 export const literal = (value: Json): Selector => ({ from: "literal", value });

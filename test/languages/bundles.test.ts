@@ -13,9 +13,25 @@ const essence = (review: Review) => ({
   coverage: review.server.tools.map(({ name, coverage }) => `${name} ${coverage}`).sort(),
   transports: review.server.transports.map(({ kind }) => kind),
   findings: seriousFindings(review)
-    .flatMap(({ rule, severity, tools }) => tools.map((tool) => `${tool} ${rule} ${severity}`))
+    .flatMap(({ rule, severity, tools }) =>
+      (tools.length > 0 ? tools : ["server"]).map((tool) => `${tool} ${rule} ${severity}`),
+    )
     .sort(),
 });
+
+async function reviewBundled(folder: string, options: BuildOptions): Promise<Review> {
+  const { outputFiles = [] } = await build({
+    entryPoints: [join(folder, "server.js")],
+    bundle: true,
+    platform: "node",
+    write: false,
+    logLevel: "silent",
+    ...options,
+  });
+  const bundle = outputFiles[0]?.text ?? "";
+  expect(bundle).not.toMatch(/(from|require\()\s*"(zod|express|hono|@modelcontextprotocol)/);
+  return reviewSource(bundle, options.format === "esm" ? "server.mjs" : "server.cjs");
+}
 
 describe("a bundle with the SDK and zod inlined is reviewed like its source", () => {
   test.each<[string, BuildOptions]>([
@@ -26,17 +42,21 @@ describe("a bundle with the SDK and zod inlined is reviewed like its source", ()
     ["CommonJS for ES2016", { format: "cjs", target: "es2016" }],
     ["CommonJS for ES2016, minified", { format: "cjs", target: "es2016", minify: true }],
   ])("%s", async (_, options) => {
-    const { outputFiles = [] } = await build({
-      entryPoints: [join(root, "server.js")],
-      bundle: true,
-      platform: "node",
-      write: false,
-      logLevel: "silent",
-      ...options,
-    });
-    const bundle = outputFiles[0]?.text ?? "";
-    expect(bundle).not.toMatch(/(from|require\()\s*"(zod|@modelcontextprotocol)/);
-    const review = reviewSource(bundle, options.format === "esm" ? "server.mjs" : "server.cjs");
-    expect(essence(review)).toEqual(essence(reviewFolder(root)));
+    expect(essence(await reviewBundled(root, options))).toEqual(essence(reviewFolder(root)));
+  });
+});
+
+describe("a minified bundle with a web framework inlined is reviewed like its source", () => {
+  test.each([
+    "express-open",
+    "express-token-required",
+    "express-refusal-falls-through",
+    "hono-token-on-other-route",
+    "sdk2-express",
+    "commonjs-low-level",
+  ])("%s", async (name) => {
+    const folder = join(FIXTURES, name);
+    const review = await reviewBundled(folder, { format: "esm", minify: true });
+    expect(essence(review)).toEqual(essence(reviewFolder(folder)));
   });
 });

@@ -84,12 +84,24 @@ export default [
   defineLibrary(
     ["yaml", "js-yaml"],
     { "parse|load|safeLoad": { native: "yaml", carries: arg(0), step: { kind: "decode" } }, "**": { mixes: true } },
-    [{ as: "", objectWith: ["load", "loadAll", "dump", "YAMLException"] }],
+    [
+      { as: "", objectWith: ["load", "loadAll", "dump", "YAMLException"] },
+      { as: "load", functionWith: ["expected a single document in the stream, but found more"], maxLength: 500 },
+      { as: "", functionWith: [".safeLoadAll", ".YAMLException", ".exports.loadAll"], maxLength: 2_500, module: true },
+      { as: "", functionWith: [".parseAllDocuments", ".LineCounter", ".visitAsync"], maxLength: 3_000, module: true },
+    ],
   ),
-  defineLibrary(["json5", "jsonc-parser"], {
-    parse: { is: "JSON.parse", module: "globalThis" },
-    "**": { mixes: true },
-  }),
+  defineLibrary(
+    ["json5", "jsonc-parser"],
+    {
+      parse: { is: "JSON.parse", module: "globalThis" },
+      "**": { mixes: true },
+    },
+    [
+      { as: "parse", functionWith: ["onLiteralValue", "onObjectBegin:", "Array.isArray("], maxLength: 1_800 },
+      { as: "parseTree", functionWith: ["onLiteralValue", "onObjectBegin:", "colonOffset"], maxLength: 3_000 },
+    ],
+  ),
   defineLibrary(["toml", "@iarna/toml", "smol-toml", "ini"], { "**": { mixes: true } }),
   defineLibrary(["tsyringe", "inversify"], {
     "container.*": { native: "container" },
@@ -117,6 +129,17 @@ export default [
       "parse|assert": { carries: arg(1) },
       "**": { mixes: true, callbacks: "never" },
     },
+    [
+      { as: "Ajv", classWith: ["addSchema", "addKeyword", "removeSchema", "compile"] },
+      {
+        as: "",
+        functionWith: [".MissingRefError", "_addVocabularies", "_addDefaultMetaSchema"],
+        maxLength: 4_000,
+        module: true,
+      },
+      { as: "", functionWith: [".prototype.addMetaSchema", ".prototype.errorsText"], maxLength: 20_000, module: true },
+      { as: "", functionWith: ["ajv-formats/dist/formats", ".fastFormats"], maxLength: 2_500, module: true },
+    ],
   ),
   defineLibrary(["lodash", "lodash-es", "lodash/*", "remeda", "underscore", "ramda", "es-toolkit/*"], {
     template: { effect: "template", text: arg(0) },

@@ -57,18 +57,22 @@ const fastify = defineLibrary(["fastify"], {
   },
 });
 
-const hono = defineLibrary(["hono", "hono/tiny", "hono/quick", "koa", "@koa/router", "koa-router"], {
-  ...expressApp,
-  "": app("context"),
-  Hono: app("context"),
-  "App#.route": use,
-  "App#.on": { web: { role: "route", path: arg(1), handlers: rest(2), exact: true } },
-  "App#.allowedMethods": middleware(),
-  "bearerAuth|basicAuth|jwt|jwk": middleware("credential"),
-  "cors|logger|secureHeaders|bodyLimit|compress|prettyJSON|requestId|timeout": middleware(),
-  "streamSSE|stream": { callbacks: "now" },
-  HTTPException: { is: "Error", module: "globalThis" },
-});
+const hono = defineLibrary(
+  ["hono", "hono/tiny", "hono/quick", "koa", "@koa/router", "koa-router"],
+  {
+    ...expressApp,
+    "": app("context"),
+    Hono: app("context"),
+    "App#.route": use,
+    "App#.on": { web: { role: "route", path: arg(1), handlers: rest(2), exact: true } },
+    "App#.allowedMethods": middleware(),
+    "bearerAuth|basicAuth|jwt|jwk": middleware("credential"),
+    "cors|logger|secureHeaders|bodyLimit|compress|prettyJSON|requestId|timeout": middleware(),
+    "streamSSE|stream": { callbacks: "now" },
+    HTTPException: { is: "Error", module: "globalThis" },
+  },
+  [{ as: "Hono", classWith: ["route", "basePath", "mount", "fetch"] }],
+);
 
 const listensFor = (handler: Member["text"], host: Member["text"]): Member => ({
   web: {
@@ -81,23 +85,30 @@ const listensFor = (handler: Member["text"], host: Member["text"]): Member => ({
   returns: "Server#",
 });
 
-const ws = defineLibrary(["ws"], {
-  "WebSocketServer|Server": {
-    web: {
-      role: "listen",
-      websocket: true,
-      host: option("host"),
-      port: option("port"),
-      verify: option("verifyClient"),
+const ws = defineLibrary(
+  ["ws"],
+  {
+    "WebSocketServer|Server": {
+      web: {
+        role: "listen",
+        websocket: true,
+        host: option("host"),
+        port: option("port"),
+        verify: option("verifyClient"),
+      },
+      returns: "Sockets#",
     },
-    returns: "Sockets#",
+    "Sockets#.on|once": { web: { role: "route", event: arg(0), handlers: arg(1) } },
+    "": { effect: "http", text: arg(0), returns: "Socket#" },
+    WebSocket: { is: "" },
+    "Socket#.send": { effect: "service" },
+    "Socket#|Sockets#|OPEN|CLOSED|CLOSING|CONNECTING.**": {},
   },
-  "Sockets#.on|once": { web: { role: "route", event: arg(0), handlers: arg(1) } },
-  "": { effect: "http", text: arg(0), returns: "Socket#" },
-  WebSocket: { is: "" },
-  "Socket#.send": { effect: "service" },
-  "Socket#|Sockets#|OPEN|CLOSED|CLOSING|CONNECTING.**": {},
-});
+  [
+    { as: "WebSocketServer", classWith: ["handleUpgrade", "completeUpgrade", "shouldHandle"] },
+    { as: "", classWith: ["setSocket", "emitClose", "ping", "terminate"] },
+  ],
+);
 
 export default [
   express,
@@ -105,10 +116,14 @@ export default [
   hono,
   ws,
   defineLibrary(["hono/*"], { "*": { is: "*", module: "hono" } }),
-  defineLibrary(["@hono/node-server", "@hono/node-server/*"], {
-    serve: listensFor(first(option("fetch"), find("object")), undefined),
-    "**": {},
-  }),
+  defineLibrary(
+    ["@hono/node-server", "@hono/node-server/*"],
+    {
+      serve: listensFor(first(option("fetch"), find("object")), undefined),
+      "**": {},
+    },
+    [{ as: "serve", functionWith: ["?.port", ".hostname", ".listen(", ".address()"], maxLength: 400 }],
+  ),
   defineLibrary(
     [
       "cors",
@@ -128,6 +143,14 @@ export default [
       "@fastify/formbody",
     ],
     { "**": middleware() },
+    [
+      {
+        as: "",
+        functionWith: ["optionsSuccessStatus", "Access-Control-Allow-Origin", ".exports"],
+        maxLength: 9_000,
+        module: true,
+      },
+    ],
   ),
   defineLibrary(["express-basic-auth", "express-jwt", "express-oauth2-jwt-bearer", "koa-jwt", "@fastify/bearer-auth"], {
     "**": middleware("credential"),

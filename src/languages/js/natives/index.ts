@@ -22,6 +22,7 @@ import { templateTag } from "../runtime/globals.ts";
 import { platformOf, standardInput } from "../runtime/process.ts";
 import { promisify } from "../runtime/promises.ts";
 import { urlEncode } from "../runtime/urls.ts";
+import { BROWSER_NATIVES } from "./browsers.ts";
 import { COMMAND_NATIVES } from "./commands.ts";
 import { fileNatives } from "./files.ts";
 import { FLAG_NATIVES } from "./flags.ts";
@@ -94,6 +95,7 @@ export function nativesFor(program: Program, loaderOf: (m: Machine) => Loader): 
     ...FLAG_NATIVES,
     ...COMMAND_NATIVES,
     ...INJECTION_NATIVES,
+    ...BROWSER_NATIVES,
     promisify,
     format,
     yaml: parseYaml,

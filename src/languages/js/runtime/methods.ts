@@ -10,6 +10,8 @@ import {
   type Call,
   closureOf,
   isFunction,
+  isList,
+  isOpen,
   MISSING,
   type Native,
   Obj,
@@ -28,7 +30,8 @@ import { some } from "./table.ts";
 const NUMBER_METHODS =
   /^(toFixed|toPrecision|toLocaleString|toExponential|toISOString|getTime|toLocale(Date|Time)String)$/;
 /** A library's object may well have methods of these names that are not the built-in ones. */
-const ALSO_VERBS = /^(search|find|match|replace|push|keys|values|entries|filter|sort|slice|concat|next|fill|join|at)$/;
+const ALSO_VERBS =
+  /^(search|find|map|match|replace|push|keys|values|entries|filter|sort|slice|concat|next|fill|join|at)$/;
 
 export function builtinMethod(m: Machine, receiver: Single, name: string, call: Call): Native | undefined {
   if (typeof receiver === "string" || receiver instanceof Template)
@@ -69,9 +72,11 @@ function methodOfUnknown(m: Machine, receiver: Unknown, name: string, call: Call
   if (external) {
     const path = `${external.path}.${name}`;
     const takesInput = () => !call.args.some(isFunction) && deepMarks(m, ...call.args).some(isInput);
+    // A described call that names no type for its result gives plain data.
+    const isData = external.path.endsWith("()") && describe(external.library, external.path.slice(0, -2));
     if (
       isSpelledOut(external.library, path) ||
-      (ALSO_VERBS.test(name) && !describe(external.library, path) && takesInput())
+      (ALSO_VERBS.test(name) && !isData && !describe(external.library, path) && takesInput())
     )
       return undefined;
   }
@@ -100,7 +105,7 @@ function methodOfUnknown(m: Machine, receiver: Unknown, name: string, call: Call
 
 export function builtinProperty(m: Machine, receiver: Single, name: string): Value | typeof MISSING {
   if (name === "length") return lengthProperty(m, receiver);
-  if (name === "%iterator" && (typeof receiver === "string" || (receiver instanceof Obj && receiver.items)))
+  if (name === "%iterator" && (typeof receiver === "string" || isOpen(receiver) || isList(receiver)))
     return m.native(arrayMethod(name) as Native);
   if (!(receiver instanceof Obj)) return MISSING;
   const closure = closureOf(receiver);

@@ -10,6 +10,7 @@ import {
   type Call,
   hostOf,
   identity,
+  identity,
   isConstant,
   isOpen,
   type Native,
@@ -172,7 +173,7 @@ function replace(m: Machine, text: Open | string, [pattern, replacement]: Value[
     return mapText(
       m,
       text,
-      `replace ${source} ${replacement.id}`,
+      `replace ${source} ${identity(replacement)}`,
       step(replacementOf(m, regex ?? source, replacement)),
       inConstant,
     );
