@@ -171,6 +171,11 @@ const sdkFingerprints: Fingerprint[] = [
   { as: "StreamableHTTPServerTransport", classWith: ["handleRequest", "handlePostRequest", "handleGetRequest"] },
   { as: "StreamableHTTPServerTransport", classWith: ["handleRequest", "closeSSEStream", "sessionId"] },
   { as: "serveStdio", functionWith: ["modern-only stdio connection", '"opening"'], maxLength: 40_000 },
+  {
+    as: "createMcpHandler",
+    functionWith: ["The 'legacy' option only accepts", "modern-only endpoint"],
+    maxLength: 20_000,
+  },
 ];
 
 const sdk = defineLibrary(

@@ -10,7 +10,6 @@ import {
   type Call,
   hostOf,
   identity,
-  identity,
   isConstant,
   isOpen,
   type Native,
