@@ -64,6 +64,7 @@ export const LIMITS = {
   /** Nodes that the outcomes of a call may add to a condition and stay exact, and that they may add at all. */
   exactSummarySize: 4,
   conditionSize: 40,
+  markConditionSize: 8,
   /** The same, where only tests of input are left, which are the last to be given up. */
   checksSize: 400,
   /** Ways through the code that are kept for one flow, and places kept for one mark in one text. */

@@ -31,6 +31,9 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
   const { usual, configured } = startBothWays(language, entry, launch);
   const worlds = configured ? [usual, configured] : [usual];
   const offers = worlds.map((world) => offersOf(world, world === worlds.at(-1)));
+  if (!offers.some(({ all }) => [...all.values()].some((offer) => offer.kind === "tool"))) {
+    for (const [index, world] of worlds.entries()) addByShape(world, offers[index] as Offers);
+  }
   const untried: string[] = [];
   const handlers = describeHandlers(worlds, offers, untried);
   const seenRegistering = handlers.some((handler) => handler.confidence === "high");
@@ -95,11 +98,13 @@ function offersOf(world: World, recovers: boolean): Offers {
   const gather = (action: () => void) => bounded(m, new Run("startup"), ALWAYS, LIMITS.startupSteps, action);
   gather(() => addRegistered(m, offers, m.registry.registrations));
   addListed(m, offers);
-  if (![...offers.all.values()].some((offer) => offer.kind === "tool")) {
-    enterFactories(world);
-    gather(() => addRegistered(m, offers, toolsByShape(m)));
-  }
   return offers;
+}
+
+function addByShape(world: World, offers: Offers): void {
+  const { m } = world;
+  enterFactories(world);
+  bounded(m, new Run("startup"), ALWAYS, LIMITS.startupSteps, () => addRegistered(m, offers, toolsByShape(m)));
 }
 
 function describeHandlers(worlds: World[], offers: Offers[], untried: string[]): Handler[] {

@@ -108,7 +108,7 @@ function callClosure(m: Machine, closure: Closure, call: Call): Value {
   const cut = shortcut(m, closure, call);
   if (cut !== MISSING) return cut;
   const { source, at, escapes, divertedAt, oldestWritten, frame: caller, run } = m;
-  const activity = run.activity;
+  const [activity, logged] = [run.activity, run.log.length];
   const handlers = m.registry.handlerCount();
   const frame = m.newFrame(def, caller);
   const scope = m.scope(home);
@@ -137,7 +137,12 @@ function callClosure(m: Machine, closure: Closure, call: Call): Value {
   if (!isAsync) m.catcher?.thrown.push(...errors);
   // An async function's throws come back inside its promise.
   else if (m.pc === frame.entry) m.escapes = escapes;
-  remember(m, def, { result, acts: run.activity !== activity, stirs: errors.length > 0 || m.oldestWritten < scope.id });
+  remember(m, def, {
+    result,
+    effects: run.log.slice(logged),
+    losesInput: run.activity !== activity,
+    stirs: errors.length > 0 || m.oldestWritten < scope.id,
+  });
   m.oldestWritten = Math.min(oldestWritten, m.oldestWritten);
   m.divertedAt = divertedAt;
   if (call.args.length < 3 && m.registry.handlerCount() > handlers + 1 && result instanceof Obj && externalOf(result))

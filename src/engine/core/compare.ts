@@ -1,6 +1,6 @@
 // Turns tests on values into conditions. A test on a marked value becomes an atom that remembers the fact.
 import type { Constant } from "../../ir/ir.ts";
-import { HOLE, type Operand, type Origin, type Test } from "../../model/evidence.ts";
+import { HOLE, type Operand, type Origin, type Step, type Test } from "../../model/evidence.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { hasContent } from "./heap.ts";
 import { longerThan } from "./lists.ts";
@@ -55,7 +55,7 @@ export function undecided(
 function meaningOf(m: Machine, subject: Open, test: Test | undefined): Meaning {
   const facts: NonNullable<Meaning["facts"]> = [];
   for (const { chain, when } of test ? marksOf(m, subject) : []) {
-    if (!test || !isJudged(chain.source) || !m.possible(when)) continue;
+    if (!test || !isJudged(chain.source) || isNoise(chain.steps, test) || !m.possible(when)) continue;
     const last = chain.steps.at(-1);
     // The truth of what an undescribed call made of a value is that call's verdict on it.
     if (test.kind === "empty" && last?.kind === "unknown-call") {
@@ -63,6 +63,19 @@ function meaningOf(m: Machine, subject: Open, test: Test | undefined): Meaning {
     } else facts.push({ chain, test });
   }
   return { facts, site: m.site() };
+}
+
+/** Tests that path helpers make on the way, and that keep no path inside any folder. */
+function isNoise(steps: Step[], test: Test): boolean {
+  if (test.kind === "contains" && test.operand.text === "\0") return true;
+  const last = steps.findLast((step) => step.kind.startsWith("path-"))?.kind;
+  const isWhole = last === "path-resolve" || last === "path-real";
+  return (
+    isWhole &&
+    (test.kind === "is-absolute" ||
+      test.kind === "empty" ||
+      (test.kind === "equals" && !test.operand.text.includes(HOLE) && test.operand.text.length < 3))
+  );
 }
 
 export function operandOf(m: Machine, value: Value): Operand {

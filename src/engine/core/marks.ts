@@ -4,7 +4,7 @@ import type { Origin, Step } from "../../model/evidence.ts";
 import { LIMITS } from "../limits.ts";
 import { ALWAYS, type AtomGroup, type Cond, NEVER } from "./conditions.ts";
 import type { Machine } from "./machine.ts";
-import { onlyChecks, trimmed } from "./summary.ts";
+import { onlyChecks } from "./summary.ts";
 import {
   Accessor,
   Deferred,
@@ -148,12 +148,11 @@ export function marksOf(m: Machine, value: Value): readonly Mark[] {
 export function guard(m: Machine, marks: readonly Mark[], when: Cond): readonly Mark[] {
   if (when === ALWAYS || !marks.some(isJudgedMark)) return marks;
   // Only what was found out about the input itself makes a difference to a mark.
-  const relevant = onlyChecks(m, when);
+  const small = (cond: Cond) => (m.logic.isLarger([cond], ALWAYS, LIMITS.markConditionSize) ? ALWAYS : cond);
+  const relevant = small(onlyChecks(m, when));
   return relevant === ALWAYS
     ? marks
-    : marks.map((mark) =>
-        isJudgedMark(mark) ? { ...mark, when: trimmed(m, m.logic.and(relevant, mark.when)) } : mark,
-      );
+    : marks.map((mark) => (isJudgedMark(mark) ? { ...mark, when: small(m.logic.and(relevant, mark.when)) } : mark));
 }
 
 export function combine(m: Machine, lists: readonly (readonly Mark[])[]): readonly Mark[] {

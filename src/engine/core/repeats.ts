@@ -2,6 +2,7 @@
 import type { FunctionDef } from "../../ir/ir.ts";
 import { callUnresolved } from "../library/unresolved.ts";
 import { LIMITS } from "../limits.ts";
+import type { EffectEvent } from "../server/run.ts";
 import { anyOfValues } from "./heap.ts";
 import type { Frame, Machine } from "./machine.ts";
 import { deepMarks, isInput } from "./marks.ts";
@@ -22,8 +23,10 @@ import {
 /** What has come of a function's calls so far. */
 export interface History {
   count: number;
-  /** Some call had an effect or left a gap. */
-  acts: boolean;
+  /** What the calls did, each effect once. */
+  effects: EffectEvent[];
+  /** Some call left a gap. */
+  losesInput: boolean;
   /** Some call threw, or changed what was there before it. */
   stirs: boolean;
   result: Value;
@@ -55,20 +58,29 @@ function recursesOnUnknown(m: Machine, def: FunctionDef, call: Call): boolean {
 /** Formatters, loggers and scanners are called again and again on what is not known. The last result stands for the rest. */
 function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
   const past = m.history.get(def);
-  if (past && past.count > LIMITS.entries && m.run.phase === "handler" && !past.acts && MAKES_ERROR.test(def.name))
-    return past.result;
-  if (!past || past.acts || past.count < LIMITS.quietCalls) return MISSING;
-  if (past.result === undefined && LOGGING.test(def.name)) return undefined;
-  const hurried = m.spent + m.steps > LIMITS.patientServerSteps;
-  // A function made inside the handler may hold input that its arguments do not show.
-  if (m.run.phase !== "handler" || home.epoch !== 0 || (!hurried && (past.stirs || past.result === undefined)))
+  if (
+    !past ||
+    past.count < LIMITS.quietCalls ||
+    past.losesInput ||
+    past.effects.some((effect) => effect.flows.size > 0)
+  )
     return MISSING;
+  const inHandler = m.run.phase === "handler";
+  if (past.effects.length === 0) {
+    if (past.result === undefined && LOGGING.test(def.name)) return undefined;
+    if (inHandler && past.count > LIMITS.entries && MAKES_ERROR.test(def.name)) return past.result;
+  }
+  const hurried = m.spent + m.steps > LIMITS.patientServerSteps;
+  const onlyComputes = !past.stirs && past.result !== undefined && past.effects.length === 0;
+  // A function made inside the handler may hold input that its arguments do not show.
+  if (!inHandler || home.epoch !== 0 || !(hurried || onlyComputes)) return MISSING;
   const marks = deepMarks(m, ...call.args);
   if (marks.some(isInput) || call.constructing || call.args.some(closureOf)) return MISSING;
   const isKnown =
     marks.length === 0 && call.args.every((value) => isConstant(value) || (value instanceof Obj && !hurried));
   const results = m.options(past.result).map((option) => option.value);
   if (isKnown || results.some(closureOf) || deepMarks(m, past.result, call.self).some(isInput)) return MISSING;
+  for (const effect of past.effects) m.run.noteEffect(m, effect);
   const afresh = (value: Value) =>
     isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value;
   return anyOfValues(m, results.map(afresh));
@@ -79,7 +91,9 @@ export function remember(m: Machine, def: FunctionDef, latest: Omit<History, "co
   if (!past) m.history.set(def, { count: 1, ...latest });
   else {
     past.count++;
-    past.acts ||= latest.acts;
+    if (latest.effects.length > 0 && past.effects.length < LIMITS.constants)
+      past.effects = [...new Set([...past.effects, ...latest.effects])];
+    past.losesInput ||= latest.losesInput;
     past.stirs ||= latest.stirs;
     past.result = latest.result;
   }

@@ -56,7 +56,8 @@ function noteForgotten(m: Machine, meaning: Meaning | undefined): void {
 }
 
 export function noteApproximations(m: Machine): void {
-  for (const cond of new Set(m.logic.approximated.splice(0)))
+  const conds = new Set(m.logic.approximated.splice(0));
+  for (const cond of m.run.effects.size > 0 ? conds : [])
     for (const atom of m.logic.atomsOf(cond)) noteForgotten(m, m.logic.meaningOf(atom));
 }
 

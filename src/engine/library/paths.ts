@@ -2,15 +2,22 @@
 import { posix } from "node:path";
 import type { Step } from "../../model/evidence.ts";
 import type { Machine } from "../core/machine.ts";
+import { merge } from "../core/merge.ts";
 import { applyStep, concat, derive, fromParts, render, startsAtRoot, toText } from "../core/text.ts";
-import { filled, isConstant, Template, Union, Unknown, type Value } from "../core/values.ts";
+import { filled, isConstant, isNullish, Template, Union, Unknown, type Value } from "../core/values.ts";
 
 export const workingFolder = (m: Machine): Value =>
   m.singleton(workingFolder, () => Object.assign(filled([], "string"), { absolute: true }));
 
+/** Joining a segment that is missing throws, so only the other alternatives go on. */
+function withoutMissing(m: Machine, value: Value): Value {
+  const present = m.options(value).filter((option) => !isNullish(option.value));
+  return present.length === 0 || !(value instanceof Union) ? value : merge(m, present);
+}
+
 /** With `restarts`, an absolute segment drops those before it, as in Node's `resolve` and Python's `join`. */
 export function joinPaths(m: Machine, values: readonly Value[], restarts: boolean): Value {
-  const segments = values.map((value) => toText(m, value));
+  const segments = values.map((value) => toText(m, withoutMissing(m, value)));
   const choice = segments.findIndex(
     (text) =>
       text instanceof Union &&

@@ -12,7 +12,12 @@ export function casesOf(m: Machine, cond: Cond, isSubject: (source: Source) => b
   const bitOf = (meaning: Meaning | undefined, outcome: boolean): bigint => {
     const facts = factsOf(meaning, outcome, isSubject);
     if (facts.length === 0) return 0n;
-    const key = JSON.stringify(facts);
+    const key = facts
+      .map(
+        ({ test, holds, steps, location }) =>
+          `${holds} ${location.line}:${location.column} ${test.kind} ${steps.map((step) => step.kind)} ${"operand" in test ? test.operand.text : ""}`,
+      )
+      .join();
     if (!bits.has(key)) bits.set(key, 1n << BigInt(outcomes.push(facts) - 1));
     return bits.get(key) as bigint;
   };
@@ -36,7 +41,8 @@ export function casesOf(m: Machine, cond: Cond, isSubject: (source: Source) => b
 }
 
 function factsOf(meaning: Meaning | undefined, outcome: boolean, isSubject: (source: Source) => boolean): Fact[] {
-  return (meaning?.facts ?? []).flatMap(({ chain, test, negated = false }) => {
+  const distinct = new Map(meaning?.facts?.map((fact) => [fact.chain, fact]));
+  return [...distinct.values()].flatMap(({ chain, test, negated = false }) => {
     const holds = outcome !== negated;
     // Knowing what a value is not equal to, or that it is not empty, never makes it safe, and multiplies the cases.
     const idle = !holds && (test.kind === "empty" || (test.kind === "equals" && chain.steps.length === 0));

@@ -8,7 +8,7 @@ import { enterExports, hasHandlers, serving, startUp, type World } from "./start
 
 const SERVING = 2;
 const GUESSES = 3;
-const TEXT_BEFORE_REFUSAL = 400;
+const TEXT_AROUND_REFUSAL = 400;
 const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
 
 export interface Worlds {
@@ -58,10 +58,13 @@ function guessDemand({ m, startup }: World): string[] {
   if (subcommand) return [subcommand, ARGUMENTS];
   if (!startup.refusal) return [];
   const { source, at } = startup.refusal;
-  const words = source.text.slice(Math.max(0, at - TEXT_BEFORE_REFUSAL), at + TEXT_BEFORE_REFUSAL / 2);
+  const words = source.text.slice(Math.max(0, at - TEXT_AROUND_REFUSAL), at + TEXT_AROUND_REFUSAL);
   const message = words.match(/["'`][^"'`\n]* [^"'`\n]*["'`]/g)?.join(" ") ?? "";
   const named = message.match(/--[\w-]+|\b[A-Z][A-Z\d_]+\b/g)?.find((name) => asked.includes(name));
-  return named ? [named] : [];
+  const credential = /token|key|credential/i.test(message)
+    ? asked.find((name) => /^[A-Z\d_]+_(TOKEN|KEY)$/.test(name) && !/AUTH|MCP/.test(name))
+    : undefined;
+  return [named ?? credential ?? []].flat();
 }
 
 const frameworkCalls = ({ m }: World) =>

@@ -1,10 +1,11 @@
 // Turns the events of a run into the effects of the map.
 import type { Site } from "../../ir/source-file.ts";
-import type { TraceStep } from "../../model/evidence.ts";
+import type { Cases, TraceStep } from "../../model/evidence.ts";
 import type { Effect, Flow } from "../../model/server-map.ts";
 import { NEVER } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import type { Source } from "../core/marks.ts";
+import { onlyChecks } from "../core/summary.ts";
 import { casesOf, casesWithSettings } from "./cases.ts";
 import type { EffectEvent, FlowEvent, Run } from "./run.ts";
 
@@ -102,10 +103,25 @@ function describeFlow({ m, run, owner }: Outcome, event: EffectEvent, flow: Flow
     after: flow.after,
     earlierWords: flow.earlierWords,
     steps,
-    cases: isData ? [[]] : casesOf(m, when, (other) => other === source),
+    cases: isData ? [[]] : casesFor(m, when, source),
     approximate: run.blurred.has(source),
     trace: isData ? [] : traceOf(source, event, flow),
   };
+}
+
+const knownCases = new WeakMap<Source, Map<number, Cases>>();
+
+/** Many flows of one argument arrive under the same condition. */
+function casesFor(m: Machine, when: number, source: Source): Cases {
+  const known = knownCases.get(source) ?? new Map<number, Cases>();
+  knownCases.set(source, known);
+  const relevant = onlyChecks(m, when);
+  if (!known.has(relevant))
+    known.set(
+      relevant,
+      casesOf(m, relevant, (other) => other === source),
+    );
+  return known.get(relevant) as Cases;
 }
 
 function withSettings(m: Machine, flow: Flow, events: FlowEvent[]): Flow {

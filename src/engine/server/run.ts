@@ -23,6 +23,8 @@ export interface EffectEvent
 export class Run {
   readonly phase: "startup" | "request" | "handler";
   readonly effects = new Map<string, EffectEvent>();
+  /** Each effect again, every time that it happens. */
+  readonly log: EffectEvent[] = [];
   readonly gaps = new Map<string, Gap>();
   /** Functions that were called although they were missing, which a working server would not do. */
   readonly lostCalls = new Set<string>();
@@ -43,7 +45,7 @@ export class Run {
   /** The inputs of which some test had to be forgotten. */
   readonly blurred = new Set<Source>();
 
-  /** Counts effects and gaps, to tell the functions that do something from those that only compute. */
+  /** Counts the times that input was lost sight of. */
   activity = 0;
   #widestChoice = 0;
 
@@ -52,7 +54,6 @@ export class Run {
   }
 
   noteEffect(m: Machine, effect: Omit<EffectEvent, "when" | "flows">): EffectEvent {
-    this.activity++;
     const key = [
       effect.site.source.file,
       effect.site.at,
@@ -65,6 +66,7 @@ export class Run {
     const event = this.effects.get(key) ?? { ...effect, when: NEVER, flows: new Map() };
     event.when = m.logic.or(event.when, m.reached());
     this.effects.set(key, event);
+    this.log.push(event);
     return event;
   }
 
