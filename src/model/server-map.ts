@@ -1,4 +1,4 @@
-import type { Cases, Location, Step, TraceStep } from "./evidence.ts";
+import type { Cases, Fact, Location, Step, TraceStep } from "./evidence.ts";
 import type { NotChecked } from "./package.ts";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
@@ -134,6 +134,8 @@ export interface Flow {
   withSettings?: { settings: string[]; cases: Cases };
   /** The engine had to simplify the conditions on the way, so a check may have been missed. */
   approximate: boolean;
+  /** The tests that were forgotten in doing so. Which way each came out is not known. */
+  dropped?: Fact[];
   trace: TraceStep[];
 }
 

@@ -1,18 +1,12 @@
 // Keeps conditions small. How a call came out matters to its caller; which way it took inside mostly does not.
 // Forgetting an atom can only add paths, so nothing that the program does is lost, only what was known on the way.
-import { HOLE } from "../../model/evidence.ts";
 import { LIMITS } from "../limits.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import type { Machine, Meaning } from "./machine.ts";
 import type { Alternative, Value } from "./values.ts";
 
 const hasFacts = (meaning: Meaning | undefined) => (meaning?.facts?.length ?? 0) > 0;
-const isCheck = (meaning: Meaning | undefined) =>
-  meaning?.facts?.some(
-    ({ test }) =>
-      test.kind !== "empty" &&
-      (test.kind !== "equals" || test.operand.origins.length > 0 || test.operand.text.includes(HOLE)),
-  ) ?? false;
+const isCheck = (meaning: Meaning | undefined) => meaning?.facts?.some(({ test }) => test.kind !== "empty") ?? false;
 
 /** What is kept at each attempt. The last keeps nothing. */
 const STAGES: ((meaning: Meaning | undefined) => boolean)[] = [
@@ -52,7 +46,10 @@ export function shrink(m: Machine, base: Cond, conds: Cond[], allowed: number): 
 
 /** A finding about this input can no longer be sure that a check is absent. */
 function noteForgotten(m: Machine, meaning: Meaning | undefined): void {
-  if (isCheck(meaning)) for (const { chain } of meaning?.facts ?? []) m.run.blurred.add(chain.source);
+  if (!meaning || !isCheck(meaning)) return;
+  const { blurred } = m.run;
+  for (const { chain } of meaning.facts ?? [])
+    blurred.set(chain.source, (blurred.get(chain.source) ?? new Set()).add(meaning));
 }
 
 export function noteApproximations(m: Machine): void {

@@ -40,7 +40,11 @@ export function casesOf(m: Machine, cond: Cond, isSubject: (source: Source) => b
   return ways(relevant).map((way) => outcomes.filter((_, index) => (way >> BigInt(index)) & 1n).flat());
 }
 
-function factsOf(meaning: Meaning | undefined, outcome: boolean, isSubject: (source: Source) => boolean): Fact[] {
+export function factsOf(
+  meaning: Meaning | undefined,
+  outcome: boolean,
+  isSubject: (source: Source) => boolean,
+): Fact[] {
   const distinct = new Map(meaning?.facts?.map((fact) => [fact.chain, fact]));
   return [...distinct.values()].flatMap(({ chain, test, negated = false }) => {
     const holds = outcome !== negated;

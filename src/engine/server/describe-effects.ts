@@ -1,12 +1,13 @@
 // Turns the events of a run into the effects of the map.
 import type { Site } from "../../ir/source-file.ts";
-import type { Cases, TraceStep } from "../../model/evidence.ts";
+import { type Cases, HOLE, type TraceStep } from "../../model/evidence.ts";
 import type { Effect, Flow } from "../../model/server-map.ts";
 import { NEVER } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import type { Source } from "../core/marks.ts";
 import { onlyChecks } from "../core/summary.ts";
-import { casesOf, casesWithSettings } from "./cases.ts";
+import { LIMITS } from "../limits.ts";
+import { casesOf, casesWithSettings, factsOf } from "./cases.ts";
 import type { EffectEvent, FlowEvent, Run } from "./run.ts";
 
 const TEXT_SHOWN = 4_000;
@@ -105,6 +106,11 @@ function describeFlow({ m, run, owner }: Outcome, event: EffectEvent, flow: Flow
     steps,
     cases: isData ? [[]] : casesFor(m, when, source),
     approximate: run.blurred.has(source),
+    dropped: isData
+      ? undefined
+      : [...(run.blurred.get(source) ?? [])]
+          .slice(0, LIMITS.constants)
+          .flatMap((meaning) => factsOf(meaning, true, (other) => other === source)),
     trace: isData ? [] : traceOf(source, event, flow),
   };
 }
@@ -125,7 +131,11 @@ function casesFor(m: Machine, when: number, source: Source): Cases {
 }
 
 function withSettings(m: Machine, flow: Flow, events: FlowEvent[]): Flow {
-  if (flow.role === "data" || events.length === 0) return flow;
+  // A limit that a setting adds matters only where the defaults set none.
+  const isLimited = flow.cases.every((facts) =>
+    facts.some(({ test, holds }) => holds && "operand" in test && test.operand.text.includes(HOLE)),
+  );
+  if (flow.role === "data" || events.length === 0 || isLimited) return flow;
   const when = events.reduce((any, event) => m.logic.or(any, event.when), NEVER);
   const source = events[0]?.chain.source;
   return { ...flow, withSettings: casesWithSettings(m, when, flow.cases, (other) => other === source) };

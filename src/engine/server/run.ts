@@ -2,7 +2,7 @@
 import type { Site } from "../../ir/source-file.ts";
 import type { Effect, Flow, Gap, Transport } from "../../model/server-map.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
-import type { Machine } from "../core/machine.ts";
+import type { Machine, Meaning } from "../core/machine.ts";
 import type { Chain, Source } from "../core/marks.ts";
 import type { Alternative, Value } from "../core/values.ts";
 import { LIMITS } from "../limits.ts";
@@ -42,8 +42,8 @@ export class Run {
   /** Where start-up last threw, or else exited. */
   refusal: Site | undefined;
   stopped: { why: string; site: Site } | undefined;
-  /** The inputs of which some test had to be forgotten. */
-  readonly blurred = new Set<Source>();
+  /** For each input, the tests of it that had to be forgotten. */
+  readonly blurred = new Map<Source, Set<Meaning>>();
 
   /** Counts the times that input was lost sight of. */
   activity = 0;
