@@ -28,21 +28,24 @@ export interface Mapped {
 }
 
 export function mapServer(language: Language, entry: string, launch: Launch): Mapped {
-  const { usual, configured } = startBothWays(language, entry, launch);
+  const { usual, configured, baseline } = startBothWays(language, entry, launch);
   const worlds = configured ? [usual, configured] : [usual];
   const offers = worlds.map((world) => offersOf(world, world === worlds.at(-1)));
   if (!offers.some(({ all }) => [...all.values()].some((offer) => offer.kind === "tool"))) {
     for (const [index, world] of worlds.entries()) addByShape(world, offers[index] as Offers);
   }
   const untried: string[] = [];
-  const handlers = describeHandlers(worlds, offers, untried);
+  const handlers = describeHandlers(worlds, offers, untried).map((handler) => {
+    const isUsual = baseline && handler.listed && handler.settings.every((name) => baseline.includes(name));
+    return isUsual ? { ...handler, conditional: false, settings: [] } : handler;
+  });
   const seenRegistering = handlers.some((handler) => handler.confidence === "high");
   const result = {
     handedTo: seenRegistering ? [] : librariesHandedTo(worlds),
     inlined: worlds.flatMap(({ m }) => [...m.registry.inlined]),
     faults: worlds.flatMap(({ m }) => m.faults),
   };
-  const transports = describeTransports(usual, configured);
+  const transports = describeTransports(usual, configured, baseline);
   const sdk = worlds.map(({ m }) => m.registry.sdk).find(Boolean);
   if (handlers.length === 0 && !sdk && !usual.startup.stopped) return { server: null, ...result };
 

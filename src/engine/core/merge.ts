@@ -70,12 +70,14 @@ function widen(m: Machine, all: Alternative[], alike: boolean): Alternative[] {
   };
   const box = (group: Alternative[]) => new Template([new Union(group)]);
   let options = joinAlikeUnknowns(m, all);
-  options = fold(
-    options,
-    (value) => isPath(m, value),
-    1,
-    (group) => joinPaths(m, group),
-  );
+  // Whether its links were resolved is what a path is judged by, so those two kinds stay apart.
+  for (const real of [true, false])
+    options = fold(
+      options,
+      (value) => isPath(m, value) && isReal(m, value) === real,
+      1,
+      (group) => joinPaths(m, group),
+    );
   options = fold(options, isOpenText, LIMITS.openTexts, box);
   options = fold(options, (value) => typeof value === "string", LIMITS.constants, box);
   options = fold(
@@ -102,6 +104,9 @@ function isPath(m: Machine, value: Single): boolean {
     )
   );
 }
+
+const isReal = (m: Machine, value: Single) =>
+  marksOf(m, value).some(({ chain }) => chain.steps.at(-1)?.kind === "path-real");
 
 function joinPaths(m: Machine, group: Alternative[]): Unknown {
   return Object.assign(filled(marksOf(m, new Union(group)), "string"), { absolute: true });

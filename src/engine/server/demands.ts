@@ -14,6 +14,8 @@ const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
 export interface Worlds {
   usual: World;
   configured: World;
+  /** Set where `usual` never got to serving: the settings of `configured` that stand for the defaults. */
+  baseline?: string[];
 }
 
 export function startBothWays(language: Language, entry: string, launch: Launch): Worlds {
@@ -48,7 +50,8 @@ export function startBothWays(language: Language, entry: string, launch: Launch)
   if (progress(usual) >= progress(configured)) return { usual, configured };
   const { settings } = configured.m.settings.nearestDefault(configured.m, goalOf(configured));
   const derived = settings.length > 0 ? withDefaults([...subcommand, ...settings]) : usual;
-  return { usual: progress(derived) > progress(usual) ? derived : usual, configured };
+  if (progress(derived) >= progress(configured)) return { usual: derived, configured };
+  return { usual: progress(derived) > progress(usual) ? derived : usual, configured, baseline: settings };
 }
 
 /** A server that refuses to start says what it lacks, and one with subcommands has one for serving. */

@@ -18,19 +18,18 @@ import { SHARED_SOCKET } from "./web-roles.ts";
 
 const keyOf = ({ source, at }: Site) => `${source.file}:${at}`;
 
-export function describeTransports(usual: World, configured: World | undefined): Transport[] {
+export function describeTransports(usual: World, configured: World | undefined, baseline?: string[]): Transport[] {
   const transports = new Map<string, Transport>();
   for (const world of configured ? [usual, configured] : [usual]) {
     const { m } = world;
-    const conditional = world !== usual;
     const add = (key: string, kind: Transport["kind"], site: Site, when: Cond, listener?: () => Listener): void => {
       if (transports.has(key)) return;
       const { settings } = m.settings.nearestDefault(m, when);
       transports.set(key, {
         kind,
         location: site.source.locate(site.at),
-        conditional,
-        settings: telling(settings),
+        conditional: world !== usual && (!baseline || settings.some((name) => !baseline.includes(name))),
+        settings: telling(settings.filter((name) => !baseline?.includes(name))),
         listener: listener?.(),
       });
     };
