@@ -12,7 +12,7 @@ import { describeEffects } from "./server/describe-effects.ts";
 import { describeHandler, type Tried } from "./server/describe-handler.ts";
 import { describeTransports } from "./server/describe-transports.ts";
 import { findUnlisted, type Trial, tryAll, works } from "./server/handlers.ts";
-import { addListed, addRegistered, type Offer, Offers } from "./server/offers.ts";
+import { addListed, addRegistered, type Offer, Offers, UNKNOWN_NAME } from "./server/offers.ts";
 import { type EffectEvent, Run } from "./server/run.ts";
 import { toolsByShape } from "./server/shapes.ts";
 import { enterFactories, enterRegistrars, serving, type World } from "./server/startup.ts";
@@ -36,7 +36,11 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
   }
   const untried: string[] = [];
   const handlers = describeHandlers(worlds, offers, untried).map((handler) => {
-    const isUsual = baseline && handler.listed && handler.settings.every((name) => baseline.includes(name));
+    const isUsual =
+      baseline &&
+      handler.listed &&
+      !handler.name.startsWith(UNKNOWN_NAME) &&
+      handler.settings.every((name) => baseline.includes(name));
     return isUsual ? { ...handler, conditional: false, settings: [] } : handler;
   });
   const seenRegistering = handlers.some((handler) => handler.confidence === "high");

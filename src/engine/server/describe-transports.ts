@@ -22,13 +22,16 @@ export function describeTransports(usual: World, configured: World | undefined, 
   const transports = new Map<string, Transport>();
   for (const world of configured ? [usual, configured] : [usual]) {
     const { m } = world;
+    // Which setting picks between two transports may have been forgotten, and the network is then not taken for the default.
+    const isFirstChoice = (kind: Transport["kind"]) => kind === "stdio" || m.registry.served.length === 0;
     const add = (key: string, kind: Transport["kind"], site: Site, when: Cond, listener?: () => Listener): void => {
       if (transports.has(key)) return;
       const { settings } = m.settings.nearestDefault(m, when);
       transports.set(key, {
         kind,
         location: site.source.locate(site.at),
-        conditional: world !== usual && (!baseline || settings.some((name) => !baseline.includes(name))),
+        conditional:
+          world !== usual && !(baseline && isFirstChoice(kind) && settings.every((name) => baseline.includes(name))),
         settings: telling(settings.filter((name) => !baseline?.includes(name))),
         listener: listener?.(),
       });

@@ -81,7 +81,7 @@ export const works = ({ run, alwaysThrew }: Trial): boolean =>
 export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, optional: readonly Offer[] = []): Trial[] {
   const alone = offers.map((offer) => {
     const trial = tryOut(m, offer, serving);
-    if (!offer.pinned || trial.run.stopped || works(trial)) return trial;
+    if (!offer.pinned || trial.run.stopped || works(trial) || m.spent > LIMITS.patientServerSteps * 2) return trial;
     offer.pinned = false;
     return tryOut(m, offer, serving);
   });

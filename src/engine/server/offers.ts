@@ -65,6 +65,7 @@ export class Offers {
   }
 }
 
+export const UNKNOWN_NAME = "(unknown name at";
 const where = ({ source, at }: Site) => `${source.file}:${source.locate(at).line}`;
 
 export function addRegistered(m: Machine, offers: Offers, registrations: readonly Registration[]): void {
@@ -84,7 +85,7 @@ export function addRegistered(m: Machine, offers: Offers, registrations: readonl
       const callable = m.options(registration.handler).some(({ value }) => value instanceof Obj);
       offers.add(m, {
         kind,
-        name: typeof name === "string" ? name : `(unknown name at ${where(site)})`,
+        name: typeof name === "string" ? name : `${UNKNOWN_NAME} ${where(site)})`,
         site,
         when: m.logic.and(m.pc, when),
         byShape,
