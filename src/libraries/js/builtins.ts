@@ -138,7 +138,7 @@ const util = defineLibrary(["util", "util/types"], {
   format: { native: "format" },
   inherits: { native: "inherits" },
   parseArgs: { native: "parse-args" },
-  "deprecate|stripVTControlCharacters": { carries: arg(0), callbacks: "never" },
+  "callbackify|deprecate|stripVTControlCharacters": { carries: arg(0), callbacks: "never" },
   "TextEncoder|TextDecoder": { is: "TextDecoder", module: "globalThis" },
   "**": { mixes: true },
 });
@@ -176,6 +176,13 @@ export default [
     "**": { mixes: true },
   }),
   defineLibrary(["buffer"], { "Buffer|Blob|File|atob|btoa": { is: "*", module: "globalThis" }, "**": {} }),
+  defineLibrary(["process"], {
+    // Every relative path is then read from there.
+    "chdir|loadEnvFile": { effect: "file", action: "read", text: arg(0) },
+    dlopen: code(arg(1)),
+    "**": {},
+  }),
+  defineLibrary(["timers/promises"], { setTimeout: { carries: arg(1) }, setImmediate: { carries: arg(0) }, "**": {} }),
   defineLibrary(["timers"], { "*": { is: "*", module: "globalThis" } }),
   defineLibrary(["assert", "assert/strict"], {
     "": { native: "assert" },
@@ -205,19 +212,7 @@ export default [
   }),
   defineLibrary(["stream", "stream/*", "zlib", "string_decoder", "punycode"], { "**": { mixes: true } }),
   defineLibrary(
-    [
-      "process",
-      "timers/promises",
-      "perf_hooks",
-      "tty",
-      "v8",
-      "console",
-      "constants",
-      "cluster",
-      "diagnostics_channel",
-      "inspector",
-      "dgram",
-    ],
+    ["perf_hooks", "tty", "v8", "console", "constants", "cluster", "diagnostics_channel", "inspector", "dgram"],
     { "**": {} },
   ),
 ];

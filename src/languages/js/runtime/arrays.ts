@@ -2,7 +2,7 @@
 import { invoke } from "../../../engine/core/calls.ts";
 import { asValue, equal, truthy } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
-import { anyOfValues, get, hasContent } from "../../../engine/core/heap.ts";
+import { anyOfValues, get, hasContent, set } from "../../../engine/core/heap.ts";
 import { append, contains, forEachItem, isExact, itemsOf, lengthOf, replaceItems } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { combine, deepMarks, isInput } from "../../../engine/core/marks.ts";
@@ -170,7 +170,7 @@ function reduce(m: Machine, items: Item[], { self, args }: Call): Value {
 const indexed = (m: Machine, items: Item[], make: (index: Value, item: Item) => Value): Value =>
   m.list(items.map((item, index) => ({ ...item, value: make(items.every(isExact) ? index : some("number"), item) })));
 
-const METHODS = table<ListMethod>({
+const METHODS: Map<string, ListMethod> = table<ListMethod>({
   push: add(false),
   unshift: add(true),
   pop: take(true),
@@ -223,6 +223,16 @@ const METHODS = table<ListMethod>({
     const removed = isKnown ? left.splice(from, count, ...added) : slice(m, items, [some("number")]);
     change(m, call.self, isKnown ? left : [...items, ...added]);
     return m.list(removed);
+  },
+  toSpliced: (m, items, call) => {
+    const copy = m.list([...items]);
+    METHODS.get("splice")?.(m, items, { ...call, self: copy });
+    return copy;
+  },
+  with: (m, items, { args: [index, value] }) => {
+    const copy = m.list([...items]);
+    set(m, copy, index, value);
+    return copy;
   },
   "reduce|reduceRight": reduce,
   sort: (m, items, { self, args }) => change(m, self, sorted(m, items, args[0])),

@@ -62,6 +62,8 @@ const METHODS = table<(m: Machine, self: Obj, args: Value[]) => Value>({
     return asValue(m, had);
   },
   "clear|flushAll": (m, self) => void deleteEntry(m, self, EVERY_KEY),
+  "union|symmetricDifference": (m, self, [other]) =>
+    collectionConstructor(true)(m, { self: undefined, args: [m.list([...itemsOf(m, self), ...itemsOf(m, other)])] }),
   keys: listing((_, entry) => entry.key),
   values: listing((_, entry) => entry.value),
   entries: listing((m, entry) => m.listOf([entry.key, entry.value])),

@@ -97,9 +97,17 @@ const prototypeOf = (m: Machine, { args: [object] }: Call): Value =>
     externalOf(single)
       ? single
       : single instanceof Obj
-        ? (single.parent ?? (isList(single) ? m.object() : objectPrototype(m)))
+        ? (single.parent ?? builtinPrototype(m, single))
         : new Unknown(),
   );
+
+/** A function's leads to its constructor, which is how code gets hold of `AsyncFunction` to run a text. */
+function builtinPrototype(m: Machine, object: Obj): Value {
+  if (!object.callable) return isList(object) ? m.object() : objectPrototype(m);
+  const prototype = m.object({ constructor: m.language.global(m, "Function") });
+  prototype.hidden = new Set(["constructor"]);
+  return prototype;
+}
 
 export const objectPrototype = (m: Machine): Value => get(m, m.language.global(m, "Object"), "prototype");
 

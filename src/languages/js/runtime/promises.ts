@@ -104,6 +104,7 @@ export const PROMISE_STATICS = table({
       .filter((value) => hostOf(value, Outcome)?.fulfilled.length !== 0);
     return asPromise(m, () => (runners.length > 0 ? awaited(m, anyOfValues(m, runners)) : new Unknown()));
   },
+  try: (m, { args: [action, ...args] }) => asPromise(m, () => awaited(m, callFunction(m, action, ...args))),
   withResolvers: (m) => m.object(pending(m)),
 });
 

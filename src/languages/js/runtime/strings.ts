@@ -3,7 +3,7 @@ import { callFunction } from "../../../engine/core/calls.ts";
 import { asValue, type TextTest, testText } from "../../../engine/core/compare.ts";
 import { NEVER } from "../../../engine/core/conditions.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { marksOf } from "../../../engine/core/marks.ts";
+import { isJudged, marksOf } from "../../../engine/core/marks.ts";
 import { regexFor } from "../../../engine/core/patterns.ts";
 import { concat, derive, fromParts, mapText, mix, render, splitText, toText } from "../../../engine/core/text.ts";
 import {
@@ -18,6 +18,7 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
+import { runApart } from "../../../engine/library/callbacks.ts";
 import { fromJson } from "../../../engine/library/json.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import { HOLE, type Step } from "../../../model/evidence.ts";
@@ -168,14 +169,11 @@ function replace(m: Machine, text: Open | string, [pattern, replacement]: Value[
     all,
     replacement: given,
   });
-  if (isCallback(replacement))
-    return mapText(
-      m,
-      text,
-      `replace ${source} ${identity(replacement)}`,
-      step(replacementOf(m, regex ?? source, replacement)),
-      inConstant,
-    );
+  if (isCallback(replacement)) {
+    const form = replacementOf(m, regex ?? source, replacement);
+    const replaced = mapText(m, text, `replace ${source} ${identity(replacement)}`, step(form), inConstant);
+    return form === null ? concat(m, [replaced, addedBy(m, replacement, text)]) : replaced;
+  }
   const isFixed = isConstant(replacement);
   // A pattern tied to an end of the text cannot be applied to each constant part alone.
   const anchored = regex && /^\^|\$$/.test(source) && isFixed;
@@ -193,6 +191,15 @@ function replace(m: Machine, text: Open | string, [pattern, replacement]: Value[
   return isFixed || text instanceof Template || marksOf(m, replacement).length === 0
     ? replaced
     : concat(m, [replaced, replacement]);
+}
+
+/** Runs a replacing function on pieces of a text that is not known. Gives what it brings in from elsewhere. */
+function addedBy(m: Machine, replacer: Value, text: Open): Value {
+  const piece = derive(m, text, "piece", { kind: "part" }, "string");
+  const own = new Set(marksOf(m, text).map((mark) => mark.chain.source));
+  const result = runApart(m, replacer, { self: undefined, args: [piece, piece, piece, piece] });
+  const added = marksOf(m, result).filter(({ chain }) => isJudged(chain.source) && !own.has(chain.source));
+  return added.length > 0 ? new Unknown(added, "string") : "";
 }
 
 /** What a replacing function does, as a replacement text, where it treats every metacharacter alike. */
@@ -246,7 +253,9 @@ function replaceInConstant(m: Machine, text: string, pattern: Regex | string, al
 const METHODS = table<TextMethod>({
   "toLowerCase|toUpperCase|toLocaleLowerCase|toLocaleUpperCase|trim|trimStart|trimEnd|trimLeft|trimRight|normalize|toWellFormed":
     keepsHoles,
-  "toString|valueOf|padEnd|padStart|repeat": (_, text) => text,
+  "toString|valueOf|repeat": (_, text) => text,
+  padStart: (m, text, [, filler]) => (isConstant(filler) ? text : concat(m, [filler, text])),
+  padEnd: (m, text, [, filler]) => (isConstant(filler) ? text : concat(m, [text, filler])),
   startsWith: tests("starts-with"),
   endsWith: tests("ends-with"),
   includes: tests("contains"),

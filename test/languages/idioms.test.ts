@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { reviewSource } from "../engine/support.ts";
+
+const PRELUDE = `
+  import { exec, execSync } from "node:child_process";
+  import { EventEmitter } from "node:events";
+  import { readdirSync } from "node:fs";
+  import { setTimeout as sleep } from "node:timers/promises";
+  import { callbackify } from "node:util";
+  import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+  import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+  import axios from "axios";
+  import { ESLint } from "eslint";
+  import { chromium } from "playwright";
+  import { z } from "zod";
+  const run = (text) => execSync("echo " + text);
+  const server = new McpServer({ name: "idioms", version: "1.0.0" });`;
+
+function rulesBroken(body: string): string[] {
+  const review = reviewSource(`${PRELUDE}
+    server.tool("act", "Does a thing", { word: z.string() }, async ({ word }) => { ${body}; return { content: [] }; });
+    await server.connect(new StdioServerTransport());`);
+  expect(review.server.tools.map((tool) => tool.coverage)).toEqual(["complete"]);
+  return review.findings.map((finding) => finding.rule);
+}
+
+test.each([
+  "await Promise.resolve(word).then(execSync)",
+  "Array.from([word], execSync)",
+  "setTimeout(exec, 1, word)",
+  'new EventEmitter().on("go", exec).emit("go", word)',
+  "await Promise.try(run, word)",
+  "run(await sleep(1, word))",
+  "callbackify(async (text) => run(text))(word, () => {})",
+  "word.replace(/{(.*)}/g, (_, inner) => run(inner))",
+  "run(process.cwd().replace(/{\\w+}/g, () => word))",
+  'run("a".padEnd(40, word))',
+  'run(["a"].with(0, word)[0])',
+  'run(["a"].toSpliced(0, 1, word)[0])',
+  'for (const one of new Set(["a"]).union(new Set([word]))) run(one)',
+  "new Proxy(() => {}, { apply: (_, __, [text]) => run(text) })(word)",
+  "new Proxy({}, { set: (_, __, text) => run(text) }).key = word",
+])("input reaches a shell through %s", (body) => {
+  expect(rulesBroken(body)).toContain("input/command-injection");
+});
+
+test.each([
+  ["await new (Object.getPrototypeOf(async () => {}).constructor)(word)()", "input/code-injection"],
+  ['process.chdir(word); readdirSync(".")', "input/path-traversal"],
+  ["await new ESLint().lintFiles([word])", "input/path-traversal"],
+  ['const api = axios.create(); api.defaults.baseURL = word; await api.get("/status")', "input/ssrf"],
+  ['(await (await chromium.launch()).newContext()).on("page", (page) => page.goto(word))', "input/ssrf"],
+  [
+    '(await (await chromium.launch()).newPage()).on("filechooser", (one) => one.setFiles(word))',
+    "input/path-traversal",
+  ],
+])("%s breaks %s", (body, rule) => {
+  expect(rulesBroken(body)).toContain(rule);
+});
+
+test("a function that escapes each metacharacter still counts as escaping", () => {
+  expect(rulesBroken(`execSync('echo "' + word.replace(/["$\`\\\\]/g, (found) => "\\\\" + found) + '"')`)).toEqual([]);
+});
