@@ -5,10 +5,16 @@ export function listed(items: string[], limit = 3, joint = "and"): string {
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${joint} ${shown.at(-1)}`;
 }
 
-/** Opens a sentence. A setting that is neither a variable nor a flag is a word on the command line. */
+/** Opens a sentence. A setting is a variable, a flag, a word on the command line, or a phrase such as "the entry point x.js". */
 export function withSettings(settings: string[]): string {
-  const names = settings.map((name) => (/^[a-z]/.test(name) ? `the argument \`${name}\`` : name.replace(/=$/, "")));
-  return `With ${listed(names)}${settings.some((name) => /^[a-z]/.test(name)) ? "" : " set"}`;
+  const isWord = (name = "") => /^[a-z][\w-]*$/.test(name);
+  const names = settings.flatMap((name, index) => {
+    const next = settings[index + 1];
+    if (name.startsWith("-")) return `${name.replace(/=$/, "")}${isWord(next) ? ` ${next}` : ""}`;
+    if (!isWord(name)) return name;
+    return settings[index - 1]?.startsWith("-") ? [] : `the argument \`${name}\``;
+  });
+  return `With ${listed(names)}${names.some((name) => name.includes(" ")) ? "" : " set"}`;
 }
 
 export function counted(count: number, noun: string): string {

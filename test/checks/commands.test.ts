@@ -60,7 +60,7 @@ describe("a shell", () => {
       { cases: [[unrecognised("isLong")], [not(unrecognised("isLong"))]] },
       INJECTED,
     ],
-    ["simplified conditions", { approximate: true }, "high? command-injection"],
+    ["simplified conditions", { approximate: true }, "high?? command-injection"],
     ["quoted, but positional", { before: "git log '", steps: [singleQuoter] }, OPTION],
     ["quoted after --", { before: "git log -- '", steps: [singleQuoter] }, ""],
     ["safe characters with a space", { before: "git log -n ", cases: [[matching(/^[\w =-]+$/)]] }, OPTION],

@@ -115,3 +115,47 @@ test("a broken shared validator is one finding that shows the check", () => {
   expect(findings).toMatchObject([{ tools: ["a", "b"], message: expect.stringContaining("no separator") }]);
   expect(findings[0]?.trace.map(({ line }) => line)).toEqual([2, 7, 20, 30]);
 });
+
+const missing = not(is("exists", [resolve]));
+const lexical = startsWith(ROOT, [resolve]);
+const existing = flow({ parameter: "path", steps: real, cases: [[lexical, startsWith(ROOT, real)]] });
+const writing = (...flows: Flow[]) => brief(review([tool([effect("file", flows, { action: "write" })])]).findings);
+
+test("the ways of one validator are judged together", () => {
+  const fresh = flow(whole([lexical, missing]));
+  const walked = { ...fresh, steps: [resolve, step("path-relative"), split("/"), join] };
+  expect(writing(existing, fresh)).toBe("medium? path-traversal");
+  expect(writing(existing, walked)).toBe("");
+  expect(writing(walked)).toBe(FLAW);
+});
+
+test("a real path that does not exist was not refused", () => {
+  const fresh = flow(whole([lexical, missing, not(startsWith(ROOT, real)), startsWith(ROOT, parent)]));
+  expect(writing(existing, fresh)).toBe("low path-traversal");
+});
+
+test("expanding ~ does not hide the test that follows", () => {
+  const steps = [step("part"), join, ...real];
+  expect(writing(flow({ parameter: "path", steps, cases: [[startsWith(ROOT, steps)]] }))).toBe("");
+});
+
+test("dropped tests are made up for only by the same validator", () => {
+  const through = (line: number) => [2, line, 10].map((place) => ({ ...at(place), note: "" }));
+  const second = (line: number) => flow({ parameter: "id", steps: real, approximate: true, trace: through(line) });
+  expect(writing({ ...existing, trace: through(7) }, second(7))).toBe("");
+  expect(writing({ ...existing, trace: through(7) }, second(8))).toBe("high?? path-traversal");
+});
+
+test("a root that the caller names claims no limit", () => {
+  expect(writing(flow(whole([startsWith(HOLE, [resolve], [{ kind: "input", name: "root" }])])))).toBe(OPEN);
+});
+
+test("links refused part by part are no way out", () => {
+  expect(writing(flow(whole([lexical, not(is("is-link", [split("/"), join]))])))).toBe("");
+});
+
+test("reading one fixed name in the caller's folder is slight", () => {
+  const arriving = { parameter: "projectPath", after: "/package.json" };
+  expect(judged("file", arriving, { action: "read" })).toBe("low path-traversal advertised");
+  expect(judged("file", arriving, { action: "write" })).toBe(OPEN);
+});

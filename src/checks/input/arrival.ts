@@ -45,6 +45,24 @@ function subjectOf({ handler, flow }: Arrival): string {
     : `${name} of ${handler.name}`;
 }
 
+/**
+ * The engine dropped a test of the value. If no other was seen, that one may be the guard, so an accusation is only a doubt.
+ * Where it names the dropped tests, only one that could have made the value safe counts.
+ */
+function afterSimplifying(
+  sure: Confidence,
+  flow: Flow & { dropped?: Fact[] },
+  judge: Judge,
+  unguarded: boolean,
+): Confidence {
+  if (!flow.approximate) return sure;
+  if (!flow.dropped?.length) return unguarded ? "low" : lowered(sure);
+  const outcomes = flow.dropped.flatMap((fact) => [fact, { ...fact, holds: !fact.holds }]);
+  const mayHold = outcomes.some((fact) => fact.test.kind !== "empty" && judge([fact]).kind === "effective");
+  // Several tests can add up to what none does alone.
+  return mayHold ? "low" : leastSure(sure, "medium");
+}
+
 function observe(
   arrival: Arrival,
   hazard: Hazard,
@@ -76,15 +94,20 @@ function observe(
   ];
   // A broken check is the cause wherever it is used. With none, an argument is one cause however many calls it reaches.
   const broken = kind === "flawed" ? judgement.checks.map(({ location }) => `${placeOf(location)} ${how}`) : [];
-  const links = broken.length ? broken : [placeOf(effect.location), `${owner.name} ${flow.parameter}`];
-  const sentence = `${lead}${ending ?? `, so ${hazard.allows}`}.`;
+  const arriving = [placeOf(effect.location), `${owner.name} ${flow.parameter}`];
+  // Each way in which a path check fails needs its own repair. Any other failure is mended at the call.
+  const links = broken.length && effect.kind === "file" ? broken : [...broken, ...arriving];
+  const confidence =
+    kind === "unrecognised" ? "low" : afterSimplifying(sure, flow, hazard.judge, kind === "absent" && !advertised);
+  const doubt = flow.approximate && confidence === "low" ? "; unless a check that was not followed holds," : ", so";
+  const sentence = `${lead}${ending ?? `${doubt} ${hazard.allows}`}.`;
   return {
     cause: hazard.cause ?? (links[0] as string),
     links: hazard.cause ? undefined : links,
     storedBy: flow.storedBy,
     identity: hazard.cause ?? `${handler.name} ${flow.parameter} ${effect.api}`,
     severity: advertised ? (hazard.advertised as Severity) : flaw,
-    confidence: kind === "unrecognised" ? "low" : flow.approximate ? lowered(sure) : sure,
+    confidence,
     advertised,
     handlers: [handler, owner],
     parameter: flow.parameter,

@@ -1,33 +1,23 @@
 import { HOLE } from "../../model/evidence.ts";
-import type { Handler } from "../../model/server-map.ts";
+import type { Flow } from "../../model/server-map.ts";
 import { defineCheck, placeOf } from "../check.ts";
 import { claimsConfinement, offers, parameterOffers, parameterText } from "../claims.ts";
 import { onlyInspects } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
-import { hasStep, judgeWays, waysOf, worstOf } from "../judges/judgement.ts";
+import { judgeWays, waysOf, worstOf } from "../judges/judgement.ts";
 import { pathJudge, takesAbsolutePaths } from "../judges/path.ts";
-import { perObject } from "../memo.ts";
 import { spaced } from "../wording.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
+import { passedSoundValidator } from "./shared-validator.ts";
 
-const NO_CLAIMS = { confinement: false, absolute: false, resolvesAgain: true };
+const NO_CLAIMS = { confinement: false, absolute: false };
 
-const resolvesAgain = perObject(
-  ({ effects }: Handler) =>
-    new Set(
-      effects
-        .filter(({ api }) => /realpath|EvalSymlinks|\.resolve$/i.test(api))
-        .map(({ location }) => placeOf(location)),
-    ).size > 1,
-);
-
-/** Links are resolved in order to test the result, so that test is likely among those the engine had to drop. */
-function lostItsTests({ effect, flow }: Arrival): boolean {
-  return (
-    flow.approximate &&
-    flow.cases.some((facts) => !facts.length) &&
-    effect.flows.some(({ parameter, steps }) => parameter === flow.parameter && hasStep(steps, "path-real"))
-  );
+/** What the text after the value leaves of "any file". */
+function reachOf({ after }: Flow): { files: string; fixedName: boolean } {
+  const name = /\/([^/\uFFFC]+)$/.exec(after.slice(-200))?.[1];
+  if (name) return { files: `\`${name}\` in any folder`, fixedName: true };
+  const extension = /\.\w{1,8}$/.exec(after.slice(-10))?.[0];
+  return { files: `any ${extension ? `\`${extension}\` ` : ""}file within the server's reach`, fixedName: false };
 }
 
 /** The caller chooses the folder as well, or may give this same argument as an absolute path, so `..` gains nothing. */
@@ -40,7 +30,9 @@ function isOpenAnyway({ handler, owner, effect, flow }: Arrival): boolean {
         (whole) =>
           whole !== flow &&
           whole.role === "text" &&
-          (whole.parameter === flow.parameter ? other.api === effect.api : other === effect) &&
+          (whole.parameter === flow.parameter
+            ? other.api === effect.api
+            : placeOf(other.location) === placeOf(effect.location)) &&
           takesAbsolutePaths(whole) &&
           parameterOffers(owner, whole.parameter, "path") &&
           worstOf(judgeWays(whole.cases, pathJudge(other, whole, NO_CLAIMS)).map(({ judgement }) => judgement)).kind ===
@@ -50,15 +42,16 @@ function isOpenAnyway({ handler, owner, effect, flow }: Arrival): boolean {
 }
 
 function hazardOf(arrival: Arrival): Hazard | null {
-  const { server, handler, owner, effect, flow } = arrival;
+  const { server, owner, effect, flow } = arrival;
   const isFolder = flow.role === "directory";
   if (!isFolder && (effect.kind !== "file" || flow.role !== "text" || onlyInspects(effect))) return null;
 
   const text = parameterText(owner, flow.parameter);
   const confinement = claimsConfinement(server, owner, flow.parameter);
   const absolute = /\b(absolute|full) (\w+ )?path/i.test(text);
-  const judge = pathJudge(effect, flow, { confinement, absolute, resolvesAgain: resolvesAgain(handler) });
+  const judge = pathJudge(effect, flow, { confinement, absolute });
   if (waysOf(flow.cases).every((facts) => judge(facts).kind === "effective")) return null;
+  if (passedSoundValidator(arrival)) return null;
 
   const whole = takesAbsolutePaths(flow);
   // `resolve(root, id)` takes absolute paths too, but only a parameter that is called a path invites them.
@@ -72,7 +65,10 @@ function hazardOf(arrival: Arrival): Hazard | null {
   const open = !claimed && ((whole && invited) || isOpenAnyway(arrival));
 
   const verb = { read: "read", write: "written", delete: "deleted" }[effect.action ?? "read"];
-  const reach = isFolder ? "a program can be run in any folder" : `any file within the server's reach can be ${verb}`;
+  const { files, fixedName } = reachOf(flow);
+  const reach = isFolder ? "a program can be run in any folder" : `${files} can be ${verb}`;
+  // Looking for one well-known file in a folder that the caller names gives little away.
+  const capability = fixedName && verb === "read" ? "low" : "medium";
   return {
     judge,
     arrives: isFolder
@@ -80,8 +76,8 @@ function hazardOf(arrival: Arrival): Hazard | null {
       : `${whole ? "is" : "is joined into"} the path of a file that is ${verb}`,
     allows: `${whole ? "" : "with `../` "}${reach}${claimed ? ", although the server says that it stays in a folder" : ""}`,
     severity: isFolder ? "medium" : "high",
-    advertised: open ? "medium" : undefined,
-    confidence: lostItsTests(arrival) ? "low" : whole && !rooted && !open && !invited ? "medium" : "high",
+    advertised: open ? capability : undefined,
+    confidence: whole ? (rooted || open || invited ? "high" : "medium") : open ? "medium" : "high",
     fix: fixFor(server, "path", flow.parameter),
   };
 }

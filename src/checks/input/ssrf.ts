@@ -17,6 +17,12 @@ function hazardOf({ server, owner, effect, flow }: Arrival): Hazard | null {
       ? offers(owner, flow.parameter, "url")
       : wholeHost && parameterOffers(owner, flow.parameter, "url");
   const credentials = effect.variables.filter(namesCredential);
+  // With no test of the host on any way, nothing can be deciding whether to attach it.
+  const leaksCredential =
+    effect.kind === "http" &&
+    credentials.length > 0 &&
+    !flow.approximate &&
+    flow.cases.every((facts) => facts.every(({ test }) => test.kind === "empty"));
   const request = effect.kind === "navigate" ? "a page that a browser opens" : "a request";
   const part = {
     whole: "is the URL",
@@ -30,7 +36,7 @@ function hazardOf({ server, owner, effect, flow }: Arrival): Hazard | null {
     // The base is not known, and a slash at its end would close the host.
     severity: place === "after-base" ? "medium" : "high",
     confidence: place === "after-base" ? "low" : "high",
-    advertised: open ? "medium" : undefined,
+    advertised: open ? (leaksCredential ? "high" : "medium") : undefined,
     fix: fixFor(server, "host", place === "whole" ? flow.parameter : "url"),
   };
 }

@@ -38,13 +38,15 @@ function keepsNameOnly(steps: Step[]): boolean {
 
 const isMissing = ({ test, holds, steps }: Fact) => test.kind === "exists" && !holds && !hasStep(steps, "path-parent");
 
+/** The test of a loop over the parts of a path. */
+const refusesLinkedFolders = ({ test, holds, steps }: Fact) =>
+  test.kind === "is-link" && !holds && hasStep(steps, "split", "first");
+
 export interface PathClaims {
   /** The server says that it stays in a folder. */
   confinement: boolean;
   /** The parameter asks for an absolute path. */
   absolute: boolean;
-  /** The tool resolves links in more than one place, so it can do so for the folders above a new file. */
-  resolvesAgain: boolean;
 }
 
 export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge {
@@ -66,10 +68,11 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
   });
   const { byRealPath, rebuilt } = validatedParameters(effect);
   const resolvesElsewhere = byRealPath.has(flow.parameter);
-  const walks = claims.resolvesAgain && rebuilt.has(flow.parameter);
+  const walks = rebuilt.has(flow.parameter);
   const reads = effect.action === "read";
 
   function linksUnresolved(facts: Fact[], checks: Fact[], claimed: boolean): Judgement {
+    if (flow.cases.some((way) => way.some(refusesLinkedFolders))) return EFFECTIVE;
     if (effect.traits.includes("no-follow") || facts.some(({ test, holds }) => test.kind === "is-link" && !holds)) {
       return flawed(
         "a link is refused as the last part of the path, but a linked folder on the way leads outside",
@@ -87,7 +90,9 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
           });
     }
     const when = hasStep(steps, "path-real") ? "links are resolved only after the test" : "links are not resolved";
-    return flawed(`${when}, so a link inside the folder leads outside it`, checks, claimed ? {} : { limit: "low" });
+    // An empty folder made in the wrong place holds nothing; the file that follows it is judged by itself.
+    const weighty = claimed && !/mkdir|makedirs|ensureDir/i.test(effect.api);
+    return flawed(`${when}, so a link inside the folder leads outside it`, checks, weighty ? {} : { limit: "low" });
   }
 
   function byRootTests(facts: Fact[], tests: RootTest[]): Judgement {
@@ -96,7 +101,8 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
     const checks = passed.map(({ fact }) => fact);
     const ofRealPath = passed.filter(({ real }) => real === "path");
     const refusal = tests.find(({ inside, real }) => !inside && real === "path");
-    if (refusal && !ofRealPath.length) {
+    // A path that has no real path cannot have had it refused; the engine does not know which error was caught.
+    if (refusal && !ofRealPath.length && !facts.some(isMissing)) {
       return flawed(
         "the refusal of its real path is caught and ignored, so a link inside the folder leads outside it",
         [...checks, refusal.fact],

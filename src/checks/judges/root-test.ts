@@ -27,6 +27,13 @@ const shapeOf = perObject((steps: Step[]) => {
   };
 });
 
+/** A root that the caller names limits nothing, and claims to limit nothing. */
+function isCallersFolder(fact: Fact): boolean {
+  const operand = operandOf(fact);
+  const callers = !!operand?.origins.length && operand.origins.every(({ kind }) => kind === "input");
+  return callers && /^\uFFFC\/?$/.test(operand.text);
+}
+
 export function rootTestOf(fact: Fact): RootTest | null {
   const { test, holds, steps } = fact;
   if (test.kind === "exists" || test.kind === "is-absolute") return null;
@@ -47,6 +54,7 @@ export function rootTestOf(fact: Fact): RootTest | null {
     return seesClimb && text.startsWith("..") ? found(!holds) : null;
   }
   if (piece || !/^(\uFFFC|\/.|[A-Za-z]:.)/.test(text)) return null;
+  if (isCallersFolder(fact)) return null;
   if (test.kind === "equals") return holds ? { fact, inside: true, separator: true, normalised, real } : null;
   if (test.kind !== "starts-with" && test.kind !== "contains") return null;
   const separator = test.kind === "starts-with" && (text.endsWith("/") || text.endsWith("\\"));

@@ -49,7 +49,8 @@ function breachOf(tool: Handler, effect: Effect): Breach[] {
         (steering.length > 0 || namesFixedFile(effect)) &&
         !tool.effects.some((other) => other.action === "write"));
     if (!placed || /mkdir|mkdtemp/i.test(effect.api)) return [];
-  } else if (effect.kind === "sql" && !effect.flows.length) {
+  } else if ((effect.kind === "sql" || effect.kind === "service") && !effect.flows.length) {
+    // With nothing of the caller's in it, a change to a store is most often upkeep, such as expiring an entry.
     return [];
   }
   const texts = [

@@ -77,11 +77,20 @@ export function notCheckedOf(server: ServerMap, passedIn: NotChecked[]): NotChec
   const unanalysed = handlers.filter(isUnanalysed);
   const overBudget = unanalysed.filter((handler) => handler.gaps.some((gap) => gap.kind === "budget"));
   const notFound = unanalysed.filter((handler) => !overBudget.includes(handler));
+  const defaultsOnly = handlers.filter((handler) => handler.gaps.some((gap) => gap.kind === "settings"));
   const unbound = server.transports.filter((transport) => transport.kind !== "stdio" && !transport.listener);
   const notes = [
     ...server.blindSpots,
     ...(notFound.length ? [{ what: `The code of ${names(notFound)}`, why: "no handler was found" }] : []),
     ...(overBudget.length ? [{ what: `The code of ${names(overBudget)}`, why: "the analysis ran out of steps" }] : []),
+    ...(defaultsOnly.length
+      ? [
+          {
+            what: `What ${names(defaultsOnly)} may do under other settings`,
+            why: "only the defaults were followed to the end",
+          },
+        ]
+      : []),
     ...gapNotes(handlers),
     ...libraryNotes(handlers),
     ...unbound.map(({ kind }) => ({

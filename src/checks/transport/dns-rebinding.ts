@@ -20,8 +20,11 @@ export default defineCheck({
         flawed: `has a check that fails (${rebinding.how}), so`,
         unrecognised: `has a check that could not be read (${rebinding.how}); unless that holds,`,
       }[rebinding.kind];
+      const about = aboutListener(exposure, credential.kind === "unrecognised" ? [rebinding, credential] : [rebinding]);
       yield {
-        ...aboutListener(exposure, credential.kind === "unrecognised" ? [rebinding, credential] : [rebinding]),
+        ...about,
+        // A token that is demanded and not verified is mostly passed on to a service, and a page has none that works there.
+        confidence: credential.kind === "flawed" ? "low" : about.confidence,
         // Off loopback, the missing credential is already the high finding.
         severity: scope === "loopback" && credential.kind !== "flawed" ? "high" : "medium",
         message: `${subject} ${fault} a web page that the user opens can call every tool.`,

@@ -58,7 +58,10 @@ export function exposuresOf(server: ServerMap): Exposure[] {
   });
 }
 
-function confidenceOf({ reaches, unknownMiddleware }: Listener, judgements: Judgement[]): Confidence {
+function confidenceOf({ listener, transports }: Exposure, judgements: Judgement[]): Confidence {
+  const { reaches, unknownMiddleware } = listener;
+  // No MCP transport was seen behind it, so it may serve only a health check.
+  if (reaches === "unknown" && transports.every(({ kind }) => kind === "http")) return "low";
   if (judgements.some(({ kind }) => kind === "unrecognised") || unknownMiddleware.some((name) => GUARD_LIKE.test(name)))
     return "low";
   const followed = reaches === "unknown" ? "medium" : "high";
@@ -67,9 +70,10 @@ function confidenceOf({ reaches, unknownMiddleware }: Listener, judgements: Judg
 
 /** The parts of an observation that every transport rule fills in alike. `judgements` are those that it rests on. */
 export function aboutListener(
-  { listener, transports }: Exposure,
+  exposure: Exposure,
   judgements: Judgement[],
 ): Omit<Observation, "severity" | "message" | "fix"> {
+  const { listener, transports } = exposure;
   const checks = judgements.flatMap(({ kind, checks }) =>
     checks.map(({ location }) => ({
       ...location,
@@ -79,7 +83,7 @@ export function aboutListener(
   return {
     cause: placeOf(listener.location),
     identity: `${transports[0]?.kind} ${listener.reaches === "side-channel"}`,
-    confidence: confidenceOf(listener, judgements),
+    confidence: confidenceOf(exposure, judgements),
     handlers: [],
     location: listener.location,
     trace: [
