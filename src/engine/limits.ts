@@ -9,11 +9,11 @@ export const LIMITS = {
   /** Each of those two, for the start-up with the settings unknown. */
   secondStartupSteps: 450_000,
   /** Steps for one handler. */
-  handlerSteps: 300_000,
+  handlerSteps: 200_000,
   /** Steps added for each further function where input picks which one runs. */
   stepsPerChoice: 20_000,
   /** Steps for all the handlers of one server together. */
-  serverSteps: 6_000_000,
+  serverSteps: 2_000_000,
   /** Steps for calling again, with the settings unknown, the tools that work under the defaults. */
   secondTrialSteps: 40_000,
   /** Entry points tried in one package. */

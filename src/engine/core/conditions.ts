@@ -130,10 +130,10 @@ export class Conditions<Meaning> {
     return this.#meanings[atom];
   }
 
-  atomsOf(cond: Cond): Set<number> {
+  atomsOf(conds: Cond | readonly Cond[]): Set<number> {
     const atoms = new Set<number>();
     this.#visit++;
-    this.#count(cond, Number.POSITIVE_INFINITY, atoms);
+    for (const cond of typeof conds === "number" ? [conds] : conds) this.#count(cond, Number.POSITIVE_INFINITY, atoms);
     return atoms;
   }
 

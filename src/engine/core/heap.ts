@@ -216,8 +216,17 @@ export function set(m: Machine, target: Value, key: Value, value: Value): void {
   else if (!(target instanceof Obj)) return;
   else if (target.items && (isIndex(key) || !isConstant(key)))
     setElement(m, target, isConstant(key) ? Number(key) : undefined, value);
+  else if (key instanceof Unknown && key.keyOf && isCopyOf(m, value, key.keyOf)) spreadUnknown(m, target, key.keyOf);
   else if (!isConstant(key)) putEntry(m, target, key, value);
   else setOnObject(m, target, String(key), value);
+}
+
+/** `copy[key] = value` for each entry of the input is a spread of it, which keeps its fields apart. */
+function isCopyOf(m: Machine, value: Value, owner: Unknown): boolean {
+  const any = owner.exactly?.child("[]");
+  return m
+    .options(value)
+    .some((option) => option.value instanceof Unknown && any !== undefined && option.value.exactly === any);
 }
 
 function setOnObject(m: Machine, object: Obj, key: string, value: Value): void {
@@ -285,6 +294,7 @@ export function propertiesOf(m: Machine, value: Value): Item[] {
 function propertiesOfSingle(m: Machine, value: Single): Item[] {
   if (value instanceof Unknown) {
     const key = value.exactly ? field(m, value, "{}") : derive(m, value, "{}", { kind: "part" }, "string");
+    if (key instanceof Unknown) key.keyOf = value;
     return [{ key, value: element(m, value), when: hasContent(m, value), many: true }];
   }
   if (!(value instanceof Obj)) return [];

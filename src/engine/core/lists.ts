@@ -261,7 +261,11 @@ export const EVERY_KEY = Symbol("every key");
 /** One unknown that stands for many can match any number of constants at once. */
 function isAmong(m: Machine, wanted: Value, held: Value, many: boolean | undefined): Cond {
   const isRun =
-    many && typeof wanted === "string" && held instanceof Unknown && !held.compare && !held.marks.some(isInput);
+    (many || (held instanceof Unknown && held.keyOf)) &&
+    typeof wanted === "string" &&
+    held instanceof Unknown &&
+    !held.compare &&
+    (held.keyOf || !held.marks.some(isInput));
   return isRun ? undecided(m, held, `has ${wanted}`) : equal(m, wanted, held);
 }
 

@@ -58,9 +58,10 @@ function recursesOnUnknown(m: Machine, def: FunctionDef, call: Call): boolean {
 /** Formatters, loggers and scanners are called again and again on what is not known. The last result stands for the rest. */
 function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
   const past = m.history.get(def);
+  const hurried = m.spent + m.steps > LIMITS.patientServerSteps;
   if (
     !past ||
-    past.count < LIMITS.quietCalls ||
+    (past.count < LIMITS.quietCalls && !hurried) ||
     past.losesInput ||
     past.effects.some((effect) => effect.flows.size > 0)
   )
@@ -70,7 +71,6 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
     if (past.result === undefined && LOGGING.test(def.name)) return undefined;
     if (inHandler && past.count > LIMITS.entries && MAKES_ERROR.test(def.name)) return past.result;
   }
-  const hurried = m.spent + m.steps > LIMITS.patientServerSteps;
   const onlyComputes = !past.stirs && past.result !== undefined && past.effects.length === 0;
   // A function made inside the handler may hold input that its arguments do not show.
   if (!inHandler || home.epoch !== 0 || !(hurried || onlyComputes)) return MISSING;

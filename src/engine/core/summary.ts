@@ -24,6 +24,7 @@ export function shrink(m: Machine, base: Cond, conds: Cond[], allowed: number): 
   const given = logic.atomsOf(base);
   let current = conds;
   for (const [stage, keeps] of STAGES.entries()) {
+    if (stage === 0 && m.settings.atoms.size === 0) continue;
     const drops = (atom: number, meaning: Meaning | undefined): boolean => {
       if (given.has(atom) || keeps(meaning)) return false;
       noteForgotten(m, meaning);
@@ -53,9 +54,8 @@ function noteForgotten(m: Machine, meaning: Meaning | undefined): void {
 }
 
 export function noteApproximations(m: Machine): void {
-  const conds = new Set(m.logic.approximated.splice(0));
-  for (const cond of m.run.effects.size > 0 ? conds : [])
-    for (const atom of m.logic.atomsOf(cond)) noteForgotten(m, m.logic.meaningOf(atom));
+  const conds = m.logic.approximated.splice(0);
+  if (m.run.effects.size > 0) for (const atom of m.logic.atomsOf(conds)) noteForgotten(m, m.logic.meaningOf(atom));
 }
 
 /** Call after call, or round after round, each adding little, can still add up. */

@@ -37,6 +37,8 @@ export class Unknown extends Open {
   /** A path that is known to start at the root. */
   absolute = false;
   lengthOf: Value = undefined;
+  /** Set where this stands for every key of that unknown object. */
+  keyOf: Unknown | undefined = undefined;
   /** For the result of an undescribed call: once awaited it is an answer from outside, with no marks of input. */
   whenAwaited: Unknown | undefined = undefined;
   /** For a search's result: the condition that it found something, and that it did so at the start. */

@@ -28,7 +28,7 @@ function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = []): 
   const floor = offer.pinned ? m.logic.and(open, m.settings.nearestDefault(m, open).only) || open : open;
   const run = new Run("handler");
   m.journal.begin();
-  if (m.spent > LIMITS.serverSteps)
+  if (m.spent > (m.settings.mode === "unknown" && offer.pinned ? LIMITS.serverSteps / 2 : LIMITS.serverSteps))
     run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };
   else {
     bounded(m, run, floor, LIMITS.handlerSteps, () => {
@@ -122,7 +122,7 @@ export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, opti
         for (const writer of chosen) donors.add(writer.trial);
       }
     }
-    if (donors.size === 0 || trial.run.stopped) return trial;
+    if (donors.size === 0 || trial.run.stopped || (m.spent > LIMITS.serverSteps / 2 && works(trial))) return trial;
     const shared = tryOut(m, trial.offer, serving, [...donors].slice(0, LIMITS.stateDonors));
     return shared.run.stopped ? trial : shared;
   });

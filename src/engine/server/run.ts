@@ -85,7 +85,8 @@ export class Run {
     (globalThis as any).__dbg?.(m, "THROW"); // DBG
     if (this.phase === "startup" && m.pc !== NEVER) this.refusal = m.site();
     if (this.phase !== "handler" || m.pc === NEVER) return;
-    this.threw = m.logic.or(this.threw, m.pc);
+    // Once it has done something, it no longer matters whether every path fails.
+    if (this.effects.size === 0) this.threw = m.logic.or(this.threw, m.pc);
     this.firstThrow ??= m.site();
   }
 
