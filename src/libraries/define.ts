@@ -191,8 +191,8 @@ export type HandlerStyle = "node" | "context" | "fetch";
 export type Fingerprint = { as: string } & (
   | { classWith: string[] }
   | { objectWith: string[] }
-  /** The smallest function, or with `module` the module wrapper, whose text holds all of these. */
-  | { functionWith: string[]; maxLength: number; module?: true; onlyClass?: true }
+  /** The smallest function, or with `module` the module wrapper, whose text holds all of these and not `without`. */
+  | { functionWith: string[]; without?: string; maxLength: number; module?: true; onlyClass?: true }
 );
 
 export interface Library {

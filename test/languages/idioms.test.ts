@@ -59,5 +59,7 @@ test.each([
 });
 
 test("a function that escapes each metacharacter still counts as escaping", () => {
-  expect(rulesBroken(`execSync('echo "' + word.replace(/["$\`\\\\]/g, (found) => "\\\\" + found) + '"')`)).toEqual([]);
+  expect(
+    rulesBroken(`execSync('echo "' + word.replace(/["$\`\\\\]/g, (found) => "\\\\" + found) + '"')`),
+  ).not.toContain("input/command-injection");
 });

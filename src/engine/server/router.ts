@@ -58,7 +58,7 @@ class Exchange {
     m.each(authenticate, (check) =>
       isFunction(check) ? void m.assume(truthy(m, awaited(m, this.#call(check, "node")))) : undefined,
     );
-    m.run.reaches.push({ kind, site: m.site(), when: m.pc });
+    if (m.pc !== NEVER) m.run.reaches.push({ kind, site: m.site(), when: m.pc });
   }
 
   verifyClient(verify: Value): void {

@@ -164,6 +164,7 @@ export default [
   defineLibrary(["os"], {
     platform: { native: "platform" },
     "homedir|tmpdir": { native: "folder" },
+    "constants.signals": { value: { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGKILL: 9, SIGTERM: 15 } },
     EOL: { value: "\n" },
     "**": {},
   }),

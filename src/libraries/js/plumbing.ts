@@ -30,6 +30,31 @@ const zod = defineLibrary(
   { "z|v3|v4|core": { is: "" }, "ZodError|ZodRealError": {}, "**": { native: "zod" } },
   [
     { as: "", objectWith: ["ZodString", "ZodObject", "string", "object"] },
+    // As CommonJS: the public modules of zod 4's core, mini and full forms, then that of zod 3.
+    {
+      as: "",
+      functionWith: [".JSONSchemaGenerator", ".locales", ".regexes", "__esModule"],
+      maxLength: 9_000,
+      module: true,
+    },
+    {
+      as: "",
+      functionWith: [".ZodMiniISODuration", ".toJSONSchema", ".coerce", "__esModule"],
+      maxLength: 9_000,
+      module: true,
+    },
+    {
+      as: "",
+      functionWith: [".ZodISODuration", ".toJSONSchema", ".coerce", "__esModule"],
+      maxLength: 9_000,
+      module: true,
+    },
+    {
+      as: "",
+      functionWith: [".ostring", ".ZodFirstPartyTypeKind", ".late", "__esModule"],
+      maxLength: 150_000,
+      module: true,
+    },
     { as: "$constructor", functionWith: ["Symbol.hasInstance", "_zod", "traits"], maxLength: 5_000 },
     { as: "zodToJsonSchema", functionWith: ["OpenAI may not support schemas with unions as roots"], maxLength: 6_000 },
     { as: "toJSONSchema", functionWith: ["__shared", "_idmap"], maxLength: 3_000 },

@@ -9,6 +9,8 @@ import type { Span } from "./context.ts";
 const BUNDLE_FROM = 40_000;
 const PATH_COMMENT = /^[ \t]*\/\/(?:#region)? ?(\S*[/.:]\S*|#endregion)[ \t\r]*$/gm;
 const PACKAGE_IN_PATH = /.*node_modules\/((?:@[^/]+\/)?[^/.][^/]*)\//;
+/** A module's wrapper holds the text of all its functions, and is none of them. */
+const SETS_EXPORTS = /["'`]__esModule["'`]|\.exports\s*=[^=]/;
 const REGISTERS = /\.(?:registerTool|addTool|tool)\(\s*["'`\w{]/g;
 
 /** The package whose code follows this gap between statements; null for the bundle's own; undefined if it does not say. */
@@ -69,7 +71,9 @@ export class Recogniser {
       if (!known || !("functionWith" in known.fingerprint) || end - start > known.fingerprint.maxLength) continue;
       if (isClass !== (known.fingerprint.onlyClass ?? false)) continue;
       const code = this.#text.slice(start, end);
-      if (known.fingerprint.functionWith.every((marker) => code.includes(marker))) return recognised(known);
+      const { functionWith, without, module } = known.fingerprint;
+      if ((without && code.includes(without)) || (!module && SETS_EXPORTS.test(code))) continue;
+      if (functionWith.every((marker) => code.includes(marker))) return recognised(known);
     }
     return undefined;
   }

@@ -8,6 +8,7 @@ import type { Machine } from "../../../engine/core/machine.ts";
 import { Outcome } from "../../../engine/core/promises.ts";
 import { mix } from "../../../engine/core/text.ts";
 import {
+  externalOf,
   filled,
   hostOf,
   isConstant,
@@ -19,7 +20,9 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
+import { Schema } from "../../../engine/library/schema.ts";
 import { defaultExport, Namespace } from "../loader.ts";
+import { isOfZodClass } from "../natives/zod-classes.ts";
 import { Collection } from "./collections.ts";
 import { exportTable, hasProperty } from "./objects.ts";
 import { makeRegex, Regex } from "./regexes.ts";
@@ -74,6 +77,8 @@ function isInstance(m: Machine, value: Single, type: Value): Cond {
     return value.type === "string" || value.type === "number"
       ? NEVER
       : undecided(m, value, `instance of ${type instanceof Obj || type instanceof Unknown ? type.id : ""}`);
+  const [schema, className] = [hostOf(value, Schema), externalOf(type)?.path];
+  if (schema && className) return asCond(isOfZodClass(schema.def, className));
   const prototype = get(m, type, "prototype");
   let external = value.external;
   for (let link = value.parent; link; link = link.parent) {
@@ -148,7 +153,8 @@ export const INTRINSICS = table<(m: Machine, operands: Value[]) => Value>({
   "default-export": (m, [module]) => defaultExport(m, module),
   "export-all": (_, [exports, module]) => void hostOf(exports, Namespace)?.stars.push(module),
   "export-table": (m, [library]) => exportTable(m, library),
-  "become-module": (m, [args, library]) => {
+  "become-module": (m, [args, described]) => {
+    const library = exportTable(m, described);
     for (const { value } of itemsOf(m, args))
       if (value instanceof Obj && value.slots.has("exports")) set(m, value, "exports", library);
     return library;

@@ -48,13 +48,20 @@ export function exportTable(m: Machine, library: Value): Value {
   return Object.assign(m.object({ [EVERY_EXPORT]: library }), { external: externalOf(library) });
 }
 
+function inheritExports(m: Machine, object: Obj, getter: Value): boolean {
+  const library = closureOf(getter) ? callFunction(m, getter) : getter;
+  if (!(library instanceof Obj && library.external)) return false;
+  object.parent = library;
+  object.slots.set(EVERY_EXPORT, library);
+  return true;
+}
+
 function defineProperty(m: Machine, target: Value, key: Value, descriptor: Value): Value {
   const [getter, setter] = [get(m, descriptor, "get"), get(m, descriptor, "set")];
   return m.each(target, (object) => {
     if (!(object instanceof Obj) || typeof key !== "string")
       set(m, object, key, getter ? callFunction(m, getter) : get(m, descriptor, "value"));
-    else if (key === EVERY_EXPORT && getter instanceof Obj && getter.external) object.parent = getter;
-    else {
+    else if (key !== EVERY_EXPORT || !inheritExports(m, object, getter)) {
       if (!object.slots.has(key) && truthy(m, get(m, descriptor, "enumerable")) === NEVER)
         object.hidden = (object.hidden ?? new Set()).add(key);
       m.journal.beforeWrite(object, key);

@@ -211,17 +211,11 @@ function replacementOf(m: Machine, pattern: Regex | string, replacer: Value): st
   const samples = METACHARACTERS.filter(hit)
     .slice(0, 6)
     .map((character) => [character, callFunction(m, replacer, character, character)] as const);
-  const forms = new Set(
-    samples.map(([character, result]) =>
-      typeof result === "string"
-        ? result
-            .split(character)
-            .map((piece) => piece.replaceAll("$", "$$$$"))
-            .join("$&")
-        : null,
-    ),
-  );
-  if (forms.size === 1) return [...forms][0] ?? null;
+  // The backslash is no model for the rest: what escapes it cannot be told from it.
+  const [model = "", given] = samples.find(([character]) => character !== "\\") ?? samples[0] ?? [];
+  const around = typeof given === "string" ? given.split(model) : undefined;
+  if (around && samples.every(([character, result]) => result === around.join(character)))
+    return around.map((piece) => piece.replaceAll("$", "$$$$")).join("$&");
   // Entities and percent codes differ for each character, and all are harmless.
   return samples.length > 0 && samples.every(([, result]) => typeof result === "string" && /^[%\w]+$/.test(result))
     ? "_"
