@@ -75,7 +75,7 @@ export const toolText = perObject((handler: Handler) =>
 );
 
 /** A choice from a list, or a number, offers nothing free, whatever it is called. */
-function isClosed(handler: Handler, parameter: string): boolean {
+export function isClosed(handler: Handler, parameter: string): boolean {
   const schema = schemasOf(handler, parameter).at(-1);
   const type = field(schema, "type");
   return (

@@ -11,6 +11,10 @@ export function onlyInspects(effect: Effect): boolean {
   );
 }
 
+export function makesFolder({ kind, api }: Effect): boolean {
+  return kind === "file" && /mkdir|makedirs|ensureDir/i.test(api);
+}
+
 export function runsOnHost(effect: Effect): boolean {
   return effect.kind === "shell" || effect.kind === "process" || effect.kind === "code";
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { withSettings } from "../../src/checks/wording.ts";
 import type { Flow } from "../../src/model/server-map.ts";
-import { at, brief, effect, flow, judged, listening, review, tool, unrecognised } from "./builders.ts";
+import { at, brief, effect, equals, flow, judged, listening, review, tool, unrecognised } from "./builders.ts";
 
 const write = (line: number, parts: Partial<Flow> = {}) =>
   effect("file", [flow({ parameter: "id", before: "/notes/", ...parts })], { action: "write", location: at(line) });
@@ -77,4 +77,11 @@ test.each([
   [["sse"], "With the argument `sse`"],
 ])("settings %s in words", (settings, words) => {
   expect(withSettings(settings)).toBe(words);
+});
+
+test("a dropped comparison with a constant is a route, unless the schema lists the choices", () => {
+  const arriving = { before: "tool -n ", approximate: true, dropped: [equals("main")] };
+  const inputSchema = { properties: { value: { enum: ["main"] } } };
+  expect(judged("shell", arriving)).toBe("high? command-injection");
+  expect(judged("shell", arriving, {}, { inputSchema })).toBe("high?? command-injection");
 });

@@ -159,3 +159,22 @@ test("reading one fixed name in the caller's folder is slight", () => {
   expect(judged("file", arriving, { action: "read" })).toBe("low path-traversal advertised");
   expect(judged("file", arriving, { action: "write" })).toBe(OPEN);
 });
+
+test("a file whose parent does not exist cannot be written, unless the tool makes folders", () => {
+  const orphan = [lexical, not(is("exists", [resolve, step("path-parent")]))];
+  const write = effect("file", [flow(whole([startsWith(ROOT, parent)], orphan))], {
+    action: "write",
+    api: "fs.writeFileSync",
+  });
+  const mkdir = effect("file", [], { action: "write", api: "fs.mkdirSync" });
+  expect(brief(review([tool([write])]).findings)).toBe("medium path-traversal");
+  expect(brief(review([tool([mkdir, write])]).findings)).toBe(FLAW);
+});
+
+test("only a dropped test that could be the guard casts doubt", () => {
+  const dropping = (fact: Fact, arriving = under()) =>
+    writing(flow({ ...arriving, approximate: true, dropped: [fact] }));
+  expect(dropping(matching(/^\w+$/))).toBe("high?? path-traversal");
+  expect(dropping(endsWith(".md"))).toBe("high? path-traversal");
+  expect(dropping(lexical, whole([]))).toBe("medium?? path-traversal advertised");
+});

@@ -22,7 +22,7 @@ const secret = equals(`Bearer ${HOLE}`, [], [{ kind: "env", name: "TOKEN" }]);
 const LOCAL = "medium no-authentication";
 const REBOUND = `high dns-rebinding, ${LOCAL}`;
 const WIDE = "no-authentication, medium dns-rebinding, medium all-interfaces";
-const UNVERIFIED = `${LOCAL}, medium dns-rebinding`;
+const UNVERIFIED = `${LOCAL}, medium?? dns-rebinding`;
 
 test.each<[string, Transport, string]>([
   ["every interface, by default", listening({}, { host: "" }), `critical ${WIDE}`],

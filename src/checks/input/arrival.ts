@@ -2,7 +2,17 @@ import type { Fact, Location, TraceStep } from "../../model/evidence.ts";
 import type { Confidence, Severity } from "../../model/review.ts";
 import type { Effect, Flow, Handler, ServerMap } from "../../model/server-map.ts";
 import { handlersOf, type Observation, placeOf } from "../check.ts";
-import { ABSENT, type Judge, type Judgement, judgeWays, outcomeKey, worstOf } from "../judges/judgement.ts";
+import { isClosed } from "../claims.ts";
+import {
+  ABSENT,
+  hasStep,
+  isConstant,
+  type Judge,
+  type Judgement,
+  judgeWays,
+  outcomeKey,
+  worstOf,
+} from "../judges/judgement.ts";
 import { atMost, leastSure, lowered } from "../levels.ts";
 import { withSettings } from "../wording.ts";
 
@@ -45,21 +55,28 @@ function subjectOf({ handler, flow }: Arrival): string {
     : `${name} of ${handler.name}`;
 }
 
-/**
- * The engine dropped a test of the value. If no other was seen, that one may be the guard, so an accusation is only a doubt.
- * Where it names the dropped tests, only one that could have made the value safe counts.
- */
+/** The engine dropped tests of the value. If one of them could be the guard, what was seen is only a doubt. */
 function afterSimplifying(
   sure: Confidence,
-  flow: Flow & { dropped?: Fact[] },
+  { owner, flow }: Arrival,
   judge: Judge,
-  unguarded: boolean,
+  seen: "flawed" | "open" | "unguarded",
 ): Confidence {
   if (!flow.approximate) return sure;
-  if (!flow.dropped?.length) return unguarded ? "low" : lowered(sure);
-  const outcomes = flow.dropped.flatMap((fact) => [fact, { ...fact, holds: !fact.holds }]);
-  const mayHold = outcomes.some((fact) => fact.test.kind !== "empty" && judge([fact]).kind === "effective");
-  // Several tests can add up to what none does alone.
+  if (!flow.dropped?.length) return seen === "unguarded" ? "low" : lowered(sure);
+  const couldGuard = (fact: Fact) => {
+    const { kind, limit } = judge([fact]);
+    // Even a flawed limit would make "takes any value" untrue.
+    return kind === "effective" || (kind === "flawed" && (seen === "open" || limit === "low"));
+  };
+  // A comparison with one constant mostly picks a route, unless it is of a host or the schema lists the choices.
+  const picksRoute = ({ test, steps }: Fact) =>
+    test.kind === "equals" &&
+    isConstant(test.operand) &&
+    !hasStep(steps, "url-part") &&
+    !isClosed(owner, flow.parameter);
+  const tests = flow.dropped.filter((fact) => fact.test.kind !== "empty" && !picksRoute(fact));
+  const mayHold = tests.some((fact) => couldGuard(fact) || couldGuard({ ...fact, holds: !fact.holds }));
   return mayHold ? "low" : leastSure(sure, "medium");
 }
 
@@ -97,8 +114,8 @@ function observe(
   const arriving = [placeOf(effect.location), `${owner.name} ${flow.parameter}`];
   // Each way in which a path check fails needs its own repair. Any other failure is mended at the call.
   const links = broken.length && effect.kind === "file" ? broken : [...broken, ...arriving];
-  const confidence =
-    kind === "unrecognised" ? "low" : afterSimplifying(sure, flow, hazard.judge, kind === "absent" && !advertised);
+  const seen = advertised ? "open" : kind === "absent" ? "unguarded" : "flawed";
+  const confidence = kind === "unrecognised" ? "low" : afterSimplifying(sure, arrival, hazard.judge, seen);
   const doubt = flow.approximate && confidence === "low" ? "; unless a check that was not followed holds," : ", so";
   const sentence = `${lead}${ending ?? `${doubt} ${hazard.allows}`}.`;
   return {

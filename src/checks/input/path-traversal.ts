@@ -2,7 +2,7 @@ import { HOLE } from "../../model/evidence.ts";
 import type { Flow } from "../../model/server-map.ts";
 import { defineCheck, placeOf } from "../check.ts";
 import { claimsConfinement, offers, parameterOffers, parameterText } from "../claims.ts";
-import { onlyInspects } from "../effects.ts";
+import { makesFolder, onlyInspects } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
 import { judgeWays, waysOf, worstOf } from "../judges/judgement.ts";
 import { pathJudge, takesAbsolutePaths } from "../judges/path.ts";
@@ -42,14 +42,19 @@ function isOpenAnyway({ handler, owner, effect, flow }: Arrival): boolean {
 }
 
 function hazardOf(arrival: Arrival): Hazard | null {
-  const { server, owner, effect, flow } = arrival;
+  const { server, handler, owner, effect, flow } = arrival;
   const isFolder = flow.role === "directory";
   if (!isFolder && (effect.kind !== "file" || flow.role !== "text" || onlyInspects(effect))) return null;
 
   const text = parameterText(owner, flow.parameter);
   const confinement = claimsConfinement(server, owner, flow.parameter);
   const absolute = /\b(absolute|full) (\w+ )?path/i.test(text);
-  const judge = pathJudge(effect, flow, { confinement, absolute });
+  // Some library calls make the folders above a file as they write it.
+  const makesFolders =
+    handler.coverage !== "complete" ||
+    handler.effects.some(makesFolder) ||
+    !/\.(readFile|writeFile|appendFile|open|create(Read|Write)Stream)(Sync)?$/.test(effect.api);
+  const judge = pathJudge(effect, flow, { confinement, absolute, makesFolders });
   if (waysOf(flow.cases).every((facts) => judge(facts).kind === "effective")) return null;
   if (passedSoundValidator(arrival)) return null;
 

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { type Fact, HOLE, type Step } from "../../model/evidence.ts";
 import type { Effect, Flow } from "../../model/server-map.ts";
+import { makesFolder } from "../effects.ts";
 import {
   ABSENT,
   EFFECTIVE,
@@ -38,6 +39,9 @@ function keepsNameOnly(steps: Step[]): boolean {
 
 const isMissing = ({ test, holds, steps }: Fact) => test.kind === "exists" && !holds && !hasStep(steps, "path-parent");
 
+const lacksParent = ({ test, holds, steps }: Fact) =>
+  test.kind === "exists" && !holds && steps.at(-1)?.kind === "path-parent";
+
 /** The test of a loop over the parts of a path. */
 const refusesLinkedFolders = ({ test, holds, steps }: Fact) =>
   test.kind === "is-link" && !holds && hasStep(steps, "split", "first");
@@ -47,6 +51,8 @@ export interface PathClaims {
   confinement: boolean;
   /** The parameter asks for an absolute path. */
   absolute: boolean;
+  /** False where the tool is seen to make no folder, so that a path with no parent leads nowhere. */
+  makesFolders?: boolean;
 }
 
 export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge {
@@ -91,7 +97,7 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
     }
     const when = hasStep(steps, "path-real") ? "links are resolved only after the test" : "links are not resolved";
     // An empty folder made in the wrong place holds nothing; the file that follows it is judged by itself.
-    const weighty = claimed && !/mkdir|makedirs|ensureDir/i.test(effect.api);
+    const weighty = claimed && !makesFolder(effect);
     return flawed(`${when}, so a link inside the folder leads outside it`, checks, weighty ? {} : { limit: "low" });
   }
 
@@ -161,6 +167,7 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
 
   return (facts) => {
     if (isHarmless(facts, steps) || (reads && resolvesElsewhere && facts.some(isMissing))) return EFFECTIVE;
+    if (claims.makesFolders === false && facts.some(lacksParent)) return EFFECTIVE;
     const tests = facts.map(rootTestOf).filter((test) => test !== null);
     const judgement = tests.some(({ inside }) => inside) ? byRootTests(facts, tests) : withoutRootTest(facts);
     return unlessUnrecognised(judgement, facts, steps);
