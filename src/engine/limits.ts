@@ -2,12 +2,12 @@ import type { Site } from "../ir/source-file.ts";
 
 /** Every bound of the analysis. They count steps, never seconds, so that the same code gets the same review. */
 export const LIMITS = {
-  /** Steps for one start-up, apart from loading modules. */
-  startupSteps: 2_000_000,
-  /** Steps for loading the modules of one start-up. */
-  loadingSteps: 2_500_000,
-  /** Each of those two, for the start-up with the settings unknown. */
-  secondStartupSteps: 450_000,
+  /** Steps for loading the modules of one start-up, and again for what runs after that. */
+  startupSteps: 2_500_000,
+  /** What the start-up with the settings unknown may take beyond the one with the defaults. */
+  secondStartupSteps: 350_000,
+  /** Steps for a request in that start-up, which only has to show what a setting adds. */
+  secondRequestSteps: 80_000,
   /** Steps for one handler. */
   handlerSteps: 200_000,
   /** Steps added for each further function where input picks which one runs. */

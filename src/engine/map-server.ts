@@ -7,7 +7,7 @@ import type { Language } from "./language.ts";
 import { readText } from "./library/json.ts";
 import { LIMITS } from "./limits.ts";
 import { bounded } from "./server/bounded.ts";
-import { startBothWays } from "./server/demands.ts";
+import { startBothWays, startNetworked } from "./server/demands.ts";
 import { describeEffects } from "./server/describe-effects.ts";
 import { describeHandler, type Tried } from "./server/describe-handler.ts";
 import { describeTransports } from "./server/describe-transports.ts";
@@ -28,8 +28,9 @@ export interface Mapped {
 }
 
 export function mapServer(language: Language, entry: string, launch: Launch): Mapped {
-  const { usual, configured, baseline } = startBothWays(language, entry, launch);
-  const worlds = configured ? [usual, configured] : [usual];
+  const started = startBothWays(language, entry, launch);
+  const { usual, configured, baseline } = started;
+  const worlds = [usual, configured];
   const offers = worlds.map((world) => offersOf(world, world === worlds.at(-1)));
   if (!offers.some(({ all }) => [...all.values()].some((offer) => offer.kind === "tool"))) {
     for (const [index, world] of worlds.entries()) addByShape(world, offers[index] as Offers);
@@ -49,7 +50,7 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
     inlined: worlds.flatMap(({ m }) => [...m.registry.inlined]),
     faults: worlds.flatMap(({ m }) => m.faults),
   };
-  const transports = describeTransports(usual, configured, baseline);
+  const transports = describeTransports(started, startNetworked(language, entry, started));
   const sdk = worlds.map(({ m }) => m.registry.sdk).find(Boolean);
   if (handlers.length === 0 && !sdk && !usual.startup.stopped) return { server: null, ...result };
 
@@ -74,7 +75,7 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
       { m: usual.m, run: usual.startup },
       configured && { m: configured.m, run: configured.startup },
     ),
-    blindSpots: [...cutShort(usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],
+    blindSpots: [...cutShort(baseline ? configured : usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],
     notChecked: configured
       ? [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)]
       : [],

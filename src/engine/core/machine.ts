@@ -103,7 +103,7 @@ export class Machine {
   /** Errors of the engine itself, each of which stopped one run. */
   readonly faults: unknown[] = [];
   budget: number = LIMITS.startupSteps;
-  #loadingSteps = 0;
+  loadingSteps = 0;
   #loadingDepth = 0;
   readonly #singletons = new Map<unknown, unknown>();
 
@@ -314,18 +314,15 @@ export class Machine {
     this.catcher = null;
     this.unknownLoops = 0;
     if (outermost) {
-      this.steps = this.#loadingSteps;
-      this.budget = Math.max(
-        this.settings.mode === "unknown" ? LIMITS.secondStartupSteps : LIMITS.loadingSteps,
-        this.steps + LIMITS.stepsPerChoice,
-      );
+      this.steps = this.loadingSteps;
+      this.budget = Math.max(this.settings.steps, this.steps + LIMITS.stepsPerChoice);
     }
     try {
       return action();
     } finally {
       this.#loadingDepth--;
       if (outermost) {
-        this.#loadingSteps = this.steps;
+        this.loadingSteps = this.steps;
         this.steps = steps;
         this.budget = budget;
       }

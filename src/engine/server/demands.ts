@@ -3,12 +3,15 @@ import type { Launch } from "../../model/package.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
 import { anyOf } from "../core/merge.ts";
 import type { Language } from "../language.ts";
+import { LIMITS } from "../limits.ts";
+import type { Socket } from "./registry.ts";
 import { ARGUMENTS, Settings } from "./settings.ts";
 import { enterExports, hasHandlers, serving, startUp, type World } from "./startup.ts";
 
 const SERVING = 2;
 const GUESSES = 3;
-const TEXT_AROUND_REFUSAL = 400;
+const TEXT_AROUND_REFUSAL = 700;
+const PICKS_TRANSPORT = /(transport(_type|_mode)?|(^|[_-])(sse|http))$/i;
 const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
 
 export interface Worlds {
@@ -16,6 +19,34 @@ export interface Worlds {
   configured: World;
   /** Set where `usual` never got to serving: the settings of `configured` that stand for the defaults. */
   baseline?: string[];
+}
+
+/**
+ * Starts the server once more for each listener that a setting turns on, with that setting alone. What is then off by
+ * default is certainly off, which a start-up with everything unknown cannot always tell.
+ */
+export function startNetworked(language: Language, entry: string, { usual, configured }: Worlds): World[] {
+  const { launch, supplied, asked } = usual.m.settings;
+  const isKnown = ({ site }: Socket) =>
+    [...usual.requests.keys()].some((other) => other.site.source === site.source && other.site.at === site.at);
+  const sockets = [...configured.requests].filter(
+    ([socket, run]) => !isKnown(socket) && (run.reaches.length > 0 || run.stopped),
+  );
+  const found = sockets.map(([socket]) =>
+    configured.m.settings.nearestDefault(configured.m, socket.when).settings.filter((name) => !supplied.has(name)),
+  );
+  const mayHaveMissed = configured.startup.stopped !== undefined || found.some((settings) => settings.length === 0);
+  const guessed = mayHaveMissed
+    ? [...asked]
+        .filter((name) => PICKS_TRANSPORT.test(name))
+        .map((name) => (name.startsWith("-") ? [name, ARGUMENTS] : [name]))
+    : [];
+  const choices = new Map(
+    [...found, ...guessed].filter((settings) => settings.length > 0).map((settings) => [settings.join(), settings]),
+  );
+  return [...choices.values()]
+    .slice(0, GUESSES)
+    .map((settings) => startUp(language, entry, new Settings("defaults", launch, new Set([...supplied, ...settings]))));
 }
 
 export function startBothWays(language: Language, entry: string, launch: Launch): Worlds {
@@ -36,8 +67,11 @@ export function startBothWays(language: Language, entry: string, launch: Launch)
 
   // The other subcommands are other programs.
   const subcommand = [...usual.m.settings.supplied].filter((name) => SERVING_SUBCOMMAND.test(name));
+  const steps = LIMITS.secondStartupSteps + usual.m.spent + usual.m.loadingSteps;
   const unknown = () =>
-    new Settings("unknown", launch, new Set(subcommand.length > 0 ? [...subcommand, ARGUMENTS] : []));
+    Object.assign(new Settings("unknown", launch, new Set(subcommand.length > 0 ? [...subcommand, ARGUMENTS] : [])), {
+      steps,
+    });
   let configured = start(unknown());
   if (
     configured.startup.stopped &&
@@ -62,7 +96,7 @@ function guessDemand({ m, startup }: World): string[] {
   if (!startup.refusal) return [];
   const { source, at } = startup.refusal;
   const words = source.text.slice(Math.max(0, at - TEXT_AROUND_REFUSAL), at + TEXT_AROUND_REFUSAL);
-  const message = words.match(/["'`][^"'`\n]* [^"'`\n]*["'`]/g)?.join(" ") ?? "";
+  const message = words.match(/`[^`]* [^`]*`|["'][^"'\n]* [^"'\n]*["']/g)?.join(" ") ?? "";
   const named = message.match(/--[\w-]+|\b[A-Z][A-Z\d_]+\b/g)?.find((name) => asked.includes(name));
   const credential = /token|key|credential/i.test(message)
     ? asked.find((name) => /^[A-Z\d_]+_(TOKEN|KEY)$/.test(name) && !/AUTH|MCP/.test(name))

@@ -8,6 +8,7 @@ import { marksOf } from "../core/marks.ts";
 import { anyOf } from "../core/merge.ts";
 import { isNullish } from "../core/values.ts";
 import { casesOf, casesWithSettings } from "./cases.ts";
+import type { Worlds } from "./demands.ts";
 import { traceStep } from "./describe-effects.ts";
 import type { Socket } from "./registry.ts";
 import { isAbout } from "./request.ts";
@@ -18,20 +19,20 @@ import { SHARED_SOCKET } from "./web-roles.ts";
 
 const keyOf = ({ source, at }: Site) => `${source.file}:${at}`;
 
-export function describeTransports(usual: World, configured: World | undefined, baseline?: string[]): Transport[] {
+export function describeTransports({ usual, configured, baseline }: Worlds, networked: World[]): Transport[] {
   const transports = new Map<string, Transport>();
-  for (const world of configured ? [usual, configured] : [usual]) {
+  for (const world of [usual, ...networked, configured]) {
     const { m } = world;
-    // Which setting picks between two transports may have been forgotten, and the network is then not taken for the default.
-    const isFirstChoice = (kind: Transport["kind"]) => kind === "stdio" || m.registry.served.length === 0;
     const add = (key: string, kind: Transport["kind"], site: Site, when: Cond, listener?: () => Listener): void => {
       if (transports.has(key)) return;
-      const { settings } = m.settings.nearestDefault(m, when);
+      const given = [...m.settings.supplied].filter((name) => !usual.m.settings.supplied.has(name));
+      const settings = [...given, ...m.settings.nearestDefault(m, when).settings];
+      // Without a start-up under the defaults, nothing is sure enough to call a listener the default.
       transports.set(key, {
         kind,
         location: site.source.locate(site.at),
         conditional:
-          world !== usual && !(baseline && isFirstChoice(kind) && settings.every((name) => baseline.includes(name))),
+          world !== usual && !(baseline && kind === "stdio" && settings.every((name) => baseline.includes(name))),
         settings: telling(settings.filter((name) => !baseline?.includes(name))),
         listener: listener?.(),
       });
@@ -41,7 +42,7 @@ export function describeTransports(usual: World, configured: World | undefined, 
       const kinds = new Set(run.reaches.map((reach) => reach.kind));
       // A listener that refuses everything until it is given its token is judged with the token.
       const opensLater =
-        world === usual &&
+        world !== configured &&
         [...(configured?.requests ?? [])].some(
           ([twin, { reaches }]) => keyOf(twin.site) === keyOf(socket.site) && reaches.length > 0,
         );

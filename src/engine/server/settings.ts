@@ -5,6 +5,7 @@ import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import { markOf, Source } from "../core/marks.ts";
 import { filled, type Unknown, type Value, type ValueType } from "../core/values.ts";
+import { LIMITS } from "../limits.ts";
 
 /** Set on every machine, to something. */
 const AMBIENT = /^(HOME|PATH|USER|LOGNAME|PWD|SHELL|LANG)$/;
@@ -25,6 +26,8 @@ export class Settings {
   readonly mode: "defaults" | "unknown";
   /** In the `unknown` mode: no config file is given, since one that may say anything was too much to follow. */
   withoutFiles = false;
+  /** The budget of a start-up with these settings: for loading modules, and again for the callbacks after that. */
+  steps: number = LIMITS.startupSteps;
   readonly launch: Launch;
   /** What start-up was found to demand. These are set, to values that are not known. */
   readonly supplied: ReadonlySet<string>;

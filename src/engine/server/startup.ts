@@ -34,8 +34,7 @@ export function startUp(language: Language, entry: string, settings: Settings): 
 
 /** The callbacks of a start-up share one budget, though each may always take a few steps. */
 function during({ m, startup }: World, when: Cond, action: () => void, most = Number.POSITIVE_INFINITY): void {
-  const whole = m.settings.mode === "unknown" ? LIMITS.secondStartupSteps : LIMITS.startupSteps;
-  bounded(m, startup, when, Math.min(most, Math.max(whole - m.spent, LIMITS.stepsPerChoice / 4)), action);
+  bounded(m, startup, when, Math.min(most, Math.max(m.settings.steps - m.spent, LIMITS.stepsPerChoice / 4)), action);
 }
 
 /** Runs what was waiting for the main program, then tries the ways in that it opened. */
@@ -60,8 +59,12 @@ function settle(world: World): void {
     // A request may never come, so what it changes is guarded like any other branch.
     requests.set(
       socket,
-      bounded(m, run, m.logic.and(socket.when, m.logic.atom()), LIMITS.secondStartupSteps, () =>
-        sendRequest(m, socket),
+      bounded(
+        m,
+        run,
+        m.logic.and(socket.when, m.logic.atom()),
+        m.settings.mode === "unknown" ? LIMITS.secondRequestSteps : LIMITS.secondStartupSteps,
+        () => sendRequest(m, socket),
       ),
     );
   }
