@@ -13,6 +13,8 @@ const PRELUDE = `
   import { ESLint } from "eslint";
   import { chromium } from "playwright";
   import { z } from "zod";
+  import { $ } from "zx";
+  import { execa } from "execa";
   const run = (text) => execSync("echo " + text);
   const server = new McpServer({ name: "idioms", version: "1.0.0" });`;
 
@@ -34,6 +36,10 @@ test.each([
   "callbackify(async (text) => run(text))(word, () => {})",
   "word.replace(/{(.*)}/g, (_, inner) => run(inner))",
   "run(process.cwd().replace(/{\\w+}/g, () => word))",
+  'new EventEmitter().on("go", run).emit(word.slice(1), word)',
+  'const bus = new EventTarget(); bus.addEventListener("go", (event) => run(event.detail)); bus.dispatchEvent(new CustomEvent("go", { detail: word }))',
+  "z.string().check(({ value }) => run(value)).parse(word)",
+  "z.custom(run).parse(word)",
   'run("a".padEnd(40, word))',
   'run(["a"].with(0, word)[0])',
   'run(["a"].toSpliced(0, 1, word)[0])',
@@ -62,4 +68,14 @@ test("a function that escapes each metacharacter still counts as escaping", () =
   expect(
     rulesBroken(`execSync('echo "' + word.replace(/["$\`\\\\]/g, (found) => "\\\\" + found) + '"')`),
   ).not.toContain("input/command-injection");
+});
+
+test.each([
+  ["$`bash -c <word>`", ["input/command-injection"]],
+  ["$`<word> status`", ["input/command-injection"]],
+  ['$({ cwd: "/srv" })`git log <word>`', ["input/argument-injection"]],
+  ["$`git log -- <word>`", []],
+  ["execa({ shell: true })`git log -- <word>`", ["input/command-injection"]],
+])("the words of %s are told apart", (command, rules) => {
+  expect(rulesBroken(`await ${command.replace("<word>", `$\{word}`)}`)).toEqual(rules);
 });

@@ -46,8 +46,10 @@ const globals = defineLibrary(["globalThis"], {
   atob: { carries: arg(0), step: { kind: "decode" } },
   "Blob|File|Uint8Array|Uint16Array|Uint32Array|Int8Array|Int16Array|Int32Array|Float32Array|Float64Array|ArrayBuffer|SharedArrayBuffer|DataView.**":
     { mixes: true },
+  "Event|CustomEvent": { native: "event" },
+  "Blob()|File().**": { mixes: true },
   "Response.json": { native: "note-reply", returns: "Opaque#" },
-  "Response|ReadableStream|WritableStream|TransformStream|Event|CustomEvent|MessageChannel|FinalizationRegistry.**": {
+  "Response|ReadableStream|WritableStream|TransformStream|MessageChannel|FinalizationRegistry.**": {
     returns: "Opaque#",
     callbacks: "never",
   },
@@ -184,6 +186,10 @@ export default [
     "**": {},
   }),
   defineLibrary(["timers/promises"], { setTimeout: { carries: arg(1) }, setImmediate: { carries: arg(0) }, "**": {} }),
+  defineLibrary(["v8"], {
+    writeHeapSnapshot: { effect: "file", action: "write", text: arg(0) },
+    "**": { mixes: true },
+  }),
   defineLibrary(["timers"], { "*": { is: "*", module: "globalThis" } }),
   defineLibrary(["assert", "assert/strict"], {
     "": { native: "assert" },
@@ -212,8 +218,7 @@ export default [
     "Database#|Statement#.**": {},
   }),
   defineLibrary(["stream", "stream/*", "zlib", "string_decoder", "punycode"], { "**": { mixes: true } }),
-  defineLibrary(
-    ["perf_hooks", "tty", "v8", "console", "constants", "cluster", "diagnostics_channel", "inspector", "dgram"],
-    { "**": {} },
-  ),
+  defineLibrary(["perf_hooks", "tty", "console", "constants", "cluster", "diagnostics_channel", "inspector", "dgram"], {
+    "**": {},
+  }),
 ];

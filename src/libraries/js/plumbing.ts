@@ -166,7 +166,10 @@ export default [
       { as: "", functionWith: ["ajv-formats/dist/formats", ".fastFormats"], maxLength: 2_500, module: true },
     ],
   ),
-  defineLibrary(["lodash", "lodash-es", "lodash/*", "remeda", "underscore", "ramda", "es-toolkit/*"], {
+  defineLibrary(["lodash/template", "lodash/template.js", "lodash-es/template", "lodash-es/template.js"], {
+    "": { is: "template", module: "lodash" },
+  }),
+  defineLibrary(["lodash", "lodash-es/*", "lodash/*", "remeda", "underscore", "ramda", "es-toolkit/*"], {
     template: { effect: "template", text: arg(0) },
     "cloneDeep|clone|memoize|once|debounce|throttle|omit|omitBy|pick|pickBy|uniq|compact": {
       carries: arg(0),

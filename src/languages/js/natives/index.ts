@@ -23,6 +23,7 @@ import { promisify } from "../runtime/promises.ts";
 import { templateTag } from "../runtime/template-tags.ts";
 import { urlEncode } from "../runtime/urls.ts";
 import { BROWSER_NATIVES } from "./browsers.ts";
+import { COMMAND_TAG_NATIVES } from "./command-tags.ts";
 import { COMMAND_NATIVES } from "./commands.ts";
 import { fileNatives } from "./files.ts";
 import { FLAG_NATIVES } from "./flags.ts";
@@ -96,6 +97,7 @@ export function nativesFor(program: Program, loaderOf: (m: Machine) => Loader): 
     ...COMMAND_NATIVES,
     ...INJECTION_NATIVES,
     ...BROWSER_NATIVES,
+    ...COMMAND_TAG_NATIVES,
     promisify,
     format,
     yaml: parseYaml,
@@ -151,6 +153,7 @@ export function nativesFor(program: Program, loaderOf: (m: Machine) => Loader): 
     request: (m, { args: [url, options] }) =>
       Object.assign(m.object({ url: get(m, url instanceof Obj ? url : undefined, "url") ?? url }), { rest: options }),
     assert: (m, { args }) => void m.under(not(truthy(m, args[0])), () => m.raise(filled())),
+    event: (m, { args: [type, options] }) => Object.assign(m.object({ type }), { rest: options }),
     receiver: (_, { self }) => self,
     "plug-in": (m, { self, args: [plugin, options] }) =>
       closureOf(plugin)

@@ -1,4 +1,5 @@
 // zod 3 and 4, as builders of the engine's schemas.
+import { callFunction } from "../../../engine/core/calls.ts";
 import { truthy } from "../../../engine/core/compare.ts";
 import { NEVER } from "../../../engine/core/conditions.ts";
 import { catching } from "../../../engine/core/execute.ts";
@@ -9,6 +10,7 @@ import { anyOf } from "../../../engine/core/merge.ts";
 import {
   Accessor,
   type Call,
+  closureOf,
   filled,
   hostOf,
   isConstant,
@@ -120,6 +122,14 @@ function safeParse(m: Machine, schema: Value, value: Value): Value {
   return passed === NEVER ? failure : m.narrow(m.choose(failed, failure, m.object({ success: true, data })));
 }
 
+/** A `check` is given one object, with the value and a list to push issues on. */
+const asInspection = (m: Machine, check: Value): Stage => ({
+  kind: "inspect",
+  run: m.native((_, { args: [value, context] }) =>
+    callFunction(m, check, m.object({ value, issues: m.object({ push: get(m, context, "addIssue") }) })),
+  ),
+});
+
 const masked = (m: Machine, mask: Value, key: string) => mask === undefined || truthy(m, get(m, mask, key)) !== NEVER;
 const changes =
   (change: (def: SchemaDef, args: Value[], m: Machine) => SchemaDef) =>
@@ -161,7 +171,9 @@ const METHODS = table<(m: Machine, def: SchemaDef, call: Call) => Value>({
   includes: textStage("contains"),
   refine: changes((def, [run]) => staged(def, { kind: "refine", run })),
   superRefine: changes((def, [run]) => staged(def, { kind: "inspect", run })),
-  check: changes((def) => def),
+  check: changes((def, checks, m) =>
+    checks.filter(closureOf).reduce((all, run) => staged(all, asInspection(m, run)), def),
+  ),
   transform: changes((def, [run]) => staged(def, { kind: "transform", run })),
   pipe: changes((def, [schema]) => staged(def, { kind: "pipe", schema })),
   array: (m, _, { self }) => make(m, { type: "array", inner: self }),
@@ -218,7 +230,8 @@ const BUILDERS = table<(m: Machine, args: Value[]) => SchemaDef>({
   preprocess: (m, [preprocess, inner]) => ({ ...anything(m, inner), preprocess }),
   transform: (_, [run]) => ({ type: "any", stages: [{ kind: "transform", run }] }),
   pipe: (m, [first, schema]) => staged(anything(m, first), { kind: "pipe", schema }),
-  "any|unknown|never|custom|instanceof|instanceOf|tuple|function|promise|symbol|json|file|templateLiteral": () => ({
+  custom: (_, [run]) => ({ type: "any", stages: closureOf(run) && [{ kind: "refine", run }] }),
+  "any|unknown|never|instanceof|instanceOf|tuple|function|promise|symbol|json|file|templateLiteral": () => ({
     type: "any",
   }),
 });
