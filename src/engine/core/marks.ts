@@ -113,7 +113,7 @@ export interface Mark {
 
 /** Whether tests and steps on values from this source matter to any check. */
 export const isJudged = (source: Source): boolean => source.kind === "input" || source.kind === "request";
-const isJudgedMark = (mark: Mark): boolean => isJudged(mark.chain.source);
+export const isJudgedMark = (mark: Mark): boolean => isJudged(mark.chain.source);
 export const isInput = (mark: Mark): boolean => mark.chain.source.kind === "input";
 export const markOf = (source: Source): Mark => ({ chain: source.root, when: ALWAYS, trail: null });
 

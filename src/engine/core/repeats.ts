@@ -5,7 +5,7 @@ import { LIMITS } from "../limits.ts";
 import type { EffectEvent } from "../server/run.ts";
 import { anyOfValues } from "./heap.ts";
 import type { Frame, Machine } from "./machine.ts";
-import { deepMarks, isInput } from "./marks.ts";
+import { deepMarks, isJudgedMark } from "./marks.ts";
 import { mix } from "./text.ts";
 import {
   type Call,
@@ -66,20 +66,23 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
     past.effects.some((effect) => effect.flows.size > 0)
   )
     return MISSING;
-  const inHandler = m.run.phase === "handler";
+  // Start-up under the defaults decides what is on offer, and is always run in full.
+  const mayHurry = m.run.phase !== "startup" || m.settings.mode === "unknown";
   if (past.effects.length === 0) {
     if (past.result === undefined && LOGGING.test(def.name)) return undefined;
-    if (inHandler && past.count > LIMITS.entries && MAKES_ERROR.test(def.name)) return past.result;
+    if (mayHurry && past.count > LIMITS.entries && MAKES_ERROR.test(def.name)) return past.result;
   }
   const onlyComputes = !past.stirs && past.result !== undefined && past.effects.length === 0;
   // A function made inside the handler may hold input that its arguments do not show.
-  if (!inHandler || home.epoch !== 0 || !(hurried || onlyComputes)) return MISSING;
+  if (!mayHurry || home.epoch !== 0 || !((hurried && m.run.phase === "handler") || onlyComputes)) return MISSING;
   const marks = deepMarks(m, ...call.args);
-  if (marks.some(isInput) || call.constructing || call.args.some(closureOf)) return MISSING;
+  // What is made of a setting keeps its condition, which a stand-in would lose.
+  if (m.run.phase === "startup" && marks.length > 0 && past.count < LIMITS.entries) return MISSING;
+  if (marks.some(isJudgedMark) || call.constructing || call.args.some(closureOf)) return MISSING;
   const isKnown =
     marks.length === 0 && call.args.every((value) => isConstant(value) || (value instanceof Obj && !hurried));
   const results = m.options(past.result).map((option) => option.value);
-  if (isKnown || results.some(closureOf) || deepMarks(m, past.result, call.self).some(isInput)) return MISSING;
+  if (isKnown || results.some(closureOf) || deepMarks(m, past.result, call.self).some(isJudgedMark)) return MISSING;
   for (const effect of past.effects) m.run.noteEffect(m, effect);
   const afresh = (value: Value) =>
     isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value;

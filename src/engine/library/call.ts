@@ -7,9 +7,10 @@ import type { Machine } from "../core/machine.ts";
 import { markOf } from "../core/marks.ts";
 import { matches } from "../core/patterns.ts";
 import { applyStep, mix } from "../core/text.ts";
-import { type Call, type External, isFunction, MISSING, Obj, Unknown, type Value } from "../core/values.ts";
+import { type Call, type External, hostOf, isFunction, MISSING, Obj, Unknown, type Value } from "../core/values.ts";
 import { playMcpRole } from "../server/mcp-roles.ts";
-import { playWebRole } from "../server/web-roles.ts";
+import { passedGuard } from "../server/request.ts";
+import { Middleware, playWebRole } from "../server/web-roles.ts";
 import { offerCallbacks } from "./callbacks.ts";
 import { recordEffects } from "./effects.ts";
 import { instanceOf, nameOf, resolveAlias } from "./externals.ts";
@@ -19,6 +20,13 @@ import { assumeVerified, callDependency } from "./unresolved.ts";
 
 export function callExternal(m: Machine, external: External, callee: Value, call: Call): Value {
   m.tick(2);
+  const middleware = hostOf(callee, Middleware);
+  if (middleware && m.run.phase === "request") {
+    // Called by hand, as one of several or inside a wrapper, it still checks and then passes on.
+    for (const guard of middleware.guards) m.assume(passedGuard(m, guard));
+    const next = call.args.findLast(isFunction);
+    return next ? callFunction(m, next) : true;
+  }
   const member = describe(external.library, external.path);
   if (!member) return callDependency(m, external, callee, call);
   if (member.is !== undefined && member.is !== "*") {

@@ -97,12 +97,15 @@ function guessDemand({ m, startup }: World): string[] {
   const { source, at } = startup.refusal;
   const words = source.text.slice(Math.max(0, at - TEXT_AROUND_REFUSAL), at + TEXT_AROUND_REFUSAL);
   const message = words.match(/`[^`]* [^`]*`|["'][^"'\n]* [^"'\n]*["']/g)?.join(" ") ?? "";
-  const named = message.match(/--[\w-]+|\b[A-Z][A-Z\d_]+\b/g)?.find((name) => asked.includes(name));
-  const credential = /token|key|credential/i.test(message)
-    ? asked.find((name) => /^[A-Z\d_]+_(TOKEN|KEY)$/.test(name) && !/AUTH|MCP/.test(name))
-    : undefined;
-  return [named ?? credential ?? []].flat();
+  const named = (message.match(/--[\w-]+|\b[A-Z][A-Z\d_]+\b/g) ?? []).filter(
+    (name) => asked.includes(name) && !PICKS_TRANSPORT.test(name),
+  );
+  const credentials = /token|key|credential/i.test(message) ? asked.filter(isServiceCredential) : [];
+  return [...named.filter(isServiceCredential), ...named, ...credentials].slice(0, 1);
 }
+
+/** The server's own door key is never guessed: supplying it would hide that the door is open without it. */
+const isServiceCredential = (name: string) => /^[A-Z\d_]+_(TOKEN|KEY)$/.test(name) && !/AUTH|MCP/.test(name);
 
 const frameworkCalls = ({ m }: World) =>
   m.registry.dependencyCalls.filter(({ external }) => /mcp/i.test(external.module));
