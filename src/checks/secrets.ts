@@ -100,7 +100,11 @@ export function printable<T>(value: T, name = ""): T {
   if (value === null || typeof value !== "object") return value;
   // In a schema, the default of `apiKey` is a value of `apiKey`.
   const nameOf = (key: string) => (key === "default" || key === "const" ? name : key);
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [maskSecrets(key), printable(item, nameOf(key))]),
-  ) as T;
+  const entries = Object.entries(value);
+  for (const entry of entries) {
+    entry[1] = printable(entry[1], nameOf(entry[0]));
+    // No secret is as short as an ordinary key.
+    if (entry[0].length >= 16) entry[0] = maskSecrets(entry[0]);
+  }
+  return Object.fromEntries(entries) as T;
 }

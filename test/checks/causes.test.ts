@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { withSettings } from "../../src/checks/wording.ts";
+import { HOLE } from "../../src/model/evidence.ts";
 import type { Flow } from "../../src/model/server-map.ts";
 import { at, brief, effect, equals, flow, judged, listening, review, tool, unrecognised } from "./builders.ts";
 
@@ -84,4 +85,10 @@ test("a dropped comparison with a constant is a route, unless the schema lists t
   const inputSchema = { properties: { value: { enum: ["main"] } } };
   expect(judged("shell", arriving)).toBe("high? command-injection");
   expect(judged("shell", arriving, {}, { inputSchema })).toBe("high?? command-injection");
+});
+
+test("a simplified value after an unknown word may be an option's value", () => {
+  const arriving = { role: "argument" as const, earlierWords: ["kubectl", "get", HOLE], dropped: [equals("main")] };
+  expect(judged("process", arriving)).toBe("high? argument-injection");
+  expect(judged("process", { ...arriving, approximate: true })).toBe("high?? argument-injection");
 });

@@ -43,7 +43,9 @@ function hazardOf(arrival: Arrival): Hazard | null {
   };
   if (risk.danger) {
     // Unknown text just before it may be an option, of which this is the value.
-    const confidence = word.earlier.at(-1) === HOLE && !word.splits ? "medium" : "high";
+    // Where conditions were simplified, an option pushed together with it may also have been parted from it.
+    const afterUnknown = word.earlier.at(-1) === HOLE && !word.splits;
+    const confidence = afterUnknown ? (flow.approximate ? "low" : "medium") : "high";
     // A server that wraps one program makes the same omission in tool after tool.
     const cause = `${place} ${risk.name?.split(" ")[0]}`;
     const advertised = open ? "high" : undefined;

@@ -69,12 +69,10 @@ function afterSimplifying(
     // Even a flawed limit would make "takes any value" untrue.
     return kind === "effective" || (kind === "flawed" && (seen === "open" || limit === "low"));
   };
+  const closed = isClosed(owner, flow.parameter);
   // A comparison with one constant mostly picks a route, unless it is of a host or the schema lists the choices.
   const picksRoute = ({ test, steps }: Fact) =>
-    test.kind === "equals" &&
-    isConstant(test.operand) &&
-    !hasStep(steps, "url-part") &&
-    !isClosed(owner, flow.parameter);
+    test.kind === "equals" && isConstant(test.operand) && !hasStep(steps, "url-part") && !closed;
   const tests = flow.dropped.filter((fact) => fact.test.kind !== "empty" && !picksRoute(fact));
   const mayHold = tests.some((fact) => couldGuard(fact) || couldGuard({ ...fact, holds: !fact.holds }));
   return mayHold ? "low" : leastSure(sure, "medium");

@@ -1,5 +1,6 @@
 import type { Fact, Step } from "../../model/evidence.ts";
 import type { Effect } from "../../model/server-map.ts";
+import { keyOf, perText } from "../memo.ts";
 import {
   ABSENT,
   EFFECTIVE,
@@ -47,7 +48,12 @@ export function sqlPlace(before: string): "literal" | "identifier" | "bare" {
 /** For a value that is a piece of a statement. */
 export function fragmentJudge(api: string, before: string, steps: Step[]): Judge {
   if (hasStep(steps, "sql-quote") && sqlPlace(before) === "bare") return () => EFFECTIVE;
-  const dialects = dialectsOf(api);
+  return knownJudges(`${api} ${keyOf(steps)}${before}`, () => probeFragment(dialectsOf(api), before, steps));
+}
+
+const knownJudges = perText<Judge>();
+
+function probeFragment(dialects: Quoting[], before: string, steps: Step[]): Judge {
   return probingJudge(steps, {
     probes: PROBES,
     isLive: (pieces) => pieces.some((value) => dialects.every((dialect) => breaksOut(before, value, dialect, /[\s(]/))),

@@ -1,5 +1,6 @@
 import { type Fact, HOLE, type Step } from "../../model/evidence.ts";
 import type { Effect, Flow } from "../../model/server-map.ts";
+import { keyOf, perText } from "../memo.ts";
 import {
   ABSENT,
   EFFECTIVE,
@@ -14,7 +15,7 @@ import {
   unlessUnrecognised,
 } from "./judgement.ts";
 import { canHold, matches } from "./pattern-language.ts";
-import { anywhere, leading, probingJudge } from "./probing.ts";
+import { anywhere, type Danger, leading, probingJudge } from "./probing.ts";
 
 /** `after-base`: straight after a base URL that is not known, and may or may not end in a slash. */
 export type UrlPlace = "whole" | "host" | "after-base" | "path" | "query";
@@ -37,11 +38,14 @@ export function urlPlace({ before, steps }: Flow): UrlPlace {
   return /\w\uFFFC+$/.test(authority) ? "path" : "host";
 }
 
+const LEAVES_PATH: Danger = {
+  probes: anywhere("/../x", "?x"),
+  isLive: (pieces) => pieces.some((value) => /\/\.\.\/|\?/.test(value)),
+};
+const knownPathJudges = perText<Judge>();
+
 export function urlPathJudge(flow: Flow): Judge {
-  return probingJudge(flow.steps, {
-    probes: anywhere("/../x", "?x"),
-    isLive: (pieces) => pieces.some((value) => /\/\.\.\/|\?/.test(value)),
-  });
+  return knownPathJudges(keyOf(flow.steps), () => probingJudge(flow.steps, LEAVES_PATH));
 }
 
 /** For a value that is only a piece of the host: a subdomain, a port, or what follows an origin. */
