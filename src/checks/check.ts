@@ -7,6 +7,8 @@ export interface Observation {
   cause: string;
   /** Further causes. Observations that share any one of them are one finding too. */
   links?: string[];
+  /** The same omission at separate places. A few stay apart, as each has its own fix; many become one finding. */
+  habit?: string;
   /** Names it without lines or file names, which move between versions. */
   identity: string;
   severity: Severity;

@@ -17,12 +17,15 @@ test("a doubt about an argument that is surely flawed is left out", () => {
   expect(brief(review([tool([write(10), doubtful])]).findings)).toBe("high path-traversal");
 });
 
-test("options of one program are one finding across tools", () => {
+test("options of one program are one finding where there are many", () => {
   const running = (name: string, line: number) =>
     tool([effect("process", [flow({ role: "argument", earlierWords: ["kubectl", name] })], { location: at(line) })], {
       name,
     });
-  expect(review([running("get", 10), running("logs", 20)]).findings).toMatchObject([{ tools: ["get", "logs"] }]);
+  const names = ["get", "logs", "scale", "patch"];
+  const tools = names.map((name, index) => running(name, 10 + index));
+  expect(review(tools).findings).toMatchObject([{ tools: names }]);
+  expect(review(tools.slice(1)).findings).toHaveLength(3);
 });
 
 test("a tool that only stores the value is said to", () => {

@@ -47,9 +47,9 @@ function hazardOf(arrival: Arrival): Hazard | null {
     const afterUnknown = word.earlier.at(-1) === HOLE && !word.splits;
     const confidence = afterUnknown ? (flow.approximate ? "low" : "medium") : "high";
     // A server that wraps one program makes the same omission in tool after tool.
-    const cause = `${place} ${risk.name?.split(" ")[0]}`;
+    const habit = `${place} ${risk.name?.split(" ")[0]}`;
     const advertised = open ? "high" : undefined;
-    return { ...hazard, allows: risk.danger, severity: "high", advertised, confidence, cause };
+    return { ...hazard, allows: risk.danger, severity: "high", advertised, confidence, habit };
   }
   const allows = "the caller can set options that the tool does not offer";
   if (open) return { ...hazard, allows: "the caller can set any option", severity: "medium", advertised: "medium" };

@@ -39,6 +39,7 @@ export interface Hazard {
   confidence?: Confidence;
   /** Gathers small findings from many places into one. */
   cause?: string;
+  habit?: string;
   /** Where the limit is set, when no test of the value sets it. */
   limitAt?: { location: Location; settings: string[] };
   fix: string;
@@ -58,7 +59,7 @@ function subjectOf({ handler, flow }: Arrival): string {
 /** The engine dropped tests of the value. If one of them could be the guard, what was seen is only a doubt. */
 function afterSimplifying(
   sure: Confidence,
-  { owner, flow }: Arrival,
+  { owner, effect, flow }: Arrival,
   judge: Judge,
   seen: "flawed" | "open" | "unguarded",
 ): Confidence {
@@ -66,8 +67,10 @@ function afterSimplifying(
   if (!flow.dropped?.length) return seen === "unguarded" ? "low" : lowered(sure);
   const couldGuard = (fact: Fact) => {
     const { kind, limit } = judge([fact]);
-    // Even a flawed limit would make "takes any value" untrue.
-    return kind === "effective" || (kind === "flawed" && (seen === "open" || limit === "low"));
+    // Even a flawed root test would make "takes any path" untrue.
+    return (
+      kind === "effective" || (kind === "flawed" && ((seen === "open" && effect.kind === "file") || limit === "low"))
+    );
   };
   const closed = isClosed(owner, flow.parameter);
   // A comparison with one constant mostly picks a route, unless it is of a host or the schema lists the choices.
@@ -119,6 +122,7 @@ function observe(
   return {
     cause: hazard.cause ?? (links[0] as string),
     links: hazard.cause ? undefined : links,
+    habit: hazard.habit,
     storedBy: flow.storedBy,
     identity: hazard.cause ?? `${handler.name} ${flow.parameter} ${effect.api}`,
     severity: advertised ? (hazard.advertised as Severity) : flaw,

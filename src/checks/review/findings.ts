@@ -7,6 +7,7 @@ import { atMost, confidenceRank, severityRank } from "../levels.ts";
 import { listed } from "../wording.ts";
 
 const MAX_OTHER_PLACES = 24;
+const MAX_PLACES_APART = 3;
 
 type Ranked = Pick<Observation, "severity" | "confidence" | "advertised">;
 
@@ -35,7 +36,16 @@ function withoutEchoes(observations: Observation[]): Observation[] {
   );
 }
 
+function widespreadHabits(observations: Observation[]): Set<string | undefined> {
+  const places = new Map<string, Set<string>>();
+  for (const { habit, location } of observations) {
+    if (habit) places.set(habit, (places.get(habit) ?? new Set<string>()).add(placeOf(location)));
+  }
+  return new Set([...places].flatMap(([habit, { size }]) => (size > MAX_PLACES_APART ? [habit] : [])));
+}
+
 function groupByCause(observations: Observation[]): Observation[][] {
+  const widespread = widespreadHabits(observations);
   const parents = new Map<string, string>();
   const rootOf = (key: string): string => {
     let root = key;
@@ -45,9 +55,8 @@ function groupByCause(observations: Observation[]): Observation[][] {
   const keyed = observations.map((seen) => {
     // A doubtful sighting must not borrow the certainty of a sure one, nor a small one the weight of a grave one.
     const grade = `${seen.confidence === "low"} ${severityRank(seen.severity) < severityRank("medium")}`;
-    const [key = "", ...others] = seen.advertised
-      ? ["advertised"]
-      : [seen.cause, ...(seen.links ?? [])].map((cause) => `${grade} ${cause}`);
+    const causes = widespread.has(seen.habit) ? [seen.habit] : [seen.cause, ...(seen.links ?? [])];
+    const [key = "", ...others] = seen.advertised ? ["advertised"] : causes.map((cause) => `${grade} ${cause}`);
     for (const other of others) if (rootOf(other) !== rootOf(key)) parents.set(rootOf(other), rootOf(key));
     return { key, seen };
   });
