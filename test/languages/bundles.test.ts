@@ -54,6 +54,7 @@ describe("a minified bundle with a web framework inlined is reviewed like its so
     "hono-token-on-other-route",
     "sdk2-express",
     "commonjs-low-level",
+    "gateway",
   ])("%s", async (name) => {
     const folder = join(FIXTURES, name);
     const review = await reviewBundled(folder, { format: "esm", minify: true });

@@ -1,5 +1,5 @@
 // Node's files and paths.
-import { arg, defineLibrary, first, type Member, option, rest } from "../define.ts";
+import { arg, defineLibrary, first, type Member, maker, option, rest } from "../define.ts";
 
 const both = (names: string) =>
   names
@@ -37,6 +37,8 @@ const fs = defineLibrary(["fs", "fs/promises"], {
   [`${both("realpath")}.native`]: { native: "real-path" },
   [both("close|read|write|fstat|fsync|fdatasync|ftruncate|fchmod|unwatchFile")]: {},
   "constants.*": { value: 0 },
+  "constants.O_WRONLY": { value: 1 },
+  "constants.O_RDWR": { value: 2 },
   "Handle#.pipe": { carries: arg(0) },
   "Handle#.**": {},
 });
@@ -72,11 +74,17 @@ const search: Member = {
   native: "glob",
 };
 
-const glob = defineLibrary(["glob", "fast-glob", "globby", "tinyglobby"], {
-  "": search,
-  "glob|globSync|sync|async|stream|globby|globbySync|globStream|globIterate": search,
-  "glob.sync": search,
-  "escape|escapePath|hasMagic|isDynamicPattern|convertPathToPattern": { mixes: true },
-});
+const glob = defineLibrary(
+  ["glob", "fast-glob", "globby", "tinyglobby"],
+  {
+    "": search,
+    "glob|globSync|sync|async|stream|globby|globbySync|globStream|globIterate": search,
+    "glob.sync": search,
+    "escape|escapePath|hasMagic|isDynamicPattern|convertPathToPattern": { mixes: true },
+    Glob: { returns: "Glob#" },
+    "Glob#.*": { effect: "file", action: "read", text: maker(first(option("cwd"), arg(0))), data: maker(arg(0)) },
+  },
+  [{ as: "Glob", classWith: ["walk", "walkSync", "streamSync", "iterateSync"] }],
+);
 
 export default [fs, path, glob];

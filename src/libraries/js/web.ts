@@ -144,6 +144,7 @@ export default [
     ],
     { "**": middleware() },
     [
+      { as: "", functionWith: [".creationStack(", ".skipFailedRequests", ".resetKey"], maxLength: 12_000 },
       {
         as: "",
         functionWith: ["optionsSuccessStatus", "Access-Control-Allow-Origin", ".exports"],

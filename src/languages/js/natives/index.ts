@@ -57,6 +57,12 @@ function format(m: Machine, { args: [template, ...values] }: Call): Value {
   ]);
 }
 
+/** The flags are letters, or `O_WRONLY` or `O_RDWR` among other bits. */
+const opensToWrite = (m: Machine, flags: Value): boolean =>
+  m
+    .options(flags)
+    .some(({ value }) => (typeof value === "number" ? (value & 3) !== 0 : /[wa+]/.test(render(m, value ?? "r"))));
+
 /** What is written to the standard input of a shell or an interpreter is run. */
 const feedProcess: LibraryNative = (m, call, external) => {
   const select = selecting(m, call, external);
@@ -147,7 +153,7 @@ export function nativesFor(program: Program, loaderOf: (m: Machine) => Loader): 
       }),
     "emitter-method": (m, call, { path }) => new Emitter().method(path.slice(2))?.(m, call),
     "open-file": (m, call, external) =>
-      /[wa+]/.test(render(m, call.args[1] ?? "r"))
+      opensToWrite(m, call.args[1])
         ? invoke(m, get(m, importLibrary(m, external.module), "%openToWrite"), call)
         : MISSING,
     request: (m, { args: [url, options] }) =>
