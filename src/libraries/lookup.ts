@@ -3,6 +3,8 @@ import type { Library, Member } from "./define.ts";
 
 interface PathNode {
   member?: Member;
+  /** On the root: the answers given so far. */
+  found?: Map<string, Member | undefined>;
   next: Map<string, PathNode>;
 }
 
@@ -43,7 +45,11 @@ function match(node: PathNode, segments: string[], index: number): Member | unde
 const segmentsOf = (path: string) => (path === "" ? [] : path.split("."));
 
 export function describe(library: Library | undefined, path: string): Member | undefined {
-  return library && match(treeOf(library), segmentsOf(path), 0);
+  if (!library) return undefined;
+  const root = treeOf(library);
+  root.found ??= new Map();
+  if (!root.found.has(path)) root.found.set(path, match(root, segmentsOf(path), 0));
+  return root.found.get(path);
 }
 
 /** Whether the description spells this path out, as a member or on the way to one, with no wildcard. */

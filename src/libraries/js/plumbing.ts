@@ -105,7 +105,11 @@ export default [
   commander,
   yargs,
   defineLibrary(["minimist", "mri", "yargs-parser"], { "": { native: "minimist" }, argv: {} }),
-  defineLibrary(["meow", "cleye"], { "": { native: "flag-table" }, cli: { native: "flag-table" }, command: {} }),
+  defineLibrary(["meow", "cleye"], {
+    "": { native: "flag-table" },
+    cli: { native: "flag-table" },
+    command: { native: "subcommand" },
+  }),
   defineLibrary(
     ["yaml", "js-yaml"],
     { "parse|load|safeLoad": { native: "yaml", carries: arg(0), step: { kind: "decode" } }, "**": { mixes: true } },

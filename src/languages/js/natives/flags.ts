@@ -4,6 +4,7 @@ import { get, propertiesOf } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { Host, isConstant, type MISSING, type Obj, type Value } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
+import { callLater } from "../../../engine/library/callbacks.ts";
 import { ARGUMENTS } from "../../../engine/server/settings.ts";
 import { commandLine } from "../runtime/process.ts";
 
@@ -137,6 +138,15 @@ export const FLAG_NATIVES: Record<string, LibraryNative> = {
     const parsed = parsedFlags(m, flags, true);
     parsed.slots.set("_", positionals(m));
     return parsed;
+  },
+  /** cleye: a subcommand's callback runs only if its name is given. */
+  subcommand: (m, { args: [options, callback] }) => {
+    const parsed = () =>
+      m.object({ flags: parsedFlags(m, flagsFrom(m, get(m, options, "flags")), false), _: positionals(m) });
+    m.under(m.settings.given(m, String(get(m, options, "name"))), () =>
+      callLater(m, callback, { self: undefined, args: [parsed()] }),
+    );
+    return m.object();
   },
   /** meow and cleye: a table of flags, in whichever argument holds one. */
   "flag-table": (m, { args }) => {
