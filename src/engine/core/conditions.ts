@@ -87,9 +87,11 @@ export class Conditions<Meaning> {
       let result = done.get(node);
       if (result !== undefined) return result;
       this.work++;
-      const { atom, meaning, ifFalse, ifTrue } = this.split(node);
-      const [low, high] = [visit(ifFalse), visit(ifTrue)];
-      if (!drops(atom, meaning)) result = this.#node(atom, low, high);
+      const base = (node >> 1) << 2;
+      const atom = this.#nodes[base] as number;
+      const low = visit((this.#nodes[base + 1] as number) ^ (node & 1));
+      const high = visit((this.#nodes[base + 2] as number) ^ (node & 1));
+      if (!drops(atom, this.#meanings[atom])) result = this.#node(atom, low, high);
       else {
         this.#allowance = LIMITS.finalConditionWork;
         const neither = this.#and(not(low), not(high));

@@ -198,7 +198,7 @@ export class Machine {
 
   /** Drops the alternatives that cannot hold here. */
   narrow(value: Value): Value {
-    if (!(value instanceof Union)) return value;
+    if (!(value instanceof Union) || this.pc === ALWAYS) return value;
     if (value.narrowedAt === this.pc) return value.narrowed;
     const live = value.alternatives.filter((option) => this.possible(option.when));
     value.narrowedAt = this.pc;

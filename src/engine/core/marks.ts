@@ -157,7 +157,8 @@ export function guard(m: Machine, marks: readonly Mark[], when: Cond): readonly 
 
 export function combine(m: Machine, lists: readonly (readonly Mark[])[]): readonly Mark[] {
   const filled = lists.filter((list) => list.length > 0);
-  if (filled.length <= 1) return filled[0] ?? NONE;
+  const [first = NONE] = filled;
+  if (filled.every((list) => list === first)) return first;
   const byChain = new Map<Chain, Mark>();
   for (const list of filled) {
     for (const mark of list) {

@@ -39,6 +39,7 @@ export function startNetworked(language: Language, entry: string, { usual, confi
   const guessed = mayHaveMissed
     ? [...asked]
         .filter((name) => PICKS_TRANSPORT.test(name))
+        .sort((left, right) => Number(left.startsWith("-")) - Number(right.startsWith("-")))
         .map((name) => (name.startsWith("-") ? [name, ARGUMENTS] : [name]))
     : [];
   const choices = new Map(
