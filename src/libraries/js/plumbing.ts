@@ -131,7 +131,9 @@ export default [
       { as: "parseTree", functionWith: ["onLiteralValue", "onObjectBegin:", "colonOffset"], maxLength: 3_000 },
     ],
   ),
-  defineLibrary(["toml", "@iarna/toml", "smol-toml", "ini"], { "**": { mixes: true } }),
+  defineLibrary(["ini", "toml", "@iarna/toml", "smol-toml"], { "**": { mixes: true } }, [
+    { as: "decode", functionWith: [".bracketedArray", '"__proto__"'], maxLength: 3_500 },
+  ]),
   defineLibrary(["tsyringe", "inversify"], {
     "container.*": { native: "container" },
     Container: { native: "container" },
