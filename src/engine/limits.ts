@@ -20,6 +20,8 @@ export const LIMITS = {
   entries: 24,
   /** Timers and other callbacks run after the main program. */
   waitingCallbacks: 200,
+  /** Steps within which such a callback counts as having found nothing to do. */
+  idleSteps: 200,
   /** Other tools whose stored state one tool is run on top of. */
   stateDonors: 6,
   callDepth: 120,

@@ -60,10 +60,10 @@ export type Coverage = "complete" | "partial" | "unanalysed";
 export interface Gap {
   /**
    * `own-code`: a call inside the package that was not resolved. `dependency`: a library call that is not described.
-   * `settings`: it was followed to its end under the defaults only.
+   * `settings`: it was followed to its end under the defaults only. `passed-over`: calls with no input were left out.
    */
-  kind: "own-code" | "dependency" | "settings" | "no-handler" | "budget";
-  /** The call, as `library.member` for a dependency. For the last three kinds, what happened. */
+  kind: "own-code" | "dependency" | "settings" | "passed-over" | "no-handler" | "budget";
+  /** The call, as `library.member` for a dependency. For the last four kinds, what happened. */
   name: string;
   library?: string;
   /** The arguments that went in. */

@@ -72,8 +72,12 @@ export function store(m: Machine, holder: Scope, key: string, value: Value): voi
   if (holder.epoch !== m.journal.epoch) m.journal.beforeWrite(holder, key);
   const when = guardFor(m, holder);
   const slot = holder.slots.get(key);
-  // One round stands for many, so a counter can be any number afterwards.
-  const counts = m.unknownLoops > 0 && typeof value === "number" && slot !== value && isCounter(slot);
+  // One round or one call stands for many, so a counter can be any number afterwards.
+  const counts =
+    (m.unknownLoops > 0 || (m.journal.epoch !== 0 && holder.epoch === 0)) &&
+    typeof value === "number" &&
+    slot !== value &&
+    isCounter(slot);
   const written = counts ? new Unknown([], "number") : value;
   if (when === ALWAYS || slot instanceof Accessor) holder.slots.set(key, written);
   else holder.slots.set(key, overlay(m, when, written, slot instanceof Deferred ? slot.read() : slot));

@@ -1,7 +1,6 @@
 // Calls that are not worth running: recursion on the unknown, and work that has led nowhere several times already.
 import type { FunctionDef } from "../../ir/ir.ts";
-import { callUnresolved } from "../library/unresolved.ts";
-import { LIMITS } from "../limits.ts";
+import { BudgetSpent, LIMITS } from "../limits.ts";
 import type { EffectEvent } from "../server/run.ts";
 import { anyOfValues } from "./heap.ts";
 import type { Frame, Machine } from "./machine.ts";
@@ -40,9 +39,28 @@ const LOGGING = /^(log\w*|debug|trace|verbose|info|notice|warn(ing)?|error|crit|
 export function shortcut(m: Machine, { def, scope }: Closure, call: Call): Value | typeof MISSING {
   // Each session gets a server of its own from the same factory. One is enough.
   if (m.run.phase === "request" && m.registry.factories.has(def)) return m.registry.factories.get(def);
-  if (m.frame.depth >= LIMITS.callDepth)
-    return callUnresolved(m, undefined, { ...call, name: def.name, optional: false }, false);
-  return recursesOnUnknown(m, def, call) ? mix(m, call.args) : repeatedResult(m, def, scope, call);
+  if (m.frame.depth >= LIMITS.callDepth) throw new BudgetSpent(m.site());
+  if (recursesOnUnknown(m, def, call)) return mix(m, call.args);
+  const repeated = repeatedResult(m, def, scope, call);
+  return repeated === MISSING && isShortOfSteps(m) ? passedOver(m, def, scope, call) : repeated;
+}
+
+const isShortOfSteps = (m: Machine) =>
+  m.run.phase === "handler" &&
+  m.steps > (m.spent > LIMITS.patientServerSteps * 2 ? LIMITS.patientSteps / 2 : m.budget / 4);
+
+/** What is left of the budget goes to the input. Working over an answer from outside is left out, and the tool says so. */
+function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
+  if (home.epoch !== 0 || call.constructing || call.args.some(closureOf)) return MISSING;
+  const marks = deepMarks(m, ...call.args);
+  if (
+    !marks.some((mark) => mark.chain.source.kind === "response") ||
+    marks.some(isJudgedMark) ||
+    deepMarks(m, call.self).some(isJudgedMark)
+  )
+    return MISSING;
+  m.run.passedOver ??= m.site();
+  return mix(m, call.args);
 }
 
 function recursesOnUnknown(m: Machine, def: FunctionDef, call: Call): boolean {

@@ -14,6 +14,7 @@ const POWERFUL_CALL =
   /(^|[._\-/])(exec\w*|spawn\w*|shell|eval\w*|run(Command|Script|Code)\w*|(read|write|append|copy|load|save|from|to)File\w*|goto|navigate|download\w*)(\(\))?$/i;
 const POWERFUL_PARAMETER =
   /(^|[._]|[a-z](?=[A-Z]))(paths?|dir|directory|file_?paths?|file_?names?|urls?|command|cmd|script|code|sql)(\[\])?$/i;
+const ONLY_ASKS = /\.(is|has)[A-Z]\w*$/;
 const POWERFUL_STEP = /^path-|^url-parse$/;
 
 const givenTo = (call: Call): Value[] => [...call.args, ...(call.named?.values() ?? [])];
@@ -25,7 +26,7 @@ export function callDependency(m: Machine, external: External, callee: Value, ca
   const input = marks.filter(isInput);
   m.registry.noteDependencyCall(m, external, call);
   if (input.length > 0) {
-    const sensitive = POWERFUL_CALL.test(name) || input.some(isPowerful);
+    const sensitive = POWERFUL_CALL.test(name) || (!ONLY_ASKS.test(name) && input.some(isPowerful));
     recordGap(m, { kind: "dependency", name, library: external.module, sensitive }, input);
   } else if (m.run.phase === "handler") m.run.noteOutsideCall(external.module);
   const result = blindResult(m, name, combine(m, [marks, callee instanceof Unknown ? callee.marks : []]), call);
@@ -47,22 +48,20 @@ function isPowerful({ chain }: Mark): boolean {
 }
 
 /** A call whose callee is not known at all. */
-export function callUnresolved(m: Machine, callee: Value, call: Call, mayBeData = true): Value {
+export function callUnresolved(m: Machine, callee: Value, call: Call): Value {
   if (call.optional && isConstant(callee)) return undefined;
   const name = call.name ?? "a function";
   const marks = deepMarks(m, ...givenTo(call));
   const own = callee instanceof Unknown ? callee.marks : [];
   const input = marks.filter(isInput);
   // A method of the input itself, or of an answer from outside, is no code of the package.
-  const isData =
-    mayBeData && own.some((mark) => mark.chain.source.kind === "input" || mark.chain.source.kind === "response");
+  const isData = own.some((mark) => mark.chain.source.kind === "input" || mark.chain.source.kind === "response");
   if (!isData && input.length > 0) recordGap(m, { kind: "own-code", name, sensitive: POWERFUL_CALL.test(name) }, input);
   if (!isData && m.run.phase === "handler" && !call.optional && isConstant(callee)) m.run.lostCalls.add(name);
   return blindResult(m, name, combine(m, [marks, own]), call);
 }
 
 function blindResult(m: Machine, name: string, marks: readonly Mark[], call: Call): Unknown {
-  (globalThis as any).__dbg?.(m, name); // DBG
   if (m.run.phase !== "handler") registerByShape(m, call);
   if (
     marks.some((mark) => mark.chain.source.kind === "request") ||

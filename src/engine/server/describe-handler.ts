@@ -70,6 +70,8 @@ function gapsOf(trials: Trial[]): Gap[] {
       if (!resolvedElsewhere && !gaps.has(gap.name)) gaps.set(gap.name, gap);
     }
   }
+  const passedOver = trials[0]?.run.passedOver;
+  if (passedOver) gaps.set("%passed", whole("passed-over", "code that works over answers from outside", passedOver));
   const stopped = trials.find(({ run }) => run.stopped)?.run.stopped;
   if (working.length > 0) {
     if (stopped)

@@ -76,6 +76,8 @@ export class Registry {
   readonly channels: Channel[] = [];
   /** Callbacks that wait for the main program to finish. */
   readonly waiting: { action(): void; when: Cond; site: Site }[] = [];
+  /** Those of them that did little, and may do more once a tool has left them work. */
+  readonly background: (() => void)[] = [];
   /** Set while entering code that start-up did not reach. */
   recovering = false;
 

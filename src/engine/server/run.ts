@@ -41,6 +41,8 @@ export class Run {
   firstThrow: Site | undefined;
   /** Where start-up last threw, or else exited. */
   refusal: Site | undefined;
+  /** The first call that was left out to save steps. It took no input. */
+  passedOver: Site | undefined;
   stopped: { why: string; site: Site } | undefined;
   /** For each input, the tests of it that had to be forgotten. */
   readonly blurred = new Map<Source, Set<Meaning>>();
@@ -82,7 +84,6 @@ export class Run {
   }
 
   noteThrow(m: Machine): void {
-    (globalThis as any).__dbg?.(m, "THROW"); // DBG
     if (this.phase === "startup" && m.pc !== NEVER) this.refusal = m.site();
     if (this.phase !== "handler" || m.pc === NEVER) return;
     // Once it has done something, it no longer matters whether every path fails.

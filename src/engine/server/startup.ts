@@ -45,6 +45,7 @@ function settle(world: World): void {
     const { action, when, site } = waiting.shift() as (typeof waiting)[number];
     m.source = site.source;
     m.at = site.at;
+    const [spent, handlers] = [m.spent, m.registry.handlerCount()];
     if (!hasHandlers(world) || serving(world) === NEVER) during(world, when, action);
     else {
       // Once the server is up, a callback that runs long is background work, and hides no tool.
@@ -52,6 +53,8 @@ function settle(world: World): void {
       during(world, when, action, LIMITS.stepsPerChoice);
       world.startup.stopped = stopped;
     }
+    const isIdle = m.spent - spent < LIMITS.idleSteps && m.registry.handlerCount() === handlers;
+    if (isIdle && m.registry.background.length < LIMITS.stateDonors) m.registry.background.push(action);
   }
   for (const socket of sockets.slice(0, LIMITS.entries)) {
     if (requests.has(socket)) continue;
