@@ -78,6 +78,7 @@ export function notCheckedOf(server: ServerMap, passedIn: NotChecked[]): NotChec
   const overBudget = unanalysed.filter((handler) => handler.gaps.some((gap) => gap.kind === "budget"));
   const notFound = unanalysed.filter((handler) => !overBudget.includes(handler));
   const defaultsOnly = handlers.filter((handler) => handler.gaps.some((gap) => gap.kind === "settings"));
+  const hurried = handlers.filter((handler) => handler.gaps.some((gap) => gap.kind === "passed-over"));
   const unbound = server.transports.filter((transport) => transport.kind !== "stdio" && !transport.listener);
   const notes = [
     ...server.blindSpots,
@@ -88,6 +89,14 @@ export function notCheckedOf(server: ServerMap, passedIn: NotChecked[]): NotChec
           {
             what: `What ${names(defaultsOnly)} may do under other settings`,
             why: "only the defaults were followed to the end",
+          },
+        ]
+      : []),
+    ...(hurried.length
+      ? [
+          {
+            what: `Some of what ${names(hurried)} make of answers from outside`,
+            why: "calls that take no input were left out to bound the work",
           },
         ]
       : []),

@@ -2,7 +2,7 @@
 import { asValue, truthy } from "../../../engine/core/compare.ts";
 import { get, readVariable, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { mapText, toText } from "../../../engine/core/text.ts";
+import { mapText, mix, toText } from "../../../engine/core/text.ts";
 import { Host, isConstant, type Native, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { callLater } from "../../../engine/library/callbacks.ts";
 import { externalMember, importLibrary } from "../../../engine/library/externals.ts";
@@ -115,8 +115,10 @@ const GLOBALS = table<(m: Machine, name: string) => Value>({
     (m, { args }) => (args.length > 0 ? toText(m, args[0]) : ""),
     table({
       raw: rawText,
-      "fromCharCode|fromCodePoint": (_, { args }) =>
-        args.every((code) => typeof code === "number") ? String.fromCharCode(...args) : some("string"),
+      "fromCharCode|fromCodePoint": (m, { args }) =>
+        args.every((code) => typeof code === "number")
+          ? String.fromCharCode(...args)
+          : mix(m, args, { kind: "decode" }, "string"),
     }),
     stringMethod,
   ),

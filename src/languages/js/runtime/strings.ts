@@ -262,7 +262,8 @@ const METHODS = table<TextMethod>({
       ? derive(m, text, `[${identity(index)}]`, { kind: index === 0 ? "first" : "part" }, "string")
       : some("string");
   },
-  "charCodeAt|codePointAt|localeCompare": () => some("number"),
+  "charCodeAt|codePointAt": (m, text) => mix(m, [text], { kind: "inert" }, "number"),
+  localeCompare: () => some("number"),
   concat: (m, text, args) => concat(m, [text, ...args]),
   split,
   "match|matchAll": match,
