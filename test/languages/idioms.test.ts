@@ -64,6 +64,16 @@ test.each([
   expect(rulesBroken(body)).toContain(rule);
 });
 
+test("a new page is found among those that a listener collected", () => {
+  const body = `
+    const context = await (await chromium.launch()).newContext();
+    const tabs = [];
+    context.on("page", (page) => tabs.push({ page, open: (url) => page.goto(url) }));
+    const page = await context.newPage();
+    await tabs.find((tab) => tab.page === page).open(word)`;
+  expect(rulesBroken(body)).toContain("input/ssrf");
+});
+
 test("a function that escapes each metacharacter still counts as escaping", () => {
   expect(
     rulesBroken(`execSync('echo "' + word.replace(/["$\`\\\\]/g, (found) => "\\\\" + found) + '"')`),
