@@ -96,7 +96,7 @@ function defer(m: Machine, scope: Scope, stmt: Statement<"defer">): Deferred {
   }, !stmt.live);
 }
 
-function executeBlock(m: Machine, scope: Scope, { label, body }: Statement<"block">): void {
+function executeBlock(m: Machine, scope: Scope, { label, body }: Statement<"block">): undefined {
   if (label === undefined) return execute(m, scope, body);
   m.frame.jumps ??= new Map();
   const { jumps } = m.frame;

@@ -42,7 +42,7 @@ export function shortcut(m: Machine, { def, scope }: Closure, call: Call): Value
   if (m.frame.depth >= LIMITS.callDepth) throw new BudgetSpent(m.site());
   if (recursesOnUnknown(m, def, call)) return mix(m, call.args);
   const repeated = repeatedResult(m, def, scope, call);
-  return repeated === MISSING && isShortOfSteps(m) ? passedOver(m, def, scope, call) : repeated;
+  return repeated === MISSING && isShortOfSteps(m) ? passedOver(m, scope, call) : repeated;
 }
 
 const isShortOfSteps = (m: Machine) =>
@@ -50,7 +50,7 @@ const isShortOfSteps = (m: Machine) =>
   m.steps > (m.spent > LIMITS.patientServerSteps * 2 ? LIMITS.patientSteps / 2 : m.budget / 4);
 
 /** What is left of the budget goes to the input. Working over an answer from outside is left out, and the tool says so. */
-function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
+function passedOver(m: Machine, home: Scope, call: Call): Value | typeof MISSING {
   if (home.epoch !== 0 || call.constructing || call.args.some(closureOf)) return MISSING;
   const marks = deepMarks(m, ...call.args);
   if (
