@@ -98,7 +98,8 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
   if (m.run.phase === "startup" && marks.length > 0 && past.count < LIMITS.entries) return MISSING;
   if (marks.some(isJudgedMark) || call.constructing || call.args.some(closureOf)) return MISSING;
   const isKnown =
-    marks.length === 0 && call.args.every((value) => isConstant(value) || (value instanceof Obj && !hurried));
+    marks.length === 0 &&
+    call.args.every((value) => isConstant(value) || (value instanceof Obj && (!hurried || m.run.phase !== "handler")));
   const results = m.options(past.result).map((option) => option.value);
   if (isKnown || results.some(closureOf) || deepMarks(m, past.result, call.self).some(isJudgedMark)) return MISSING;
   for (const effect of past.effects) m.run.noteEffect(m, effect);

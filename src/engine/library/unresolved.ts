@@ -55,7 +55,9 @@ export function callUnresolved(m: Machine, callee: Value, call: Call): Value {
   const own = callee instanceof Unknown ? callee.marks : [];
   const input = marks.filter(isInput);
   // A method of the input itself, or of an answer from outside, is no code of the package.
-  const isData = own.some((mark) => mark.chain.source.kind === "input" || mark.chain.source.kind === "response");
+  const isData =
+    call.self !== undefined &&
+    own.some((mark) => mark.chain.source.kind === "input" || mark.chain.source.kind === "response");
   if (!isData && input.length > 0) recordGap(m, { kind: "own-code", name, sensitive: POWERFUL_CALL.test(name) }, input);
   if (!isData && m.run.phase === "handler" && !call.optional && isConstant(callee)) m.run.lostCalls.add(name);
   return blindResult(m, name, combine(m, [marks, own]), call);
