@@ -45,7 +45,9 @@ export function invoke(m: Machine, callee: Value, call: Call): Value {
 /** Where input picks among functions, each brings its own budget. A missing one beside real ones is no gap. */
 function eachCallee(m: Machine, callees: Union, call: Call, action: (single: Single, call: Call) => Value): Value {
   const options = m.options(callees);
-  const functions = options.filter((option) => option.value instanceof Obj).length;
+  const functions = new Set(
+    options.map(({ value }) => closureOf(value)?.def ?? (value instanceof Obj ? value.parent : null)),
+  ).size;
   if (functions > 2 && m.run.phase === "handler") m.run.extendBudget(m, functions);
   const each = options.some((option) => !isNullish(option.value)) ? { ...call, optional: true } : call;
   const { source, at } = m;
@@ -137,7 +139,7 @@ function callClosure(m: Machine, closure: Closure, call: Call): Value {
   if (!isAsync) m.catcher?.thrown.push(...errors);
   // An async function's throws come back inside its promise.
   else if (m.pc === frame.entry) m.escapes = escapes;
-  remember(m, def, {
+  remember(m, def, call.args, {
     result,
     effects: run.log.slice(logged),
     losesInput: run.activity !== activity,

@@ -357,5 +357,7 @@ function spreadUnknown(m: Machine, target: Obj, unknown: Value): void {
     }
   }
   m.journal.beforeChange(target);
-  target.rest = target.rest === undefined ? unknown : anyOfValues(m, [target.rest, unknown]);
+  const holdsInput = (value: Value) => marksOf(m, value).some((mark) => isJudged(mark.chain.source));
+  if (!holdsInput(target.rest)) target.rest = unknown;
+  else if (holdsInput(unknown)) target.rest = anyOfValues(m, [target.rest, unknown]);
 }

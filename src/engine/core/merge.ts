@@ -2,13 +2,15 @@
 import { LIMITS } from "../limits.ts";
 import { type Cond, NEVER, not } from "./conditions.ts";
 import type { Machine } from "./machine.ts";
-import { combine, deepMarks, guard, isJudged, marksOf, signature } from "./marks.ts";
+import { combine, deepMarks, guard, isJudged, isJudgedMark, marksOf, signature } from "./marks.ts";
 import { summarise } from "./summary.ts";
 import { startsAtRoot } from "./text.ts";
 import {
   type Alternative,
+  closureOf,
   filled,
   isOpen,
+  Obj,
   type Part,
   type Single,
   Template,
@@ -69,7 +71,7 @@ function widen(m: Machine, all: Alternative[], alike: boolean): Alternative[] {
     return [{ value: join(group), when: anyOf(m, group) }, ...options.filter((option) => !folded.has(option))];
   };
   const box = (group: Alternative[]) => new Template([new Union(group)]);
-  let options = joinAlikeUnknowns(m, all);
+  let options = joinAlikeCopies(m, joinAlikeUnknowns(m, all));
   // Whether its links were resolved is what a path is judged by, so those two kinds stay apart.
   for (const real of [true, false])
     options = fold(
@@ -110,6 +112,26 @@ const isReal = (m: Machine, value: Single) =>
 
 function joinPaths(m: Machine, group: Alternative[]): Unknown {
   return Object.assign(filled(marksOf(m, new Union(group)), "string"), { absolute: true });
+}
+
+/** Objects that one line of a handler makes again and again, with no input in them, are alike: the latest stands for the rest. */
+function joinAlikeCopies(m: Machine, options: Alternative[]): Alternative[] {
+  if (options.length <= LIMITS.numbers) return options;
+  const groups = new Map<string | Alternative, Alternative[]>();
+  for (const option of options) {
+    const { value } = option;
+    const isCopy = value instanceof Obj && value.epoch !== 0 && value.madeAt && !deepMarks(m, value).some(isJudgedMark);
+    const key = isCopy ? `${value.madeAt?.source.file}:${value.madeAt?.at}` : option;
+    groups.set(key, [...(groups.get(key) ?? []), option]);
+  }
+  // A table that a factory fills has functions in it, and each of those counts.
+  const holdsCode = ({ value }: Alternative) =>
+    value instanceof Obj && (value.parent !== null || [...value.slots.values()].some(closureOf));
+  return [...groups.values()].flatMap((group) =>
+    group.length <= LIMITS.openTexts || group.some(holdsCode)
+      ? group
+      : [{ value: group.at(-1)?.value, when: anyOf(m, group) }],
+  );
 }
 
 function joinAlikeUnknowns(m: Machine, options: Alternative[]): Alternative[] {

@@ -10,6 +10,7 @@ import {
   type Call,
   type Closure,
   closureOf,
+  identity,
   isConstant,
   isOpen,
   MISSING,
@@ -29,6 +30,8 @@ export interface History {
   /** Some call threw, or changed what was there before it. */
   stirs: boolean;
   result: Value;
+  /** The last result for each list of constant arguments. */
+  byArguments: Map<string, Value>;
 }
 
 /** What an error says changes nothing that the code goes on to do. */
@@ -100,17 +103,30 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
   const isKnown =
     marks.length === 0 &&
     call.args.every((value) => isConstant(value) || (value instanceof Obj && (!hurried || m.run.phase !== "handler")));
-  const results = m.options(past.result).map((option) => option.value);
-  if (isKnown || results.some(closureOf) || deepMarks(m, past.result, call.self).some(isJudgedMark)) return MISSING;
+  const key = keyOf(call.args);
+  const isSameAgain = hurried && m.run.phase === "handler" && key !== undefined && past.byArguments.has(key);
+  const result = isSameAgain ? past.byArguments.get(key) : past.result;
+  const results = m.options(result).map((option) => option.value);
+  if ((isKnown && !isSameAgain) || results.some(closureOf) || deepMarks(m, result, call.self).some(isJudgedMark))
+    return MISSING;
   for (const effect of past.effects) m.run.noteEffect(m, effect);
   const afresh = (value: Value) =>
     isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value;
   return anyOfValues(m, results.map(afresh));
 }
 
-export function remember(m: Machine, def: FunctionDef, latest: Omit<History, "count">): void {
+const keyOf = (args: Value[]) => (args.every(isConstant) ? args.map(identity).join() : undefined);
+
+export function remember(
+  m: Machine,
+  def: FunctionDef,
+  args: Value[],
+  latest: Omit<History, "count" | "byArguments">,
+): void {
   const past = m.history.get(def);
-  if (!past) m.history.set(def, { count: 1, ...latest });
+  const key = past && m.run.phase === "handler" ? keyOf(args) : undefined;
+  if (key !== undefined) past?.byArguments.set(key, latest.result);
+  if (!past) m.history.set(def, { count: 1, byArguments: new Map(), ...latest });
   else {
     past.count++;
     if (latest.effects.length > 0 && past.effects.length < LIMITS.constants)

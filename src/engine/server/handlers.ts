@@ -22,6 +22,10 @@ export interface Trial {
   reads: Map<Scope, Set<string>>;
 }
 
+/** The first tools must not use up what the later ones need. */
+const shareOfBudget = (m: Machine) =>
+  m.spent > LIMITS.serverSteps / 4 ? LIMITS.handlerSteps / 4 : LIMITS.handlerSteps;
+
 function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = [], withBackground = false): Trial {
   const home = offer.home ?? offer.when;
   const open = m.logic.and(home, serving) || home;
@@ -31,7 +35,7 @@ function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = [], w
   if (m.spent > (m.settings.mode === "unknown" && offer.pinned ? LIMITS.serverSteps / 2 : LIMITS.serverSteps))
     run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };
   else {
-    bounded(m, run, floor, LIMITS.handlerSteps, () => {
+    bounded(m, run, floor, shareOfBudget(m), () => {
       for (const donor of donors) m.maybe(() => replay(m, donor.writes));
       const input = exactly(new Source("input", "", offer.name), "object");
       input.known = "filled";

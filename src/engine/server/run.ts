@@ -96,6 +96,7 @@ export class Run {
   }
 
   extendBudget(m: Machine, choices: number): void {
+    if (m.spent > LIMITS.serverSteps / 2) return;
     m.budget += Math.max(0, choices - this.#widestChoice) * LIMITS.stepsPerChoice;
     this.#widestChoice = Math.max(this.#widestChoice, choices);
   }
