@@ -62,7 +62,7 @@ export const LIMITS = {
   /** The same, once a run has spent `patientSteps` on conditions. */
   hurriedConditionWork: 32,
   /** The same, for reading the results. */
-  finalConditionWork: 20_000,
+  finalConditionWork: 5_000,
   /** Nodes that the outcomes of a call may add to a condition and stay exact, and that they may add at all. */
   exactSummarySize: 4,
   conditionSize: 40,

@@ -13,6 +13,7 @@ import { describeHandler, type Tried } from "./server/describe-handler.ts";
 import { describeTransports } from "./server/describe-transports.ts";
 import { findUnlisted, type Trial, tryAll, works } from "./server/handlers.ts";
 import { addListed, addRegistered, type Offer, Offers, UNKNOWN_NAME } from "./server/offers.ts";
+import type { Registration } from "./server/registry.ts";
 import { type EffectEvent, Run } from "./server/run.ts";
 import { toolsByShape } from "./server/shapes.ts";
 import { enterFactories, enterRegistrars, serving, type World } from "./server/startup.ts";
@@ -103,8 +104,7 @@ function offersOf(world: World, recovers: boolean): Offers {
   const { m } = world;
   const offers = new Offers();
   if (recovers) enterRegistrars(world);
-  const gather = (action: () => void) => bounded(m, new Run("startup"), ALWAYS, LIMITS.startupSteps, action);
-  gather(() => addRegistered(m, offers, m.registry.registrations));
+  gather(world, offers, () => m.registry.registrations);
   addListed(m, offers);
   return offers;
 }
@@ -112,7 +112,14 @@ function offersOf(world: World, recovers: boolean): Offers {
 function addByShape(world: World, offers: Offers): void {
   const { m } = world;
   enterFactories(world);
-  bounded(m, new Run("startup"), ALWAYS, LIMITS.startupSteps, () => addRegistered(m, offers, toolsByShape(m)));
+  gather(world, offers, () => toolsByShape(m));
+}
+
+function gather({ m }: World, offers: Offers, find: () => Registration[]): void {
+  const { stopped } = bounded(m, new Run("startup"), ALWAYS, LIMITS.startupSteps, () =>
+    addRegistered(m, offers, find()),
+  );
+  if (stopped) offers.blindSpots.push({ what: "The list of tools", why: `it was cut short because ${stopped.why}` });
 }
 
 function describeHandlers(worlds: World[], offers: Offers[], untried: string[]): Handler[] {

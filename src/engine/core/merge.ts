@@ -120,7 +120,7 @@ function joinAlikeCopies(m: Machine, options: Alternative[]): Alternative[] {
   const groups = new Map<string | Alternative, Alternative[]>();
   for (const option of options) {
     const { value } = option;
-    const isCopy = value instanceof Obj && value.epoch !== 0 && value.madeAt && !deepMarks(m, value).some(isJudgedMark);
+    const isCopy = value instanceof Obj && value.epoch !== 0 && value.madeAt;
     const key = isCopy ? `${value.madeAt?.source.file}:${value.madeAt?.at}` : option;
     groups.set(key, [...(groups.get(key) ?? []), option]);
   }
@@ -128,7 +128,9 @@ function joinAlikeCopies(m: Machine, options: Alternative[]): Alternative[] {
   const holdsCode = ({ value }: Alternative) =>
     value instanceof Obj && (value.parent !== null || [...value.slots.values()].some(closureOf));
   return [...groups.values()].flatMap((group) =>
-    group.length <= LIMITS.openTexts || group.some(holdsCode)
+    group.length <= LIMITS.openTexts ||
+    group.some(holdsCode) ||
+    deepMarks(m, ...group.map(({ value }) => value)).some(isJudgedMark)
       ? group
       : [{ value: group.at(-1)?.value, when: anyOf(m, group) }],
   );

@@ -189,7 +189,9 @@ function recordWords(m: Machine, open: Open, words: Item[], data: Value, directo
   const event = open("process", shown.join(" "));
   for (const [index, word] of words.entries()) {
     m.under(word.when, () => {
-      const earlier = shown.filter((_, before) => before < index && isThereWith(m, words, before));
+      const earlier = shown.filter(
+        (_, before) => before < index && (words[before]?.when === word.when || isThereWith(m, words, before)),
+      );
       addTextFlows(
         m,
         event,

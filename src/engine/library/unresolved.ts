@@ -58,7 +58,8 @@ export function callUnresolved(m: Machine, callee: Value, call: Call): Value {
   const isData =
     call.self !== undefined &&
     own.some((mark) => mark.chain.source.kind === "input" || mark.chain.source.kind === "response");
-  if (!isData && input.length > 0) recordGap(m, { kind: "own-code", name, sensitive: POWERFUL_CALL.test(name) }, input);
+  const carriesSyntax = input.some(({ chain }) => chain.steps.at(-1)?.kind !== "inert");
+  if (!isData && carriesSyntax) recordGap(m, { kind: "own-code", name, sensitive: POWERFUL_CALL.test(name) }, input);
   if (!isData && m.run.phase === "handler" && !call.optional && isConstant(callee)) m.run.lostCalls.add(name);
   return blindResult(m, name, combine(m, [marks, own]), call);
 }

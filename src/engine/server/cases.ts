@@ -83,8 +83,16 @@ export function casesWithSettings(
   }));
   const added = atoms.filter(({ meaning }) => isNew(factsOf(meaning, true, isSubject)));
   if (added.length === 0) return undefined;
-  const found = atoms.slice(0, LIMITS.constants * 2).flatMap(({ holds, meaning }) => {
-    const given = meaning?.setting === undefined ? NEVER : m.logic.and(cond, holds);
+  const isRelevant = (meaning: Meaning | undefined) =>
+    meaning?.setting !== undefined ||
+    factsOf(meaning, true, isSubject).length + factsOf(meaning, false, isSubject).length > 0;
+  const relevant = m.logic.forget(cond, (_, meaning) => !isRelevant(meaning));
+  const settings = [...m.logic.atomsOf(relevant)].filter((atom) => m.logic.meaningOf(atom)?.setting !== undefined);
+  const found = (
+    m.logic.isLarger([relevant], ALWAYS, LIMITS.checksSize) ? [] : settings.slice(0, LIMITS.entries)
+  ).flatMap((atom) => {
+    const meaning = m.logic.meaningOf(atom);
+    const given = m.logic.and(relevant, m.logic.holds(atom));
     const cases =
       given === NEVER
         ? []
@@ -97,14 +105,16 @@ export function casesWithSettings(
       cases: found.flatMap(({ cases }) => cases).slice(0, LIMITS.cases),
     };
   // What turns them on was not seen. The tests that can only ever refuse are still the limit that is on offer.
-  const refusing = added.flatMap(({ atom, holds, meaning }) => {
-    const given = (outcome: Cond) => m.logic.forget(m.logic.and(cond, outcome), (other) => other === atom);
-    const [passed, failed] = [given(holds), given(not(holds))];
-    return m.logic.implies(failed, passed)
-      ? factsOf(meaning, true, isSubject)
-      : m.logic.implies(passed, failed)
-        ? factsOf(meaning, false, isSubject)
-        : [];
-  });
+  const refusing = added
+    .slice(0, m.logic.isLarger([cond], ALWAYS, LIMITS.checksSize * 4) ? 0 : LIMITS.entries)
+    .flatMap(({ atom, holds, meaning }) => {
+      const given = (outcome: Cond) => m.logic.forget(m.logic.and(cond, outcome), (other) => other === atom);
+      const [passed, failed] = [given(holds), given(not(holds))];
+      return m.logic.implies(failed, passed)
+        ? factsOf(meaning, true, isSubject)
+        : m.logic.implies(passed, failed)
+          ? factsOf(meaning, false, isSubject)
+          : [];
+    });
   return refusing.length > 0 ? { settings: [], cases: [refusing] } : undefined;
 }

@@ -130,6 +130,8 @@ function casesFor(m: Machine, when: number, source: Source): Cases {
   return known.get(relevant) as Cases;
 }
 
+const knownLimits = new WeakMap<Machine, Map<string, Flow["withSettings"]>>();
+
 function withSettings(m: Machine, flow: Flow, events: FlowEvent[]): Flow {
   // A limit that a setting adds matters only where the defaults set none.
   const isLimited = flow.cases.every((facts) =>
@@ -138,7 +140,15 @@ function withSettings(m: Machine, flow: Flow, events: FlowEvent[]): Flow {
   if (flow.role === "data" || events.length === 0 || isLimited) return flow;
   const when = events.reduce((any, event) => m.logic.or(any, event.when), NEVER);
   const source = events[0]?.chain.source;
-  return { ...flow, withSettings: casesWithSettings(m, when, flow.cases, (other) => other === source) };
+  const known = knownLimits.get(m) ?? new Map<string, Flow["withSettings"]>();
+  knownLimits.set(m, known);
+  const key = `${when} ${source?.root.id}`;
+  if (!known.has(key))
+    known.set(
+      key,
+      casesWithSettings(m, when, flow.cases, (other) => other === source),
+    );
+  return { ...flow, withSettings: known.get(key) };
 }
 
 function traceOf(source: Source, event: EffectEvent, flow: FlowEvent): TraceStep[] {

@@ -8,7 +8,18 @@ import { field, get } from "../core/heap.ts";
 import { itemsOf } from "../core/lists.ts";
 import type { Machine } from "../core/machine.ts";
 import { awaited } from "../core/promises.ts";
-import { type Call, closureOf, type External, filled, isNullish, Obj, Unknown, type Value } from "../core/values.ts";
+import { render } from "../core/text.ts";
+import {
+  type Call,
+  closureOf,
+  type External,
+  filled,
+  isNullish,
+  Obj,
+  Union,
+  Unknown,
+  type Value,
+} from "../core/values.ts";
 import { instanceOf } from "../library/externals.ts";
 import { readJson, readText } from "../library/json.ts";
 import { jsonSchemaOf } from "../library/json-schema.ts";
@@ -29,6 +40,8 @@ export interface Offer {
   home?: Cond;
   /** It is called with only the settings that turn it on, which is far less work than with all of them unknown. */
   pinned?: boolean;
+  /** It was registered under a longer name that starts with this one. */
+  alsoCalled?: boolean;
   byShape: boolean;
   listed: boolean;
   /** Reads its texts and schema under the path condition. */
@@ -49,7 +62,8 @@ export class Offers {
     else if (same.byShape === offer.byShape) {
       // The same name in two branches: each definition answers where it was the one registered.
       const { call: first, when: earlier, face } = same;
-      const differs = offer.site.at !== same.site.at || offer.site.source !== same.site.source;
+      const differs =
+        offer.alsoCalled || same.alsoCalled || offer.site.at !== same.site.at || offer.site.source !== same.site.source;
       same.when = m.logic.or(earlier, offer.when);
       same.face = () => (m.possible(earlier) ? face() : offer.face());
       if (!first || !offer.call) same.call ??= offer.call;
@@ -68,6 +82,11 @@ export class Offers {
 export const UNKNOWN_NAME = "(unknown name at";
 const where = ({ source, at }: Site) => `${source.file}:${source.locate(at).line}`;
 
+const namesIn = (name: Value): string[] =>
+  (name instanceof Union ? name.alternatives.map((option) => option.value) : [name]).filter(
+    (value) => typeof value === "string",
+  );
+
 export function addRegistered(m: Machine, offers: Offers, registrations: readonly Registration[]): void {
   for (const registration of registrations) {
     const { kind, site, byShape } = registration;
@@ -82,10 +101,17 @@ export function addRegistered(m: Machine, offers: Offers, registrations: readonl
           });
         if (kind !== "tool" || byShape || isNullish(name)) continue;
       }
+      // A name with a suffix from the settings is the same tool again, for another account or database.
+      const twins = () =>
+        registrations
+          .flatMap((other) => (other.site.at === site.at && other.site.source === site.source ? [other.name] : []))
+          .flatMap(namesIn);
+      const stem = typeof name === "string" ? name : twins().find((known) => render(m, name).startsWith(known));
       const callable = m.options(registration.handler).some(({ value }) => value instanceof Obj);
       offers.add(m, {
         kind,
-        name: typeof name === "string" ? name : `${UNKNOWN_NAME} ${where(site)})`,
+        alsoCalled: stem !== name,
+        name: stem ?? `${UNKNOWN_NAME} ${where(site)})`,
         site,
         when: m.logic.and(m.pc, when),
         byShape,
