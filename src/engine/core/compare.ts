@@ -49,6 +49,7 @@ export function undecided(
   if (other) meaning.facts?.push(...(meaningOf(m, other.subject, other.test).facts ?? []));
   cond = m.logic.atom(meaning, meaning.facts?.[0]?.chain.source);
   subject.tests.set(key, cond);
+  if (test?.kind === "is-link") m.run.linkTests.add(meaning);
   return cond;
 }
 

@@ -1,6 +1,6 @@
 // Turns the events of a run into the effects of the map.
 import type { Site } from "../../ir/source-file.ts";
-import { type Cases, HOLE, type TraceStep } from "../../model/evidence.ts";
+import { type Cases, type Fact, HOLE, type TraceStep } from "../../model/evidence.ts";
 import type { Effect, Flow } from "../../model/server-map.ts";
 import { NEVER } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
@@ -104,7 +104,7 @@ function describeFlow({ m, run, owner }: Outcome, event: EffectEvent, flow: Flow
     after: flow.after,
     earlierWords: flow.earlierWords,
     steps,
-    cases: isData ? [[]] : casesFor(m, when, source),
+    cases: isData ? [[]] : withLinkWalk(run, source, casesFor(m, when, source)),
     approximate: run.blurred.has(source),
     dropped: isData
       ? undefined
@@ -128,6 +128,18 @@ function casesFor(m: Machine, when: number, source: Source): Cases {
       casesOf(m, relevant, (other) => other === source),
     );
   return known.get(relevant) as Cases;
+}
+
+/**
+ * A walk that refuses a link at each piece of a path stops early where nothing is there to be one. That way out
+ * looks like no test at all, so the walk is credited to every case.
+ */
+function withLinkWalk(run: Run, source: Source, cases: Cases): Cases {
+  const isPiece = ({ steps }: Fact) => steps.some((step) => step.kind === "split");
+  const walk = [...run.linkTests]
+    .flatMap((meaning) => factsOf(meaning, false, (other) => other === source))
+    .filter(isPiece);
+  return walk.length === 0 ? cases : cases.map((facts) => [...facts, ...walk]);
 }
 
 const knownLimits = new WeakMap<Machine, Map<string, Flow["withSettings"]>>();

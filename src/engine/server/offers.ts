@@ -75,6 +75,7 @@ export class Offers {
             () => void offer.call?.(input),
           );
       else same.home ??= earlier;
+      if (differs) same.home = undefined;
     }
   }
 }

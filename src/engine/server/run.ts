@@ -44,6 +44,8 @@ export class Run {
   /** The first call that was left out to save steps. It took no input. */
   passedOver: Site | undefined;
   stopped: { why: string; site: Site } | undefined;
+  /** Where input was asked whether it is a link. */
+  readonly linkTests = new Set<Meaning>();
   /** For each input, the tests of it that had to be forgotten. */
   readonly blurred = new Map<Source, Set<Meaning>>();
 
