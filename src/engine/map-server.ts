@@ -18,6 +18,8 @@ import { type EffectEvent, Run } from "./server/run.ts";
 import { toolsByShape } from "./server/shapes.ts";
 import { enterFactories, enterRegistrars, serving, type World } from "./server/startup.ts";
 
+const COPIES_NAMED = 4;
+
 export interface Mapped {
   /** Null where the entry point makes no server. */
   server: Omit<ServerMap, "language"> | null;
@@ -86,6 +88,17 @@ export function mapServer(language: Language, entry: string, launch: Launch): Ma
       what: "What a config file can change",
       why: "start-up could not be followed with its contents unknown",
     });
+  const copies = [...new Set(result.inlined.map(language.packageOf))].sort();
+  if (copies.length > 0) {
+    const named =
+      copies.length > COPIES_NAMED
+        ? `${copies.slice(0, COPIES_NAMED).join(", ")} and ${copies.length - COPIES_NAMED} more`
+        : copies.join(", ");
+    server.notChecked.push({
+      what: `The bundled copies of ${named}`,
+      why: "they were taken to be the published libraries, and were not read",
+    });
+  }
   if (untried.length > 0)
     server.notChecked.push({
       what: `What ${untried.length} of the tools do under other settings`,

@@ -1,5 +1,5 @@
 // One handler of the map, from its trials under the defaults and with the settings unknown.
-import type { Coverage, Gap, Handler } from "../../model/server-map.ts";
+import type { Coverage, Effect, Gap, Handler } from "../../model/server-map.ts";
 import type { Machine } from "../core/machine.ts";
 import { LIMITS } from "../limits.ts";
 import { bounded } from "./bounded.ts";
@@ -32,7 +32,8 @@ export function describeHandler(
   const outcome = (tried: Tried | undefined) =>
     tried && { m: tried.m, run: tried.trial.run, owner: offer.name, settings };
   const trials = [usual?.trial, configured?.trial].filter((tried) => tried !== undefined);
-  const gaps = gapsOf(trials);
+  const effects = describeEffects(outcome(usual), outcome(configured));
+  const gaps = [...gapsOf(trials), ...scriptsRun(effects)];
   return {
     kind: offer.kind,
     name: offer.name,
@@ -45,7 +46,7 @@ export function describeHandler(
     coverage: coverageOf(gaps),
     gaps,
     otherLibraries: [...new Set(trials.flatMap(({ run }) => [...run.outsideCalls]))],
-    effects: describeEffects(outcome(usual), outcome(configured)),
+    effects,
   };
 }
 
@@ -79,6 +80,22 @@ function gapsOf(trials: Trial[]): Gap[] {
   } else if (stopped) gaps.set("%", whole("budget", `the analysis stopped because ${stopped.why}`, stopped.site));
   else gaps.set("%", whole("no-handler", "every path that was followed ends in an error", finished[0]?.run.firstThrow));
   return [...gaps.values()];
+}
+
+const SCRIPT = /\.(sh|bash|zsh|ps1|bat|cmd|py|[cm]?[jt]s|rb|pl|php|scpt|applescript)$/;
+
+/** Marks do not pass through files, so input that is saved as a script and then started is code that was not followed. */
+function scriptsRun(effects: Effect[]): Gap[] {
+  return effects.flatMap(({ kind, action, text, flows, location }, index): Gap[] => {
+    const parameters = flows.filter((flow) => flow.role === "data").map((flow) => flow.parameter);
+    if (kind !== "file" || action !== "write" || parameters.length === 0 || !SCRIPT.test(text)) return [];
+    const isRun = effects
+      .slice(index + 1)
+      .some((later) => (later.kind === "shell" || later.kind === "process") && later.text.includes(text));
+    return isRun
+      ? [{ kind: "own-code", name: "a script that it writes and then runs", parameters, sensitive: true, location }]
+      : [];
+  });
 }
 
 function coverageOf(gaps: Gap[]): Coverage {
