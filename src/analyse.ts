@@ -1,6 +1,7 @@
 // From a package's files to the maps of the servers in it.
 import { LIMITS } from "./engine/limits.ts";
 import { type Mapped, mapServer } from "./engine/map-server.ts";
+import { addServer } from "./engine/same-server.ts";
 import { declaredEntries, isCode, undeclaredEntries } from "./languages/js/entries.ts";
 import { javascript } from "./languages/js/language.ts";
 import { Program } from "./languages/js/program.ts";
@@ -8,7 +9,7 @@ import { packageNameOf } from "./languages/js/resolve.ts";
 import { PackageFiles } from "./languages/package-files.ts";
 import { addOriginalPlaces } from "./languages/source-maps.ts";
 import type { Analysis, AnalysisHooks, AnalysisRequest } from "./model/analysis.ts";
-import type { ServerMap } from "./model/server-map.ts";
+import { emptyServerMap, type ServerMap } from "./model/server-map.ts";
 
 const DEPENDENCIES_FOLLOWED = 2;
 
@@ -29,8 +30,6 @@ export function analyse(request: AnalysisRequest, hooks: AnalysisHooks = {}): An
 }
 
 const hasHandlers = (server: ServerMap) => server.tools.length + server.resources.length + server.prompts.length > 0;
-const placesOf = (server: ServerMap) =>
-  server.tools.map(({ name, location }) => `${name} ${location.file}:${location.line}`);
 
 class Search {
   readonly servers: ServerMap[] = [];
@@ -82,7 +81,7 @@ class Search {
     if (!hadServer && (mapped.server || this.handedTo.length === 0))
       this.handedTo = [...new Set(wanted)].slice(0, DEPENDENCIES_FOLLOWED);
     const server = this.#complete(mapped, name);
-    if (server) this.#add(server);
+    if (server) addServer(this.servers, server);
   }
 
   #complete({ server }: Mapped, entry: string): ServerMap | undefined {
@@ -90,7 +89,7 @@ class Search {
     const notes = (hides: boolean) =>
       missed.filter(({ hidesTools }) => hidesTools === hides).map(({ what, why }) => ({ what, why }));
     const language = /\.[cm]?tsx?$/.test(entry) ? "TypeScript" : "JavaScript";
-    const found = server ?? (notes(true).length > 0 ? { ...NO_SERVER, entry } : undefined);
+    const found = server ?? (notes(true).length > 0 ? { ...emptyServerMap(language), entry } : undefined);
     return (
       found && {
         ...found,
@@ -100,68 +99,4 @@ class Search {
       }
     );
   }
-
-  /** Several entry points often start the same tools, each over its own transport. */
-  #add(server: ServerMap): void {
-    const places = placesOf(server);
-    const same = this.servers.find(
-      (other) => places.length > 0 && places.every((place) => placesOf(other).includes(place)),
-    );
-    const isCopy = this.servers.some(
-      (other) =>
-        places.length > 0 &&
-        other.tools.length === places.length &&
-        other.name === server.name &&
-        other.tools.every(({ name }) => server.tools.some((tool) => tool.name === name)) &&
-        other.transports.length >= server.transports.length &&
-        sameFindingsLikely(other, server),
-    );
-    if (!same) {
-      if (!isCopy) this.servers.push(server);
-      return;
-    }
-    for (const transport of server.transports) {
-      const known = same.transports.some(
-        ({ kind, location }) =>
-          kind === transport.kind &&
-          (kind === "stdio" ||
-            (location.file === transport.location.file && location.line === transport.location.line)),
-      );
-      if (!known)
-        same.transports.push({
-          ...transport,
-          conditional: true,
-          settings: [`the entry point ${server.entry}`, ...transport.settings],
-        });
-    }
-  }
 }
-
-/** A second build of one source does the same things with the same arguments. */
-function sameFindingsLikely(left: ServerMap, right: ServerMap): boolean {
-  const doings = ({ tools }: ServerMap) =>
-    new Set(
-      tools.flatMap(({ name, effects }) =>
-        effects.flatMap(({ kind, flows }) => [
-          `${name} ${kind}`,
-          ...flows.map((flow) => `${name} ${kind} ${flow.parameter}`),
-        ]),
-      ),
-    );
-  const known = doings(left);
-  return [...doings(right)].every((doing) => known.has(doing));
-}
-
-const NO_SERVER: Omit<ServerMap, "language" | "entry"> = {
-  name: null,
-  sdk: null,
-  instructions: null,
-  tools: [],
-  resources: [],
-  prompts: [],
-  transports: [],
-  environment: [],
-  startupEffects: [],
-  blindSpots: [],
-  notChecked: [],
-};

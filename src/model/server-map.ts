@@ -179,3 +179,21 @@ export interface Variable {
   /** The server does not start without it. */
   required: boolean;
 }
+
+export function emptyServerMap(language: string): ServerMap {
+  return {
+    name: null,
+    language,
+    entry: null,
+    sdk: null,
+    instructions: null,
+    tools: [],
+    resources: [],
+    prompts: [],
+    transports: [],
+    environment: [],
+    startupEffects: [],
+    blindSpots: [],
+    notChecked: [],
+  };
+}

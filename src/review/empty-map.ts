@@ -1,5 +1,5 @@
 import type { NotChecked, Package } from "../model/package.ts";
-import type { ServerMap } from "../model/server-map.ts";
+import { emptyServerMap, type ServerMap } from "../model/server-map.ts";
 import { isJavaScript, mainLanguage } from "../sources/code-files.ts";
 import { shown } from "../sources/messages.ts";
 
@@ -31,19 +31,5 @@ function languageOf(pkg: Package): string | null {
 }
 
 function emptyMap(pkg: Package, blindSpot: NotChecked): ServerMap {
-  return {
-    name: null,
-    language: languageOf(pkg) ?? "unknown",
-    entry: null,
-    sdk: null,
-    instructions: null,
-    tools: [],
-    resources: [],
-    prompts: [],
-    transports: [],
-    environment: [],
-    startupEffects: [],
-    blindSpots: [blindSpot],
-    notChecked: [],
-  };
+  return { ...emptyServerMap(languageOf(pkg) ?? "unknown"), blindSpots: [blindSpot] };
 }
