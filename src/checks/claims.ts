@@ -130,7 +130,9 @@ export function claimOf(handler: Handler): HandlerSummary["claim"] {
   if (readOnlyHint === false) return "writes";
   const name = spaced(handler.name);
   const at = (verbs: RegExp) => verbs.exec(name)?.index ?? Number.POSITIVE_INFINITY;
-  if (at(READS) < Math.min(at(DESTROYS), at(WRITES)) && !/\b(and|or)\b/.test(name)) return "read-only";
+  // In `archive_list` the last word is the thing acted on. It is a verb only after a plural, as in `notes_list`.
+  const endsInNoun = /[^s] (list|view|count)$/.test(name) && at(READS) > name.lastIndexOf(" ");
+  if (!endsInNoun && at(READS) < Math.min(at(DESTROYS), at(WRITES)) && !/\b(and|or)\b/.test(name)) return "read-only";
   if (DESTROYS.test(name)) return "destructive";
   return WRITES.test(name) ? "writes" : null;
 }

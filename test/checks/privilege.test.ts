@@ -11,6 +11,8 @@ test.each<[string, Effect, Partial<Handler>, string]>([
   ["a name, and a DELETE", remove, { name: "get_note" }, "medium"],
   ["a description that admits it", remove, { name: "get_note", description: "Gets a note and deletes it" }, ""],
   ["no claim", remove, {}, ""],
+  ["a list that is acted on", remove, { name: "archive_list" }, ""],
+  ["a listing of things", remove, { name: "notes_list" }, "medium"],
   ["a POST", effect("http", [], { method: "POST" }), hinted, ""],
   ["a cache file", effect("file", [flow({ before: `${HOLE}/` })], { action: "write" }), hinted, ""],
   [

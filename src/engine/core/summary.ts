@@ -55,7 +55,8 @@ function noteForgotten(m: Machine, meaning: Meaning | undefined): void {
 
 export function noteApproximations(m: Machine): void {
   const conds = m.logic.approximated.splice(0);
-  if (m.run.effects.size > 0) for (const atom of m.logic.atomsOf(conds)) noteForgotten(m, m.logic.meaningOf(atom));
+  if (m.run.effects.size + m.run.reaches.length > 0)
+    for (const atom of m.logic.atomsOf(conds)) noteForgotten(m, m.logic.meaningOf(atom));
 }
 
 /** Call after call, or round after round, each adding little, can still add up. */

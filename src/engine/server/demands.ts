@@ -42,6 +42,10 @@ export function startNetworked(language: Language, entry: string, { usual, confi
         .sort((left, right) => Number(left.startsWith("-")) - Number(right.startsWith("-")))
         .map((name) => (name.startsWith("-") ? [name, ARGUMENTS] : [name]))
     : [];
+  // A bare word such as `http` may be the value of a flag, which the unknown start-up does not tie it to.
+  const flags = [...configured.m.settings.asked].filter((name) => name.startsWith("--") && /transport/i.test(name));
+  for (const settings of found)
+    if (settings.some((name) => /^(http|sse|streamable)/i.test(name))) settings.push(...flags, ARGUMENTS);
   const choices = new Map(
     [...found, ...guessed].filter((settings) => settings.length > 0).map((settings) => [settings.join(), settings]),
   );

@@ -84,6 +84,9 @@ function describeListener(world: World, socket: Socket, run: Run, configured: Wo
   const owner =
     socket.host === SHARED_SOCKET ? ([...world.requests.keys()].find((other) => !other.websocket) ?? socket) : socket;
   const unclear = run.stopped !== undefined || run.unknownMiddleware.size > 0 || serving(world) === NEVER;
+  const lostTests =
+    [...run.blurred.keys()].some((source) => isAbout("host", source) || isAbout("origin", source)) &&
+    m.settings.mode === "unknown";
   const [first] = run.reaches;
   return {
     location: socket.site.source.locate(socket.site.at),
@@ -93,7 +96,10 @@ function describeListener(world: World, socket: Socket, run: Run, configured: Wo
       : [],
     reaches: first ? "tools" : unclear ? "unknown" : "side-channel",
     guards: { credential: guard("credential"), host: guard("host"), origin: guard("origin") },
-    unknownMiddleware: [...run.unknownMiddleware],
+    unknownMiddleware: [
+      ...run.unknownMiddleware,
+      ...(lostTests ? ["tests of its headers that could not be followed"] : []),
+    ],
     trace: [
       traceStep(socket.site, "the socket is opened"),
       ...(first ? [traceStep(first.site, "a request reaches the MCP transport")] : []),
