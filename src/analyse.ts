@@ -22,6 +22,10 @@ export function analyse(request: AnalysisRequest, hooks: AnalysisHooks = {}): An
   const inlined = search.handedTo.filter((name) => search.inlined.has(name) && !followed.has(name));
   if (inlined.length > 0) search = new Search(request, files, new Set([...followed, ...inlined]), hooks);
   const servers = search.servers.filter((server, _, all) => hasHandlers(server) || !all.some(hasHandlers));
+  for (const { entry, blindSpots } of search.servers.filter((server) => !servers.includes(server))) {
+    const [first] = blindSpots;
+    if (first) servers[0]?.notChecked.push({ what: `Whether ${entry} starts another server`, why: first.why });
+  }
   for (const server of servers) addOriginalPlaces(server, files);
   return {
     servers,
@@ -71,9 +75,14 @@ class Search {
     program.loaded = new Set();
     program.missed = new Map();
     this.#hooks.onProgress?.(`Analysing ${name}`);
-    const mapped = mapServer(javascript(program), name, this.#request.launch);
-    for (const fault of mapped.faults) this.#hooks.onFault?.(fault);
     const hadServer = this.servers.some(hasHandlers);
+    const mapped = mapServer(
+      javascript(program),
+      name,
+      this.#request.launch,
+      hadServer ? LIMITS.laterEntrySteps : LIMITS.startupSteps,
+    );
+    for (const fault of mapped.faults) this.#hooks.onFault?.(fault);
     // A file that a plain command loads may still be a server when it is started by itself.
     for (const loaded of mapped.server ? program.loaded : [path]) this.#reached.add(loaded);
     for (const module of mapped.inlined) this.inlined.add(module);

@@ -4,6 +4,8 @@ import type { Site } from "../ir/source-file.ts";
 export const LIMITS = {
   /** Steps for loading the modules of one start-up, and again for what runs after that. */
   startupSteps: 2_500_000,
+  /** The same, for each further entry point once a server has been found. Most are other commands. */
+  laterEntrySteps: 400_000,
   /** What the start-up with the settings unknown may take beyond the one with the defaults. */
   secondStartupSteps: 350_000,
   /** Steps for a request in that start-up, which only has to show what a setting adds. */

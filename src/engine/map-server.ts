@@ -30,8 +30,13 @@ export interface Mapped {
   faults: unknown[];
 }
 
-export function mapServer(language: Language, entry: string, launch: Launch): Mapped {
-  const started = startBothWays(language, entry, launch);
+export function mapServer(
+  language: Language,
+  entry: string,
+  launch: Launch,
+  steps: number = LIMITS.startupSteps,
+): Mapped {
+  const started = startBothWays(language, entry, launch, steps);
   const { usual, configured, baseline } = started;
   const worlds = [usual, configured];
   const offers = worlds.map((world) => offersOf(world, world === worlds.at(-1)));

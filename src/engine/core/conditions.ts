@@ -278,9 +278,9 @@ export class Conditions<Meaning> {
   }
 
   #grow(): void {
-    const nodes = new Int32Array(this.#nodes.length * 4);
+    const nodes = new Int32Array(this.#nodes.length * 2);
     nodes.set(this.#nodes);
-    const buckets = new Int32Array(this.#buckets.length * 4);
+    const buckets = new Int32Array(this.#buckets.length * 2);
     for (let index = 1; index < this.#size; index++) {
       const base = index << 2;
       const key = hash(nodes[base] as number, nodes[base + 1] as number, nodes[base + 2] as number);

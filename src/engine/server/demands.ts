@@ -54,16 +54,17 @@ export function startNetworked(language: Language, entry: string, { usual, confi
     .map((settings) => startUp(language, entry, new Settings("defaults", launch, new Set([...supplied, ...settings]))));
 }
 
-export function startBothWays(language: Language, entry: string, launch: Launch): Worlds {
+export function startBothWays(language: Language, entry: string, launch: Launch, mostSteps: number): Worlds {
   const start = (settings: Settings): World => {
     const world = startUp(language, entry, settings);
     if (!hasHandlers(world) && serving(world) === NEVER) enterExports(world);
     return world;
   };
-  const withDefaults = (supplied: Iterable<string>) => start(new Settings("defaults", launch, new Set(supplied)));
+  const withDefaults = (supplied: Iterable<string>) =>
+    start(Object.assign(new Settings("defaults", launch, new Set(supplied)), { steps: mostSteps }));
   const bare = withDefaults([]);
   let usual = bare;
-  for (let guesses = 0; guesses < GUESSES && serving(usual) === NEVER; guesses++) {
+  for (let guesses = 0; guesses < GUESSES && serving(usual) === NEVER && !usual.startup.stopped; guesses++) {
     const guess = guessDemand(usual);
     if (guess.length === 0) break;
     usual = withDefaults([...usual.m.settings.supplied, ...guess]);
@@ -72,7 +73,7 @@ export function startBothWays(language: Language, entry: string, launch: Launch)
 
   // The other subcommands are other programs.
   const subcommand = [...usual.m.settings.supplied].filter((name) => SERVING_SUBCOMMAND.test(name));
-  const steps = LIMITS.secondStartupSteps + usual.m.spent + usual.m.loadingSteps;
+  const steps = LIMITS.secondStartupSteps + (usual.startup.stopped ? 0 : usual.m.spent + usual.m.loadingSteps);
   const unknown = () =>
     Object.assign(new Settings("unknown", launch, new Set(subcommand.length > 0 ? [...subcommand, ARGUMENTS] : [])), {
       steps,

@@ -32,7 +32,7 @@ function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = [], w
   const floor = offer.pinned ? m.logic.and(open, m.settings.nearestDefault(m, open).only) || open : open;
   const run = new Run("handler");
   m.journal.begin();
-  if (m.spent > (m.settings.mode === "unknown" && offer.pinned ? LIMITS.serverSteps / 2 : LIMITS.serverSteps))
+  if (m.spent > (m.settings.mode === "unknown" ? LIMITS.serverSteps / 2 : LIMITS.serverSteps))
     run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };
   else {
     bounded(m, run, floor, shareOfBudget(m), () => {
