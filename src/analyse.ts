@@ -76,12 +76,7 @@ class Search {
     program.missed = new Map();
     this.#hooks.onProgress?.(`Analysing ${name}`);
     const hadServer = this.servers.some(hasHandlers);
-    const mapped = mapServer(
-      javascript(program),
-      name,
-      this.#request.launch,
-      hadServer ? LIMITS.laterEntrySteps : LIMITS.startupSteps,
-    );
+    const mapped = mapServer(javascript(program), name, this.#request.launch, this.servers.filter(hasHandlers));
     for (const fault of mapped.faults) this.#hooks.onFault?.(fault);
     // A file that a plain command loads may still be a server when it is started by itself.
     for (const loaded of mapped.server ? program.loaded : [path]) this.#reached.add(loaded);

@@ -34,8 +34,9 @@ export function mapServer(
   language: Language,
   entry: string,
   launch: Launch,
-  steps: number = LIMITS.startupSteps,
+  earlier: readonly ServerMap[] = [],
 ): Mapped {
+  const steps = earlier.length > 0 ? LIMITS.laterEntrySteps : LIMITS.startupSteps;
   const started = startBothWays(language, entry, launch, steps);
   const { usual, configured, baseline } = started;
   const worlds = [usual, configured];
@@ -44,14 +45,16 @@ export function mapServer(
     for (const [index, world] of worlds.entries()) addByShape(world, offers[index] as Offers);
   }
   const untried: string[] = [];
-  const handlers = describeHandlers(worlds, offers, untried).map((handler) => {
-    const isUsual =
-      baseline &&
-      handler.listed &&
-      !handler.name.startsWith(UNKNOWN_NAME) &&
-      handler.settings.every((name) => baseline.includes(name));
-    return isUsual ? { ...handler, conditional: false, settings: [] } : handler;
-  });
+  const handlers =
+    alreadyDescribed(worlds, offers, earlier) ??
+    describeHandlers(worlds, offers, untried).map((handler) => {
+      const isUsual =
+        baseline &&
+        handler.listed &&
+        !handler.name.startsWith(UNKNOWN_NAME) &&
+        handler.settings.every((name) => baseline.includes(name));
+      return isUsual ? { ...handler, conditional: false, settings: [] } : handler;
+    });
   const seenRegistering = handlers.some((handler) => handler.confidence === "high");
   const result = {
     handedTo: seenRegistering ? [] : librariesHandedTo(worlds),
@@ -138,6 +141,22 @@ function gather({ m }: World, offers: Offers, find: () => Registration[]): void 
     addRegistered(m, offers, find()),
   );
   if (stopped) offers.blindSpots.push({ what: "The list of tools", why: `it was cut short because ${stopped.why}` });
+}
+
+/** Another entry point that registers the very same handlers, at the same lines, only adds a way in. */
+function alreadyDescribed(worlds: World[], offers: Offers[], earlier: readonly ServerMap[]): Handler[] | undefined {
+  // A list of definitions can be shared by two servers that answer the calls differently.
+  if (worlds.some(({ m }) => m.registry.rawHandlers.some((raw) => raw.method === "tools/call"))) return undefined;
+  const offered = offers.flatMap(({ all }) => [...all.values()]);
+  const isAmong = (handlers: Handler[]) => (offer: Offer) => {
+    const { file, line } = offer.site.source.locate(offer.site.at);
+    return handlers.some(
+      ({ kind, name, location }) =>
+        kind === offer.kind && name === offer.name && location.file === file && location.line === line,
+    );
+  };
+  const described = earlier.map(({ tools, resources, prompts }) => [...tools, ...resources, ...prompts]);
+  return offered.length > 0 ? described.find((handlers) => offered.every(isAmong(handlers))) : undefined;
 }
 
 function describeHandlers(worlds: World[], offers: Offers[], untried: string[]): Handler[] {

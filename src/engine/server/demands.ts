@@ -73,7 +73,8 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
 
   // The other subcommands are other programs.
   const subcommand = [...usual.m.settings.supplied].filter((name) => SERVING_SUBCOMMAND.test(name));
-  const steps = LIMITS.secondStartupSteps + (usual.startup.stopped ? 0 : usual.m.spent + usual.m.loadingSteps);
+  const steps =
+    LIMITS.secondStartupSteps + (usual.startup.stopped ? 0 : Math.min(mostSteps, usual.m.spent + usual.m.loadingSteps));
   const unknown = () =>
     Object.assign(new Settings("unknown", launch, new Set(subcommand.length > 0 ? [...subcommand, ARGUMENTS] : [])), {
       steps,
