@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import type { Readable } from "node:stream";
 import type { Analysis, AnalysisRequest } from "../model/analysis.ts";
-import { HEAP_MB, REPLY_FD, type Reply } from "./protocol.ts";
+import { HEAP_MB, REPLY_FD, type Reply, unpack } from "./protocol.ts";
 import { type SpawnOptions, spawnChild } from "./spawn.ts";
 
 export type Attempt =
@@ -92,7 +92,7 @@ export class Child {
       if (!job) continue;
       if (reply.kind === "parse") job.parsing = reply.file;
       else if (reply.kind === "progress") job.onProgress(reply.step);
-      else if (reply.kind === "done") job.finish({ analysis: reply.analysis });
+      else if (reply.kind === "done") job.finish({ analysis: unpack(reply.analysis) });
       else job.finish({ failure: `it hit an internal error (${reply.message.split("\n")[0]})`, parsing: null });
     }
   }

@@ -1,6 +1,6 @@
 import { readSync, writeSync } from "node:fs";
 import type { Analysis, AnalysisHooks, AnalysisRequest } from "../model/analysis.ts";
-import { REPLY_FD, type Reply } from "./protocol.ts";
+import { pack, REPLY_FD, type Reply } from "./protocol.ts";
 
 export type Analyse = (request: AnalysisRequest, hooks: AnalysisHooks) => Analysis;
 
@@ -19,7 +19,7 @@ export async function serve(load: () => Promise<Analyse>): Promise<void> {
   };
   for (let line = readLine(); line !== null; line = readLine()) {
     try {
-      send({ kind: "done", analysis: analyse(JSON.parse(line), hooks) });
+      send({ kind: "done", analysis: pack(analyse(JSON.parse(line), hooks)) });
     } catch (error) {
       send({ kind: "threw", message: String(error) });
     }

@@ -3,7 +3,7 @@ import type { Site } from "../../ir/source-file.ts";
 import { type Cases, type Fact, HOLE, type TraceStep } from "../../model/evidence.ts";
 import type { Effect, Flow } from "../../model/server-map.ts";
 import { NEVER } from "../core/conditions.ts";
-import type { Machine } from "../core/machine.ts";
+import type { Machine, Meaning } from "../core/machine.ts";
 import type { Source } from "../core/marks.ts";
 import { onlyChecks } from "../core/summary.ts";
 import { LIMITS } from "../limits.ts";
@@ -106,13 +106,21 @@ function describeFlow({ m, run, owner }: Outcome, event: EffectEvent, flow: Flow
     steps,
     cases: isData ? [[]] : withLinkWalk(run, source, casesFor(m, when, source)),
     approximate: run.blurred.has(source),
-    dropped: isData
-      ? undefined
-      : [...(run.blurred.get(source) ?? [])]
-          .slice(0, LIMITS.constants)
-          .flatMap((meaning) => factsOf(meaning, true, (other) => other === source)),
+    dropped: isData ? undefined : droppedFor(run, source),
     trace: isData ? [] : traceOf(source, event, flow),
   };
+}
+
+const knownDropped = new WeakMap<Set<Meaning>, Fact[]>();
+
+function droppedFor(run: Run, source: Source): Fact[] {
+  const forgotten = run.blurred.get(source);
+  if (!forgotten) return [];
+  const facts =
+    knownDropped.get(forgotten) ??
+    [...forgotten].slice(0, LIMITS.constants).flatMap((meaning) => factsOf(meaning, true, (other) => other === source));
+  knownDropped.set(forgotten, facts);
+  return facts;
 }
 
 const knownCases = new WeakMap<Source, Map<number, Cases>>();
