@@ -61,10 +61,10 @@ export function mapServer(
     inlined: worlds.flatMap(({ m }) => [...m.registry.inlined]),
     faults: worlds.flatMap(({ m }) => m.faults),
   };
-  const transports = describeTransports(started, startNetworked(language, entry, started));
   const sdk = worlds.map(({ m }) => m.registry.sdk).find(Boolean);
   if (handlers.length === 0 && !sdk && !usual.startup.stopped) return { server: null, ...result };
 
+  const transports = describeTransports(started, startNetworked(language, entry, started));
   const firstText = (key: "name" | "instructions") =>
     worlds.map(({ m }) => readText(m, m.registry[key])).find((text) => text !== null) ?? null;
   const variables = new Map(worlds.flatMap(({ m }) => [...m.settings.variables]));
@@ -82,16 +82,11 @@ export function mapServer(
       location: source.locate(at),
       required: usual.m.settings.supplied.has(name),
     })),
-    startupEffects: describeEffects(
-      { m: usual.m, run: usual.startup },
-      configured && { m: configured.m, run: configured.startup },
-    ),
+    startupEffects: describeEffects({ m: usual.m, run: usual.startup }, { m: configured.m, run: configured.startup }),
     blindSpots: [...cutShort(baseline ? configured : usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],
-    notChecked: configured
-      ? [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)]
-      : [],
+    notChecked: [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)],
   };
-  if (configured?.m.settings.withoutFiles)
+  if (configured.m.settings.withoutFiles)
     server.notChecked.push({
       what: "What a config file can change",
       why: "start-up could not be followed with its contents unknown",

@@ -189,10 +189,7 @@ function lumpErrors(m: Machine, errors: Alternative<Value>[]): Alternative<Value
 function bind(m: Machine, def: FunctionDef, scope: Scope, call: Call) {
   const { params, rest, all, body } = def.lower();
   const { slots } = scope;
-  if (def.self) {
-    slots.set(def.self, call.self);
-    if (call.constructing) slots.set("%constructing", call.constructing);
-  }
+  if (def.self) slots.set(def.self, call.self);
   for (let index = 0; index < params.length; index++) {
     const name = params[index] as string;
     slots.set(name, index < call.args.length ? call.args[index] : call.named?.get(name));

@@ -5,7 +5,7 @@ import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { hasContent } from "./heap.ts";
 import { longerThan } from "./lists.ts";
 import type { Machine, Meaning } from "./machine.ts";
-import { isJudged, marksOf } from "./marks.ts";
+import { isJudged, isJudgedMark, marksOf } from "./marks.ts";
 import { render, startsAtRoot } from "./text.ts";
 import { identity, isConstant, isNullish, Obj, type Single, Template, Union, Unknown, type Value } from "./values.ts";
 
@@ -193,8 +193,7 @@ function unknownEquals(m: Machine, value: Unknown, constant: Constant): Cond {
   if (typeof constant === "string" && value.compare) return value.compare(constant);
   // A root folder is taken not to be the whole disk, or no confinement could ever hold.
   if (value.absolute && typeof constant === "string" && !constant.startsWith("/")) return NEVER;
-  if (constant === "/" && m.run.phase === "handler" && !value.marks.some((mark) => isJudged(mark.chain.source)))
-    return NEVER;
+  if (constant === "/" && m.run.phase === "handler" && !value.marks.some(isJudgedMark)) return NEVER;
   if (value.type && value.type !== typeof constant) return NEVER;
   if (typeof constant === "number" && (value.position || value.lengthOf !== undefined)) {
     const beyond =
@@ -211,8 +210,7 @@ function templateEquals(m: Machine, text: Template, constant: Constant): Cond {
   if (typeof constant !== "string") return NEVER;
   const [only] = text.parts;
   if (constant === "") return not(truthy(m, text));
-  if (constant === "/" && m.run.phase === "handler" && !marksOf(m, text).some((mark) => isJudged(mark.chain.source)))
-    return NEVER;
+  if (constant === "/" && m.run.phase === "handler" && !marksOf(m, text).some(isJudgedMark)) return NEVER;
   if (text.parts.length === 1 && only instanceof Union && !marksOf(m, only).length) return equal(m, only, constant);
   const last = text.parts.at(-1);
   const differs =

@@ -6,7 +6,7 @@ import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { CONTENTS } from "./journal.ts";
 import { elementAt, liveItems, lookUpEntry, putEntry, setElement } from "./lists.ts";
 import type { Machine } from "./machine.ts";
-import { advance, combine, exactly, isJudged, marksOf } from "./marks.ts";
+import { advance, combine, exactly, isJudgedMark, marksOf } from "./marks.ts";
 import { merge, overlay } from "./merge.ts";
 import { derive } from "./text.ts";
 import {
@@ -257,10 +257,10 @@ function setOnObject(m: Machine, object: Obj, key: string, value: Value): void {
 function setOnUnknown(m: Machine, target: Unknown, key: Value, value: Value): void {
   m.registry.noteAssignment(m, target, String(key), value);
   if (typeof key === "string" && !target.external) {
-    if (m.journal.epoch !== 0 && !target.marks.some((mark) => isJudged(mark.chain.source))) return;
+    if (m.journal.epoch !== 0 && !target.marks.some(isJudgedMark)) return;
     const old = field(m, target, key);
     target.derived?.set(`.${key}`, m.pc === m.floor ? value : m.choose(m.pc, value, old));
-  } else if (!target.exactly && target.marks.some((mark) => isJudged(mark.chain.source))) {
+  } else if (!target.exactly && target.marks.some(isJudgedMark)) {
     target.marks = combine(m, [target.marks, marksOf(m, value)]);
   }
 }
@@ -350,14 +350,14 @@ export function copyProperties(m: Machine, target: Obj, source: Value, except: r
 
 function spreadUnknown(m: Machine, target: Obj, unknown: Value): void {
   // Only the caller is taken to override what is written out: anything else would blur every `{ ...defaults, ...extra }`.
-  if (marksOf(m, unknown).some((mark) => isJudged(mark.chain.source))) {
+  if (marksOf(m, unknown).some(isJudgedMark)) {
     for (const key of ownKeys(m, target)) {
       const given = get(m, unknown, key);
       store(m, target, key, m.choose(isNullishCond(m, given), get(m, target, key), given));
     }
   }
   m.journal.beforeChange(target);
-  const holdsInput = (value: Value) => marksOf(m, value).some((mark) => isJudged(mark.chain.source));
+  const holdsInput = (value: Value) => marksOf(m, value).some(isJudgedMark);
   if (!holdsInput(target.rest)) target.rest = unknown;
   else if (holdsInput(unknown)) target.rest = anyOfValues(m, [target.rest, unknown]);
 }

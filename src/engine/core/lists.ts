@@ -1,6 +1,6 @@
 // Lists and maps. Each element carries the condition under which it is there, so order survives conditional pushes.
 import { LIMITS } from "../limits.ts";
-import { equal, isNullishCond, undecided } from "./compare.ts";
+import { equal, undecided } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { anyOfValues, element, guardFor, hasContent } from "./heap.ts";
 import { CONTENTS } from "./journal.ts";
@@ -277,8 +277,4 @@ export function contains(m: Machine, items: readonly Item[], value: Value): Cond
     found = m.logic.or(found, m.logic.and(item.when, isAmong(m, value, item.value, item.many)));
   }
   return found;
-}
-
-export function orDefault(m: Machine, value: Value, fallback: () => Value): Value {
-  return m.branch(isNullishCond(m, value), fallback, () => m.narrow(value));
 }

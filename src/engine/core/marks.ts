@@ -209,7 +209,7 @@ export function deepMarks(m: Machine, ...values: Value[]): readonly Mark[] {
 
 /** The same marks, one step further on. */
 export function advance(m: Machine, marks: readonly Mark[], step?: Step): readonly Mark[] {
-  if (!marks.some((mark) => isJudged(mark.chain.source))) return marks;
+  if (!marks.some(isJudgedMark)) return marks;
   const site = m.site();
   return marks.map((mark) => ({
     chain: step ? mark.chain.after(step) : mark.chain,

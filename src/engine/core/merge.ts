@@ -142,7 +142,7 @@ function joinAlikeUnknowns(m: Machine, options: Alternative[]): Alternative[] {
   for (const option of options) {
     const { value } = option;
     const key = isPlainUnknown(value)
-      ? `${value.type} ${value.known} ${value.absolute} ${signature(value.marks.filter((mark) => isJudged(mark.chain.source)))}`
+      ? `${value.type} ${value.known} ${value.absolute} ${signature(value.marks.filter(isJudgedMark))}`
       : option;
     const group = groups.get(key);
     if (group) group.push(option);

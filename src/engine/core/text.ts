@@ -4,7 +4,7 @@ import { LIMITS } from "../limits.ts";
 import { ALWAYS, NEVER } from "./conditions.ts";
 import { isExact } from "./lists.ts";
 import type { Machine } from "./machine.ts";
-import { advance, deepMarks, isJudged, marksOf } from "./marks.ts";
+import { advance, deepMarks, isJudgedMark, marksOf } from "./marks.ts";
 import { merge } from "./merge.ts";
 import {
   type Alternative,
@@ -209,7 +209,7 @@ export function render(m: Machine, value: Value, depth = 0): string {
   const options = m.options(value).filter((option) => !isNullish(option.value));
   // Where the caller's text may stand here, showing a harmless default in its place would hide that.
   const chosen =
-    options.find((option) => marksOf(m, option.value).some((mark) => isJudged(mark.chain.source))) ??
+    options.find((option) => marksOf(m, option.value).some(isJudgedMark)) ??
     options.find((option) => option.value !== "" && !(option.value instanceof Unknown)) ??
     options.find((option) => option.value !== "");
   return chosen ? render(m, chosen.value, depth + 1) : "";

@@ -6,7 +6,7 @@ import { catching } from "../core/execute.ts";
 import { anyOfValues, copyProperties, get, ownKeys } from "../core/heap.ts";
 import { forEachItem, itemsOf } from "../core/lists.ts";
 import type { Machine } from "../core/machine.ts";
-import { advance, isJudged, marksOf } from "../core/marks.ts";
+import { advance, isJudgedMark, marksOf } from "../core/marks.ts";
 import { anyOf, merge } from "../core/merge.ts";
 import { matches } from "../core/patterns.ts";
 import { awaited } from "../core/promises.ts";
@@ -104,9 +104,7 @@ export function parse(m: Machine, schema: Value, value: Value, depth = 0): Value
   if (
     depth === 0 &&
     def.type !== "string" &&
-    m
-      .options(value)
-      .every(({ value }) => value instanceof Unknown && !value.marks.some((mark) => isJudged(mark.chain.source)))
+    m.options(value).every(({ value }) => value instanceof Unknown && !value.marks.some(isJudgedMark))
   ) {
     m.mayThrow();
     return value;
@@ -198,7 +196,7 @@ function parseEnum(m: Machine, def: SchemaDef, value: Single): Value {
   if (!closed)
     return isConstant(value) ? value : new Unknown(advance(m, marksOf(m, value), { kind: "inert" }), "string");
   // Choosing freely among them, instead of testing for each, keeps the path condition as it is.
-  if (marksOf(m, value).some((mark) => isJudged(mark.chain.source)))
+  if (marksOf(m, value).some(isJudgedMark))
     return anyOfValues(
       m,
       values.map((item) => item.value),

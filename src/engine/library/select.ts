@@ -4,7 +4,7 @@ import { isNullishCond } from "../core/compare.ts";
 import { ALWAYS } from "../core/conditions.ts";
 import { get } from "../core/heap.ts";
 import type { Machine } from "../core/machine.ts";
-import { isJudged, marksOf } from "../core/marks.ts";
+import { isJudgedMark, marksOf } from "../core/marks.ts";
 import { type Call, type External, isList, isNullish, Obj, type Single, Unknown, type Value } from "../core/values.ts";
 import { fromJson } from "./json.ts";
 import { definitionOf } from "./schema.ts";
@@ -66,10 +66,7 @@ function fieldOf(m: Machine, owner: Value, key: string): Value {
   return m.each(owner, (single) => {
     if (!(single instanceof Obj)) return undefined;
     const value = get(m, single, key);
-    const guessed =
-      !single.slots.has(key) &&
-      value instanceof Unknown &&
-      !marksOf(m, value).some((mark) => isJudged(mark.chain.source));
+    const guessed = !single.slots.has(key) && value instanceof Unknown && !marksOf(m, value).some(isJudgedMark);
     return guessed && single.rest !== undefined ? undefined : value;
   });
 }

@@ -3,7 +3,7 @@ import type { Gap } from "../../model/server-map.ts";
 import { truthy } from "../core/compare.ts";
 import { not } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
-import { advance, combine, deepMarks, isInput, isJudged, type Mark, markOf } from "../core/marks.ts";
+import { advance, combine, deepMarks, isInput, isJudgedMark, type Mark, markOf } from "../core/marks.ts";
 import { type Call, type External, isConstant, isFunction, Obj, Unknown, type Value } from "../core/values.ts";
 import { registerByShape } from "../server/shapes.ts";
 import { callLater, offerCallbacks } from "./callbacks.ts";
@@ -89,9 +89,7 @@ function hooksIn(value: Value): Obj[] {
 
 /** Goes on only where a call that the engine cannot read has accepted these values. */
 export function assumeVerified(m: Machine, values: Value[], name: string): void {
-  const marks = deepMarks(m, ...values.filter((value) => !(value instanceof Obj && value.host))).filter((mark) =>
-    isJudged(mark.chain.source),
-  );
+  const marks = deepMarks(m, ...values.filter((value) => !(value instanceof Obj && value.host))).filter(isJudgedMark);
   if (marks.length === 0) return;
   const verdict = new Unknown(advance(m, marks, { kind: "unknown-call", name }), "boolean");
   m.under(not(truthy(m, verdict)), () => m.raise(new Unknown()));

@@ -1,7 +1,7 @@
 // URLs as texts with holes: which part a hole sits in decides what it can change.
 import { HOLE, type Step } from "../../model/evidence.ts";
 import type { Machine } from "../core/machine.ts";
-import { advance, isJudged, marksOf } from "../core/marks.ts";
+import { advance, isJudgedMark, marksOf } from "../core/marks.ts";
 import { concat, derive, fromParts, render, toText } from "../core/text.ts";
 import { isConstant, isNullish, type Part, Template, Unknown, type Value } from "../core/values.ts";
 
@@ -53,7 +53,7 @@ export function partOfUrl(m: Machine, url: Unknown | Template, part: UrlPart, ke
   const [origin, rest] = splitAtPath(m, url);
   if (part === "origin" && url instanceof Template) return origin;
   const holder = part === "path" || part === "other" ? url : origin;
-  if (part === "path" && rest !== "" && !marksOf(m, origin).some((mark) => isJudged(mark.chain.source))) return rest;
+  if (part === "path" && rest !== "" && !marksOf(m, origin).some(isJudgedMark)) return rest;
   if (isConstant(holder)) return new Unknown([], "string");
   if (holder instanceof Template || holder instanceof Unknown)
     return derive(m, holder instanceof Template ? url : holder, key, { kind: "url-part", part }, "string");

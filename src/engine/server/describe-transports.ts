@@ -43,7 +43,7 @@ export function describeTransports({ usual, configured, baseline }: Worlds, netw
       // A listener that refuses everything until it is given its token is judged with the token.
       const opensLater =
         world !== configured &&
-        [...(configured?.requests ?? [])].some(
+        [...configured.requests].some(
           ([twin, { reaches }]) => keyOf(twin.site) === keyOf(socket.site) && reaches.length > 0,
         );
       if (kinds.size === 0 && opensLater) continue;
@@ -65,20 +65,18 @@ export function describeTransports({ usual, configured, baseline }: Worlds, netw
   return [...transports.values()];
 }
 
-function describeListener(world: World, socket: Socket, run: Run, configured: World | undefined): Listener {
+function describeListener(world: World, socket: Socket, run: Run, configured: World): Listener {
   const { m } = world;
   const reached = run.reaches.length > 0 ? anyOf(m, run.reaches) : socket.when;
   const usual = m.logic.and(reached, m.settings.nearestDefault(m, reached).only) || reached;
-  const twins = [...(configured?.requests ?? [])].filter(([other]) => keyOf(other.site) === keyOf(socket.site));
+  const twins = [...configured.requests].filter(([other]) => keyOf(other.site) === keyOf(socket.site));
+  const anyhow = anyOf(
+    configured.m,
+    twins.flatMap(([, twin]) => twin.reaches),
+  );
   const guard = (name: Guard): RequestGuard => {
     const cases = casesOf(m, usual, (source) => isAbout(name, source));
-    const anyhow = configured
-      ? anyOf(
-          configured.m,
-          twins.flatMap(([, twin]) => twin.reaches),
-        )
-      : NEVER;
-    const more = configured && casesWithSettings(configured.m, anyhow, cases, (source) => isAbout(name, source));
+    const more = casesWithSettings(configured.m, anyhow, cases, (source) => isAbout(name, source));
     return { cases, enabledBy: more?.settings ?? [] };
   };
   const owner =
@@ -91,9 +89,9 @@ function describeListener(world: World, socket: Socket, run: Run, configured: Wo
   return {
     location: socket.site.source.locate(socket.site.at),
     ...addressOf(m, owner, usual),
-    hostSettings: configured
-      ? [...new Set(twins.flatMap(([twin]) => marksOf(configured.m, twin.host).map((mark) => mark.chain.source.name)))]
-      : [],
+    hostSettings: [
+      ...new Set(twins.flatMap(([twin]) => marksOf(configured.m, twin.host).map((mark) => mark.chain.source.name))),
+    ],
     reaches: first ? "tools" : unclear ? "unknown" : "side-channel",
     guards: { credential: guard("credential"), host: guard("host"), origin: guard("origin") },
     unknownMiddleware: [

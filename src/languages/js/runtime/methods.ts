@@ -3,7 +3,7 @@ import { invoke } from "../../../engine/core/calls.ts";
 import { get } from "../../../engine/core/heap.ts";
 import { lengthOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { deepMarks, isInput, isJudged } from "../../../engine/core/marks.ts";
+import { deepMarks, isInput, isJudgedMark } from "../../../engine/core/marks.ts";
 import { Outcome } from "../../../engine/core/promises.ts";
 import { concat, derive, joinItems, mix, toText } from "../../../engine/core/text.ts";
 import {
@@ -87,9 +87,7 @@ function methodOfUnknown(m: Machine, receiver: Unknown, name: string, call: Call
         : receiver;
   if (NUMBER_METHODS.test(name)) return () => derive(m, receiver, name, { kind: "inert" }, "string");
   // `allowed.includes(input)` asks a list, and `input.includes("..")` a text.
-  const isJudgedText =
-    receiver.marks.some((mark) => isJudged(mark.chain.source)) ||
-    !deepMarks(m, call.args[0]).some((mark) => isJudged(mark.chain.source));
+  const isJudgedText = receiver.marks.some(isJudgedMark) || !deepMarks(m, call.args[0]).some(isJudgedMark);
   const preferText =
     type === "string" || (type !== "list" && (isJudgedText || !/^(includes|indexOf)$/.test(name)) && name !== "concat");
   if (name === "slice" && !type)
