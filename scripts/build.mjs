@@ -16,6 +16,8 @@ const { values } = parseArgs({ options: { "no-types": { type: "boolean" } } });
 const REQUIRE_SHIM = `import { createRequire as __createRequire } from "node:module";
 const require = __createRequire(import.meta.url);`;
 
+const WASM_PACKAGES = ["web-tree-sitter", "tree-sitter-python", "tree-sitter-go"];
+
 const COMMON = {
   absWorkingDir: root,
   outdir: dist,
@@ -58,14 +60,18 @@ const bundles = await Promise.all(
     },
     script({ command: "src/cli/main.ts", worker: "src/isolation/worker.ts" }, "__filename"),
     // The parser's JavaScript is bundled too. It looks for its native part from where the package is installed.
-    script({ engine: "src/analyse.ts" }, 'require.resolve("oxc-parser")', { external: [] }),
+    script({ js: "src/languages/js/search.ts" }, 'require.resolve("oxc-parser")', { external: [] }),
+    script({ python: "src/languages/python/search.ts", go: "src/languages/go/search.ts" }, "__filename"),
   ].map((options) => build(options)),
 ).catch(() => process.exit(1)); // esbuild has printed the errors.
 
 const outputs = bundles.flatMap((bundle) => bundle.outputFiles);
 const files = new Map(outputs.map((file) => [path.relative(dist, file.path), file.text]));
 const metafile = { outputs: Object.assign({}, ...bundles.map((bundle) => bundle.metafile.outputs)) };
-files.set("THIRD-PARTY-LICENSES.txt", thirdPartyLicences(root, metafile));
+for (const name of WASM_PACKAGES) {
+  files.set(`${name}.wasm`, fs.readFileSync(path.join(root, "node_modules", name, `${name}.wasm`)));
+}
+files.set("THIRD-PARTY-LICENSES.txt", thirdPartyLicences(root, metafile, WASM_PACKAGES));
 if (!values["no-types"]) for (const [name, text] of declarations(root)) files.set(path.join("types", name), text);
 
 replaceFolder(dist, files, { prune: !values["no-types"] });

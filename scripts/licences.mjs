@@ -3,10 +3,11 @@ import path from "node:path";
 
 const PACKAGE_FOLDER = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 
-/** The licence of each package that esbuild put in the bundle, as one text. */
-export function thirdPartyLicences(root, metafile) {
+/** The licence of each package that esbuild put in the bundle or that a file was `copied` from, as one text. */
+export function thirdPartyLicences(root, metafile, copied) {
   const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
   const folders = new Set(inputs.flatMap((input) => PACKAGE_FOLDER.exec(input) ?? []));
+  for (const name of copied) folders.add(`node_modules/${name}`);
   const notices = [...folders].sort().map((folder) => notice(path.resolve(root, folder)));
   return ["mcpassay bundles these packages.\n", ...notices].join(`\n${"-".repeat(80)}\n\n`);
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 
 /**
- * Puts `files` (name to text) in `folder` without emptying it first, so that a process that is running from it goes on
+ * Puts `files` (name to text or bytes) in `folder` without emptying it first, so that a process that is running from it goes on
  * working: each file appears whole, and chunks appear before the entries that import them. Old files go only on `prune`.
  */
 export function replaceFolder(folder, files, { prune }) {
@@ -11,7 +11,7 @@ export function replaceFolder(folder, files, { prune }) {
     const file = path.join(folder, name);
     const staged = `${file}.${process.pid}.tmp`;
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(staged, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+    fs.writeFileSync(staged, text, { mode: text.indexOf("#!") === 0 ? 0o755 : 0o644 });
     fs.renameSync(staged, file);
   }
   if (!prune) return;

@@ -1,106 +1,65 @@
-// From a package's files to the maps of the servers in it.
-import { LIMITS } from "./engine/limits.ts";
-import { type Mapped, mapServer } from "./engine/map-server.ts";
-import { addServer } from "./engine/same-server.ts";
-import { declaredEntries, isCode, undeclaredEntries } from "./languages/js/entries.ts";
-import { javascript } from "./languages/js/language.ts";
-import { Program } from "./languages/js/program.ts";
-import { packageNameOf } from "./languages/js/resolve.ts";
-import { PackageFiles } from "./languages/package-files.ts";
-import { addOriginalPlaces } from "./languages/source-maps.ts";
-import type { Analysis, AnalysisHooks, AnalysisRequest } from "./model/analysis.ts";
-import { emptyServerMap, type ServerMap } from "./model/server-map.ts";
+// From a package's files to the maps of the servers in it, in whichever languages they are written.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Analysis, AnalysisHooks, AnalysisRequest, FrontEnd, Search } from "./model/analysis.ts";
+import type { Package } from "./model/package.ts";
 
-const DEPENDENCIES_FOLLOWED = 2;
-
-/** Maps every server in a package, in this process. */
-export function analyse(request: AnalysisRequest, hooks: AnalysisHooks = {}): Analysis {
-  const files = new PackageFiles(request.package);
-  const followed = new Set(Object.keys(request.package.dependencies));
-  let search = new Search(request, files, followed, hooks);
-  // Where a bundle's tools are registered by a library inlined in it, that library's code is read too.
-  const inlined = search.handedTo.filter((name) => search.inlined.has(name) && !followed.has(name));
-  if (inlined.length > 0) search = new Search(request, files, new Set([...followed, ...inlined]), hooks);
-  const servers = search.servers.filter((server, _, all) => hasHandlers(server) || !all.some(hasHandlers));
-  for (const { entry, blindSpots } of search.servers.filter((server) => !servers.includes(server))) {
-    const [first] = blindSpots;
-    if (first) servers[0]?.notChecked.push({ what: `Whether ${entry} starts another server`, why: first.why });
-  }
-  for (const server of servers) addOriginalPlaces(server, files);
-  return {
-    servers,
-    wantedDependencies: search.handedTo.filter((name) => !followed.has(name) && !search.inlined.has(name)),
-  };
+interface Signs {
+  ecosystem: Package["ecosystem"];
+  files: RegExp;
+  /** In a file that builds a server. */
+  server: RegExp;
 }
 
-const hasHandlers = (server: ServerMap) => server.tools.length + server.resources.length + server.prompts.length > 0;
+const SIGNS: Record<FrontEnd, Signs> = {
+  js: { ecosystem: "npm", files: /\.[cm]?[jt]sx?$/, server: /["'](?:@modelcontextprotocol\/|fastmcp["'])/ },
+  python: { ecosystem: "pypi", files: /\.pyw?$/, server: /^[ \t]*(?:from|import) +(?:fastmcp|mcp\.server)\b/m },
+  go: { ecosystem: "go", files: /\.go$/, server: /\/(?:mcp-go\/server|go-sdk\/mcp)"/ },
+};
+const FRONT_ENDS = Object.keys(SIGNS) as FrontEnd[];
+const NOT_THE_PRODUCT = /(?:^|\/)(?:tests?|__tests__|testdata|fixtures|examples?|docs?|vendor)\//;
 
-class Search {
-  readonly servers: ServerMap[] = [];
-  readonly inlined = new Set<string>();
-  handedTo: string[] = [];
-  readonly #program: Program;
-  readonly #request: AnalysisRequest;
-  readonly #hooks: AnalysisHooks;
-  readonly #reached = new Set<string>();
-  readonly #tried = new Set<string>();
-
-  constructor(request: AnalysisRequest, files: PackageFiles, followed: ReadonlySet<string>, hooks: AnalysisHooks) {
-    this.#request = request;
-    this.#hooks = hooks;
-    this.#program = new Program(files, new Set(request.unparseable), followed, hooks);
-    const { entry } = request.package;
-    if (entry !== undefined) {
-      if (isCode(entry) || !entry.includes(".")) this.#try(files.pathOf(entry));
-      return;
-    }
-    const { commands, fallbacks } = declaredEntries(this.#program);
-    for (const path of commands) this.#try(path);
-    for (const path of fallbacks) if (!this.servers.some(hasHandlers)) this.#try(path);
-    const others = undeclaredEntries(this.#program, this.#reached);
-    for (const path of others) if (!this.#reached.has(path)) this.#try(path);
-    const left = others.filter((path) => !this.#reached.has(path));
-    for (const path of left)
-      this.servers[0]?.blindSpots.push({
-        what: files.nameOf(path),
-        why: `it seems to start a server, and only ${LIMITS.entries} such files are followed`,
-      });
+/** `load` is called only for the languages that are needed, since each has a parser to start. */
+export async function analyse(
+  request: AnalysisRequest,
+  hooks: AnalysisHooks,
+  load: (frontEnd: FrontEnd) => Promise<Search>,
+): Promise<Analysis> {
+  const pkg = request.package;
+  const whole: Analysis = { servers: [], wantedDependencies: [] };
+  for (const frontEnd of frontEndsFor(pkg)) {
+    const isOwn = SIGNS[frontEnd].ecosystem === pkg.ecosystem;
+    if (!isOwn && whole.servers.length > 0 && !showsServer(pkg, SIGNS[frontEnd])) continue;
+    const { servers, wantedDependencies } = (await load(frontEnd))(request, hooks);
+    whole.servers.push(...servers);
+    // A name means something only in the package's own registry.
+    if (isOwn || pkg.ecosystem === "unknown") whole.wantedDependencies.push(...wantedDependencies);
   }
+  return whole;
+}
 
-  #try(path: string): void {
-    if (this.#tried.has(path) || this.#tried.size >= LIMITS.entries) return;
-    this.#tried.add(path);
-    const program = this.#program;
-    const name = program.files.nameOf(path);
-    program.loaded = new Set();
-    program.missed = new Map();
-    this.#hooks.onProgress?.(`Analysing ${name}`);
-    const hadServer = this.servers.some(hasHandlers);
-    const mapped = mapServer(javascript(program), name, this.#request.launch, this.servers.filter(hasHandlers));
-    for (const fault of mapped.faults) this.#hooks.onFault?.(fault);
-    // A file that a plain command loads may still be a server when it is started by itself.
-    for (const loaded of mapped.server ? program.loaded : [path]) this.#reached.add(loaded);
-    for (const module of mapped.inlined) this.inlined.add(module);
-    const wanted = mapped.handedTo.map(packageNameOf);
-    if (!hadServer && (mapped.server || this.handedTo.length === 0))
-      this.handedTo = [...new Set(wanted)].slice(0, DEPENDENCIES_FOLLOWED);
-    const server = this.#complete(mapped, name);
-    if (server) addServer(this.servers, server);
+/** The package's own language first. */
+function frontEndsFor({ entry, files, ecosystem }: Package): FrontEnd[] {
+  const isOwn = (frontEnd: FrontEnd) => SIGNS[frontEnd].ecosystem === ecosystem;
+  const hasAny = (names: string[]) => (frontEnd: FrontEnd) => names.some((name) => SIGNS[frontEnd].files.test(name));
+  if (entry === undefined) {
+    const others = FRONT_ENDS.filter((frontEnd) => !isOwn(frontEnd)).filter(hasAny(files));
+    return [...FRONT_ENDS.filter(isOwn), ...others];
   }
+  // A script with no extension is taken for the package's language.
+  return [FRONT_ENDS.find(hasAny([entry])) ?? FRONT_ENDS.find(isOwn) ?? "js"];
+}
 
-  #complete({ server }: Mapped, entry: string): ServerMap | undefined {
-    const missed = [...this.#program.missed.values()];
-    const notes = (hides: boolean) =>
-      missed.filter(({ hidesTools }) => hidesTools === hides).map(({ what, why }) => ({ what, why }));
-    const language = /\.[cm]?tsx?$/.test(entry) ? "TypeScript" : "JavaScript";
-    const found = server ?? (notes(true).length > 0 ? { ...emptyServerMap(language), entry } : undefined);
-    return (
-      found && {
-        ...found,
-        language,
-        blindSpots: [...found.blindSpots, ...notes(true)],
-        notChecked: [...found.notChecked, ...notes(false)],
-      }
-    );
+function showsServer({ root, files }: Package, signs: Signs): boolean {
+  return files.some(
+    (file) => signs.files.test(file) && !NOT_THE_PRODUCT.test(file) && signs.server.test(read(root, file)),
+  );
+}
+
+function read(root: string, file: string): string {
+  try {
+    return readFileSync(join(root, file), "latin1");
+  } catch {
+    return "";
   }
 }

@@ -2,24 +2,17 @@ import { readSync, writeSync } from "node:fs";
 import type { Analysis, AnalysisHooks, AnalysisRequest } from "../model/analysis.ts";
 import { pack, REPLY_FD, type Reply } from "./protocol.ts";
 
-export type Analyse = (request: AnalysisRequest, hooks: AnalysisHooks) => Analysis;
+export type Analyse = (request: AnalysisRequest, hooks: AnalysisHooks) => Promise<Analysis>;
 
 /** Answers requests until the parent closes standard input, or goes away. */
-export async function serve(load: () => Promise<Analyse>): Promise<void> {
-  // An engine that cannot load, for want of its native parser say, gives that as its answer.
-  const analyse = await load().catch(
-    (error): Analyse =>
-      () => {
-        throw error;
-      },
-  );
+export async function serve(analyse: Analyse): Promise<void> {
   const hooks: AnalysisHooks = {
     onParse: (file) => send({ kind: "parse", file }),
     onProgress: (step) => send({ kind: "progress", step }),
   };
   for (let line = readLine(); line !== null; line = readLine()) {
     try {
-      send({ kind: "done", analysis: pack(analyse(JSON.parse(line), hooks)) });
+      send({ kind: "done", analysis: pack(await analyse(JSON.parse(line), hooks)) });
     } catch (error) {
       send({ kind: "threw", message: String(error) });
     }

@@ -1,17 +1,30 @@
-// The entry of the process that analyses. It is apart from the main one because the native parser can crash.
+// The entry of the process that analyses. It is apart from the main one because a parser can crash.
 import { fileURLToPath } from "node:url";
+import { analyse } from "../analyse.ts";
+import type { FrontEnd, Search } from "../model/analysis.ts";
 import { loadBundle } from "./compiled.ts";
-import type { Analyse } from "./serve.ts";
 import { startChild } from "./start.ts";
 
-let afterwards = () => {};
+const searches = new Map<FrontEnd, Promise<Search>>();
+const saves = new Set<() => void>();
 
-startChild(import.meta.url, async () => {
-  const file = fileURLToPath(new URL("./engine.cjs", import.meta.url));
-  const engine = loadBundle<{ analyse: Analyse }>(file, process.env.MCPASSAY_COMPILED);
+async function loadSearch(frontEnd: FrontEnd): Promise<Search> {
+  const file = fileURLToPath(new URL(`./${frontEnd}.cjs`, import.meta.url));
+  const bundle = loadBundle<{ loadSearch(): Promise<Search> }>(file, process.env.MCPASSAY_COMPILED);
+  const search = await bundle.exports.loadSearch();
   return (request, hooks) => {
-    const analysis = engine.exports.analyse(request, hooks);
-    if (analysis.servers.length > 0) afterwards = engine.save;
+    const analysis = search(request, hooks);
+    if (analysis.servers.length > 0) saves.add(bundle.save);
     return analysis;
   };
-}).then(() => afterwards());
+}
+
+function loadOnce(frontEnd: FrontEnd): Promise<Search> {
+  const search = searches.get(frontEnd) ?? loadSearch(frontEnd);
+  searches.set(frontEnd, search);
+  return search;
+}
+
+startChild(import.meta.url, (request, hooks) => analyse(request, hooks, loadOnce)).then(() => {
+  for (const save of saves) save();
+});

@@ -22,3 +22,8 @@ export interface AnalysisHooks {
   /** An error of the engine itself. The map already says what it cost. */
   onFault?(error: unknown): void;
 }
+
+export type FrontEnd = "js" | "python" | "go";
+
+/** Maps every server that a package holds in one language. Each front end's `search.ts` gives one from `loadSearch()`. */
+export type Search = (request: AnalysisRequest, hooks: AnalysisHooks) => Analysis;

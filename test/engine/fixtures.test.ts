@@ -4,7 +4,7 @@ import type { HandlerSummary } from "../../src/model/review.ts";
 import { FIXTURES, fixtures, marked, reported, reviewFolder, reviewSource } from "./support.ts";
 
 describe("each fixture gets the review that it asks for", () => {
-  test.each(fixtures)("$name", ({ root, expected }) => {
+  test.each(fixtures)("$language $name", ({ root, expected }) => {
     const review = reviewFolder(root);
     const names = (keep: (tool: HandlerSummary) => boolean) =>
       review.server.tools

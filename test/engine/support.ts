@@ -1,14 +1,36 @@
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join, relative, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
-import { analyse } from "../../src/analyse.ts";
 import { assess } from "../../src/checks/assess.ts";
+import { loadSearch as loadGo } from "../../src/languages/go/search.ts";
+import { loadSearch as loadJs } from "../../src/languages/js/search.ts";
+import { loadSearch as loadPython } from "../../src/languages/python/search.ts";
+import type { FrontEnd } from "../../src/model/analysis.ts";
+import type { Launch, Package } from "../../src/model/package.ts";
 import { type Finding, type Review, SEVERITIES, type Verdict } from "../../src/model/review.ts";
 import type { ServerMap } from "../../src/model/server-map.ts";
 
-export const FIXTURES = fileURLToPath(new URL("../fixtures/js", import.meta.url));
+const ALL_FIXTURES = fileURLToPath(new URL("../fixtures", import.meta.url));
+export const FIXTURES = join(ALL_FIXTURES, "js");
+
+const SEARCHES = { js: await loadJs(), python: await loadPython(), go: await loadGo() };
+const ECOSYSTEMS = { js: "npm", python: "pypi", go: "go" } as const;
+
+function languageOf(files: string[]): FrontEnd {
+  if (files.includes("package.json")) return "js";
+  return files.some((file) => file.endsWith(".go")) ? "go" : "python";
+}
 
 /** A fixture's `expected.json`. */
 export interface Expected {
@@ -23,10 +45,16 @@ export interface Expected {
   live?: true;
 }
 
-export const fixtures = readdirSync(FIXTURES).map((name) => {
-  const root = join(FIXTURES, name);
-  const expected: Expected = JSON.parse(readFileSync(join(root, "expected.json"), "utf8"));
-  return { name, root, expected };
+export const fixtures = (Object.keys(SEARCHES) as FrontEnd[]).flatMap((language) => {
+  const folder = join(ALL_FIXTURES, language);
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names
+    .filter((name) => existsSync(join(folder, name, "expected.json")))
+    .map((name) => {
+      const root = join(folder, name);
+      const expected: Expected = JSON.parse(readFileSync(join(root, "expected.json"), "utf8"));
+      return { language, name, root, expected };
+    });
 });
 
 function filesIn(root: string): string[] {
@@ -41,34 +69,49 @@ export function reviewOf(server: ServerMap): Review {
   return assess({ subject, server, sdk: null, notChecked: [], durationMs: 0 });
 }
 
-/** Reviews the one server in a folder. A fault of the engine fails the test. */
-export function reviewFolder(root: string): Review {
+/** Maps every server in a folder. A fault of the engine fails the test. */
+export function mapFolder(root: string, launch: Partial<Launch> = {}, facts: Partial<Package> = {}): ServerMap[] {
   const faults: unknown[] = [];
   const files = filesIn(root);
-  const { servers } = analyse(
-    {
-      package: { name: "fixture", version: null, ecosystem: "npm", root, files, dependencies: {}, skipped: [] },
-      launch: { env: {}, args: [] },
-      unparseable: [],
-    },
+  const language = languageOf(files);
+  const known = { name: "fixture", version: null, ecosystem: ECOSYSTEMS[language], dependencies: {}, skipped: [] };
+  const { servers } = SEARCHES[language](
+    { package: { ...known, root, files, ...facts }, launch: { env: {}, args: [], ...launch }, unparseable: [] },
     { onFault: (fault) => faults.push(fault) },
   );
   expect(faults).toEqual([]);
+  return servers;
+}
+
+/** Reviews the one server in a folder. */
+export function reviewFolder(root: string, launch?: Partial<Launch>, facts?: Partial<Package>): Review {
+  const servers = mapFolder(root, launch, facts);
   expect(servers).toHaveLength(1);
   return reviewOf(servers[0] as ServerMap);
 }
 
-/** Reviews a package of one file. */
-export function reviewSource(source: string, file = "server.mjs"): Review {
+/** Calls `use` with a folder that holds these files, and removes it afterwards. */
+export function withFiles<Result>(files: Record<string, string | Buffer>, use: (root: string) => Result): Result {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "mcpassay-")));
   try {
-    writeFileSync(join(root, "package.json"), JSON.stringify({ name: "fixture", bin: file }));
-    writeFileSync(join(root, file), source);
-    return reviewFolder(root);
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(root, name)), { recursive: true });
+      writeFileSync(join(root, name), content);
+    }
+    return use(root);
   } finally {
     rmSync(root, { recursive: true });
   }
 }
+
+/** The files of a package whose only code is `source`, in the language of the file's name. */
+export function packageOf(source: string, file = "server.mjs"): Record<string, string> {
+  if (file.endsWith(".py")) return { [file]: source };
+  if (file.endsWith(".go")) return { [file]: source, "go.mod": "module example.test/fixture\n" };
+  return { [file]: source, "package.json": JSON.stringify({ name: "fixture", bin: file }) };
+}
+
+export const reviewSource = (source: string, file?: string): Review => withFiles(packageOf(source, file), reviewFolder);
 
 export const seriousFindings = ({ findings }: Review): Finding[] =>
   findings.filter(({ severity }) => SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf("medium"));
@@ -87,7 +130,7 @@ export function marked(root: string): string[] {
     readFileSync(join(root, file), "utf8")
       .split(/\r?\n/)
       .flatMap((line, index) => {
-        const rules = /\/\/ expect: (.+)$/.exec(line)?.[1]?.split(", ") ?? [];
+        const rules = /(?:\/\/|#) expect: (.+)$/.exec(line)?.[1]?.split(", ") ?? [];
         return rules.map((rule) => `${file}:${index + 1} ${rule}`);
       });
   return filesIn(root).flatMap(marksIn).sort();

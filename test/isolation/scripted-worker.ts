@@ -9,7 +9,7 @@ function deepestCall(depth = 0) {
   }
 }
 
-await startChild(import.meta.url, async () => (request, hooks) => {
+await startChild(import.meta.url, async (request, hooks) => {
   for (const file of request.package.files.filter((it) => !request.unparseable.includes(it))) {
     hooks.onParse(file);
     if (file.startsWith("crash")) process.kill(process.pid, "SIGKILL");
