@@ -1,5 +1,6 @@
 // Builds dist/. `--no-types` skips the type declarations, which take most of the time.
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
@@ -61,7 +62,10 @@ const bundles = await Promise.all(
     script({ command: "src/cli/main.ts", worker: "src/isolation/worker.ts" }, "__filename"),
     // The parser's JavaScript is bundled too. It looks for its native part from where the package is installed.
     script({ js: "src/languages/js/search.ts" }, 'require.resolve("oxc-parser")', { external: [] }),
-    script({ python: "src/languages/python/search.ts", go: "src/languages/go/search.ts" }, "__filename"),
+    script({ python: "src/languages/python/search.ts", go: "src/languages/go/search.ts" }, "__filename", {
+      // The ES module declares a `require` of its own, which would hide the bundle's.
+      alias: { "web-tree-sitter": createRequire(import.meta.url).resolve("web-tree-sitter") },
+    }),
   ].map((options) => build(options)),
 ).catch(() => process.exit(1)); // esbuild has printed the errors.
 
