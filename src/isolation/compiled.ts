@@ -22,10 +22,10 @@ export function loadBundle<Exports>(file: string, cacheFolder: string | undefine
   const name = `${path.basename(file, ".cjs")}-${crc32(file + process.version).toString(16)}`;
   const store = cacheFolder && path.join(cacheFolder, name);
   const cachedData = store ? read(store, key) : undefined;
-  const source = `(function (module, require, __filename) {${text}\n})`;
+  const source = `(function (module, require, __filename, __dirname) {${text}\n})`;
   const script = new Script(source, { filename: file, cachedData });
   const module = { exports: {} as Exports };
-  script.runInThisContext()(module, createRequire(file), file);
+  script.runInThisContext()(module, createRequire(file), file, path.dirname(file));
   return {
     exports: module.exports,
     save() {
