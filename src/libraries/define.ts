@@ -4,10 +4,12 @@ import type { EffectKind, Json, Transport } from "../model/server-map.ts";
 
 /** Where in a call to find a value. */
 export type Selector =
-  | { from: "argument"; index: number; path: string[]; type?: ArgumentType }
+  | { from: "argument"; index: number; path: string[]; type?: ArgumentType; name?: string }
   | { from: "search"; type: ArgumentType; start: number; path: string[] }
   | { from: "rest"; start: number }
-  | { from: "named"; name: string }
+  | { from: "all" }
+  | { from: "list"; selectors: Selector[] }
+  | { from: "named"; name: string; path: string[] }
   | { from: "option"; path: string[] }
   | { from: "maker"; selector: Selector }
   | { from: "receiver"; path?: string[] }
@@ -23,6 +25,13 @@ export type ArgumentType = "text" | "list" | "paths" | "function" | "schema" | "
 
 /** An argument, or a field inside it. A negative index counts from the end. */
 export const arg = (index: number, ...path: string[]): Selector => ({ from: "argument", index, path });
+/** An argument that may be given by position or by keyword. */
+export const param = (index: number, name: string, ...path: string[]): Selector => ({
+  from: "argument",
+  index,
+  path,
+  name,
+});
 /** An argument, only if it is of this type. */
 export const argIf = (index: number, type: ArgumentType): Selector => ({ from: "argument", index, path: [], type });
 /** The first argument of this type, from `start` on. */
@@ -34,8 +43,12 @@ export const find = (type: ArgumentType, start = 0, ...path: string[]): Selector
 });
 /** The arguments from `start` on, as a list. */
 export const rest = (start: number): Selector => ({ from: "rest", start });
-/** A keyword argument. */
-export const named = (name: string): Selector => ({ from: "named", name });
+/** Every argument, by position or by keyword, as a list. */
+export const everything: Selector = { from: "all" };
+/** A list of these values. */
+export const listOf = (...selectors: Selector[]): Selector => ({ from: "list", selectors });
+/** A keyword argument, or a field inside it. */
+export const named = (name: string, ...path: string[]): Selector => ({ from: "named", name, path });
 /** A keyword argument, or a field of any argument that is an object. */
 export const option = (...path: string[]): Selector => ({ from: "option", path });
 /** Looks in the calls that made the receiver, nearest first: `axios.create({ baseURL })`. */
@@ -66,6 +79,8 @@ export interface Member extends EffectFields, ResultFields {
    * A list names the types that they are called with.
    */
   callbacks?: "now" | "never" | string[];
+  /** Hands the request that is being served to this application or handler. */
+  forwards?: Selector;
   mcp?: McpRole;
   web?: WebRole;
 }
@@ -83,6 +98,8 @@ export interface EffectFields {
   host?: Selector;
   program?: Selector;
   args?: Selector;
+  /** Each item of a list in `program` is one word, whatever spaces it holds. */
+  wholeWords?: true;
   /** The process goes through a shell where this is true. */
   shellIf?: Selector;
   directory?: Selector;
@@ -184,8 +201,8 @@ export type WebRole =
       verify?: Selector;
     };
 
-/** How handlers are called: `(request, response, next)`, `(context, next)` or `(request)`. */
-export type HandlerStyle = "node" | "context" | "fetch";
+/** How handlers are called: `(request, response, next)`, `(context, next)`, `(request)` or `(scope, receive, send)`. */
+export type HandlerStyle = "node" | "context" | "fetch" | "asgi";
 
 /** How to know a library's part once a bundler has copied it in and taken its name. */
 export type Fingerprint = { as: string } & (

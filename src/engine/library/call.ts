@@ -10,12 +10,13 @@ import { applyStep, mix } from "../core/text.ts";
 import { type Call, type External, hostOf, isFunction, MISSING, Obj, Unknown, type Value } from "../core/values.ts";
 import { playMcpRole } from "../server/mcp-roles.ts";
 import { passedGuard } from "../server/request.ts";
+import { forwardRequest } from "../server/router.ts";
 import { Middleware, playWebRole } from "../server/web-roles.ts";
 import { offerCallbacks } from "./callbacks.ts";
 import { recordEffects } from "./effects.ts";
 import { instanceOf, nameOf, resolveAlias } from "./externals.ts";
 import { pathStep } from "./paths.ts";
-import { type Select, selecting } from "./select.ts";
+import { givenTo, type Select, selecting } from "./select.ts";
 import { assumeVerified, callDependency } from "./unresolved.ts";
 
 export function callExternal(m: Machine, external: External, callee: Value, call: Call): Value {
@@ -28,6 +29,7 @@ export function callExternal(m: Machine, external: External, callee: Value, call
     return next ? callFunction(m, next) : true;
   }
   const member = describe(external.library, external.path);
+  if (member?.forwards) return void forwardRequest(m, selecting(m, call, external)(member.forwards));
   if (!member) return callDependency(m, external, callee, call);
   if (member.is !== undefined && member.is !== "*") {
     const target = resolveAlias(m, external, member.is, member.module);
@@ -93,7 +95,7 @@ function resultOf(m: Machine, member: Member, select: Select, call: Call, extern
 function outsideValue(m: Machine, member: Member, call: Call, external: External): Value {
   const carried = external.made && call.self instanceof Unknown ? [call.self] : [];
   const value = member.mixes
-    ? mix(m, [...carried, ...call.args], member.step)
+    ? mix(m, [...carried, ...givenTo(call)], member.step)
     : new Unknown(member.effect ? [markOf(m.registry.response)] : []);
   // What comes back from outside is data, whose methods are the language's own.
   if (!member.effect)

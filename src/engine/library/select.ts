@@ -11,6 +11,16 @@ import { definitionOf } from "./schema.ts";
 
 export type Select = (selector: Selector | undefined) => Value;
 
+/** The arguments of a call, by position and by keyword. */
+export const givenTo = (call: Call): Value[] => (call.named ? [...call.args, ...call.named.values()] : call.args);
+
+/** A keyword argument. One that is not written out may be in a spread of the caller's own keys, kept under `**`. */
+export function keyword(m: Machine, call: Call, name: string): Value {
+  if (call.named?.has(name)) return call.named.get(name);
+  const spread = call.named?.get("**");
+  return marksOf(m, spread).some(isJudgedMark) ? get(m, spread, name) : undefined;
+}
+
 export function selecting(m: Machine, call: Call, external: External | undefined): Select {
   return (selector) => selector && m.narrow(select(m, selector, call, external));
 }
@@ -19,7 +29,8 @@ function select(m: Machine, selector: Selector, call: Call, external: External |
   const within = (start: Value, path: string[]) => path.reduce((owner, key) => fieldOf(m, owner, key), start);
   switch (selector.from) {
     case "argument": {
-      const value = call.args.at(selector.index);
+      const byName = selector.name !== undefined && selector.index >= call.args.length;
+      const value = byName ? keyword(m, call, selector.name as string) : call.args.at(selector.index);
       return selector.type && !isOfType(m, value, selector.type) ? undefined : within(value, selector.path);
     }
     case "search":
@@ -29,8 +40,12 @@ function select(m: Machine, selector: Selector, call: Call, external: External |
       );
     case "rest":
       return m.list((call.items ?? call.args.map((value) => ({ value, when: ALWAYS }))).slice(selector.start));
+    case "all":
+      return m.listOf(givenTo(call));
+    case "list":
+      return m.listOf(selector.selectors.map((one) => select(m, one, call, external)));
     case "named":
-      return call.named?.get(selector.name);
+      return within(call.named?.get(selector.name), selector.path);
     case "option": {
       const [name = "", ...inner] = selector.path;
       if (call.named?.has(name)) return within(call.named.get(name), inner);

@@ -13,13 +13,22 @@ import { closureOf, externalOf, filled, hostOf, isFunction, Unknown, type Value 
 import { nameOf } from "../library/externals.ts";
 import type { Socket } from "./registry.ts";
 import { headersOf, passedGuard, queryOf, type Request } from "./request.ts";
-import { App, type Layer, Middleware } from "./web-roles.ts";
+import type { Run } from "./run.ts";
+import { App, appsOf, type Layer, Middleware } from "./web-roles.ts";
 
-const NESTED_APPS = 6;
+const NESTED_APPS = 10;
 const ERROR_HANDLER_PARAMETERS = 4;
+
+const exchanges = new WeakMap<Run, Exchange>();
+
+/** Reviewed code calls an application or a handler itself, with the request that it was given. */
+export function forwardRequest(m: Machine, handler: Value): void {
+  exchanges.get(m.run)?.forward(handler);
+}
 
 export function sendRequest(m: Machine, socket: Socket): void {
   const exchange = new Exchange(m, socket.app);
+  exchanges.set(m.run, exchange);
   if (socket.builtIn) exchange.throughFramework(socket.builtIn);
   else {
     if (isFunction(socket.websocket?.verify)) exchange.verifyClient(socket.websocket.verify);
@@ -33,11 +42,16 @@ class Exchange {
   readonly #arguments = new Map<HandlerStyle, Value[]>();
   #passed: Cond = NEVER;
   #replied: Cond = NEVER;
+  /** Where the handler that is running was reached. */
+  #position = { style: "node" as HandlerStyle, prefix: "", depth: 0 };
+  #ignoresPaths = false;
 
   constructor(m: Machine, root: Value) {
     this.#m = m;
     const rawBody = filled([markOf(m.registry.wire)], "string");
-    const paths = m.options(root).flatMap(({ value }) => pathsOf(appOf(value), "", 0));
+    const mounted = new Set<App>();
+    const paths = m.options(root).flatMap(({ value }) => pathsOf(appOf(value), "", 0, mounted));
+    for (const app of appsOf(m)) if (!mounted.has(app)) paths.push(...pathsOf(app, "", 0, new Set()));
     this.#request = {
       path: anyOfValues(m, [...paths, filled([], "string")]),
       method: filled([], "string"),
@@ -74,11 +88,24 @@ class Exchange {
     m.assume(m.logic.or(accepted, truthy(m, result)));
   }
 
+  forward(handler: Value): void {
+    const m = this.#m;
+    const { pc, source, at } = m;
+    const [passed, replied, position, ignoredPaths] = [this.#passed, this.#replied, this.#position, this.#ignoresPaths];
+    if (position.depth > NESTED_APPS) return;
+    // Below a mount point, the paths of an application that a function wraps are not among those of the request.
+    this.#ignoresPaths ||= position.prefix !== "";
+    m.each(handler, (single) => void this.through(single, position.style, position.prefix, position.depth + 1));
+    [this.#passed, this.#replied, this.#position, this.#ignoresPaths] = [passed, replied, position, ignoredPaths];
+    Object.assign(m, { pc, source, at });
+  }
+
   /** Leaves the path condition at the requests that are passed on. */
   through(handler: Value, style: HandlerStyle, prefix: string, depth: number, hook = false): void {
     const m = this.#m;
     const app = appOf(handler);
     const middleware = hostOf(handler, Middleware);
+    this.#position = { style, prefix, depth };
     if (app && depth < NESTED_APPS) {
       for (const layer of app.layers) {
         m.under(m.logic.and(layer.when, this.#applies(layer, prefix)), () => {
@@ -137,6 +164,7 @@ class Exchange {
     const method = layer.method ? equal(m, this.#request.method, layer.method) : ALWAYS;
     const patterns = (layer.paths ?? [""]).map((path) => mountPoint(prefix, path));
     if (patterns.includes("") && !(layer.exact && layer.paths)) return method;
+    if (this.#ignoresPaths) return layer.exact ? m.logic.and(method, m.logic.atom()) : method;
     const fits = (path: string) =>
       patterns.some((pattern) =>
         layer.exact && layer.paths ? path === (pattern || "/") : `${path}/`.startsWith(`${pattern}/`),
@@ -151,12 +179,13 @@ const appOf = (handler: Value) => hostOf(handler, App) ?? hostOf(externalOf(hand
 
 const mountPoint = (prefix: string, path = "") => (prefix + path).replace(/\/?\*?$/, "");
 
-function pathsOf(app: App | undefined, prefix: string, depth: number): string[] {
+function pathsOf(app: App | undefined, prefix: string, depth: number, seen: Set<App>): string[] {
   if (!app || depth > NESTED_APPS) return [];
+  seen.add(app);
   return app.layers.flatMap((layer) =>
     (layer.paths ?? [""]).flatMap((path) => [
       ...(layer.paths ? [mountPoint(prefix, path) || "/"] : []),
-      ...pathsOf(appOf(layer.handler), mountPoint(prefix, path), depth + 1),
+      ...pathsOf(appOf(layer.handler), mountPoint(prefix, path), depth + 1, seen),
     ]),
   );
 }

@@ -72,8 +72,23 @@ export function playWebRole(m: Machine, role: WebRole, member: Member, call: Cal
   }
 }
 
-function addLayer(m: Machine, app: App | undefined, layer: Pick<Layer, "handler"> & Partial<Layer>): void {
-  app?.layers.push({
+/** Every application made so far, since one that a function wraps cannot be seen from its socket. */
+export const appsOf = (m: Machine): App[] => m.singleton(appsOf, () => []);
+
+export function newApp(m: Machine, style: HandlerStyle): App {
+  const app = new App(style);
+  appsOf(m).push(app);
+  return app;
+}
+
+/** An `outermost` layer wraps all that is there already. */
+export function addLayer(
+  m: Machine,
+  app: App | undefined,
+  layer: Pick<Layer, "handler"> & Partial<Layer>,
+  outermost = false,
+): void {
+  app?.layers.splice(outermost ? 0 : app.layers.length, 0, {
     paths: undefined,
     exact: false,
     method: undefined,
@@ -85,7 +100,7 @@ function addLayer(m: Machine, app: App | undefined, layer: Pick<Layer, "handler"
 }
 
 function makeApp(m: Machine, role: WebRole & { role: "app" }, select: Select, handle: Obj): void {
-  const app = new App(role.style);
+  const app = newApp(m, role.style);
   handle.host = app;
   if (role.guards) {
     const local = whether(m, select(role.unguardedIf), (host) =>
