@@ -180,6 +180,7 @@ function register(m: Machine, role: RegisterRole, call: Call, external: External
       site,
       when: m.reached(),
       disabled: NEVER,
+      updates: [],
       byShape: m.registry.recovering,
     };
     m.registry.registrations.push(registration);
@@ -211,6 +212,7 @@ function handleOf(m: Machine, registration: Registration): Obj {
         description: description ?? registration.description,
         schema: schema ?? registration.schema,
       });
+    else if (description !== undefined) registration.updates?.push({ description, site: m.site() });
     return undefined;
   });
   const [enable, disable] = [m.native(() => turn(NEVER)), m.native(() => turn(ALWAYS))];

@@ -46,8 +46,10 @@ export interface Offer {
   listed: boolean;
   /** Reads its texts and schema under the path condition. */
   face(): Face;
-  /** Absent where no handler was found. */
-  call: ((input: Unknown) => void) | undefined;
+  /** Its description and its other fields that hold text, with every value that they can have. */
+  wording?: { description: Value; fields?: Value[]; updates?: Registration["updates"] };
+  /** Gives the result. Absent where no handler was found. */
+  call: ((input: Unknown) => Value) | undefined;
 }
 
 export class Offers {
@@ -71,8 +73,8 @@ export class Offers {
         same.call = (input) =>
           m.branch(
             earlier,
-            () => void first(input),
-            () => void offer.call?.(input),
+            () => first(input),
+            () => offer.call?.(input),
           );
       else same.home ??= earlier;
       if (differs) same.home = undefined;
@@ -117,6 +119,7 @@ export function addRegistered(m: Machine, offers: Offers, registrations: readonl
         when: m.logic.and(m.pc, when),
         byShape,
         listed: true,
+        wording: registration,
         face: () =>
           faceOf(m, registration, registration.enforced && definitionOf(m, registration.schema) !== undefined),
         call: callable ? (input) => callRegistered(m, registration, input) : undefined,
@@ -146,7 +149,7 @@ function faceOf(
   };
 }
 
-function callRegistered(m: Machine, registration: Registration, input: Unknown): void {
+function callRegistered(m: Machine, registration: Registration, input: Unknown): Value {
   const { schema, external, site } = registration;
   m.source = site.source;
   m.at = site.at;
@@ -159,7 +162,7 @@ function callRegistered(m: Machine, registration: Registration, input: Unknown):
     else if (!kind.startsWith("arguments")) call.args.push(contextOf(m, external, kind));
     else if (kind === "arguments!" ? takesInput : !isNullish(schema)) call.args.push(parsed);
   }
-  awaited(m, invoke(m, registration.handler, call));
+  return awaited(m, invoke(m, registration.handler, call));
 }
 
 function keywordsOf(m: Machine, { schema, handler }: Registration, parsed: Value): Map<string, Value> {
@@ -209,7 +212,7 @@ export function rawCaller(m: Machine, kind: Offer["kind"], name: Value, when: Co
   if (!raw) return undefined;
   return (input) => {
     m.assume(raw.when);
-    callRaw(m, raw, kind === "resource" ? { uri: field(m, input, "uri") } : { name, arguments: input });
+    return callRaw(m, raw, kind === "resource" ? { uri: field(m, input, "uri") } : { name, arguments: input });
   };
 }
 
@@ -272,6 +275,7 @@ function addListedEntry(m: Machine, offers: Offers, kind: Offer["kind"], entry: 
       when: here,
       byShape: false,
       listed: true,
+      wording: { description: parts.description, fields: ["outputSchema", "arguments", "_meta"].map(read) },
       face: () => faceOf(m, parts, false),
       call: rawCaller(m, kind, name, here),
     });

@@ -29,6 +29,8 @@ export interface Registration {
   /** When it has been switched off again. */
   disabled: Cond;
   byShape: boolean;
+  /** The descriptions that a running handler gives it. */
+  updates?: { description: Value; site: Site }[];
 }
 
 export interface RawHandler {
