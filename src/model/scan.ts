@@ -9,6 +9,8 @@ export interface Scan {
   containers: { file: string; text: string }[];
   /** The files that were searched for secrets. */
   searched: string[];
+  /** `sha256:` and the digest of all the files. Null where some were not read. */
+  hash: string | null;
   /** What a limit kept out of the pass. */
   skipped: NotChecked[];
 }
@@ -21,18 +23,22 @@ export interface ShippedSecret {
   /** The variable or field that holds it. */
   name: string | null;
   encoding: "base64" | "hex" | "escapes" | "pieces" | null;
-  /** `format`: only a credential has this form. `name`: a random value under the name of a credential. */
-  knownBy: "format" | "name";
+  /**
+   * `issuer`: the form of one service's tokens. `form`: a private key, a password in a URL or a signed token, which
+   * anyone can make. `name`: a random value under the name of a credential. `hint`: it may well be meant to be seen.
+   */
+  knownBy: "issuer" | "form" | "name" | "hint";
   /** What the file is for. */
   role: FileRole;
   location: Location;
 }
 
-export type FileRole = "code" | "settings" | "document" | "sample";
+/** `sample`: a test, an example or a template. `untracked`: a settings file of a checkout that Git does not hold. */
+export type FileRole = "code" | "settings" | "untracked" | "document" | "sample";
 
 /** Text that a model may read although no tool returns it. */
 export interface ShippedText {
-  /** `agent`: a file that assistants load by themselves, such as SKILL.md, AGENTS.md or .cursorrules. */
+  /** `readme`: any document. `agent`: a file that assistants load by themselves, such as SKILL.md, AGENTS.md or .cursorrules. */
   kind: "readme" | "agent" | "comment";
   /** Where the text starts. It keeps its line breaks, so that a line in it can be counted from here. */
   location: Location;
@@ -40,5 +46,5 @@ export interface ShippedText {
 }
 
 export function emptyScan(): Scan {
-  return { secrets: [], texts: [], containers: [], searched: [], skipped: [] };
+  return { secrets: [], texts: [], containers: [], searched: [], hash: null, skipped: [] };
 }

@@ -1,0 +1,155 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { listed } from "../checks/wording.ts";
+import type { Package } from "../model/package.ts";
+import { emptyScan, type FileRole, type Scan, type ShippedText } from "../model/scan.ts";
+import { commentsIn } from "./comments.ts";
+import { isCode, isContainerFile, isDotenv, isKeyStore, isMedia, isReadme, proseKindOf, roleOf } from "./file-kinds.ts";
+import { placesIn } from "./places.ts";
+import { findSecrets } from "./secrets/find.ts";
+
+const MB = 1024 * 1024;
+
+export const SCAN_LIMITS = {
+  readBytes: 128 * MB,
+  textCharacters: 2 * MB,
+  containerCharacters: 65_536,
+  secretsInFile: 50,
+};
+
+const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "go.mod"];
+const MAY_ADDRESS_MODEL =
+  /\b(AI|LLMs?|assistants?|agents?|models?|claude|gpt|chatgpt|copilot|cursor|gemini|instructions?|reviewers?|scanners?)\b|<important|[^\t-~]/i;
+
+/** Reads each file of a package once. Where a limit is reached, the files that matter least are the ones left out. */
+export async function scanPackage(pkg: Package, limits = SCAN_LIMITS): Promise<Scan> {
+  const scan = emptyScan();
+  const leftOut = new Map<string, string[]>();
+  const leaveOut = (file: string, why: string) =>
+    leftOut
+      .set(why, leftOut.get(why) ?? [])
+      .get(why)
+      ?.push(file);
+  const digests = new Map<string, string>();
+  const files = filesOf(pkg, scan);
+  let bytesLeft = limits.readBytes;
+
+  for (const file of byImportance(files)) {
+    const bytes = bytesLeft > 0 ? readOrNull(path.join(pkg.root, file)) : null;
+    if (!bytes) {
+      leaveOut(file, bytesLeft > 0 ? "they could not be read" : `the limit of ${limits.readBytes / MB} MB was reached`);
+      continue;
+    }
+    bytesLeft -= bytes.length;
+    digests.set(file, createHash("sha256").update(bytes).digest("hex"));
+    const text = textOf(file, bytes);
+    if (text === null) {
+      if (isKeyStore(file)) scan.secrets.push(keyStore(file));
+      else if (!isMedia(file)) leaveOut(file, "they are binary");
+      continue;
+    }
+    scan.searched.push(file);
+    const placeOf = placesIn(file, text);
+    const sightings = await findSecrets(file, text, limits.secretsInFile);
+    const role = sightings.length ? roleIn(pkg.root, file) : "code";
+    for (const { offset, ...secret } of sightings) scan.secrets.push({ ...secret, role, location: placeOf(offset) });
+    if (sightings.length >= limits.secretsInFile)
+      leaveOut(file, `only the first ${limits.secretsInFile} in a file are listed`);
+    if (isContainerFile(file)) scan.containers.push({ file, text: text.slice(0, limits.containerCharacters) });
+    for (const shipped of textsIn(file, text)) scan.texts.push(shipped);
+  }
+
+  for (const [why, names] of leftOut) scan.skipped.push({ what: `secrets in ${listed(names)}`, why });
+  keepTextsWithin(limits.textCharacters, scan);
+  if (digests.size === files.length) scan.hash = hashOf(files, digests);
+  return scan;
+}
+
+/** The neighbours of a script that belongs to no package are the user's own files. */
+function filesOf({ entry, files }: Package, scan: Scan): string[] {
+  if (!entry || MANIFESTS.some((manifest) => files.includes(manifest))) return files;
+  if (files.length > 1) {
+    scan.skipped.push({
+      what: `secrets and comments in the files beside ${entry}`,
+      why: "name the folder to include them",
+    });
+  }
+  return [entry];
+}
+
+function byImportance(files: string[]): string[] {
+  const rank = (file: string) => {
+    if (isMedia(file) || file.endsWith(".map")) return 3;
+    return { code: 0, settings: 1, untracked: 1, document: 1, sample: 2 }[roleOf(file)];
+  };
+  return files
+    .map((file) => ({ file, rank: rank(file) }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ file }) => file);
+}
+
+function readOrNull(file: string): Buffer | null {
+  try {
+    return fs.readFileSync(file);
+  } catch {
+    return null;
+  }
+}
+
+/** Null for a binary file. Code is text whatever it holds, or one stray byte would hide it. */
+function textOf(file: string, bytes: Buffer): string | null {
+  if (isMedia(file)) return null;
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
+  if (!isCode(file) && !isDotenv(file) && !proseKindOf(file) && bytes.subarray(0, 4096).includes(0)) return null;
+  return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb ? 3 : 0);
+}
+
+function keyStore(file: string): Scan["secrets"][number] {
+  const location = { file, line: 1, column: 1 };
+  return { kind: "a key store", values: [], name: null, encoding: null, knownBy: "hint", role: roleOf(file), location };
+}
+
+/** A developer's own .env lies in the checkout and is not in Git's index, which holds each path whole. */
+function roleIn(root: string, file: string): FileRole {
+  const role = roleOf(file);
+  const index = path.join(root, ".git", "index");
+  if (role !== "settings" || !isDotenv(file) || !fs.existsSync(index) || !fs.lstatSync(index).isFile()) return role;
+  return readOrNull(index)?.includes(`${file}\0`) === false ? "untracked" : role;
+}
+
+function* textsIn(file: string, text: string): Generator<ShippedText> {
+  const kind = proseKindOf(file);
+  if (kind) yield { kind, location: { file, line: 1, column: 1 }, text };
+  if (!isCode(file) || roleOf(file) === "sample") return;
+  const placeOf = placesIn(file, text);
+  for (const comment of commentsIn(file, text)) {
+    if (MAY_ADDRESS_MODEL.test(comment.text))
+      yield { kind: "comment", location: placeOf(comment.offset), text: comment.text };
+  }
+}
+
+function keepTextsWithin(limit: number, scan: Scan): void {
+  const rank = ({ kind, location }: ShippedText) =>
+    kind === "agent" ? 0 : isReadme(location.file) ? 1 : kind === "comment" ? 2 : 3;
+  const cut: string[] = [];
+  let left = limit;
+  scan.texts = scan.texts
+    .sort((a, b) => rank(a) - rank(b))
+    .filter(({ text, location }) => {
+      if (text.length > left) return !cut.push(location.file);
+      left -= text.length;
+      return true;
+    });
+  if (cut.length === 0) return;
+  scan.skipped.push({
+    what: `text addressed to a model in ${listed(cut)}`,
+    why: `it is past the limit of ${limit / MB} MB of documents and comments`,
+  });
+}
+
+/** The digest of what `sha256sum` prints for the files, in their order. */
+function hashOf(files: string[], digests: Map<string, string>): string {
+  const listing = files.map((file) => `${digests.get(file)}  ${file}\n`).join("");
+  return `sha256:${createHash("sha256").update(listing).digest("hex")}`;
+}
