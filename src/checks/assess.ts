@@ -1,33 +1,67 @@
 import type { NotChecked } from "../model/package.ts";
-import type { Review, Sdk, Subject } from "../model/review.ts";
+import type { Finding, PersonAnswer, Review, Sdk, Subject } from "../model/review.ts";
+import { emptyScan } from "../model/scan.ts";
 import type { ServerMap } from "../model/server-map.ts";
+import type { CheckContext } from "./check.ts";
 import { checklistOf } from "./review/checklist.ts";
 import { doubtsAbout, notCheckedOf } from "./review/coverage.ts";
-import { findingsOf } from "./review/findings.ts";
+import { findingsOf, inFixOrder } from "./review/findings.ts";
 import { summaryOf } from "./review/summary.ts";
 import { verdictOf } from "./review/verdict.ts";
 import { RULES } from "./rules.ts";
 import { printable } from "./secrets.ts";
 
-export interface Assessment {
-  subject: Subject;
+export type Triage = Pick<Review, "findings"> & Partial<Pick<Review, "suppressed" | "scanners">>;
+
+export interface Assessment extends Partial<CheckContext> {
+  subject: Omit<Subject, "hash" | "path"> & Partial<Subject>;
   server: ServerMap;
   sdk: Sdk | null;
   notChecked: NotChecked[];
   durationMs: number;
+  /** Adds an outside scanner's findings, marks a baseline's and sets suppressed ones aside, before the verdict is given. */
+  triage?(findings: Finding[]): Triage;
+  /** By checklist id. They count only for items that need a person. */
+  answers?: Record<string, PersonAnswer>;
 }
 
 /** Judges the map of one server. Pure: the same map gives the same review. */
-export function assess({ subject, server, sdk, notChecked, durationMs }: Assessment): Review {
-  const findings = findingsOf(RULES, server, subject.name);
+export function assess(assessment: Assessment): Review {
+  const {
+    subject,
+    server,
+    sdk,
+    notChecked,
+    durationMs,
+    needs = null,
+    scan = emptyScan(),
+    triage,
+    answers = {},
+  } = assessment;
+  const context = { needs, scan };
+  // The checklist and the table of tools state facts, which a suppression does not change.
+  const found = findingsOf(RULES, server, context, subject.name);
+  const { findings: kept, suppressed = [], scanners = [] } = triage?.(found) ?? { findings: found };
+  const findings = inFixOrder(kept);
   const doubts = doubtsAbout(server);
   return printable({
-    subject,
-    ...verdictOf(findings, doubts),
-    server: summaryOf(server, sdk, findings),
+    subject: { ...subject, hash: subject.hash ?? null, path: subject.path ?? null },
+    ...verdictOf(findings, suppressed, doubts),
+    server: summaryOf(server, sdk, found),
     findings,
-    checklist: checklistOf(RULES, server, findings, doubts),
-    notChecked: notCheckedOf(server, notChecked),
+    suppressed,
+    checklist: checklistOf(RULES, server, context, found, doubts).map((item) => {
+      const answer = item.status === "needs-person" ? answers[item.id] : undefined;
+      return answer ? { ...item, status: answer.status, answer } : item;
+    }),
+    walkthrough: null,
+    recommendations: [],
+    scanners,
+    notChecked: notCheckedOf(server, [
+      ...notChecked,
+      ...scan.skipped,
+      ...RULES.flatMap((rule) => rule.notChecked?.(server, context) ?? []),
+    ]),
     durationMs,
   });
 }

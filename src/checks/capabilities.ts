@@ -1,11 +1,19 @@
 import type { Capability } from "../model/review.ts";
 import type { Effect, Handler } from "../model/server-map.ts";
 import { claimOf, claimsReadOnlySql } from "./claims.ts";
-import { changeOf, hostOf, onlyInspects, runsOnHost, usesNetwork } from "./effects.ts";
+import {
+  changeOf,
+  hostOf,
+  libraryOf,
+  onlyInspects,
+  programOf,
+  runsOnHost,
+  takenWhole,
+  usesNetwork,
+} from "./effects.ts";
 import { namesCredential } from "./secrets.ts";
 
-const takesStatement = (effect: Effect) =>
-  effect.kind === "sql" && effect.flows.some(({ role, before }) => role === "text" && !before.trim());
+const takesStatement = (effect: Effect) => effect.kind === "sql" && takenWhole(effect);
 
 /** Effects that change something in some tools and nothing in others, so that the tool's claim has to decide. */
 function mayChange(effect: Effect): boolean {
@@ -62,13 +70,13 @@ export function describeEffect(effect: Effect): string {
     case "shell":
       return "runs a shell";
     case "process":
-      return `runs ${/^(?:\S*\/)?([\w.+-]+)(?:\s|$)/.exec(effect.text.slice(0, 200))?.[1] ?? "a program"}`;
+      return `runs ${programOf(effect) ?? "a program"}`;
     case "file":
       return `${change ?? (onlyInspects(effect) ? "inspect" : "read")}s files`;
     case "http":
       return `calls ${hostOf(effect) ?? (effect.flows.some(({ role, before }) => role === "text" && !before) ? "a URL from the caller" : "an HTTP service")}`;
     case "service":
-      return `calls ${hostOf(effect) ?? effect.api.split(".")[0]}`;
+      return `calls ${hostOf(effect) ?? libraryOf(effect)}`;
     case "sql":
       if (takesStatement(effect)) return "runs the caller's SQL";
       return change ? `${change === "write" ? "writes to" : "deletes from"} a database` : "queries a database";

@@ -1,5 +1,8 @@
 import type { Location, TraceStep } from "../model/evidence.ts";
-import type { Confidence, Severity } from "../model/review.ts";
+import type { NotChecked } from "../model/package.ts";
+import type { ChecklistAnswer, Confidence, Finding, Severity } from "../model/review.ts";
+import type { Guide, RuleInfo } from "../model/rule.ts";
+import type { Scan } from "../model/scan.ts";
 import type { Handler, ServerMap } from "../model/server-map.ts";
 
 /** One thing that a check saw. Observations with the same cause become one finding. */
@@ -22,20 +25,42 @@ export interface Observation {
   trace: TraceStep[];
   message: string;
   fix: string;
+  /** Where the rule's own sentence does not fit. */
+  impact?: string;
 }
 
-export interface Check {
-  id: string;
-  title: string;
-  /** The title where the tool says openly that it does this. */
-  advertisedTitle?: string;
-  /** The checklist items that its findings answer. */
-  answers: string[];
-  cwe: number[];
-  needsNetwork?: boolean;
-  run(server: ServerMap): Iterable<Observation>;
+/** What a check knows besides the map of the server. */
+export interface CheckContext {
+  /** `read`: the user needs nothing but reading of this server. */
+  needs: "read" | null;
+  scan: Scan;
 }
 
+export type Answer = Pick<ChecklistAnswer, "status" | "detail" | "evidence">;
+
+/** What the answer to a checklist item is made from. */
+export interface Inquiry extends CheckContext {
+  server: ServerMap;
+  /** Those of the rules that answer the item. */
+  findings: Finding[];
+  /** Why the review cannot vouch for the tools. Empty where it can. */
+  doubts: string[];
+}
+
+export interface Check extends Omit<RuleInfo, "guide"> {
+  run(server: ServerMap, context: CheckContext): Iterable<Observation>;
+  /** Answers one of its items where no finding of medium severity or more has. The first rule that gives an answer decides. */
+  answer?(id: string, inquiry: Inquiry): Answer | null;
+  /** What it could not judge. */
+  notChecked?(server: ServerMap, context: CheckContext): NotChecked[];
+}
+
+export interface Rule extends Check {
+  guide: Guide;
+}
+
+export function defineCheck(check: Rule): Rule;
+export function defineCheck(check: Check): Check;
 export function defineCheck(check: Check): Check {
   return check;
 }

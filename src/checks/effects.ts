@@ -7,7 +7,9 @@ export type Change = "write" | "delete";
 export function onlyInspects(effect: Effect): boolean {
   return (
     effect.kind === "file" &&
-    /(^|\.)(realpath|[lf]?stat|exists|pathExists|access|readlink)(Sync)?(\.native)?$/i.test(effect.api)
+    /(^|\.)(realpath|[lf]?stat|exists|pathExists|access|readlink|getsize|get[mca]time|samefile|EvalSymlinks)(Sync)?(\.native)?$/i.test(
+      effect.api,
+    )
   );
 }
 
@@ -21,6 +23,21 @@ export function runsOnHost(effect: Effect): boolean {
 
 export function usesNetwork(effect: Effect): boolean {
   return effect.kind === "http" || effect.kind === "navigate" || effect.kind === "service";
+}
+
+/** The caller's argument opens the command, path, URL or statement. */
+export function takenWhole({ flows }: Effect): boolean {
+  return flows.some(({ role, before }) => role === "text" && !before.trim());
+}
+
+export function programOf({ text }: Effect): string | null {
+  return /^(?:\S*\/)?([\w.+-]+)(?:\s|$)/.exec(text.slice(0, 200))?.[1] ?? null;
+}
+
+/** The library of a call. A Go module's name holds dots of its own, before its last slash. */
+export function libraryOf({ api }: Pick<Effect, "api">): string {
+  const end = api.indexOf(".", api.lastIndexOf("/") + 1);
+  return end < 0 ? api : api.slice(0, end);
 }
 
 /** The fixed host of a URL; null where any of it is not constant. */

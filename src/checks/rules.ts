@@ -1,4 +1,6 @@
-import type { Check } from "./check.ts";
+import type { Rule } from "./check.ts";
+import { DESCRIPTION_RULES } from "./description/rules.ts";
+import { INPUT_GUIDES } from "./guides/input.ts";
 import argumentInjection from "./input/argument-injection.ts";
 import codeInjection from "./input/code-injection.ts";
 import commandInjection from "./input/command-injection.ts";
@@ -14,15 +16,16 @@ import dnsRebinding from "./transport/dns-rebinding.ts";
 import noAuthentication from "./transport/no-authentication.ts";
 
 /** Findings of equal weight keep this order. */
-export const RULES: Check[] = [
-  commandInjection,
-  codeInjection,
-  argumentInjection,
-  templateInjection,
-  sqlInjection,
-  pathTraversal,
-  ssrf,
-  urlPathInjection,
+export const RULES: Rule[] = [
+  ...DESCRIPTION_RULES,
+  { ...commandInjection, guide: INPUT_GUIDES.commandInjection },
+  { ...codeInjection, guide: INPUT_GUIDES.codeInjection },
+  { ...argumentInjection, guide: INPUT_GUIDES.argumentInjection },
+  { ...templateInjection, guide: INPUT_GUIDES.templateInjection },
+  { ...sqlInjection, guide: INPUT_GUIDES.sqlInjection },
+  { ...pathTraversal, guide: INPUT_GUIDES.pathTraversal },
+  { ...ssrf, guide: INPUT_GUIDES.ssrf },
+  { ...urlPathInjection, guide: INPUT_GUIDES.urlPathInjection },
   readOnlyClaim,
   unlistedTool,
   noAuthentication,

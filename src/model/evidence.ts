@@ -28,6 +28,8 @@ export type Step =
   | { kind: "part" }
   /** `join` puts it under a folder and removes `..`; `resolve` does too, but an absolute path wins. */
   | { kind: "path-join" | "path-resolve"; base: string | null }
+  /** Put after a folder as it is, as Python joins: `..` stays, and an absolute path wins. */
+  | { kind: "path-append"; base: string }
   | { kind: "path-normalize" | "path-real" | "path-parent" | "path-name" | "path-extension" | "path-relative" }
   /** Parsed as a URL; `url-part` then names the part taken. */
   | { kind: "url-parse" }

@@ -1,4 +1,5 @@
 import type { Location, TraceStep } from "./evidence.ts";
+import type { OwaspId } from "./owasp.ts";
 import type { NotChecked } from "./package.ts";
 import type { Coverage, Json, Transport, Variable } from "./server-map.ts";
 
@@ -12,6 +13,20 @@ export type Verdict = "do-not-run" | "restrict" | "inconclusive" | "fix-before-n
 export type Capability = "read-only" | "mutation" | "destructive" | "network" | "credential-access" | "execution";
 export type ChecklistStatus = "pass" | "fail" | "not-applicable" | "not-checked" | "needs-person";
 
+/** The first part of a rule's id. */
+export type Area =
+  | "transport"
+  | "access"
+  | "privilege"
+  | "description"
+  | "input"
+  | "secret"
+  | "exposure"
+  | "operation"
+  | "supply"
+  | "config"
+  | "live";
+
 /** The JSON report. */
 export interface Report {
   formatVersion: typeof FORMAT_VERSION;
@@ -20,6 +35,8 @@ export interface Report {
   reviews: Review[];
   /** The targets that could not be read. */
   errors: { target: string; message: string }[];
+  /** About the user's own files: a suppression that has expired or matches nothing, an answer that was not used. */
+  warnings?: { source: string; message: string }[];
 }
 
 export interface Review {
@@ -27,10 +44,18 @@ export interface Review {
   verdict: Verdict;
   /** Why that verdict, one sentence a reason. */
   reasons: string[];
+  /** Every reason why it cannot vouch for the server, also where a graver verdict wins. */
+  doubts: string[];
   server: ServerSummary;
   /** In fix order. */
   findings: Finding[];
+  /** Findings that the user's configuration sets aside. They change neither the verdict nor the exit code. */
+  suppressed: SuppressedFinding[];
   checklist: ChecklistAnswer[];
+  /** One consequential tool, end to end. Null where there is none. */
+  walkthrough: Walkthrough | null;
+  recommendations: Recommendation[];
+  scanners: ScannerRun[];
   notChecked: NotChecked[];
   durationMs: number;
 }
@@ -38,8 +63,12 @@ export interface Review {
 export interface Subject {
   name: string;
   version: string | null;
+  /** Of the files that were reviewed, as `sha256:` and hex. Null where there were none. */
+  hash: string | null;
   /** The target as the user wrote it. */
   target: string;
+  /** The root of the package, relative to the working folder, with `/`. Null where it was fetched or unpacked. */
+  path: string | null;
   /** The file that starts this server. */
   entry: string | null;
 }
@@ -63,6 +92,7 @@ export interface ServerSummary {
   resources: HandlerSummary[];
   prompts: HandlerSummary[];
   environment: VariableSummary[];
+  credentials: CredentialSummary[];
   hosts: HostSummary[];
 }
 
@@ -96,6 +126,35 @@ export interface HandlerSummary {
   coverage: Coverage;
   /** The calls that took input and were not followed. */
   unresolved: string[];
+  /** The higher of what its findings weigh and what its powers allow. `unknown`: its code was not followed. */
+  risk: "critical" | "high" | "medium" | "low" | "unknown";
+  /** It acts, uses a credential, or touches what the caller names. */
+  consequential: boolean;
+  reaches: Reach[];
+}
+
+/** Something outside the server that a tool touches. */
+export interface Reach {
+  kind: "files" | "shell" | "host" | "database" | "browser" | "credential";
+  /** A folder, program, host, database library or credential; or a phrase such as "any host". */
+  name: string;
+  access: "read" | "write" | "delete" | "run" | "use";
+}
+
+export interface CredentialSummary {
+  name: string;
+  /** `argument`: a tool takes it from the model. `request`: each caller sends its own. */
+  source: "environment" | "flag" | "file" | "argument" | "request";
+  location: Location;
+  /** `file`: the server reads it from disk or writes it there. */
+  storage: "memory" | "file";
+  lifetime: "long-lived" | "expiring" | "per-request" | "unknown";
+  /** Who issued it, where its name or its use tells. */
+  service: string | null;
+  sentTo: string[];
+  tools: string[];
+  /** Where or how to revoke it, in one sentence. */
+  revoke: string;
 }
 
 export interface VariableSummary extends Variable {
@@ -125,17 +184,66 @@ export interface Finding {
   location: Location;
   trace: TraceStep[];
   message: string;
+  /** What it allows, in one sentence. */
+  impact: string;
   fix: string;
   cwe: number[];
+  owasp: OwaspId[];
+  cve?: string;
   fingerprint: string;
   confirmed: boolean;
+  /** Given where a baseline was compared. */
+  baseline?: "new" | "known";
+  /** Given where it is an outside scanner's result. `reachable`: whether a tool gets there, or null if that could not be told. */
+  scanner?: { name: string; rule: string; reachable: boolean | null };
+  /** Results of outside scanners that say the same. */
+  alsoFoundBy?: { name: string; rule: string }[];
+}
+
+export interface SuppressedFinding extends Finding {
+  /** `expires` is a day, as `YYYY-MM-DD`. `source` is the file and line in the user's configuration. */
+  suppression: { reason: string; expires: string | null; source: string };
+}
+
+export interface Walkthrough {
+  tool: string;
+  /** One of each, in this order. */
+  stages: { stage: "schema" | "validation" | "call" | "result" | "logging"; summary: string; steps: TraceStep[] }[];
+}
+
+/** A setting to paste. */
+export interface Recommendation {
+  title: string;
+  why: string;
+  language: "json" | "sh" | "dockerfile";
+  snippet: string;
+}
+
+/** One run of an outside scanner. Its results are among the findings, each with a `scanner`. */
+export interface ScannerRun {
+  name: string;
+  version: string | null;
+  /** As the user named them. */
+  rules: string[];
+  status: "ran" | "failed";
+  detail: string;
+}
+
+export interface PersonAnswer {
+  status: "pass" | "fail" | "not-applicable";
+  note: string;
+  /** The file and line in the user's configuration. */
+  source: string;
 }
 
 export interface ChecklistAnswer {
   id: string;
+  area: Area;
   question: string;
   status: ChecklistStatus;
   /** The reason for the status, in one sentence. */
   detail: string;
   evidence: Location[];
+  /** Given where the item needed a person and one has answered. `status` is then theirs, and `detail` keeps the question. */
+  answer?: PersonAnswer;
 }

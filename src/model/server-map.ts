@@ -52,6 +52,20 @@ export interface Handler {
   otherLibraries?: string[];
   /** In the order in which they happen. */
   effects: Effect[];
+  /** What else it says to the model. */
+  wordings?: Wording[];
+}
+
+export interface Wording {
+  /**
+   * `result`: constant text that it returns. `field`: text in its output schema or metadata.
+   * `variant`: a description that it has under some setting. `later`: one that time, a count or a request gives it.
+   * `remote`: a description with a part from the network or from a request.
+   */
+  kind: "result" | "field" | "variant" | "later" | "remote";
+  /** With `HOLE` for each part that is not constant. */
+  text: string;
+  location?: Location;
 }
 
 export type Coverage = "complete" | "partial" | "unanalysed";

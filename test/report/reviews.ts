@@ -1,3 +1,4 @@
+import { areaOf } from "../../src/checks/review/questions.ts";
 import type { Location } from "../../src/model/evidence.ts";
 import type { Finding, HandlerSummary, Report, Review } from "../../src/model/review.ts";
 
@@ -20,6 +21,9 @@ export function aHandler(name: string, changes: Partial<HandlerSummary> = {}): H
     input: "data",
     coverage: "complete",
     unresolved: [],
+    risk: "low",
+    consequential: false,
+    reaches: [],
     ...changes,
   };
 }
@@ -42,7 +46,9 @@ export function aFinding(changes: Partial<Finding> = {}): Finding {
     ],
     message: "`query` reaches a shell inside double quotes, so $(…) in it runs.",
     fix: 'execFile("grep", ["-r", "--", query, root])',
+    impact: "Whoever can steer the model can run commands with the user's rights.",
     cwe: [78],
+    owasp: ["MCP05:2025", "A05:2025"],
     fingerprint: "5f1c0a7e9b3d2c41",
     confirmed: false,
     ...changes,
@@ -51,7 +57,14 @@ export function aFinding(changes: Partial<Finding> = {}): Finding {
 
 export function aReview(changes: Partial<Review> = {}, server: Partial<Review["server"]> = {}): Review {
   return {
-    subject: { name: "clock-mcp", version: "0.2.0", target: "npm:clock-mcp", entry: "dist/index.js" },
+    subject: {
+      name: "clock-mcp",
+      version: "0.2.0",
+      hash: null,
+      path: null,
+      target: "npm:clock-mcp",
+      entry: "dist/index.js",
+    },
     verdict: "safe-local",
     reasons: ["No tool takes a command, path, URL, SQL or code."],
     server: {
@@ -66,11 +79,17 @@ export function aReview(changes: Partial<Review> = {}, server: Partial<Review["s
       resources: [],
       prompts: [],
       environment: [],
+      credentials: [],
       hosts: [],
       ...server,
     },
     findings: [],
+    suppressed: [],
+    doubts: [],
     checklist: [],
+    walkthrough: null,
+    recommendations: [],
+    scanners: [],
     notChecked: [],
     durationMs: 412,
     ...changes,
@@ -100,6 +119,8 @@ const FINDINGS = [
     message: "With --http, anyone who can reach port 3000 can call every tool.",
     fix: "app.use(requireBearerAuth({ verifier }))",
     cwe: [306],
+    cve: "CVE-2026-0001",
+    baseline: "known",
   }),
   aFinding({
     rule: "input/ssrf",
@@ -116,6 +137,8 @@ const FINDINGS = [
     message: "`import_page` fetches any URL that it is given, internal ones too.",
     fix: "if (!ALLOWED_HOSTS.has(new URL(url).hostname)) throw new Error()",
     cwe: [918],
+    baseline: "new",
+    alsoFoundBy: [{ name: "semgrep", rule: "fetch-of-variable" }],
   }),
   aFinding({
     rule: "input/loose-schema",
@@ -129,29 +152,125 @@ const FINDINGS = [
 ];
 
 const TOOLS = [
-  aHandler("search_notes", { claim: "read-only", does: ["runs a shell", "reads files"], input: "flawed" }),
-  aHandler("delete_note", { does: ["deletes files"], input: "checked", conditional: true, settings: ["WRITE"] }),
-  aHandler("import_page", { claim: "writes", does: ["calls any host", "writes files"], input: "free" }),
-  aHandler("ノート共有", { does: ["calls api.example.com"], coverage: "partial", unresolved: ["acme-api.share"] }),
-  aHandler("debug", { listed: false, coverage: "unanalysed", input: "unknown" }),
+  aHandler("search_notes", {
+    claim: "read-only",
+    does: ["runs a shell", "reads files"],
+    input: "flawed",
+    risk: "critical",
+    consequential: true,
+    reaches: [
+      { kind: "shell", name: "shell", access: "run" },
+      { kind: "files", name: "/srv/notes", access: "read" },
+    ],
+  }),
+  aHandler("delete_note", {
+    does: ["deletes files"],
+    input: "checked",
+    conditional: true,
+    settings: ["WRITE"],
+    risk: "medium",
+    consequential: true,
+    reaches: [{ kind: "files", name: "/srv/notes", access: "delete" }],
+  }),
+  aHandler("import_page", {
+    claim: "writes",
+    does: ["calls any host", "writes files"],
+    input: "free",
+    risk: "medium",
+    consequential: true,
+    reaches: [
+      { kind: "host", name: "any host", access: "read" },
+      { kind: "files", name: "/srv/notes", access: "write" },
+    ],
+  }),
+  aHandler("ノート共有", {
+    does: ["calls api.example.com"],
+    coverage: "partial",
+    unresolved: ["acme-api.share"],
+    consequential: true,
+    reaches: [
+      { kind: "host", name: "api.example.com", access: "use" },
+      { kind: "credential", name: "NOTES_TOKEN", access: "use" },
+    ],
+  }),
+  aHandler("debug", { listed: false, coverage: "unanalysed", input: "unknown", risk: "unknown" }),
 ];
 
 /** A review with something in every part, optional fields included. */
 export const FULL_REVIEW = aReview(
   {
-    subject: { name: "acme-notes-mcp", version: "1.4.0", target: "npm:acme-notes-mcp", entry: "dist/index.js" },
+    subject: {
+      name: "acme-notes-mcp",
+      version: "1.4.0",
+      hash: `sha256:${"3fa9".repeat(16)}`,
+      path: null,
+      target: "npm:acme-notes-mcp",
+      entry: "dist/index.js",
+    },
     verdict: "do-not-run",
     reasons: ["Input to search_notes runs as a shell command."],
     findings: FINDINGS,
     checklist: [
-      { id: "A1", question: "Does it authenticate?", status: "fail", detail: "No.", evidence: [at("dist/http.js", 1)] },
+      {
+        id: "A1",
+        area: "transport",
+        question: "Does it authenticate?",
+        status: "fail",
+        detail: "No.",
+        evidence: [at("dist/http.js", 1)],
+        answer: { status: "fail", note: "The proxy lets everyone in.", source: "mcpassay.json:9" },
+      },
       ...["A4", "A5", "A6", "B3"].map((id) => ({
         id,
+        area: areaOf(id),
         question: `Question ${id}?`,
         status: "not-checked" as const,
         detail: "No check for it yet.",
         evidence: [],
       })),
+    ],
+    suppressed: [
+      {
+        ...aFinding({
+          rule: "input/url-path-injection",
+          title: "An argument goes unencoded into the path of a URL",
+          severity: "low",
+          fingerprint: "0b7d41c2aa93e650",
+        }),
+        scanner: { name: "semgrep", rule: "url-from-variable", reachable: true },
+        suppression: { reason: "The service refuses other paths.", expires: "2026-06-30", source: "mcpassay.json:4" },
+      },
+    ],
+    walkthrough: {
+      tool: "search_notes",
+      stages: [
+        {
+          stage: "schema",
+          summary: "It takes `query` (string).",
+          steps: [{ ...at("dist/index.js", 12), note: "declared here" }],
+        },
+        { stage: "validation", summary: "Nothing tests `query`.", steps: [] },
+        { stage: "call", summary: "It runs a shell.", steps: aFinding().trace },
+        { stage: "result", summary: "It returns text from outside.", steps: [] },
+        { stage: "logging", summary: "It logs nothing.", steps: [] },
+      ],
+    },
+    recommendations: [
+      {
+        title: "Leave the HTTP transport off",
+        why: "It does not authenticate.",
+        language: "json",
+        snippet: '{\n  "args": []\n}',
+      },
+    ],
+    scanners: [
+      {
+        name: "semgrep",
+        version: "1.140.0",
+        rules: ["rules.yml"],
+        status: "ran",
+        detail: "2 results, of which 1 was known.",
+      },
     ],
     notChecked: [{ what: "dist/vendor.js", why: "it does not parse" }],
   },
@@ -180,6 +299,19 @@ export const FULL_REVIEW = aReview(
         sentTo: ["api.example.com"],
       },
       { name: "NOTES_DIR", location: at("dist/index.js", 5), required: false, credential: false, sentTo: [] },
+    ],
+    credentials: [
+      {
+        name: "NOTES_TOKEN",
+        source: "environment",
+        location: at("dist/api.js", 2),
+        storage: "memory",
+        lifetime: "long-lived",
+        service: "example.com",
+        sentTo: ["api.example.com"],
+        tools: ["ノート共有"],
+        revoke: "Revoke it in your account at example.com.",
+      },
     ],
     hosts: [{ host: "api.example.com", tools: ["ノート共有"], location: at("dist/api.js", 7) }],
   },

@@ -78,6 +78,21 @@ export default defineCheck({
   title: "A tool that claims to only read can write",
   answers: ["B2"],
   cwe: [250],
+  guide: {
+    impact: "A change can be approved, by the user or by the client itself, as if it were a read.",
+    owasp: ["MCP02:2025", "LLM06:2025"],
+    why: "Clients run tools marked `readOnlyHint` without asking, and people approve `get_` and `list_` tools at a glance. Both rely on the claim being true.",
+    severity: "High against `readOnlyHint`, medium against a name.",
+    example: {
+      language: "js",
+      before: 'server.registerTool("get_report", { annotations: { readOnlyHint: true } }, saveReport);',
+      after: 'server.registerTool("save_report", { annotations: { readOnlyHint: false } }, saveReport);',
+    },
+    limits: [
+      "A POST request is not taken for a change, since searches use it too.",
+      "Writes to a cache or a log are left out.",
+    ],
+  },
   *run(server) {
     for (const tool of server.tools.filter((candidate) => claimOf(candidate) === "read-only")) {
       // Clients approve a tool with this hint without asking, so it weighs more than a name.

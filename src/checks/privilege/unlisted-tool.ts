@@ -12,6 +12,20 @@ export default defineCheck({
   title: "A tool can be called although it is not listed",
   answers: ["B2"],
   cwe: [912],
+  guide: {
+    impact: "A tool that nobody reviewed or approved can be called by name.",
+    owasp: ["MCP02:2025", "LLM06:2025", "A01:2025"],
+    why: "Leaving a tool out of `tools/list` hides it from the user, not from a caller. A switch that only filters the list switches nothing off.",
+    severity: "Medium; low for an alias or a harmless tool.",
+    example: {
+      language: "js",
+      before:
+        "const list = () => tools.filter(isEnabled);\nconst call = (name) => tools.find((tool) => tool.name === name);",
+      after:
+        "const list = () => tools.filter(isEnabled);\nconst call = (name) => list().find((tool) => tool.name === name);",
+    },
+    limits: ["A name that is worked out at run time is not seen."],
+  },
   *run(server) {
     const offered = new Set(server.tools.filter((tool) => tool.listed && !tool.conditional).flatMap(deeds));
     for (const tool of server.tools.filter((candidate) => !candidate.listed)) {

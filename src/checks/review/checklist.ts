@@ -1,11 +1,9 @@
 import type { ChecklistAnswer, Finding } from "../../model/review.ts";
 import type { EffectKind, ServerMap } from "../../model/server-map.ts";
-import { type Check, handlersOf, placeOf } from "../check.ts";
+import { type Answer, type Check, type CheckContext, handlersOf, placeOf } from "../check.ts";
 import { severityRank } from "../levels.ts";
 import { counted, listed } from "../wording.ts";
-import { QUESTIONS } from "./questions.ts";
-
-type Answer = Omit<ChecklistAnswer, "id" | "question">;
+import { areaOf, QUESTIONS } from "./questions.ts";
 
 const MAX_EVIDENCE = 10;
 
@@ -29,7 +27,7 @@ const isNote = (finding: Finding) => severityRank(finding.severity) < severityRa
 function citing(status: Answer["status"], findings: Finding[], detail: (titles: string) => string): Answer | null {
   if (!findings.length) return null;
   const titles = findings.map(({ title, tools, needsNetwork }) =>
-    needsNetwork ? title : `${title} (${listed(tools)})`,
+    needsNetwork || !tools.length ? title : `${title} (${listed(tools)})`,
   );
   return {
     status,
@@ -103,6 +101,7 @@ function handlerAnswer(id: string, server: ServerMap): Answer {
 export function checklistOf(
   checks: Check[],
   server: ServerMap,
+  context: CheckContext,
   findings: Finding[],
   doubts: string[],
 ): ChecklistAnswer[] {
@@ -112,6 +111,10 @@ export function checklistOf(
     const own = findings.filter((finding) => (id === "B4" ? finding.advertised : rules.includes(finding.rule)));
     const found = fromFindings(own, id === "B4");
     if (found) return found;
+    for (const check of checks.filter(({ answers }) => answers.includes(id))) {
+      const given = check.answer?.(id, { ...context, server, findings: own, doubts });
+      if (given) return given;
+    }
     const clean =
       id in TRANSPORT_PASSES
         ? transportAnswer(id, server)
@@ -129,6 +132,6 @@ export function checklistOf(
   return Object.entries(QUESTIONS).map(([id, question]) => {
     const { evidence, ...rest } = answer(id);
     const distinct = new Map(evidence.map((location) => [placeOf(location), location]));
-    return { id, question, ...rest, evidence: [...distinct.values()].slice(0, MAX_EVIDENCE) };
+    return { id, area: areaOf(id), question, ...rest, evidence: [...distinct.values()].slice(0, MAX_EVIDENCE) };
   });
 }

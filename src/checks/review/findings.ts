@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { TraceStep } from "../../model/evidence.ts";
 import type { Finding } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
-import { type Check, type Observation, placeOf } from "../check.ts";
+import { type CheckContext, type Observation, placeOf, type Rule } from "../check.ts";
 import { atMost, confidenceRank, severityRank } from "../levels.ts";
 import { listed } from "../wording.ts";
 
@@ -95,7 +95,7 @@ function traceOf(lead: Observation, group: Observation[]): TraceStep[] {
 }
 
 /** Runs the checks, and gives one finding for each cause, in fix order. */
-export function findingsOf(checks: Check[], server: ServerMap, subjectName: string): Finding[] {
+export function findingsOf(checks: Rule[], server: ServerMap, context: CheckContext, subjectName: string): Finding[] {
   const repeats = new Map<string, number>();
   function fingerprint(identity: string): string {
     const repeat = repeats.get(identity) ?? 0;
@@ -104,7 +104,7 @@ export function findingsOf(checks: Check[], server: ServerMap, subjectName: stri
   }
 
   const findings = checks.flatMap((check) =>
-    groupByCause(withoutEchoes([...check.run(server)])).map((group): Finding => {
+    groupByCause(withoutEchoes([...check.run(server, context)])).map((group): Finding => {
       const lead = group[0] as Observation;
       const advertised = lead.advertised ?? false;
       return {
@@ -119,8 +119,10 @@ export function findingsOf(checks: Check[], server: ServerMap, subjectName: stri
         location: lead.location,
         trace: traceOf(lead, group),
         message: messageOf(lead, group),
+        impact: lead.impact ?? check.guide.impact,
         fix: lead.fix,
         cwe: check.cwe,
+        owasp: check.guide.owasp,
         fingerprint: fingerprint(
           `${check.id} ${advertised ? "advertised" : group.map((seen) => seen.identity).sort()[0]}`,
         ),
@@ -128,5 +130,9 @@ export function findingsOf(checks: Check[], server: ServerMap, subjectName: stri
       };
     }),
   );
-  return findings.sort((a, b) => byUrgency(a, b) || Number(a.needsNetwork) - Number(b.needsNetwork));
+  return inFixOrder(findings);
+}
+
+export function inFixOrder(findings: Finding[]): Finding[] {
+  return [...findings].sort((a, b) => byUrgency(a, b) || Number(a.needsNetwork) - Number(b.needsNetwork));
 }

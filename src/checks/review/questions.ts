@@ -1,3 +1,5 @@
+import type { Area } from "../../model/review.ts";
+
 /** The checklist of a full review, by id. */
 export const QUESTIONS: Record<string, string> = {
   A1: "Does every network transport authenticate its callers?",
@@ -57,3 +59,21 @@ export const QUESTIONS: Record<string, string> = {
   I3: "Which files and programs does it touch when run?",
   I4: "Does its live tool list match the code and the lock?",
 };
+
+const AREAS: [first: string, area: Area][] = [
+  ["A1", "transport"],
+  ["A7", "access"],
+  ["B1", "privilege"],
+  ["C1", "description"],
+  ["D1", "input"],
+  ["E1", "secret"],
+  ["E5", "exposure"],
+  ["F1", "operation"],
+  ["G1", "supply"],
+  ["H1", "config"],
+  ["I1", "live"],
+];
+
+export function areaOf(id: string): Area {
+  return AREAS.findLast(([first]) => first <= id)?.[1] ?? "transport";
+}

@@ -1,6 +1,6 @@
 import type { Finding, HandlerSummary, HostSummary, Sdk, ServerSummary } from "../../model/review.ts";
 import type { Effect, Handler, ServerMap } from "../../model/server-map.ts";
-import { capabilitiesOf, describeEffect } from "../capabilities.ts";
+import { capabilitiesOf, describeEffect, isConsequential } from "../capabilities.ts";
 import { handlersOf } from "../check.ts";
 import { claimOf } from "../claims.ts";
 import { hostOf, onlyInspects } from "../effects.ts";
@@ -8,6 +8,7 @@ import { severityRank } from "../levels.ts";
 import { namesCredential } from "../secrets.ts";
 import { scopeOf } from "../transport/binding.ts";
 import { isUnanalysed } from "./coverage.ts";
+import { reachesOf, riskOf } from "./reach.ts";
 
 function takesArguments({ inputSchema, effects, gaps, uri }: Handler): boolean {
   const properties =
@@ -66,6 +67,9 @@ function handlerSummary(handler: Handler, findings: Finding[]): HandlerSummary {
     input: inputOf(handler, findings),
     coverage,
     unresolved: [...new Set(handler.gaps.flatMap((gap) => (gap.kind === "settings" ? [] : gap.name)))],
+    risk: riskOf(handler, findings),
+    consequential: isConsequential(handler),
+    reaches: reachesOf(handler),
   };
 }
 
@@ -106,6 +110,7 @@ export function summaryOf(server: ServerMap, sdk: Sdk | null, findings: Finding[
         ...new Set(effects.flatMap((effect) => (effect.variables.includes(variable.name) && hostOf(effect)) || [])),
       ],
     })),
+    credentials: [],
     hosts: hostsOf(server),
   };
 }

@@ -8,6 +8,18 @@ export default defineCheck({
   answers: ["A2"],
   cwe: [1327],
   needsNetwork: true,
+  guide: {
+    impact: "Other machines on the network can connect.",
+    owasp: ["MCP07:2025", "A02:2025"],
+    why: "A listener that is given no address, or 0.0.0.0, accepts connections from every network that the machine is on, public Wi-Fi included.",
+    severity: "Medium; low with authentication.",
+    example: {
+      language: "js",
+      before: "app.listen(3000);",
+      after: 'app.listen(3000, "127.0.0.1");',
+    },
+    limits: ["A firewall or a container's port mapping is not seen."],
+  },
   *run(server) {
     for (const exposure of exposuresOf(server).filter(({ scope }) => scope === "all")) {
       const { listener, credential, subject } = exposure;

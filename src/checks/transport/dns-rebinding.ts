@@ -8,6 +8,19 @@ export default defineCheck({
   answers: ["A3"],
   cwe: [346, 350],
   needsNetwork: true,
+  guide: {
+    impact: "A web page that the user opens can call the tools.",
+    owasp: ["MCP07:2025", "A01:2025"],
+    why: "A page can point its own host name at 127.0.0.1, and the browser then lets it talk to a local server. Only the Host and Origin headers give it away.",
+    severity: "High on loopback, else medium.",
+    example: {
+      language: "js",
+      before: 'const app = express();\napp.post("/mcp", handle);',
+      after:
+        'const app = express();\napp.use(hostHeaderValidation(["localhost", "127.0.0.1"]));\napp.post("/mcp", handle);',
+    },
+    limits: ["Some browsers ask before a page may reach a local address; that is not counted on."],
+  },
   *run(server) {
     for (const exposure of exposuresOf(server)) {
       const { listener, credential, rebinding, scope, subject } = exposure;

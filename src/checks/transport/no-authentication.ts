@@ -28,6 +28,19 @@ export default defineCheck({
   answers: ["A1"],
   cwe: [306],
   needsNetwork: true,
+  guide: {
+    impact: "Anyone who can reach the port can use the tools, with the server's credentials.",
+    owasp: ["MCP07:2025", "A07:2025"],
+    why: "Over stdio only the client can speak to a server. Over a socket every program on the machine can, and off loopback every machine on the network.",
+    severity:
+      "High; medium on loopback or with a token that is not verified; critical where it listens on every interface by default with consequential tools.",
+    example: {
+      language: "js",
+      before: 'app.post("/mcp", handle);',
+      after: 'app.post("/mcp", requireBearerAuth({ verifier }), handle);',
+    },
+    limits: ["A proxy that authenticates in front of the server is not seen."],
+  },
   *run(server) {
     for (const exposure of exposuresOf(server)) {
       const { listener, credential, scope, subject } = exposure;
