@@ -10,6 +10,9 @@ export const SOURCE_LIMITS = {
   /** Folders inside one another. */
   nesting: 64,
   manifestBytes: 4 * MB,
+  toolListBytes: 16 * MB,
+  /** A larger file that is not code goes into a package's hash by its size. */
+  hashedDataBytes: 4 * MB,
   /** A registry's list of a package's versions. */
   metadataBytes: 128 * MB,
   /** Entries listed around a file that belongs to no package. */

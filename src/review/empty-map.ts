@@ -1,6 +1,6 @@
 import type { NotChecked, Package } from "../model/package.ts";
 import { emptyServerMap, type ServerMap } from "../model/server-map.ts";
-import { isJavaScript, mainLanguage } from "../sources/code-files.ts";
+import { ecosystemOf, languageOf as languageOfFile, mainLanguage } from "../sources/code-files.ts";
 import { shown } from "../sources/messages.ts";
 
 export function analysisFailed(pkg: Package, failure: string): ServerMap {
@@ -18,8 +18,8 @@ function reason(pkg: Package, members: number, missing: string[]): string {
   const [dependency] = missing.map((name) => shown(name));
   if (dependency) return `: it may be in ${dependency}, which could not be read. Review npm:${dependency}.`;
   if (members > 0) return " in any package of this monorepo. Name the file that starts the server.";
-  if (language && !isJavaScript(language)) {
-    return `: the code is ${language}, and only JavaScript and TypeScript are analysed. Read it yourself.`;
+  if (language && !pkg.files.some((file) => languageOfFile(file) === language && ecosystemOf(file))) {
+    return `: the code is ${language}, and only JavaScript, TypeScript, Python and Go are analysed. Read it yourself.`;
   }
   if (pkg.entry) return ` starting from ${shown(pkg.entry)}. Name the file that starts the server, or its folder.`;
   if (!language) return ": there is no source code here. Name the server's folder or npm package.";

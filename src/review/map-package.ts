@@ -2,16 +2,16 @@ import type { Analyser } from "../isolation/analyser.ts";
 import type { Launch, NotChecked } from "../model/package.ts";
 import type { ServerMap } from "../model/server-map.ts";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
+import type { Clients } from "../sources/clients.ts";
+import { contentHash } from "../sources/content-hash.ts";
 import { Dependencies } from "../sources/dependencies/dependencies.ts";
 import { shown } from "../sources/messages.ts";
-import type { NpmClient } from "../sources/npm/client.ts";
 import type { Source } from "../sources/source.ts";
 import { analysisFailed } from "./empty-map.ts";
 
-export interface MapContext {
+export interface MapContext extends Clients {
   analyser: Pick<Analyser, "analyse">;
   launch: Launch;
-  npm: NpmClient;
   onProgress(step: string): void;
 }
 
@@ -19,6 +19,8 @@ export interface MappedPackage {
   source: Source;
   dependencies: Dependencies;
   servers: ServerMap[];
+  /** Of the package's content: `sha256:` and 64 hex digits. */
+  hash: string;
   /** The dependencies that the analysis wanted and did not get. */
   missing: string[];
   notChecked: NotChecked[];
@@ -31,12 +33,15 @@ export async function mapPackage(source: Source, context: MapContext): Promise<M
   const missing = new Map<string, NotChecked>();
   let unparseable: string[] = [];
 
-  function result(servers: ServerMap[]): MappedPackage {
+  const hash = contentHash(pkg);
+
+  async function result(servers: ServerMap[]): Promise<MappedPackage> {
     const crashes = unparseable.map((file) => ({ what: file, why: "the parser crashed on it" }));
     const notChecked = [...pkg.skipped, ...crashes, ...missing.values()];
-    return { source, dependencies, servers, missing: [...missing.keys()], notChecked };
+    return { source, dependencies, servers, hash: await hash, missing: [...missing.keys()], notChecked };
   }
 
+  if (source.known) return result([source.known]);
   for (let round = 0; ; round++) {
     context.onProgress(`Analysing ${shown(pkg.name)}`);
     const running = context.analyser.analyse({ package: pkg, launch: context.launch, unparseable });

@@ -3,7 +3,7 @@ import path from "node:path";
 const EXTENSIONS: Record<string, string> = {
   JavaScript: ".js .mjs .cjs .jsx",
   TypeScript: ".ts .mts .cts .tsx",
-  Python: ".py",
+  Python: ".py .pyw",
   Go: ".go",
   Rust: ".rs",
   Java: ".java",
@@ -25,8 +25,15 @@ export function languageOf(file: string): string | null {
   return LANGUAGES.get(path.extname(file).toLowerCase()) ?? null;
 }
 
-export function isJavaScript(language: string | null): boolean {
+function isJavaScript(language: string | null): boolean {
   return language === "JavaScript" || language === "TypeScript";
+}
+
+/** Where code in this file's language is published. Null for a language that is not analysed. */
+export function ecosystemOf(file: string): "npm" | "pypi" | "go" | null {
+  const language = languageOf(file);
+  if (isJavaScript(language)) return "npm";
+  return language === "Python" ? "pypi" : language === "Go" ? "go" : null;
 }
 
 /** The language of most of the files; null where none is code. */

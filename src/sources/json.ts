@@ -26,3 +26,7 @@ export function parseOrNull(text: string | null): unknown {
     return null;
   }
 }
+
+export function textsIn(list: unknown): string[] {
+  return Array.isArray(list) ? list.filter((it) => typeof it === "string") : [];
+}

@@ -1,7 +1,7 @@
 import { TargetError } from "../model/errors.ts";
 import type { NotChecked } from "../model/package.ts";
 import { megabytes, SOURCE_LIMITS } from "../model/source-limits.ts";
-import { isJavaScript, languageOf } from "./code-files.ts";
+import { ecosystemOf } from "./code-files.ts";
 import { counted, shown } from "./messages.ts";
 
 const MOST_NOTES = 20;
@@ -26,7 +26,7 @@ export function checkNesting(label: string, depth: number): void {
 export function checkFileSize(label: string, file: string, bytes: number): NotChecked | null {
   if (bytes <= SOURCE_LIMITS.fileBytes) return null;
   const size = `${megabytes(bytes)}, over the limit of ${megabytes(SOURCE_LIMITS.fileBytes)} a file`;
-  if (isJavaScript(languageOf(file))) throw new LimitError(label, `holds ${shown(file)}, which is ${size}`);
+  if (ecosystemOf(file)) throw new LimitError(label, `holds ${shown(file)}, which is ${size}`);
   return { what: shown(file), why: `it is ${size}` };
 }
 

@@ -3,16 +3,24 @@ import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import type { NotChecked } from "../model/package.ts";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
-import { isInside, isSharedFolder, realPathOrNull, statOrNull } from "./disk.ts";
+import { childrenOf, isInside, isSharedFolder, realPathOrNull, statOrNull } from "./disk.ts";
 import { checkEntryCount, checkFileSize, checkNesting, fewNotes } from "./limits.ts";
 import { fileProblem, shown } from "./messages.ts";
+import { isEnvironment } from "./python/installed.ts";
 
 export interface Listing {
   files: string[];
   skipped: NotChecked[];
 }
 
-const LEFT_OUT = new Set([".git", "node_modules"]);
+const LEFT_OUT = new Set([".git", "node_modules", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"]);
+
+/** A Python environment, or what `go mod vendor` wrote. */
+function holdsDependencies(folder: string, children: fs.Dirent[]): boolean {
+  const names = children.map((child) => child.name);
+  if (path.basename(folder) !== "vendor") return isEnvironment(names);
+  return names.includes("modules.txt") && statOrNull(path.join(folder, "..", "go.mod")) !== null;
+}
 
 /** The regular files under a real folder, apart from those in the real folders of `except`. */
 export function listFiles(root: string, label: string, except: ReadonlySet<string> = new Set()): Listing {
@@ -31,6 +39,7 @@ export function listFiles(root: string, label: string, except: ReadonlySet<strin
       if (depth === 0) throw new TargetError(`${shown(label)} ${problem}. Check its permissions.`);
       skip(prefix, `the folder ${problem}`);
     }
+    if (depth > 0 && holdsDependencies(folder, children)) return;
     entries += children.length;
     checkEntryCount(label, entries);
     for (const child of children) {
@@ -71,7 +80,9 @@ export function listNearby(root: string): string[] {
   const descend = !isSharedFolder(root);
   let budget: number = SOURCE_LIMITS.entriesNearLoneFile;
   for (const prefix of prefixes) {
-    for (const child of childrenOf(path.join(root, prefix))) {
+    const children = childrenOf(path.join(root, prefix));
+    if (prefix && holdsDependencies(path.join(root, prefix), children)) continue;
+    for (const child of children) {
       if (budget-- <= 0) return files.sort();
       if (child.name.startsWith(".") || LEFT_OUT.has(child.name)) continue;
       const file = prefix + child.name;
@@ -80,13 +91,4 @@ export function listNearby(root: string): string[] {
     }
   }
   return files.sort();
-}
-
-/** Sorted. Empty where the folder cannot be read. */
-export function childrenOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import { megabytes, SOURCE_LIMITS } from "../model/source-limits.ts";
-import { readTextInside } from "./disk.ts";
+import { readSavedText, readTextInside } from "./disk.ts";
 import { entriesAt, type Fields, isFields, parseOrNull } from "./json.ts";
 import { shown } from "./messages.ts";
 
@@ -11,13 +11,9 @@ export type Manifest = Fields;
 
 /** The manifest of a package under review; null where it has none. `label` names the package in an error. */
 export function readManifest(folder: string, label: string): Manifest | null {
-  if (!fs.lstatSync(path.join(folder, "package.json"), { throwIfNoEntry: false })) return null;
+  const text = readManifestText(folder, "package.json", label, readTextInside);
+  if (text === null) return null;
   const subject = `The package.json of ${shown(label)}`;
-  const text = readTextInside(folder, "package.json", SOURCE_LIMITS.manifestBytes);
-  if (text === null) {
-    const size = megabytes(SOURCE_LIMITS.manifestBytes);
-    throw new TargetError(`${subject} cannot be read. It must be a readable file of the package, under ${size}.`);
-  }
   let manifest: unknown;
   try {
     manifest = JSON.parse(text);
@@ -27,6 +23,22 @@ export function readManifest(folder: string, label: string): Manifest | null {
   }
   if (!isFields(manifest)) throw new TargetError(`${subject} is not a JSON object. Correct it and try again.`);
   return manifest;
+}
+
+/** Null where there is no such file. One that is there and cannot be read is an error. */
+export function readManifestText(
+  folder: string,
+  name: string,
+  label: string,
+  read: typeof readTextInside = readSavedText,
+): string | null {
+  if (!fs.lstatSync(path.join(folder, name), { throwIfNoEntry: false })) return null;
+  const text = read(folder, name, SOURCE_LIMITS.manifestBytes);
+  if (text !== null) return text;
+  const size = megabytes(SOURCE_LIMITS.manifestBytes);
+  throw new TargetError(
+    `The ${name} of ${shown(label)} cannot be read. It must be a readable file of the package, under ${size}.`,
+  );
 }
 
 function placeOf(error: unknown, text: string): string {

@@ -5,10 +5,11 @@ import { fileTarget } from "./targets/file.ts";
 import { folderTarget } from "./targets/folder.ts";
 import { npmTarget } from "./targets/npm.ts";
 import { tarballTarget } from "./targets/tarball.ts";
+import { toolListTarget } from "./targets/tool-list.ts";
 import { explainUnknownTarget } from "./targets/unknown.ts";
 
 /** The first that accepts a target opens it. */
-const KINDS: TargetKind[] = [npmTarget, folderTarget, tarballTarget, fileTarget];
+const KINDS: TargetKind[] = [npmTarget, folderTarget, tarballTarget, toolListTarget, fileTarget];
 
 export async function openTarget(target: string, context: SourceContext): Promise<OpenedTarget> {
   // An unset shell variable must not turn into a review of the current folder.

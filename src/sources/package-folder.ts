@@ -1,54 +1,88 @@
 import path from "node:path";
 import type { NotChecked, Package } from "../model/package.ts";
+import { ecosystemOf } from "./code-files.ts";
 import { mountSiblings } from "./dependencies/siblings.ts";
 import { relativeWithSlashes } from "./disk.ts";
 import { textAt } from "./json.ts";
 import { type Listing, listFiles } from "./listing.ts";
 import { readManifest } from "./manifest.ts";
+import type { Surroundings } from "./project.ts";
+import { addRequirements, mountFolders, projectsAt, projectsBelow } from "./projects.ts";
 import type { OpenedTarget, Source } from "./source.ts";
 import { repositoryAround, type Workspace, workspaceAround, workspaceAt } from "./workspace.ts";
 
-export interface PackageFolder extends Pick<Source, "published" | "ceiling"> {
-  /** A real path. */
-  root: string;
-  /** Names it in an error. */
-  label: string;
+export interface PackageFolder extends Surroundings {
   /** Names it in the report, where its manifest does not. */
   fallbackName?: string;
   /** What was left out while unpacking it. */
   skipped?: NotChecked[];
+  /** The only file to start from. */
+  entry?: string;
+  /** The folder that the user named, where this is one of several projects in it. */
+  within?: string;
 }
 
-/** Opens a folder that may be a monorepo's root, a package of one, or neither. */
+interface Identity extends Pick<Package, "ecosystem" | "version"> {
+  name: string | null;
+}
+
+/** Opens a folder that may hold several projects, be one of several, or neither. */
 export async function openFolder(folder: PackageFolder): Promise<OpenedTarget> {
   const { root, label, ceiling } = folder;
   const workspace = await workspaceAt(root);
-  if (!workspace) return { main: readPackage(folder, await workspaceAround(root, ceiling)), members: [] };
-
-  const manifest = readManifest(root, label) ?? {};
+  const manifest = readManifest(root, label);
   // A root that starts something may start it from a member's files.
-  const starts = ["bin", "main", "exports"].some((field) => field in manifest);
-  const listing = listFiles(root, label, new Set(starts ? [] : workspace.members));
-  const members = workspace.members.map((member) => () => {
-    const memberLabel = `${relativeWithSlashes(root, member)} in ${label}`;
-    return readPackage({ ...folder, root: member, label: memberLabel, fallbackName: path.basename(member) }, workspace);
+  const starts = ["bin", "main", "exports"].some((field) => field in (manifest ?? {}));
+  const listing = listFiles(root, label, new Set(starts ? [] : workspace?.members));
+  const declared = workspace?.members ?? [];
+  const found = projectsBelow(root, listing.files, !manifest && !workspace).filter((it) => !declared.includes(it));
+
+  const members = [...declared, ...found].sort().map((member) => () => {
+    const own = { ...folder, root: member, within: root, fallbackName: path.basename(member), skipped: [] };
+    own.label = `${relativeWithSlashes(root, member)} in ${label}`;
+    const inner = new Set(found.filter((it) => it !== member));
+    return readPackage(own, declared.includes(member) ? workspace : null, listFiles(member, own.label, inner));
   });
-  return { main: readPackage(folder, workspace, listing), members };
+  const prefixes = found.map((member) => `${relativeWithSlashes(root, member)}/`);
+  const files = listing.files.filter((file) => !prefixes.some((prefix) => file.startsWith(prefix)));
+  const main = readPackage(folder, workspace ?? (await workspaceAround(root, ceiling)), { ...listing, files });
+  return { main, members };
 }
 
 export function readPackage(folder: PackageFolder, workspace: Workspace | null, listing?: Listing): Source {
-  const { root, label, published, ceiling } = folder;
+  const { root, label, published, ceiling, entry } = folder;
   const manifest = readManifest(root, label);
   const { files, skipped } = listing ?? listFiles(root, label);
+  const projects = projectsAt(folder, files, entry);
+  const npm =
+    manifest && ({ ecosystem: "npm", name: textAt(manifest, "name"), version: textAt(manifest, "version") } as const);
+  const identity = identityOf([...(npm ? [npm] : []), ...projects], entry ? [entry] : files);
   const pkg: Package = {
-    name: textAt(manifest, "name") || (folder.fallbackName ?? path.basename(root)),
-    version: textAt(manifest, "version"),
-    ecosystem: manifest ? "npm" : "unknown",
+    name: identity?.name || (folder.fallbackName ?? path.basename(root)),
+    version: identity?.version ?? null,
+    ecosystem: identity?.ecosystem ?? "unknown",
     root,
     files,
+    ...(entry && { entry }),
     dependencies: {},
     skipped: [...(folder.skipped ?? []), ...skipped],
   };
-  if (manifest) mountSiblings(pkg, manifest, workspace, repositoryAround(root, ceiling) ?? workspace?.root ?? root);
+  const repository = (top?: string | null) => repositoryAround(root, ceiling) ?? top ?? folder.within ?? root;
+  if (manifest) mountSiblings(pkg, manifest, workspace, repository(workspace?.root));
+  for (const project of projects) {
+    addRequirements(pkg, project);
+    mountFolders(pkg, project, folder, repository(project.workspace));
+  }
   return { package: pkg, manifest: manifest ?? {}, published, ceiling, projectRoot: workspace?.root ?? root };
+}
+
+/** Of a folder with manifests of several ecosystems, the one that has a name and most of the code. */
+function identityOf(candidates: Identity[], files: string[]): Identity | undefined {
+  if (candidates.length < 2) return candidates[0];
+  const ecosystems = files.map(ecosystemOf);
+  const weight = ({ ecosystem, name }: Identity) => {
+    const count = ecosystems.filter((it) => it === ecosystem).length;
+    return count > 0 && name ? files.length + count : count;
+  };
+  return candidates.toSorted((a, b) => weight(b) - weight(a))[0];
 }

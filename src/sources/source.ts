@@ -1,10 +1,11 @@
+import path from "node:path";
 import type { Package } from "../model/package.ts";
+import type { ServerMap } from "../model/server-map.ts";
+import type { Clients } from "./clients.ts";
 import type { Manifest } from "./manifest.ts";
-import type { NpmClient } from "./npm/client.ts";
 
-export interface SourceContext {
+export interface SourceContext extends Clients {
   cwd: string;
-  npm: NpmClient;
   onProgress(step: string): void;
 }
 
@@ -18,7 +19,7 @@ export interface TargetKind {
 export interface OpenedTarget {
   /** The package that the target names. */
   main: Source;
-  /** The workspace packages, where `main` is a monorepo's root. Each is read when it is called, and may throw. */
+  /** The other projects, where `main` is a repository's root. Each is read when it is called, and may throw. */
   members: (() => Source)[];
 }
 
@@ -32,4 +33,22 @@ export interface Source {
   ceiling: string | null;
   /** The folder of its lockfile: the monorepo's root, or its own. */
   projectRoot: string;
+  /** All that can be known of the server, where there is no code to analyse. */
+  known?: ServerMap;
+}
+
+/** A real file that is a target by itself, with nothing around it. */
+export function loneFile(file: string): Source {
+  const root = path.dirname(file);
+  const name = path.basename(file);
+  const pkg: Package = {
+    name,
+    version: null,
+    ecosystem: "unknown",
+    root,
+    files: [name],
+    dependencies: {},
+    skipped: [],
+  };
+  return { package: pkg, manifest: {}, published: false, ceiling: root, projectRoot: root };
 }

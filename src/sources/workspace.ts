@@ -2,7 +2,7 @@ import path from "node:path";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
 import { foldersUpFrom, isSharedFolder, readTextInside, statOrNull } from "./disk.ts";
 import { matchFolders } from "./folder-pattern.ts";
-import { at, textAt } from "./json.ts";
+import { at, textAt, textsIn } from "./json.ts";
 import { LimitError } from "./limits.ts";
 import { peekManifest } from "./manifest.ts";
 import { counted } from "./messages.ts";
@@ -32,14 +32,23 @@ export async function workspaceAt(root: string): Promise<Workspace | null> {
 
 /** The monorepo that this folder is a package of. */
 export async function workspaceAround(folder: string, ceiling: string | null): Promise<Workspace | null> {
-  for (const above of foldersUpFrom(folder, ceiling)) {
-    if (isSharedFolder(above)) break;
+  for (const above of foldersOfRepository(folder, ceiling).slice(1)) {
     // A monorepo too large to review whole must not stop the review of one package in it.
-    const workspace = above === folder ? null : await workspaceAt(above).catch(() => null);
+    const workspace = await workspaceAt(above).catch(() => null);
     if (workspace?.members.includes(folder)) return workspace;
-    if (isRepositoryRoot(above)) break;
   }
   return null;
+}
+
+/** The folder and those above it that may belong with it: up to its repository's root, and short of a shared folder. */
+export function foldersOfRepository(folder: string, ceiling: string | null): string[] {
+  const folders: string[] = [];
+  for (const above of foldersUpFrom(folder, ceiling)) {
+    if (isSharedFolder(above)) break;
+    folders.push(above);
+    if (isRepositoryRoot(above)) break;
+  }
+  return folders;
 }
 
 export function repositoryAround(folder: string, ceiling: string | null): string | null {
@@ -56,5 +65,5 @@ async function patternsAt(folder: string): Promise<string[]> {
   const lists = [declared, at(declared, "packages")];
   const pnpm = readTextInside(folder, "pnpm-workspace.yaml", SOURCE_LIMITS.manifestBytes);
   if (pnpm !== null) lists.push(at((await import("./yaml.ts")).parseYamlOrNull(pnpm), "packages"));
-  return lists.flatMap((list) => (Array.isArray(list) ? list : [])).filter((it) => typeof it === "string");
+  return lists.flatMap(textsIn);
 }

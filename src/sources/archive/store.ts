@@ -3,8 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
 import { cacheFolder } from "../cache-folder.ts";
-import { statOrNull } from "../disk.ts";
-import { childrenOf } from "../listing.ts";
+import { childrenOf, statOrNull } from "../disk.ts";
 import { fileProblem, shown } from "../messages.ts";
 import { type Digest, FILES, findStored, NOTES, type Stored, storedFolder } from "./stored.ts";
 

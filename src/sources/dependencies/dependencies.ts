@@ -61,7 +61,12 @@ export class Dependencies {
     for (const name of LIKELY_SDKS) if (this.#dependentOn(name)) this.#sdkVersion(name).catch(() => {});
   }
 
-  async sdk({ name, inlined }: { name: string; inlined: boolean }): Promise<Sdk> {
+  /** The server's `language` says whose name it is: npm and PyPI both have a fastmcp. */
+  async sdk({ name, inlined }: { name: string; inlined: boolean }, language?: string): Promise<Sdk> {
+    if (language ? /^(Python|Go)$/.test(language) : /^(pypi|go)$/.test(this.#source.package.ecosystem)) {
+      const { version = null, versionFrom = "unknown", range = null } = this.#source.package.requirements?.[name] ?? {};
+      return { name, version, versionFrom, range };
+    }
     if (!inlined) return this.#sdkVersion(name);
     // What is installed or locked today says nothing of what was bundled.
     return { name, version: null, versionFrom: "inlined", range: this.#dependentOn(name)?.declared.get(name) ?? null };

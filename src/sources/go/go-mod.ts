@@ -1,0 +1,40 @@
+/** A go.mod or a go.work. */
+export interface GoMod {
+  module: string | null;
+  /** The version of each module that it requires. */
+  requires: Map<string, string>;
+  /** `version` is null where `path` is a folder. */
+  replaces: { module: string; only: string | null; path: string; version: string | null }[];
+  /** The folders of a workspace's modules. */
+  uses: string[];
+  /** The versions that the author has withdrawn, as closed ranges. */
+  retracts: [lowest: string, highest: string][];
+}
+
+const TOKEN = /\/\/.*|"[^"]*"|`[^`]*`|=>|[()[\],]|(?:(?!\/\/|=>)[^\s()[\],"`])+/g;
+
+export function parseGoMod(text: string): GoMod {
+  const file: GoMod = { module: null, requires: new Map(), replaces: [], uses: [], retracts: [] };
+  let block: string | undefined;
+  for (const line of text.split("\n")) {
+    const tokens = (line.slice(0, 4096).match(TOKEN) ?? []).filter((token) => !/^(\/\/|[[\],]$)/.test(token));
+    const words = tokens.map((token) => token.replace(/^["`]|["`]$/g, ""));
+    if (tokens[0] === ")") block = undefined;
+    else if (tokens[1] === "(") block = tokens[2] === ")" ? undefined : tokens[0];
+    else addDirective(file, block ? [block, ...words] : words);
+  }
+  return file;
+}
+
+function addDirective(file: GoMod, [verb, first, ...rest]: string[]): void {
+  if (!first) return;
+  if (verb === "module") file.module = first;
+  if (verb === "use") file.uses.push(first);
+  if (verb === "retract") file.retracts.push([first, rest[0] ?? first]);
+  if (verb === "require" && rest[0]) file.requires.set(first, rest[0]);
+  const arrow = rest.indexOf("=>");
+  const [path, version = null] = rest.slice(arrow + 1);
+  if (verb === "replace" && arrow >= 0 && path) {
+    file.replaces.push({ module: first, only: arrow > 0 ? (rest[0] ?? null) : null, path, version });
+  }
+}

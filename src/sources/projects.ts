@@ -1,0 +1,94 @@
+// Which projects a folder holds, in any ecosystem.
+import path from "node:path";
+import { TargetError } from "../model/errors.ts";
+import type { Package } from "../model/package.ts";
+import { SOURCE_LIMITS } from "../model/source-limits.ts";
+import { ecosystemOf } from "./code-files.ts";
+import { isInside, readSavedText, realPathOrNull, relativeWithSlashes, statOrNull } from "./disk.ts";
+import { readGoProject } from "./go/project.ts";
+import { textAt } from "./json.ts";
+import { LimitError } from "./limits.ts";
+import { listFiles } from "./listing.ts";
+import { peekManifest } from "./manifest.ts";
+import { counted, shown } from "./messages.ts";
+import type { Project, Surroundings } from "./project.ts";
+import { readPythonProject } from "./python/project.ts";
+
+export const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "setup.cfg", "go.mod"];
+
+const NOT_THE_PRODUCT =
+  /(^|\/)(\.[^/]*|tests?|__tests__|e2e|testdata|fixtures|examples?|samples?|docs?|vendor|third_party|dist|build)\//;
+
+/** The Python and Go projects whose root is this folder. One with no code here is another language's tooling. */
+export function projectsAt(where: Surroundings, files: string[], entry?: string): Project[] {
+  const used = new Set(files.map(ecosystemOf));
+  const isOnlyKind = !files.includes("package.json");
+  const isRead = (ecosystem: Project["ecosystem"]) => used.has(ecosystem) || isOnlyKind;
+  const python = isRead("pypi") ? readPythonProject(where, files, entry) : null;
+  const go = isRead("go") ? readGoProject(where) : null;
+  return [python, go].filter((project) => project !== null);
+}
+
+/** The real folders below `root` that are projects of their own. npm's count only where `withNpm` says so. */
+export function projectsBelow(root: string, files: string[], withNpm: boolean): string[] {
+  const folders = files
+    .filter(
+      (file) => file.includes("/") && MANIFESTS.includes(path.posix.basename(file)) && !NOT_THE_PRODUCT.test(file),
+    )
+    .filter((file) => withNpm || !file.endsWith("/package.json"))
+    .map((file) => path.join(root, file))
+    .filter((file) => namesProject(path.dirname(file), path.basename(file)))
+    .map((file) => path.dirname(file))
+    // The same project again, through a link.
+    .filter((folder) => realPathOrNull(folder) === folder);
+  if (folders.length <= SOURCE_LIMITS.workspacePackages) return [...new Set(folders)];
+  throw new LimitError(root, `holds more than the limit of ${counted(SOURCE_LIMITS.workspacePackages)} packages`);
+}
+
+/** Whether a manifest makes its folder a project. Many only hold a linter's settings, or a module type. */
+export function namesProject(folder: string, manifest: string): boolean {
+  if (manifest === "package.json") {
+    const fields = peekManifest(folder);
+    return fields !== null && (textAt(fields, "name") !== null || "dependencies" in fields);
+  }
+  const text = readSavedText(folder, manifest);
+  if (text === null || manifest === "go.mod") return text !== null;
+  if (manifest === "pyproject.toml") return /^[ \t]*\[ *(project|tool\.poetry|build-system)\b/m.test(text);
+  if (statOrNull(path.join(folder, "__init__.py"))) return false;
+  return manifest === "setup.cfg" ? /^\[metadata\]/m.test(text) : /\b(setuptools|distutils)\b/.test(text);
+}
+
+/** Mounts the projects of the same repository that a project depends on, directly or through one another. */
+export function mountFolders(pkg: Package, project: Project, where: Surroundings, repository: string): void {
+  const queue = [project];
+  for (const { folders, ecosystem } of queue) {
+    for (const [name, wanted] of folders) {
+      const root = realPathOrNull(wanted);
+      if (!root || root === pkg.root || !isInside(repository, root) || !statOrNull(root)?.isDirectory()) continue;
+      if (!/^[a-z0-9]/i.test(name) || Object.hasOwn(pkg.dependencies, name)) continue;
+      const prefix = relativeWithSlashes(pkg.root, root);
+      try {
+        const { files, skipped } = listFiles(root, prefix, new Set([pkg.root]));
+        const sibling = projectsAt({ ...where, root, label: prefix }, files).find((it) => it.ecosystem === ecosystem);
+        pkg.dependencies[name] = { version: sibling?.version ?? null, root, files, prefix };
+        pkg.skipped.push(...skipped.map((note) => ({ ...note, what: `${shown(prefix)}/${note.what}` })));
+        if (sibling) queue.push(sibling);
+        if (sibling) addRequirements(pkg, sibling);
+      } catch (error) {
+        if (!(error instanceof TargetError)) throw error;
+        pkg.skipped.push({ what: `the workspace package ${shown(name)}`, why: error.message });
+      }
+    }
+  }
+}
+
+/** What is known already stands, unless it says less. */
+export function addRequirements(pkg: Package, { requirements }: Project): void {
+  const known = new Map(Object.entries(pkg.requirements ?? {}));
+  for (const [name, requirement] of requirements) {
+    const earlier = known.get(name);
+    if (!earlier) known.set(name, requirement);
+    else if (earlier.range === null && earlier.version) known.set(name, { ...earlier, range: requirement.range });
+  }
+  pkg.requirements = Object.fromEntries(known);
+}
