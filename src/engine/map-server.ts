@@ -1,6 +1,6 @@
 // The phases of the analysis of one entry point, in order.
 import type { Launch, NotChecked } from "../model/package.ts";
-import type { Handler, ServerMap } from "../model/server-map.ts";
+import type { Handler, ServerMap, Wording } from "../model/server-map.ts";
 import { ALWAYS } from "./core/conditions.ts";
 import { anyOf } from "./core/merge.ts";
 import type { Language } from "./language.ts";
@@ -17,6 +17,7 @@ import type { Registration } from "./server/registry.ts";
 import { type EffectEvent, Run } from "./server/run.ts";
 import { toolsByShape } from "./server/shapes.ts";
 import { enterFactories, enterRegistrars, serving, type World } from "./server/startup.ts";
+import { noteWordings } from "./server/wording.ts";
 
 const COPIES_NAMED = 4;
 
@@ -157,6 +158,7 @@ function alreadyDescribed(worlds: World[], offers: Offers[], earlier: readonly S
 function describeHandlers(worlds: World[], offers: Offers[], untried: string[]): Handler[] {
   const listed = new Set(offers.flatMap(({ all }) => [...all.values()].map((offer) => offer.name)));
   const tried: Map<string, Tried>[] = [];
+  const wordings = new Map<string, Wording[]>();
   for (const [index, world] of worlds.entries()) {
     const { m } = world;
     const here = offers[index] as Offers;
@@ -177,6 +179,7 @@ function describeHandlers(worlds: World[], offers: Offers[], untried: string[]):
         .filter((offer) => !trials.some((trial) => trial.offer === offer))
         .map((offer) => offer.name),
     );
+    noteWordings(m, trials, wordings);
     tried.push(new Map(trials.map((trial) => [`${trial.offer.kind} ${trial.offer.name}`, { m, trial }])));
   }
   const [usual = new Map<string, Tried>(), configured] = tried;
@@ -191,7 +194,7 @@ function describeHandlers(worlds: World[], offers: Offers[], untried: string[]):
   return [...new Set([...usual.keys(), ...(configured?.keys() ?? [])])].map((key) => {
     const offer = usual.get(key)?.trial.offer;
     const isUsual = offer?.listed && (offer.kind !== "tool" || m.logic.implies(anyOffered, offer.when));
-    return describeHandler(usual.get(key), configured?.get(key), !isUsual);
+    return { ...describeHandler(usual.get(key), configured?.get(key), !isUsual), wordings: wordings.get(key) };
   });
 }
 

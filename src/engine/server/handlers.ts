@@ -10,6 +10,7 @@ import { bounded } from "./bounded.ts";
 import { type Offer, type Offers, rawCaller, rawHandlersFor } from "./offers.ts";
 import { Run } from "./run.ts";
 import { replay, SharedState } from "./shared-state.ts";
+import { textsIn } from "./wording.ts";
 
 export interface Trial {
   offer: Offer;
@@ -18,6 +19,8 @@ export interface Trial {
   floor: Cond;
   /** Every path ended in an error that the code itself threw, so the real work was probably never seen. */
   alwaysThrew: boolean;
+  /** The constant texts in what it returned. */
+  results: string[];
   writes: Write[];
   reads: Map<Scope, Set<string>>;
 }
@@ -31,6 +34,7 @@ function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = [], w
   const open = m.logic.and(home, serving) || home;
   const floor = offer.pinned ? m.logic.and(open, m.settings.nearestDefault(m, open).only) || open : open;
   const run = new Run("handler");
+  let results: string[] = [];
   m.journal.begin();
   if (m.spent > (m.settings.mode === "unknown" ? LIMITS.serverSteps / 2 : LIMITS.serverSteps))
     run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };
@@ -39,13 +43,13 @@ function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = [], w
       for (const donor of donors) m.maybe(() => replay(m, donor.writes));
       const input = exactly(new Source("input", "", offer.name), "object");
       input.known = "filled";
-      offer.call?.(input);
+      results = textsIn(offer.call?.(input));
       for (const action of withBackground ? m.registry.background : []) m.maybe(action);
     });
   }
   const { reads } = m.journal;
   const alwaysThrew = run.firstThrow !== undefined && m.logic.and(floor, not(run.threw)) === NEVER;
-  return { offer, run, floor, alwaysThrew, reads, writes: m.journal.rollBack() };
+  return { offer, run, floor, alwaysThrew, results, reads, writes: m.journal.rollBack() };
 }
 
 /** It got as far as doing something, and lost sight of nothing in the package's own code. */
