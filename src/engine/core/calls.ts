@@ -105,7 +105,8 @@ export function initializeAsBase(m: Machine, base: Value, call: Call): Value {
   });
 }
 
-function callClosure(m: Machine, closure: Closure, call: Call): Value {
+function callClosure(m: Machine, closure: Closure, given: Call): Value {
+  const call = closure.arrange ? closure.arrange(m, given) : given;
   const { def, scope: home } = closure;
   const cut = shortcut(m, closure, call);
   if (cut !== MISSING) return cut;

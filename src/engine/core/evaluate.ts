@@ -153,7 +153,7 @@ function evaluateOperator(m: Machine, scope: Scope, expr: Expr & { kind: "operat
   }
 }
 
-function add(m: Machine, left: Value, right: Value): Value {
+export function add(m: Machine, left: Value, right: Value): Value {
   if (isConstant(left) && isConstant(right)) return (left as number) + (right as number);
   const isNumber = (value: Value) =>
     m
@@ -176,7 +176,7 @@ function add(m: Machine, left: Value, right: Value): Value {
 }
 
 /** Remembers where input was put into a text, for the trace. */
-function buildText(m: Machine, parts: Value[]): Value {
+export function buildText(m: Machine, parts: Value[]): Value {
   const text = concat(m, parts);
   if (!(text instanceof Template)) return text;
   const marks = parts.flatMap((part) => (part instanceof Template ? [] : marksOf(m, part).filter(isInput)));

@@ -169,6 +169,8 @@ export abstract class Host {
 export interface Closure {
   def: FunctionDef;
   scope: Scope;
+  /** Puts a call's arguments in the order of the parameters, in a language with keywords, defaults and bound methods. */
+  arrange?(m: Machine, call: Call): Call;
 }
 
 export interface Call {

@@ -3,6 +3,7 @@ import { invoke } from "../core/calls.ts";
 import { catching } from "../core/execute.ts";
 import type { Frame, Machine } from "../core/machine.ts";
 import { type Call, closureOf, isFunction, type Value } from "../core/values.ts";
+import { givenTo } from "./select.ts";
 
 /** At start-up, what happens only on the way out or after a fault says nothing about the running server. */
 const ENDINGS = /^(SIG[A-Z\d]+|(before)?exit|close|end|error|abort|disconnect|uncaught|unhandled|timeout|warning)/i;
@@ -17,7 +18,7 @@ export function offerCallbacks(m: Machine, call: Call, args: Value[]): void {
     !(m.run.phase === "request" && event === "end")
   )
     return;
-  for (const callback of call.args) if (isFunction(callback)) callLater(m, callback, { self: call.self, args });
+  for (const callback of givenTo(call)) if (isFunction(callback)) callLater(m, callback, { self: call.self, args });
 }
 
 /** In a handler it may run at once. At start-up it waits until the main program is done, as it really would. */

@@ -8,16 +8,15 @@ import { type Call, type External, isConstant, isFunction, Obj, Unknown, type Va
 import { registerByShape } from "../server/shapes.ts";
 import { callLater, offerCallbacks } from "./callbacks.ts";
 import { nameOf } from "./externals.ts";
+import { givenTo } from "./select.ts";
 
 const CHECKING_NAME = /valid|assert|check|ensure|verif|guard|authenticat|authoriz/i;
 const POWERFUL_CALL =
-  /(^|[._\-/])(exec\w*|spawn\w*|shell|eval\w*|run(Command|Script|Code)\w*|(read|write|append|copy|load|save|from|to)File\w*|goto|navigate|download\w*)(\(\))?$/i;
+  /(^|[._\-/])(exec\w*|spawn\w*|shell|eval\w*|run_?(Command|Script|Code)\w*|(read|write|append|copy|load|save|from|to)_?File\w*|goto|navigate|download\w*)(\(\))?$/i;
 const POWERFUL_PARAMETER =
   /(^|[._]|[a-z](?=[A-Z]))(paths?|dir|directory|file_?paths?|file_?names?|urls?|command|cmd|script|code|sql)(\[\])?$/i;
-const ONLY_ASKS = /\.(is|has)[A-Z]\w*$/;
+const ONLY_ASKS = /\.(is|has|Is|Has)[A-Z_]\w*$/;
 const POWERFUL_STEP = /^path-|^url-parse$/;
-
-const givenTo = (call: Call): Value[] => [...call.args, ...(call.named?.values() ?? [])];
 
 /** A call into a library that has no description of it. */
 export function callDependency(m: Machine, external: External, callee: Value, call: Call): Value {
@@ -70,14 +69,15 @@ function blindResult(m: Machine, name: string, marks: readonly Mark[], call: Cal
     marks.some((mark) => mark.chain.source.kind === "request") ||
     CHECKING_NAME.test(name.slice(name.lastIndexOf(".") + 1))
   ) {
-    assumeVerified(m, call.args, name);
+    assumeVerified(m, givenTo(call), name);
   }
   const result = new Unknown(advance(m, marks, { kind: "unknown-call", name }));
   result.whenAwaited = new Unknown([markOf(m.registry.response)]);
   const passed = () => new Unknown(result.whenAwaited?.marks);
   offerCallbacks(m, call, [passed(), passed(), passed()]);
   if (m.run.phase === "handler")
-    for (const hook of call.args.flatMap(hooksIn)) callLater(m, hook, { self: undefined, args: [passed(), passed()] });
+    for (const hook of givenTo(call).flatMap(hooksIn))
+      callLater(m, hook, { self: undefined, args: [passed(), passed()] });
   m.mayThrow();
   return result;
 }

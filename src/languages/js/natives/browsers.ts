@@ -4,7 +4,7 @@ import { type External, Unknown } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
 import { offerCallbacks } from "../../../engine/library/callbacks.ts";
 import { instanceOf } from "../../../engine/library/externals.ts";
-import { table } from "../runtime/table.ts";
+import { table } from "../../table.ts";
 
 const EVENT_TYPES = table({
   "page|popup|close|crash|load|domcontentloaded|frameattached|framedetached|framenavigated|worker": "Page#",

@@ -18,8 +18,9 @@ import {
   type Value,
 } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
-import { itself, some, table } from "../runtime/table.ts";
-import { camelCase, type Flag, flagFrom, flagsFrom, parsedFlags, positional, positionals } from "./flags.ts";
+import { type Flag, positional, positionals } from "../../../engine/library/flags.ts";
+import { itself, some, table } from "../../table.ts";
+import { camelCase, flagFrom, flagsFrom, parsedFlags } from "./flags.ts";
 
 type Method = (m: Machine, command: Command, args: Value[], self: Obj) => Value;
 

@@ -14,7 +14,7 @@ import {
 } from "../../../engine/core/values.ts";
 import type { Request } from "../../../engine/server/request.ts";
 import type { HandlerStyle } from "../../../libraries/define.ts";
-import { itself, table, withMembers } from "../runtime/table.ts";
+import { itself, table, withMembers } from "../../table.ts";
 import { givenPairs } from "../runtime/urls.ts";
 
 const SENDS = /^(end|send|json|jsonp|text|html|body|sendStatus|redirect|write|notFound)$/;

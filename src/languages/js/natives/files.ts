@@ -2,12 +2,12 @@
 import { posix } from "node:path";
 import { callFunction } from "../../../engine/core/calls.ts";
 import { asValue, testOpen, truthy } from "../../../engine/core/compare.ts";
-import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
+import { ALWAYS, NEVER, not } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isInput, marksOf } from "../../../engine/core/marks.ts";
-import { render, toText } from "../../../engine/core/text.ts";
+import { toText } from "../../../engine/core/text.ts";
 import {
   type Call,
   type External,
@@ -18,12 +18,12 @@ import {
   type Value,
 } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
+import { isThereAtStartup } from "../../../engine/library/host.ts";
 import { pathStep } from "../../../engine/library/paths.ts";
-import { HOLE } from "../../../model/evidence.ts";
 import { loadGlobMatcher } from "../../lazy.ts";
 import type { PackageFiles } from "../../package-files.ts";
+import { some } from "../../table.ts";
 import { asPromise } from "../runtime/promises.ts";
-import { some } from "../runtime/table.ts";
 
 type OwnFileCall = (m: Machine, path: string, call: Call) => Value;
 
@@ -136,17 +136,6 @@ export function fileNatives(files: PackageFiles): Record<string, LibraryNative> 
 }
 
 const failMissing = (m: Machine): undefined => void m.raise(m.object({ code: "ENOENT", message: some("string") }));
-
-/** On a fresh machine there is no config file: its being there is a setting. What the user names is taken to be there. */
-function isThereAtStartup(m: Machine, path: Value): Cond {
-  if (m.run.phase !== "startup" || marksOf(m, path).some(({ chain }) => chain.source.name !== "HOME")) return ALWAYS;
-  const text = render(m, path);
-  const isNamed =
-    m.settings.launch.args.some((word) => text.endsWith(word.replace(/^--[\w-]+=|^\.\/?/, ""))) ||
-    Object.values(m.settings.launch.env).some((word) => text.endsWith(word.replace(/^\.\/?/, "")));
-  const name = posix.basename(text);
-  return isNamed || name.includes(HOLE) ? ALWAYS : m.settings.given(m, `the file ${name}`);
-}
 
 /** Gives a result in the style of the call: at once, through a callback, or as a promise. */
 function deliver(m: Machine, call: Call, external: External, produce: () => Value): Value {

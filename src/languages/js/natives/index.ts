@@ -10,6 +10,7 @@ import { type Call, closureOf, filled, Host, isList, MISSING, Obj, type Value } 
 import type { LibraryNative } from "../../../engine/language.ts";
 import { recordEffects } from "../../../engine/library/effects.ts";
 import { importLibrary } from "../../../engine/library/externals.ts";
+import { platformOf } from "../../../engine/library/host.ts";
 import { fromJson } from "../../../engine/library/json.ts";
 import { selecting } from "../../../engine/library/select.ts";
 import { passedGuard } from "../../../engine/server/request.ts";
@@ -18,7 +19,7 @@ import { loadYaml } from "../../lazy.ts";
 import type { Loader } from "../loader.ts";
 import type { Program } from "../program.ts";
 import { asyncStorageConstructor, Emitter, emitterConstructor } from "../runtime/events.ts";
-import { platformOf, standardInput } from "../runtime/process.ts";
+import { standardInput } from "../runtime/process.ts";
 import { promisify } from "../runtime/promises.ts";
 import { templateTag } from "../runtime/template-tags.ts";
 import { urlEncode } from "../runtime/urls.ts";

@@ -5,7 +5,7 @@ import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { closureOf, filled, Obj, type Value } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
-import { itself, table, withMembers } from "../runtime/table.ts";
+import { itself, table, withMembers } from "../../table.ts";
 
 type Provider = () => Value;
 

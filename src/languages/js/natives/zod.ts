@@ -25,9 +25,9 @@ import type { LibraryNative } from "../../../engine/language.ts";
 import { fromJson } from "../../../engine/library/json.ts";
 import { jsonSchemaOf } from "../../../engine/library/json-schema.ts";
 import { definitionOf, parse, Schema, type SchemaDef, type Stage, shapeOf } from "../../../engine/library/schema.ts";
+import { some, table } from "../../table.ts";
 import { asPromise } from "../runtime/promises.ts";
 import { Regex } from "../runtime/regexes.ts";
-import { some, table } from "../runtime/table.ts";
 
 /** What a text of each named format can hold, as far as any check cares. */
 const FORMATS = table<[format: string, pattern: string | undefined]>({

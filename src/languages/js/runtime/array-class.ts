@@ -7,9 +7,9 @@ import { forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { type Call, type Item, isList, type Native, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { LIMITS } from "../../../engine/limits.ts";
+import { isCallback, table } from "../../table.ts";
 import { argumentItems, arrayMethod } from "./arrays.ts";
 import { builtinClass } from "./prototypes.ts";
-import { isCallback, table } from "./table.ts";
 
 function arrayFrom(m: Machine, { args: [source, mapper] }: Call): Value {
   const length = source instanceof Obj && !source.items && !source.host ? get(m, source, "length") : undefined;

@@ -21,7 +21,7 @@ import {
   type Value,
 } from "../../../engine/core/values.ts";
 import { LIMITS } from "../../../engine/limits.ts";
-import { some, table } from "./table.ts";
+import { some, table } from "../../table.ts";
 
 type ListMethod = (m: Machine, items: Item[], call: Call) => Value;
 

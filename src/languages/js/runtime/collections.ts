@@ -15,7 +15,7 @@ import {
 } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { Host, hostOf, type Item, MISSING, type Native, Obj, type Value } from "../../../engine/core/values.ts";
-import { table } from "./table.ts";
+import { table } from "../../table.ts";
 
 export class Collection extends Host {
   readonly isSet: boolean;

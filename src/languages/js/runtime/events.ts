@@ -7,7 +7,7 @@ import { append, forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isInput, marksOf } from "../../../engine/core/marks.ts";
 import { Host, isList, type Native, Obj, type Value } from "../../../engine/core/values.ts";
-import { itself, some, table } from "./table.ts";
+import { itself, some, table } from "../../table.ts";
 
 export class Emitter extends Host {
   override method(name: string): Native | undefined {

@@ -7,6 +7,7 @@ import { Host, isConstant, type Native, type Obj, Unknown, type Value } from "..
 import { callLater } from "../../../engine/library/callbacks.ts";
 import { externalMember, importLibrary } from "../../../engine/library/externals.ts";
 import { isSpelledOut } from "../../../libraries/lookup.ts";
+import { firstArgument, isCallback, some, table, withMembers } from "../../table.ts";
 import { arrayClass } from "./array-class.ts";
 import { collectionConstructor } from "./collections.ts";
 import { emitterConstructor } from "./events.ts";
@@ -19,7 +20,6 @@ import { builtinClass } from "./prototypes.ts";
 import { proxyConstructor } from "./proxies.ts";
 import { regexConstructor } from "./regexes.ts";
 import { stringMethod } from "./strings.ts";
-import { firstArgument, isCallback, some, table, withMembers } from "./table.ts";
 import { rawText } from "./template-tags.ts";
 import { pairsConstructor, urlConstructor, urlEncode } from "./urls.ts";
 

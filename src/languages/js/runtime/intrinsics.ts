@@ -21,13 +21,13 @@ import {
   type Value,
 } from "../../../engine/core/values.ts";
 import { Schema } from "../../../engine/library/schema.ts";
+import { table } from "../../table.ts";
 import { defaultExport, Namespace } from "../loader.ts";
 import { isOfZodClass } from "../natives/zod-classes.ts";
 import { Collection } from "./collections.ts";
 import { exportTable, hasProperty } from "./objects.ts";
 import { makeRegex, Regex } from "./regexes.ts";
 import { runStateMachine } from "./state-machine.ts";
-import { table } from "./table.ts";
 import { Pairs, Url } from "./urls.ts";
 
 const ARITHMETIC = table<(left: number, right: number) => number>({

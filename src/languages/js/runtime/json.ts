@@ -4,7 +4,7 @@ import { marksOf } from "../../../engine/core/marks.ts";
 import { derive, mix, toText } from "../../../engine/core/text.ts";
 import { type Call, isConstant, isFunction, isOpen, Unknown, type Value } from "../../../engine/core/values.ts";
 import { exactJson, fromJson, INEXACT } from "../../../engine/library/json.ts";
-import { table } from "./table.ts";
+import { table } from "../../table.ts";
 
 function parseJson(m: Machine, { args: [given] }: Call): Value {
   return m.each(toText(m, given), (text) => {

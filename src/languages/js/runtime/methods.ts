@@ -21,11 +21,11 @@ import {
   type Value,
 } from "../../../engine/core/values.ts";
 import { describe, isSpelledOut } from "../../../libraries/lookup.ts";
+import { some } from "../../table.ts";
 import { arrayMethod } from "./arrays.ts";
 import { FUNCTION_METHODS, OBJECT_METHODS } from "./objects.ts";
 import { PROMISE_METHODS } from "./promises.ts";
 import { stringMethod } from "./strings.ts";
-import { some } from "./table.ts";
 
 const NUMBER_METHODS =
   /^(toFixed|toPrecision|toLocaleString|toExponential|toISOString|getTime|toLocale(Date|Time)String)$/;

@@ -4,8 +4,8 @@ import { not } from "../../../engine/core/conditions.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { derive, mix } from "../../../engine/core/text.ts";
 import { isConstant, isOpen, type Native, type Obj } from "../../../engine/core/values.ts";
+import { some, table } from "../../table.ts";
 import { builtinClass } from "./prototypes.ts";
-import { some, table } from "./table.ts";
 
 /** The host's own function where all is known, else a number that says nothing of the text it came from. */
 export function numeric(real: (...args: never[]) => unknown, type: "number" | "boolean" = "number"): Native {

@@ -21,8 +21,8 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
+import { firstArgument, itself, some, table } from "../../table.ts";
 import { argumentItems } from "./arrays.ts";
-import { firstArgument, itself, some, table } from "./table.ts";
 
 export function hasProperty(m: Machine, target: Value, key: Value, own: boolean): Cond {
   return whether(m, target, (object) => {

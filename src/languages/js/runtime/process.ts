@@ -1,13 +1,11 @@
 // The `process` object: settings come in through it, and so do messages on standard input.
-import { ALWAYS, NEVER, not } from "../../../engine/core/conditions.ts";
+import { ALWAYS } from "../../../engine/core/conditions.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { markOf } from "../../../engine/core/marks.ts";
-import { merge } from "../../../engine/core/merge.ts";
 import {
   Deferred,
   filled,
   Host,
-  type Item,
   type MISSING,
   type Native,
   type Obj,
@@ -16,9 +14,10 @@ import {
 } from "../../../engine/core/values.ts";
 import { callLater, runApart } from "../../../engine/library/callbacks.ts";
 import { handleFor } from "../../../engine/library/externals.ts";
+import { commandLine } from "../../../engine/library/flags.ts";
+import { platformOf } from "../../../engine/library/host.ts";
 import { workingFolder } from "../../../engine/library/paths.ts";
-import { ARGUMENTS } from "../../../engine/server/settings.ts";
-import { itself, nothing, table, withMembers } from "./table.ts";
+import { itself, nothing, table, withMembers } from "../../table.ts";
 
 class Environment extends Host {
   override get(m: Machine, _self: Obj, key: string): Value | typeof MISSING {
@@ -33,30 +32,6 @@ class Environment extends Host {
     return new Unknown(m.settings.value("env", "(any)").marks, "string");
   }
 }
-
-export function commandLine(m: Machine): Item[] {
-  const { launch } = m.settings;
-  if (launch.args.length > 0) return launch.args.map((value) => ({ value, when: ALWAYS }));
-  const word = m.settings.value("flag", "the command line", "string");
-  // Each word that the code looks for is a setting of its own.
-  word.compare = (text) => m.settings.given(m, text === "-" || text === "--" ? "flags" : text);
-  const when = m.settings.given(m, ARGUMENTS);
-  return when === NEVER ? [] : [{ value: word, when, many: true }];
-}
-
-/** Linux, unless the server runs only elsewhere. Code for other systems counts as needing a setting. */
-function platform(m: Machine): Value {
-  const mac = m.settings.given(m, "macOS");
-  const windows = m.logic.and(not(mac), m.settings.given(m, "Windows"));
-  const linux = not(m.logic.or(mac, windows));
-  return merge(m, [
-    { value: "linux", when: linux },
-    { value: "darwin", when: mac },
-    { value: "win32", when: windows },
-  ]);
-}
-
-export const platformOf = (m: Machine): Value => m.narrow(m.singleton(platform, () => platform(m)));
 
 export function standardInput(m: Machine): Obj {
   return m.singleton(standardInput, () => {

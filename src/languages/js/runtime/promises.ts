@@ -18,7 +18,7 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
-import { table } from "./table.ts";
+import { table } from "../../table.ts";
 
 /** Runs `action` as an async function would: what it throws goes into the promise. */
 export function asPromise(m: Machine, action: () => Value): Obj {

@@ -1,8 +1,8 @@
 // Built-in classes as values, with prototypes whose methods can be borrowed.
 import type { Machine } from "../../../engine/core/machine.ts";
 import { Host, MISSING, type Native, Obj, type Value } from "../../../engine/core/values.ts";
+import { withMembers } from "../../table.ts";
 import { builtinMethod } from "./methods.ts";
-import { withMembers } from "./table.ts";
 
 /** A built-in prototype, for code that borrows its methods. */
 class Prototype extends Host {

@@ -3,8 +3,8 @@ import { invoke } from "../../../engine/core/calls.ts";
 import { get, set } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { type Call, Host, isFunction, type Native, type Obj, type Value } from "../../../engine/core/values.ts";
+import { isCallback } from "../../table.ts";
 import { argumentItems } from "./arrays.ts";
-import { isCallback } from "./table.ts";
 
 class Traps extends Host {
   readonly #target: Value;

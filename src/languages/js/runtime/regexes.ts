@@ -17,7 +17,7 @@ import {
   type Value,
 } from "../../../engine/core/values.ts";
 import { fromJson } from "../../../engine/library/json.ts";
-import { table } from "./table.ts";
+import { table } from "../../table.ts";
 
 export class Regex extends Host {
   readonly source: string;

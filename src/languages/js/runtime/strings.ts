@@ -22,8 +22,8 @@ import { runApart } from "../../../engine/library/callbacks.ts";
 import { fromJson } from "../../../engine/library/json.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import { HOLE, type Step } from "../../../model/evidence.ts";
+import { isCallback, some, table } from "../../table.ts";
 import { fromMatch, matchOpen, Regex } from "./regexes.ts";
-import { isCallback, some, table } from "./table.ts";
 
 type Open = Unknown | Template;
 type TextMethod = (m: Machine, text: Open | string, args: Value[], name: string) => Value;

@@ -20,8 +20,8 @@ import {
 } from "../../../engine/core/values.ts";
 import { againstBase, partOfUrl, splitAtPath } from "../../../engine/library/urls.ts";
 import { queryOf } from "../../../engine/server/request.ts";
+import { some, table } from "../../table.ts";
 import { Collection } from "./collections.ts";
-import { some, table } from "./table.ts";
 
 export const urlEncode = (m: Machine, value: Value): Value =>
   mapText(m, toText(m, value), "url-encode", { kind: "url-encode" }, (text) => encodeURIComponent(text.toWellFormed()));

@@ -1,4 +1,4 @@
-import type { Machine } from "../../../engine/core/machine.ts";
+import type { Machine } from "../engine/core/machine.ts";
 import {
   externalOf,
   isFunction,
@@ -8,7 +8,7 @@ import {
   Unknown,
   type Value,
   type ValueType,
-} from "../../../engine/core/values.ts";
+} from "../engine/core/values.ts";
 
 /** A table of built-ins by name. `a|b` gives one to several names. */
 export function table<Entry = Native>(entries: Record<string, Entry>): Map<string, Entry> {

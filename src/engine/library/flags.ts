@@ -1,0 +1,80 @@
+// What all flag parsers have in common: a flag is its default until the user gives it.
+import { ALWAYS, NEVER } from "../core/conditions.ts";
+import { get } from "../core/heap.ts";
+import type { Machine } from "../core/machine.ts";
+import type { Item, Obj, Value } from "../core/values.ts";
+import { ARGUMENTS } from "../server/settings.ts";
+
+export interface Flag {
+  /** Without dashes. */
+  name: string;
+  aliases: string[];
+  type: "string" | "boolean" | "number" | "list" | undefined;
+  fallback: Value;
+  /** The variable that stands in where the flag is not given. */
+  env?: string;
+  required?: boolean;
+  /** Giving it turns the value off, as `--no-cache` does. */
+  negated?: boolean;
+}
+
+const kebabCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+const spelled = (name: string) => (name.length === 1 ? `-${name}` : `--${kebabCase(name)}`);
+
+function fromLaunchLine(m: Machine, { name, aliases, type, negated }: Flag): Value {
+  const words = m.settings.launch.args;
+  const spellings = [name, ...aliases].flatMap((one) => [spelled(negated ? `no-${one}` : one), `--${one}`]);
+  const index = words.findLastIndex((word) => spellings.includes(word.split("=")[0] ?? ""));
+  if (index === -1) return undefined;
+  const [word = "", next] = words.slice(index);
+  const text = word.includes("=")
+    ? word.slice(word.indexOf("=") + 1)
+    : type === "boolean" || next?.startsWith("-")
+      ? undefined
+      : next;
+  if (text === undefined || type === "boolean") return !negated && text !== "false";
+  return type === "number" ? Number(text) : type === "list" ? m.listOf([text]) : text;
+}
+
+export function flagValue(m: Machine, flag: Flag): Value {
+  const launched = fromLaunchLine(m, flag);
+  if (launched !== undefined) return launched;
+  const setting = spelled(flag.negated ? `no-${flag.name}` : flag.name);
+  const fromEnv = flag.env === undefined ? undefined : m.settings.variable(m, flag.env);
+  if (flag.required && flag.fallback === undefined && fromEnv === undefined) m.assume(m.settings.given(m, setting));
+  // A switch that is on by default is given to turn it off.
+  const given = () =>
+    flag.type === "boolean" ? !flag.negated && flag.fallback !== true : m.settings.value("flag", setting, flag.type);
+  return m.narrow(
+    m.settings.optional(
+      m,
+      setting,
+      given,
+      m.each(fromEnv, (value) => value ?? flag.fallback),
+    ),
+  );
+}
+
+/** The words that are not flags. */
+export function positionals(m: Machine): Obj {
+  const { args } = m.settings.launch;
+  const isValue = (index: number) => args[index - 1]?.startsWith("-") && !args[index - 1]?.includes("=");
+  return args.length > 0
+    ? m.listOf(args.filter((word, index) => !word.startsWith("-") && !isValue(index)))
+    : m.list(commandLine(m));
+}
+
+export function positional(m: Machine, index: number, required: boolean): Value {
+  if (required && m.settings.launch.args.length === 0) m.assume(m.settings.given(m, ARGUMENTS));
+  return get(m, positionals(m), index);
+}
+
+export function commandLine(m: Machine): Item[] {
+  const { launch } = m.settings;
+  if (launch.args.length > 0) return launch.args.map((value) => ({ value, when: ALWAYS }));
+  const word = m.settings.value("flag", "the command line", "string");
+  // Each word that the code looks for is a setting of its own.
+  word.compare = (text) => m.settings.given(m, text === "-" || text === "--" ? "flags" : text);
+  const when = m.settings.given(m, ARGUMENTS);
+  return when === NEVER ? [] : [{ value: word, when, many: true }];
+}
