@@ -1,10 +1,15 @@
 import type { Report } from "../model/review.ts";
 import { replaceHidden } from "./visible.ts";
 
-/** Parses back to the same report, and is safe to print: hidden characters are written as escapes. */
+/** Parses back to the same report. */
 export function renderJson(report: Report): string {
+  return printableJson(report);
+}
+
+/** Hidden characters are written as escapes, so that it is safe to print. */
+export function printableJson(value: object): string {
   // JSON.stringify escapes the line breaks inside strings, so those that are left are its own.
-  const text = replaceHidden(JSON.stringify(report, null, 2), (hidden) => (hidden === "\n" ? hidden : escaped(hidden)));
+  const text = replaceHidden(JSON.stringify(value, null, 2), (hidden) => (hidden === "\n" ? hidden : escaped(hidden)));
   return `${text}\n`;
 }
 

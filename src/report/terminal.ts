@@ -1,20 +1,17 @@
 import type { HandlerSummary, Report, Review } from "../model/review.ts";
 import { checklist } from "./terminal/checklist.ts";
-import { labelled, notChecked, reach } from "./terminal/facts.ts";
+import { labelled, notChecked, questions, reach, scanners } from "./terminal/facts.ts";
 import { findingBlocks } from "./terminal/findings.ts";
 import { handlerTable, isNotable } from "./terminal/handlers.ts";
 import { heading, verdict } from "./terminal/heading.ts";
-import { summary, tellingEntry } from "./terminal/summary.ts";
+import { summary } from "./terminal/summary.ts";
 import { type Line, paint } from "./terminal/text.ts";
-import type { View } from "./terminal/view.ts";
-import { listed } from "./wording.ts";
+import { LEAST_WIDTH, type View } from "./terminal/view.ts";
+import { listed, tellingEntry } from "./wording.ts";
 
 export interface TerminalOptions extends View {
   colour: boolean;
 }
-
-/** The longest verdict has to fit. */
-const LEAST_WIDTH = 30;
 
 /** The report for a person. Targets that could not be read appear only in the summary: their errors go to stderr. */
 export function renderTerminal(report: Report, { colour, width, verbose }: TerminalOptions): string {
@@ -43,6 +40,8 @@ function reviewBlocks(review: Review, entry: string | null, view: View): Line[][
       ...labelled("Resources", [listed(names(resources), 10)], view),
       ...labelled("Prompts", [listed(names(prompts), 10)], view),
       ...reach(review, view),
+      ...scanners(review, view),
+      ...questions(review, view),
       ...notChecked(review, view),
     ],
     view.verbose ? checklist(review, view) : [],

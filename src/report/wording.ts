@@ -1,4 +1,17 @@
-import type { Finding, HandlerSummary, Sdk, TransportSummary, Verdict } from "../model/review.ts";
+import type { Location, TraceStep } from "../model/evidence.ts";
+import { OWASP } from "../model/owasp.ts";
+import type {
+  ChecklistAnswer,
+  Finding,
+  HandlerSummary,
+  Report,
+  Review,
+  ScannerRun,
+  Sdk,
+  Subject,
+  TransportSummary,
+  Verdict,
+} from "../model/review.ts";
 
 export const VERDICT_WORDS: Record<Verdict, string> = {
   "do-not-run": "do not run",
@@ -47,7 +60,7 @@ export function isMinor(finding: Finding): boolean {
   return finding.severity === "low" || finding.severity === "info";
 }
 
-export function tally(findings: Finding[]): string {
+export function tally({ findings, suppressed }: Review): string {
   const sure = findings.filter((finding) => finding.confidence !== "low");
   const count = (severity: string) => sure.filter((finding) => finding.severity === severity).length;
   const counts: [number, string][] = [
@@ -58,7 +71,10 @@ export function tally(findings: Finding[]): string {
     [findings.filter(isMinor).length, "to note"],
   ];
   const parts = counts.filter(([number]) => number > 0).map((part) => part.join(" "));
-  return parts.join(", ") || "no findings";
+  const compared = findings.some(({ baseline }) => baseline);
+  const fresh = compared ? `${findings.filter(({ baseline }) => baseline === "new").length || "none"} new` : "";
+  const setAside = suppressed.length > 0 ? `${suppressed.length} suppressed` : "";
+  return [parts.join(", ") || "no findings", fresh, setAside].filter(Boolean).join("; ");
 }
 
 export function languageWords(language: string): string {
@@ -109,4 +125,98 @@ function joinFileVerbs(does: string[]): string[] {
 export function doesWords({ does, coverage }: HandlerSummary): string {
   if (does.length > 0) return joinFileVerbs(does).join(", ");
   return { complete: "no outside effect", partial: "nothing seen", unanalysed: "unknown" }[coverage];
+}
+
+export function subjectWords({ name, version }: Subject): string {
+  return version === null ? name : `${name} ${version}`;
+}
+
+/** The review's entry file, where its target holds other servers too. */
+export function tellingEntry({ subject }: Review, report: Report): string | null {
+  const siblings = report.reviews.filter((other) => other.subject.target === subject.target);
+  return siblings.some((other) => other.subject.entry !== subject.entry) ? subject.entry : null;
+}
+
+/** Reasons that differ only in their tools become one. */
+export function condensedReasons({ reasons, findings }: Review): string[] {
+  const titles = [...new Set(findings.map(({ title }) => title))];
+  const merged = reasons.map((reason) => {
+    const isAbout = (title: string, text: string) => text.startsWith(`${title}: `);
+    const title = titles.find((it) => isAbout(it, reason));
+    if (title === undefined || reasons.filter((other) => isAbout(title, other)).length < 2) return reason;
+    const grave = findings.filter((it) => it.title === title && it.confidence !== "low" && isGrave(it));
+    return `${title}: ${listed([...new Set(grave.flatMap(({ tools }) => tools))], 4)}.`;
+  });
+  return [...new Set(merged)];
+}
+
+const isGrave = ({ severity }: Finding) => severity === "critical" || severity === "high";
+
+/** `A4, A5, A6, B3` becomes `A4–A6, B3`. */
+export function withRanges(ids: string[]): string {
+  const runs: string[][] = [];
+  for (const id of ids) {
+    const run = runs.at(-1);
+    const next = run?.at(-1)?.replace(/\d+$/, (number) => String(Number(number) + 1));
+    if (run && id === next) run.push(id);
+    else runs.push([id]);
+  }
+  return runs.map((run) => (run.length > 2 ? `${run[0]}–${run.at(-1)}` : run.join(", "))).join(", ");
+}
+
+/** What bears on how a finding is to be read. */
+export function qualifiersOf({
+  confirmed,
+  confidence,
+  needsNetwork,
+  baseline,
+  scanner,
+  alsoFoundBy,
+}: Finding): string[] {
+  const notes = [
+    confirmed && "confirmed live",
+    confidence === "medium" && "medium confidence",
+    confidence === "low" && "low confidence, not counted",
+    needsNetwork && "over the network only",
+    baseline && { new: "new", known: "in the baseline" }[baseline],
+    scanner && `from ${scanner.name}, ${reachableWords(scanner.reachable)}`,
+    alsoFoundBy?.length && `also found by ${listed([...new Set(alsoFoundBy.map(({ name }) => name))], 2)}`,
+  ];
+  return notes.flatMap((note) => note || []);
+}
+
+function reachableWords(reachable: boolean | null): string {
+  if (reachable === null) return "not known whether a tool reaches it";
+  return reachable ? "a tool reaches it" : "no tool reaches it";
+}
+
+export function scannerWords({ name, version, rules, status, detail }: ScannerRun): string {
+  return `${name}${version ? ` ${version}` : ""} with ${listed(rules, 3)}${status === "failed" ? " failed" : ""}: ${detail}`;
+}
+
+/** The items that wait for a person. */
+export function openQuestions({ checklist }: Review): ChecklistAnswer[] {
+  return checklist.filter(({ status }) => status === "needs-person");
+}
+
+/** Most fixes are code; the others are sentences. */
+export function isSentence(fix: string): boolean {
+  return /^[A-Z][a-z]*,? [^\n]*\.$/.test(fix);
+}
+
+export function isAt(step: Location, { file, line }: Location): boolean {
+  return step.file === file && step.line === line;
+}
+
+/** A finding's trace, with its own place if the trace lacks that. */
+export function wholeTrace({ trace, location }: Finding): TraceStep[] {
+  return trace.some((step) => isAt(step, location)) ? trace : [...trace, { ...location, note: "" }];
+}
+
+export function referenceWords({ cwe, owasp, cve }: Pick<Finding, "cwe" | "owasp" | "cve">): string {
+  return [
+    ...(cve ? [cve] : []),
+    ...cwe.map((id) => `CWE-${id}`),
+    ...owasp.map((id) => `OWASP ${id} ${OWASP[id]}`),
+  ].join("; ");
 }

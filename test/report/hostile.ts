@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { OWASP } from "../../src/model/owasp.ts";
 import type { Report } from "../../src/model/review.ts";
 import { aReport, aReview, FULL_REVIEW } from "./reviews.ts";
 
@@ -37,13 +38,19 @@ export const hostileText = fc
   .array(fc.oneof(trick, fc.string({ unit: "binary", maxLength: 6 }), fc.string()), { minLength: 1, maxLength: 5 })
   .map((pieces) => pieces.join(""));
 
-const FIXED_VOCABULARY = "verdict severity confidence versionFrom kind scope claim input coverage status".split(" ");
+const FIXED_VOCABULARY = new Set(
+  "verdict severity confidence versionFrom kind scope claim input coverage status area risk access storage lifetime stage baseline date".split(
+    " ",
+  ),
+);
 
 /** A full report in which every string that is not from a fixed vocabulary is hostile. */
 export const hostileReport = fc.array(hostileText, { minLength: 1, maxLength: 11 }).map((texts): Report => {
   let next = 0;
   const report = aReport([FULL_REVIEW, aReview()], [{ target: "x", message: "y" }]);
-  return JSON.parse(JSON.stringify(report), (key, value) =>
-    typeof value === "string" && !FIXED_VOCABULARY.includes(key) ? texts[next++ % texts.length] : value,
-  );
+  return JSON.parse(JSON.stringify(report), function (key, value) {
+    if (typeof value !== "string") return value;
+    const fixed = FIXED_VOCABULARY.has(key) || (key === "source" && "lifetime" in this) || Object.hasOwn(OWASP, value);
+    return fixed ? value : texts[next++ % texts.length];
+  });
 });

@@ -100,7 +100,7 @@ describe("hostile text", () => {
   const options = fc.record({ width: fc.integer({ min: 30, max: 200 }), verbose: fc.boolean() });
   const OWN_LINE = new RegExp(
     "^($| |── |\\d+ |(DO NOT RUN|SAFE FOR LOCAL STDIO USE)\\b|" +
-      "(Tool|Resources?|Prompts?|Credentials|Environment|Hosts|Not checked|Checklist|Summary)\\b)",
+      "(Tool|Resources?|Prompts?|Credentials|Environment|Hosts|To note|Suppressed|Scanners|For you|Not checked|Checklist|Summary)\\b)",
   );
 
   test.each([

@@ -1,5 +1,5 @@
 import type { HostSummary, Review, VariableSummary } from "../../model/review.ts";
-import { counted, listed } from "../wording.ts";
+import { counted, listed, openQuestions, scannerWords, withRanges } from "../wording.ts";
 import { hanging, indented, type Line, padded, span } from "./text.ts";
 import { atMost, type View } from "./view.ts";
 
@@ -28,13 +28,29 @@ export function reach({ server: { environment, hosts } }: Review, view: View): L
   ];
 }
 
+/** The first entries, and one that counts the rest. */
+export function firstOf(entries: string[], count: number, noun: string, view: View): string[] {
+  const limit = atMost(count, view);
+  if (entries.length <= limit + 1) return entries;
+  return [...entries.slice(0, limit), `${counted(entries.length - limit, noun)} (--verbose)`];
+}
+
+export function scanners(review: Review, view: View): Line[] {
+  return labelled("Scanners", review.scanners.map(scannerWords), view);
+}
+
+/** With `--verbose` the checklist gives the questions in full. */
+export function questions(review: Review, view: View): Line[] {
+  const ids = openQuestions(review).map(({ id }) => id);
+  if (ids.length === 0 || view.verbose) return [];
+  return labelled("For you", [`${counted(ids.length, "question")} for a person: ${withRanges(ids)} (--verbose)`], view);
+}
+
 export function notChecked(review: Review, view: View): Line[] {
   const gaps = review.notChecked.map(({ what, why }) => (review.reasons.includes(why) ? what : `${what}: ${why}`));
-  const limit = atMost(MOST_GAPS, view);
-  const more = `${counted(gaps.length - limit, "more gap")} (--verbose)`;
   const open = review.checklist.filter(({ status }) => status === "not-checked").map(({ id }) => id);
   const ids = open.length > 0 ? `checklist items ${withRanges(open)}` : "";
-  return labelled("Not checked", [...(gaps.length > limit + 1 ? [...gaps.slice(0, limit), more] : gaps), ids], view);
+  return labelled("Not checked", [...firstOf(gaps, MOST_GAPS, "more gap", view), ids], view);
 }
 
 function variableWords({ name, required, sentTo }: VariableSummary, view: View): string {
@@ -44,16 +60,4 @@ function variableWords({ name, required, sentTo }: VariableSummary, view: View):
 function hostWords({ host, tools }: HostSummary, view: View): string {
   if (tools.length === 0) return `${host} (at start-up)`;
   return `${host} (${tools.length === 1 || view.verbose ? tools.join(", ") : counted(tools.length, "tool")})`;
-}
-
-/** `A4, A5, A6, B3` becomes `A4–A6, B3`. */
-function withRanges(ids: string[]): string {
-  const runs: string[][] = [];
-  for (const id of ids) {
-    const run = runs.at(-1);
-    const next = run?.at(-1)?.replace(/\d+$/, (number) => String(Number(number) + 1));
-    if (run && id === next) run.push(id);
-    else runs.push([id]);
-  }
-  return runs.map((run) => (run.length > 2 ? `${run[0]}–${run.at(-1)}` : run.join(", "))).join(", ");
 }

@@ -1,35 +1,46 @@
 import type { Finding, Review } from "../../model/review.ts";
-import { isMinor, listed } from "../wording.ts";
-import { type PlaceWords, placesOf } from "./places.ts";
-import { blank, clipped, hanging, indented, type Line, padded, span, widthOf, wrapped } from "./text.ts";
+import { type PlaceWords, placesOf } from "../places.ts";
+import { isMinor, listed, qualifiersOf } from "../wording.ts";
+import { firstOf, labelled } from "./facts.ts";
+import { blank, hanging, indented, type Line, padded, span, widthOf, wrapped } from "./text.ts";
 import { trace } from "./trace.ts";
 import { atMost, SEVERITY_STYLES, type View } from "./view.ts";
 
 /** Far above any real fix, which may quote a name that holds line breaks. */
 const MOST_FIX_LINES = 30;
+const MOST_MINOR_RULES = 6;
+const MOST_SUPPRESSED = 4;
 
-/** One block for each finding that matters; minor ones that follow each other share a block. */
+/** One block for each finding that matters. Minor ones share a line. */
 export function findingBlocks(review: Review, view: View): Line[][] {
   const place = placesOf(review);
-  const numberColumns = String(review.findings.length).length + 2;
-  const blocks: Line[][] = [];
-  let minorBlock: Line[] | null = null;
-  for (const [index, finding] of review.findings.entries()) {
+  const shown = review.findings.filter((finding) => view.verbose || !isMinor(finding));
+  const numberColumns = String(shown.length).length + 2;
+  const blocks = shown.map((finding, index) => {
     const number = padded([span(String(index + 1), "bold")], numberColumns);
-    if (view.verbose || !isMinor(finding)) {
-      const first = review.findings.findIndex((other) => other.fix === finding.fix && !isMinor(other));
-      const sameAs = first >= 0 && first < index && !view.verbose && finding.fix.includes("\n") ? first + 1 : null;
-      blocks.push([...inFull(finding, number, place, view), ...remedy(finding, sameAs, widthOf(number), view)]);
-      minorBlock = null;
-      continue;
-    }
-    if (minorBlock === null) {
-      minorBlock = [];
-      blocks.push(minorBlock);
-    }
-    minorBlock.push(inOneLine(finding, number, view));
-  }
-  return blocks;
+    const first = shown.findIndex((other) => other.fix === finding.fix);
+    const sameAs = first < index && !view.verbose && finding.fix.includes("\n") ? first + 1 : null;
+    return [...inFull(finding, number, place, view), ...remedy(finding, sameAs, widthOf(number), view)];
+  });
+  const minor = view.verbose ? [] : review.findings.filter(isMinor);
+  return [...blocks, [...labelled("To note", [minorWords(minor)], view), ...suppressed(review, view)]];
+}
+
+function minorWords(findings: Finding[]): string {
+  const rules = [...new Set(findings.map(({ rule }) => rule))].map((rule) => {
+    const { length } = findings.filter((finding) => finding.rule === rule);
+    return length > 1 ? `${rule} (${length})` : rule;
+  });
+  return rules.length > 0 ? `${listed(rules, MOST_MINOR_RULES)} (--verbose)` : "";
+}
+
+/** What the user set aside stays in sight, with the reason. */
+function suppressed(review: Review, view: View): Line[] {
+  const entries = review.suppressed.map(({ severity, rule, tools, suppression: { reason, expires, source } }) => {
+    const where = tools.length > 0 ? ` in ${listed(tools, atMost(2, view))}` : "";
+    return `${severity} ${rule}${where}${expires ? `, until ${expires}` : ""}: ${reason}${view.verbose ? ` (${source})` : ""}`;
+  });
+  return labelled("Suppressed", firstOf(entries, MOST_SUPPRESSED, "more finding", view), view);
 }
 
 function inFull(finding: Finding, number: Line, place: PlaceWords, view: View): Line[] {
@@ -63,21 +74,6 @@ function remedy({ fix, advertised }: Finding, sameAs: number | null, indent: num
   ];
 }
 
-function inOneLine(finding: Finding, number: Line, { width }: View): Line {
-  const lead = [...number, ...padded([span(finding.severity, "dim")], "info  ".length)];
-  const rule = [span(finding.rule, "bold"), blank(2)];
-  const fullest = [
-    [...lead, ...rule, span(finding.message)],
-    [
-      ...lead,
-      ...rule,
-      span(finding.tools.length > 0 ? `${finding.title}: ${listed(finding.tools, 2)}` : finding.title),
-    ],
-    [...lead, ...rule, span(finding.title)],
-  ].find((line) => widthOf(line) <= width);
-  return fullest ?? clipped([...lead, span(finding.title)], width);
-}
-
 function toolWords({ tools, parameters }: Finding, view: View): string {
   const names = listed(tools, atMost(4, view));
   const named = parameters.filter((parameter) => parameter !== "");
@@ -87,11 +83,8 @@ function toolWords({ tools, parameters }: Finding, view: View): string {
 
 function qualifiers(finding: Finding, view: View): string {
   const notes = [
-    finding.confirmed && "confirmed live",
-    finding.confidence === "medium" && "medium confidence",
-    finding.confidence === "low" && "low confidence, not counted",
-    finding.needsNetwork && "over the network only",
-    ...(view.verbose ? finding.cwe.map((id) => `CWE-${id}`) : []),
-  ].filter(Boolean);
+    ...qualifiersOf(finding),
+    ...(view.verbose ? [...finding.cwe.map((id) => `CWE-${id}`), `fingerprint ${finding.fingerprint}`] : []),
+  ];
   return notes.length > 0 ? `[${notes.join("; ")}]` : "";
 }

@@ -1,7 +1,7 @@
 import type { TraceStep } from "../../model/evidence.ts";
 import type { Finding } from "../../model/review.ts";
-import { counted } from "../wording.ts";
-import type { PlaceWords } from "./places.ts";
+import type { PlaceWords } from "../places.ts";
+import { counted, isAt, wholeTrace } from "../wording.ts";
 import { blank, clipped, indented, type Line, padded, span, widthOf, wrapped } from "./text.ts";
 import type { View } from "./view.ts";
 
@@ -35,12 +35,11 @@ export function trace(finding: Finding, indent: number, place: PlaceWords, view:
   });
 }
 
-function shownSteps({ trace, location, advertised }: Finding, verbose: boolean) {
-  const isLocation = (step: TraceStep) => step.file === location.file && step.line === location.line;
-  const all: TraceStep[] = trace.some(isLocation) ? trace : [...trace, { ...location, note: "" }];
+function shownSteps(finding: Finding, verbose: boolean) {
+  const all = wholeTrace(finding);
   if (verbose) return { steps: all, skipped: 0 };
   // A capability needs no proof, only its place.
-  if (advertised) return { steps: all.filter(isLocation).slice(-1), skipped: 0 };
+  if (finding.advertised) return { steps: all.filter((step) => isAt(step, finding.location)).slice(-1), skipped: 0 };
   const skipped = all.length - FIRST_STEPS - LAST_STEPS;
   return skipped > 1 ? { steps: all.toSpliced(FIRST_STEPS, skipped), skipped } : { steps: all, skipped: 0 };
 }

@@ -7,6 +7,9 @@ export interface View {
   verbose: boolean;
 }
 
+/** The longest verdict has to fit. */
+export const LEAST_WIDTH = 30;
+
 export const VERDICT_COLOURS: Record<Verdict, Style> = {
   "do-not-run": "red",
   restrict: "red",

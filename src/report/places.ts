@@ -1,5 +1,5 @@
-import type { Location } from "../../model/evidence.ts";
-import type { Review } from "../../model/review.ts";
+import type { Location } from "../model/evidence.ts";
+import type { Review } from "../model/review.ts";
 
 /** People do not write lines this long. */
 const MINIFIED_COLUMN = 200;

@@ -1,0 +1,124 @@
+import type { Log, Notification, Result } from "sarif";
+import type { Finding, Report, Review } from "../model/review.ts";
+import type { RuleInfo } from "../model/rule.ts";
+import { shown } from "./document/shown.ts";
+import { printableJson } from "./json.ts";
+import { CHECKOUT, placeInCheckout, rootOf } from "./sarif/locations.ts";
+import { messageOf } from "./sarif/message.ts";
+import { resultOf } from "./sarif/results.ts";
+import { descriptorOf, ruleIdOf } from "./sarif/rules.ts";
+import { subjectWords, VERDICT_WORDS, withRanges } from "./wording.ts";
+
+export interface SarifOptions {
+  rules: RuleInfo[];
+  /** The folder that the targets were named from. Paths are written from the top of its Git checkout. */
+  cwd: string;
+}
+
+const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/** GitHub refuses a run with more. */
+const MOST_RESULTS = 25_000;
+
+/** SARIF 2.1.0. All reviews share one run, since GitHub refuses two runs of one tool and category. */
+export function renderSarif(report: Report, { rules, cwd }: SarifOptions): string {
+  const workingFolder = placeInCheckout(cwd);
+  const placed = report.reviews.map((review, index) => ({
+    review,
+    root: rootOf(review.subject, index, workingFolder),
+  }));
+  const all = distinct(
+    placed.flatMap(({ review, root }) =>
+      [...review.findings, ...review.suppressed].map((finding) => ({
+        finding,
+        result: resultOf(finding, review, root),
+      })),
+    ),
+  );
+  const kept = all.slice(0, MOST_RESULTS);
+  const byRule = new Map<string, [Finding, ...Finding[]]>();
+  for (const { finding } of kept) {
+    if (!byRule.get(ruleIdOf(finding))?.push(finding)) byRule.set(ruleIdOf(finding), [finding]);
+  }
+  const ids = [...byRule.keys()];
+  const notifications = [
+    ...report.errors.map(({ target, message }) => notice("error", `${target} could not be read:`, message)),
+    ...(all.length > kept.length
+      ? [notice("error", `${all.length - kept.length} results are left out. Review fewer targets at once.`)]
+      : []),
+    ...(report.warnings ?? []).map(({ source, message }) => notice("warning", `${source}:`, message)),
+    ...report.reviews.flatMap(gapsOf),
+  ];
+  const bases = placed.map(({ review, root: { base } }) => {
+    const words =
+      base === CHECKOUT
+        ? "The top of the checkout."
+        : `The root of ${subjectWords(review.subject)}, outside the checkout.`;
+    return [base, { description: messageOf(words) }];
+  });
+  const { name, version } = report.generator;
+  const log: Log = {
+    $schema: SCHEMA,
+    version: "2.1.0",
+    runs: [
+      {
+        tool: {
+          driver: {
+            name,
+            version,
+            semanticVersion: version,
+            rules: [...byRule].map(([id, own]) =>
+              descriptorOf(
+                own,
+                rules.find((rule) => rule.id === id),
+              ),
+            ),
+          },
+        },
+        invocations: [
+          {
+            executionSuccessful: report.errors.length === 0,
+            endTimeUtc: report.date,
+            toolExecutionNotifications: notifications,
+          },
+        ],
+        originalUriBaseIds: Object.fromEntries(bases),
+        columnKind: "utf16CodeUnits",
+        results: kept.map(({ finding, result }) => ({ ...result, ruleIndex: ids.indexOf(ruleIdOf(finding)) })),
+        properties: {
+          reviews: report.reviews.map(({ subject, verdict }) => ({
+            name: shown(subject.name),
+            version: subject.version,
+            hash: subject.hash,
+            verdict,
+          })),
+        },
+      },
+    ],
+  };
+  return printableJson(log);
+}
+
+/** Two servers of one package may share a flaw. */
+function distinct<T extends { result: Result }>(all: T[]): T[] {
+  const seen = new Set<string>();
+  return all.filter(({ result: { ruleId, locations, partialFingerprints, suppressions } }) => {
+    const key = JSON.stringify([ruleId, locations, partialFingerprints, suppressions]);
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+function notice(level: Notification.level, ...sentences: string[]): Notification {
+  return { level, message: messageOf(...sentences) };
+}
+
+/** An empty list of results must not pass for a clean review. */
+function gapsOf({ subject, verdict, reasons, doubts, notChecked, checklist }: Review): Notification[] {
+  const server = `${subjectWords(subject)}:`;
+  const items = withRanges(checklist.filter(({ status }) => status === "not-checked").map(({ id }) => id));
+  return [
+    notice(verdict === "inconclusive" ? "warning" : "note", server, `${VERDICT_WORDS[verdict]}.`, ...reasons),
+    ...doubts.filter((doubt) => !reasons.includes(doubt)).map((doubt) => notice("warning", server, doubt)),
+    ...notChecked.map(({ what, why }) => notice("note", server, `not checked: ${what}:`, why)),
+    ...(items ? [notice("note", server, `not checked: checklist items ${items}.`)] : []),
+  ];
+}

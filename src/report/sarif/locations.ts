@@ -1,0 +1,43 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { ArtifactLocation, Location as SarifLocation } from "sarif";
+import type { Location } from "../../model/evidence.ts";
+import type { Subject } from "../../model/review.ts";
+import { messageOf } from "./message.ts";
+
+export const CHECKOUT = "%SRCROOT%";
+
+/** The way from the top of the Git checkout to `folder`, with `/`. Outside a checkout, `folder` is the top. */
+export function placeInCheckout(folder: string): string {
+  const start = path.resolve(folder);
+  for (let top = start; ; top = path.dirname(top)) {
+    if (fs.existsSync(path.join(top, ".git"))) return path.relative(top, start).split(path.sep).join("/");
+    if (top === path.dirname(top)) return "";
+  }
+}
+
+/** Where the files of one review are: in the checkout, or under a base of their own. */
+export interface Root {
+  base: string;
+  folder: string;
+}
+
+export function rootOf(subject: Subject, index: number, workingFolder: string): Root {
+  const folder =
+    subject.path === null || path.win32.isAbsolute(subject.path) ? ".." : path.posix.join(workingFolder, subject.path);
+  return /^\.\.(\/|$)/.test(folder) ? { base: `PACKAGE${index + 1}`, folder: "" } : { base: CHECKOUT, folder };
+}
+
+/** Always relative: each part is encoded, so that no file's name can give it a scheme or a host. */
+function artifactOf(file: string, { base, folder }: Root): ArtifactLocation {
+  const parts = path.posix.join(".", folder, file).split("/");
+  return { uri: parts.map((part) => encodeURIComponent(part.toWellFormed())).join("/"), uriBaseId: base };
+}
+
+export function locationOf({ file, line, column }: Location, root: Root, note = ""): SarifLocation {
+  const region = { startLine: Math.max(1, line), startColumn: Math.max(1, column), endLine: Math.max(1, line) };
+  return {
+    physicalLocation: { artifactLocation: artifactOf(file, root), region },
+    ...(note && { message: messageOf(note) }),
+  };
+}

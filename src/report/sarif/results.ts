@@ -1,0 +1,59 @@
+import type { Result } from "sarif";
+import type { TraceStep } from "../../model/evidence.ts";
+import type { Finding, Review, SuppressedFinding } from "../../model/review.ts";
+import { shown } from "../document/shown.ts";
+import { isAt, listed, qualifiersOf, subjectWords, wholeTrace } from "../wording.ts";
+import { locationOf, type Root } from "./locations.ts";
+import { messageOf } from "./message.ts";
+import { GRADES, gradeOf, ruleIdOf } from "./rules.ts";
+
+/** As many as GitHub keeps of one result. */
+const MOST_STEPS = 1000;
+const MOST_RELATED = 100;
+
+/** A trace ends with the other places that have the same cause. They are no part of the flow. */
+const isOtherPlace = ({ note }: TraceStep) => note.startsWith("also here");
+
+export function resultOf(finding: Finding | SuppressedFinding, review: Review, root: Root): Result {
+  const { severity, confidence, advertised, tools, fingerprint, baseline, location } = finding;
+  const trace = wholeTrace(finding);
+  const flow = trace.filter((step) => !isOtherPlace(step)).slice(-MOST_STEPS);
+  const original = trace.findLast((step) => isAt(step, location))?.source;
+  const related = [
+    ...(original ? [{ ...original, note: "the same place in the original source" }] : []),
+    ...trace.filter(isOtherPlace),
+  ];
+  const grade = [severity, ...(advertised ? ["offered openly"] : []), ...qualifiersOf(finding)].join("; ");
+  return {
+    ruleId: ruleIdOf(finding),
+    level: GRADES[gradeOf(finding)].level,
+    message: messageOf(finding.message, tools.length > 1 ? `Tools: ${listed(tools, 10)}.` : "", `Severity: ${grade}.`),
+    locations: [locationOf(location, root)],
+    ...(flow.length > 1 && {
+      codeFlows: [
+        { threadFlows: [{ locations: flow.map((step) => ({ location: locationOf(step, root, step.note) })) }] },
+      ],
+    }),
+    ...(related.length > 0 && {
+      relatedLocations: related
+        .slice(0, MOST_RELATED)
+        .map((step, index) => ({ id: index + 1, ...locationOf(step, root, step.note) })),
+    }),
+    // GitHub reads only the first. Its own hash of the line would merge all findings in a minified file.
+    partialFingerprints: { primaryLocationLineHash: `${shown(fingerprint)}:1`, "mcpassay/v1": shown(fingerprint) },
+    ...(baseline && { baselineState: baseline === "new" ? "new" : "unchanged" }),
+    suppressions: "suppression" in finding ? [suppressionOf(finding)] : [],
+    properties: {
+      server: shown(subjectWords(review.subject)),
+      severity,
+      confidence,
+      advertised,
+      tools: tools.map(shown),
+      fix: finding.fix,
+    },
+  };
+}
+
+function suppressionOf({ suppression: { reason, expires } }: SuppressedFinding) {
+  return { kind: "external", status: "accepted", justification: shown(reason), properties: { expires } } as const;
+}
