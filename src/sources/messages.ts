@@ -28,3 +28,12 @@ export function fileProblem(error: unknown): string {
 export function counted(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
+
+/** A target or an address with no password, token or query, fit for a report. */
+export function shownTarget(target: string): string {
+  const [, scheme, rest = ""] = /^([a-z][\w+.-]*:\/\/)(.*)$/is.exec(target.trim()) ?? [];
+  if (!scheme) return target;
+  // A password may hold a slash that its owner did not escape.
+  const user = /^[^/]*@|^[^/:]*:(?!\d*\/).*@/s.exec(rest)?.[0] ?? "";
+  return scheme + (user === "git@" ? user : "") + rest.slice(user.length).replace(/\?[^#]*/, "");
+}
