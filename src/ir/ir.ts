@@ -103,6 +103,8 @@ export interface FunctionDef {
   name: string;
   source: SourceFile;
   at: number;
+  /** Absent for a function that the front end made up. */
+  end?: number;
   /** The variable that holds the receiver. Absent where the function sees its enclosing one's. */
   self?: string;
   async: boolean;

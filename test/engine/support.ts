@@ -20,12 +20,12 @@ import type { FrontEnd } from "../../src/model/analysis.ts";
 import type { Launch, Package } from "../../src/model/package.ts";
 import { type Finding, type Review, SEVERITIES, type Verdict } from "../../src/model/review.ts";
 import type { ServerMap } from "../../src/model/server-map.ts";
+import { readPackage } from "../../src/sources/package-folder.ts";
 
 const ALL_FIXTURES = fileURLToPath(new URL("../fixtures", import.meta.url));
 export const FIXTURES = join(ALL_FIXTURES, "js");
 
 const SEARCHES = { js: await loadJs(), python: await loadPython(), go: await loadGo() };
-const ECOSYSTEMS = { js: "npm", python: "pypi", go: "go" } as const;
 
 function languageOf(files: string[]): FrontEnd {
   if (files.includes("package.json")) return "js";
@@ -72,11 +72,9 @@ export function reviewOf(server: ServerMap): Review {
 /** Maps every server in a folder. A fault of the engine fails the test. */
 export function mapFolder(root: string, launch: Partial<Launch> = {}, facts: Partial<Package> = {}): ServerMap[] {
   const faults: unknown[] = [];
-  const files = filesIn(root);
-  const language = languageOf(files);
-  const known = { name: "fixture", version: null, ecosystem: ECOSYSTEMS[language], dependencies: {}, skipped: [] };
-  const { servers } = SEARCHES[language](
-    { package: { ...known, root, files, ...facts }, launch: { env: {}, args: [], ...launch }, unparseable: [] },
+  const pkg = readPackage({ root, label: root, published: false, ceiling: root }, null).package;
+  const { servers } = SEARCHES[languageOf(pkg.files)](
+    { package: { ...pkg, ...facts }, launch: { env: {}, args: [], ...launch }, unparseable: [] },
     { onFault: (fault) => faults.push(fault) },
   );
   expect(faults).toEqual([]);

@@ -108,6 +108,7 @@ export function initializeAsBase(m: Machine, base: Value, call: Call): Value {
 function callClosure(m: Machine, closure: Closure, given: Call): Value {
   const call = closure.arrange ? closure.arrange(m, given) : given;
   const { def, scope: home } = closure;
+  if (m.run.phase === "handler") m.run.called.add(def);
   const cut = shortcut(m, closure, call);
   if (cut !== MISSING) return cut;
   const { source, at, escapes, divertedAt, oldestWritten, frame: caller, run } = m;

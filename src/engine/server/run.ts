@@ -1,4 +1,5 @@
 // What one run of reviewed code did: a start-up, one HTTP request, or one call of a handler.
+import type { FunctionDef } from "../../ir/ir.ts";
 import type { Site } from "../../ir/source-file.ts";
 import type { Effect, Flow, Gap, Transport } from "../../model/server-map.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
@@ -25,6 +26,8 @@ export class Run {
   readonly effects = new Map<string, EffectEvent>();
   /** Each effect again, every time that it happens. */
   readonly log: EffectEvent[] = [];
+  /** The functions that were called. */
+  readonly called = new Set<FunctionDef>();
   readonly gaps = new Map<string, Gap>();
   /** Functions that were called although they were missing, which a working server would not do. */
   readonly lostCalls = new Set<string>();

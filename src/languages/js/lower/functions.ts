@@ -59,6 +59,7 @@ export function defOf(
     self: node.type === "ArrowFunctionExpression" ? undefined : "this",
     async: node.async || compiledAsync,
     generator: node.generator && !compiledAsync,
+    end: cx.span(node).end,
     registers: cx.recogniser.registersTools(cx.span(node)),
   });
 }
