@@ -11,6 +11,7 @@ import templateInjection from "./input/template-injection.ts";
 import urlPathInjection from "./input/url-path-injection.ts";
 import readOnlyClaim from "./privilege/read-only-claim.ts";
 import unlistedTool from "./privilege/unlisted-tool.ts";
+import hardcodedSecret from "./secret/shipped.ts";
 import allInterfaces from "./transport/all-interfaces.ts";
 import dnsRebinding from "./transport/dns-rebinding.ts";
 import noAuthentication from "./transport/no-authentication.ts";
@@ -26,6 +27,7 @@ export const RULES: Rule[] = [
   { ...pathTraversal, guide: INPUT_GUIDES.pathTraversal },
   { ...ssrf, guide: INPUT_GUIDES.ssrf },
   { ...urlPathInjection, guide: INPUT_GUIDES.urlPathInjection },
+  hardcodedSecret,
   readOnlyClaim,
   unlistedTool,
   noAuthentication,

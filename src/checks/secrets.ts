@@ -108,3 +108,47 @@ export function printable<T>(value: T, name = ""): T {
   }
   return Object.fromEntries(entries) as T;
 }
+
+const SHORTEST_PIECE = 12;
+const SHORTEST_VALUE = 6;
+
+/** Our own words, which a "secret" made to match them must not erase. */
+const OWN_FIELDS = new Set(["verdict", "rule", "status", "fingerprint", "capabilities", "hash", "question"]);
+const REVIEWED_DATA = new Set(["inputSchema", "annotations"]);
+
+/** A copy in which none of these secrets stands, nor a long piece of one: a line of code may be cut in the middle. */
+export function withoutSecrets<T>(value: T, secrets: string[]): T {
+  const pieces = new Set<string>();
+  const short = new Set<string>();
+  // Of a webhook's URL, only the end is secret.
+  for (const secret of secrets.map((it) => it.replace(/^(https:\/\/)?[a-z.]+\.com\/.*\//, ""))) {
+    if (secret.length >= SHORTEST_VALUE && secret.length < SHORTEST_PIECE) short.add(secret);
+    for (let at = 0; at + SHORTEST_PIECE <= secret.length; at++) pieces.add(secret.slice(at, at + SHORTEST_PIECE));
+  }
+
+  function clear(text: string): string {
+    let cleared = "";
+    let done = 0;
+    for (let at = 0; at + SHORTEST_PIECE <= text.length; at++) {
+      if (!pieces.has(text.slice(at, at + SHORTEST_PIECE))) continue;
+      if (at >= done) cleared += text.slice(done, at) + MASK;
+      done = at + SHORTEST_PIECE;
+    }
+    cleared += text.slice(done);
+    for (const secret of short) cleared = cleared.replaceAll(secret, MASK);
+    return cleared;
+  }
+
+  function visit(item: unknown, isData: boolean): unknown {
+    if (typeof item === "string") return clear(item);
+    if (Array.isArray(item)) return item.map((element) => visit(element, isData));
+    if (item === null || typeof item !== "object") return item;
+    const entries = Object.entries(item).map(([key, field]) => {
+      if (isData) return [clear(key), visit(field, true)];
+      return [key, OWN_FIELDS.has(key) ? field : visit(field, REVIEWED_DATA.has(key))];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  return pieces.size + short.size === 0 ? value : (visit(value, false) as T);
+}

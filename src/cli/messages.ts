@@ -1,3 +1,4 @@
+import { ConfigError } from "../config/error.ts";
 import type { Report } from "../model/review.ts";
 import { visible } from "../report/visible.ts";
 
@@ -12,7 +13,7 @@ export function errorLine(message: string): string {
 }
 
 export function explain(error: unknown): string {
-  if (error instanceof CommandError) return error.message;
+  if (error instanceof CommandError || error instanceof ConfigError) return error.message;
   return `internal error: ${error instanceof Error ? error.message : String(error)}`;
 }
 

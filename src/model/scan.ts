@@ -9,8 +9,6 @@ export interface Scan {
   containers: { file: string; text: string }[];
   /** The files that were searched for secrets. */
   searched: string[];
-  /** `sha256:` and the digest of all the files. Null where some were not read. */
-  hash: string | null;
   /** What a limit kept out of the pass. */
   skipped: NotChecked[];
 }
@@ -25,9 +23,10 @@ export interface ShippedSecret {
   encoding: "base64" | "hex" | "escapes" | "pieces" | null;
   /**
    * `issuer`: the form of one service's tokens. `form`: a private key, a password in a URL or a signed token, which
-   * anyone can make. `name`: a random value under the name of a credential. `hint`: it may well be meant to be seen.
+   * anyone can make. `name`: a random value under the name of a credential. `hint`: it may be a stand-in.
+   * `public`: a kind of key that is often given to every user of a program.
    */
-  knownBy: "issuer" | "form" | "name" | "hint";
+  knownBy: "issuer" | "form" | "name" | "hint" | "public";
   /** What the file is for. */
   role: FileRole;
   location: Location;
@@ -46,5 +45,5 @@ export interface ShippedText {
 }
 
 export function emptyScan(): Scan {
-  return { secrets: [], texts: [], containers: [], searched: [], hash: null, skipped: [] };
+  return { secrets: [], texts: [], containers: [], searched: [], skipped: [] };
 }

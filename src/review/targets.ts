@@ -2,73 +2,64 @@ import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import type { Report, Review } from "../model/review.ts";
 import type { ServerMap } from "../model/server-map.ts";
-import { fileProblem, shown } from "../sources/messages.ts";
-import { NpmClient } from "../sources/npm/client.ts";
+import { type ClientOptions, type Clients, openClients } from "../sources/clients.ts";
+import { fileProblem, shown, shownTarget } from "../sources/messages.ts";
 import { openTarget } from "../sources/open.ts";
-import type { SourceContext } from "../sources/source.ts";
+import type { Source, SourceContext } from "../sources/source.ts";
 import { noServerFound } from "./empty-map.ts";
+import type { JudgeContext } from "./judge.ts";
 import { type MapContext, type MappedPackage, mapPackage } from "./map-package.ts";
 
-export interface RunOptions extends Omit<MapContext & SourceContext, "npm"> {
-  offline: boolean;
-}
+type Context = MapContext & SourceContext & JudgeContext;
+
+export type RunOptions = Omit<Context, keyof Clients> & ClientOptions;
 
 type Results = Pick<Report, "reviews" | "errors">;
 
 export async function reviewTargets(targets: string[], options: RunOptions): Promise<Results> {
   const results: Results = { reviews: [], errors: [] };
-  const npm = new NpmClient(options);
+  const { clients, close } = openClients(options);
   try {
     for (const target of targets) {
-      const onError = (error: unknown) => results.errors.push({ target, message: explain(error, target) });
-      results.reviews.push(...(await reviewTarget(target, { ...options, npm }, onError)));
+      const name = shownTarget(target);
+      const onError = (error: unknown) => results.errors.push({ target: name, message: explain(error, name) });
+      results.reviews.push(...(await reviewTarget(target, { ...options, ...clients }, onError)));
     }
     return results;
   } finally {
-    npm.close();
+    close();
   }
 }
 
-async function reviewTarget(
-  target: string,
-  context: MapContext & SourceContext,
-  onError: (error: unknown) => void,
-): Promise<Review[]> {
+async function reviewTarget(target: string, context: Context, onError: (error: unknown) => void): Promise<Review[]> {
   let startedAt = performance.now();
   const reviews: Review[] = [];
-
-  async function addReview({ source, dependencies, notChecked }: MappedPackage, server: ServerMap): Promise<void> {
-    const { name, version } = source.package;
-    const sdk = server.sdk && (await dependencies.sdk(server.sdk));
-    const { assess } = await import("../checks/assess.ts");
-    const subject = { name, version, target, entry: server.entry };
-    const durationMs = Math.round(performance.now() - startedAt);
-    const known = new Set([...server.notChecked, ...server.blindSpots].map((note) => note.what));
-    const unknown = notChecked.filter((it) => !known.has(it.what));
-    const review = assess({ subject, server, sdk, notChecked: unknown, durationMs });
-    // A map with no entry is one of empty-map.ts, whose blind spot says it all.
-    const isEmpty = server.entry === null && server.blindSpots.length > 0;
-    reviews.push(isEmpty ? { ...review, reasons: server.blindSpots.map(({ why }) => why) } : review);
-  }
+  // The checks load, and the files are scanned, while the child analyses.
+  const examine = (source: Source) =>
+    Promise.all([
+      mapPackage(source, context),
+      import("./judge.ts").then(({ judgeOf }) => judgeOf(target, source, context)),
+    ]);
 
   try {
     const { main, members } = await openTarget(target, context);
-    // The checks load while the child analyses.
-    const [root] = await Promise.all([mapPackage(main, context), import("../checks/assess.ts")]);
-    for (const server of root.servers) await addReview(root, server);
+    const [root, judgeRoot] = await examine(main);
+    for (const server of root.servers) reviews.push(await judgeRoot(root, server, startedAt));
     const reviewed = new Set(root.servers.map((server) => entryPath(root, server)).filter(Boolean));
     for (const readMember of members) {
       if (reviews.length > 0) startedAt = performance.now();
       try {
-        const member = await mapPackage(readMember(), context);
+        const [member, judge] = await examine(readMember());
         // The root may start a member's server, which is then one server and not two.
-        for (const server of member.servers)
-          if (!reviewed.has(entryPath(member, server))) await addReview(member, server);
+        const servers = member.servers.filter((server) => !reviewed.has(entryPath(member, server)));
+        for (const server of servers) reviews.push(await judge(member, server, startedAt));
       } catch (error) {
         onError(error);
       }
     }
-    if (reviews.length === 0) await addReview(root, noServerFound(main.package, members.length, root.missing));
+    if (reviews.length === 0) {
+      reviews.push(await judgeRoot(root, noServerFound(main.package, members.length, root.missing), startedAt));
+    }
   } catch (error) {
     onError(error);
   }

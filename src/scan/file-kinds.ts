@@ -2,7 +2,7 @@ import type { FileRole } from "../model/scan.ts";
 
 const CODE = /\.([cm]?[jt]sx?|py[iw]?|go|rs|java|kt|cs|rb|php|swift|sh|bash|zsh|ps1|bat|cmd|vue|svelte|html?)$/i;
 const DOCUMENT = /\.(mdx?|markdown|rst|adoc|txt)$|(^|\/)(README|METADATA|PKG-INFO)$/i;
-const MEDIA = /\.(png|jpe?g|gif|webp|avif|ico|icns|bmp|svg|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|mov|pdf)$/i;
+const MEDIA = /\.(png|jpe?g|gif|webp|avif|ico|icns|bmp|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|mov|pdf)$/i;
 const SAMPLE_FOLDER =
   /(^|\/)(_*(tests?|testing|testdata|specs?|e2e|fixtures?|mocks?|snapshots|toolsnaps|evals?)_*|examples?|samples?|demos?|docs?|cassettes)\//i;
 const SAMPLE_FILE =

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { listed } from "../checks/wording.ts";
 import type { Package } from "../model/package.ts";
 import { emptyScan, type FileRole, type Scan, type ShippedText } from "../model/scan.ts";
@@ -18,6 +18,7 @@ export const SCAN_LIMITS = {
   secretsInFile: 50,
 };
 
+const PAUSE_AFTER_MS = 10;
 const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "go.mod"];
 const MAY_ADDRESS_MODEL =
   /\b(AI|LLMs?|assistants?|agents?|models?|claude|gpt|chatgpt|copilot|cursor|gemini|instructions?|reviewers?|scanners?)\b|<important|[^\t-~]/i;
@@ -31,22 +32,25 @@ export async function scanPackage(pkg: Package, limits = SCAN_LIMITS): Promise<S
       .set(why, leftOut.get(why) ?? [])
       .get(why)
       ?.push(file);
-  const digests = new Map<string, string>();
-  const files = filesOf(pkg, scan);
+  let pausedAt = 0;
   let bytesLeft = limits.readBytes;
 
-  for (const file of byImportance(files)) {
+  for (const file of byImportance(filesOf(pkg, scan))) {
+    // The child and the registries must not wait for an answer until the last file is done.
+    if (performance.now() - pausedAt > PAUSE_AFTER_MS) {
+      await setImmediate();
+      pausedAt = performance.now();
+    }
     const bytes = bytesLeft > 0 ? readOrNull(path.join(pkg.root, file)) : null;
     if (!bytes) {
       leaveOut(file, bytesLeft > 0 ? "they could not be read" : `the limit of ${limits.readBytes / MB} MB was reached`);
       continue;
     }
     bytesLeft -= bytes.length;
-    digests.set(file, createHash("sha256").update(bytes).digest("hex"));
     const text = textOf(file, bytes);
     if (text === null) {
       if (isKeyStore(file)) scan.secrets.push(keyStore(file));
-      else if (!isMedia(file)) leaveOut(file, "they are binary");
+      else leaveOut(file, "they are binary");
       continue;
     }
     scan.searched.push(file);
@@ -62,7 +66,6 @@ export async function scanPackage(pkg: Package, limits = SCAN_LIMITS): Promise<S
 
   for (const [why, names] of leftOut) scan.skipped.push({ what: `secrets in ${listed(names)}`, why });
   keepTextsWithin(limits.textCharacters, scan);
-  if (digests.size === files.length) scan.hash = hashOf(files, digests);
   return scan;
 }
 
@@ -80,10 +83,11 @@ function filesOf({ entry, files }: Package, scan: Scan): string[] {
 
 function byImportance(files: string[]): string[] {
   const rank = (file: string) => {
-    if (isMedia(file) || file.endsWith(".map")) return 3;
+    if (file.endsWith(".map")) return 3;
     return { code: 0, settings: 1, untracked: 1, document: 1, sample: 2 }[roleOf(file)];
   };
   return files
+    .filter((file) => !isMedia(file))
     .map((file) => ({ file, rank: rank(file) }))
     .sort((a, b) => a.rank - b.rank)
     .map(({ file }) => file);
@@ -99,7 +103,6 @@ function readOrNull(file: string): Buffer | null {
 
 /** Null for a binary file. Code is text whatever it holds, or one stray byte would hide it. */
 function textOf(file: string, bytes: Buffer): string | null {
-  if (isMedia(file)) return null;
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
   if (!isCode(file) && !isDotenv(file) && !proseKindOf(file) && bytes.subarray(0, 4096).includes(0)) return null;
   return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb ? 3 : 0);
@@ -146,10 +149,4 @@ function keepTextsWithin(limit: number, scan: Scan): void {
     what: `text addressed to a model in ${listed(cut)}`,
     why: `it is past the limit of ${limit / MB} MB of documents and comments`,
   });
-}
-
-/** The digest of what `sha256sum` prints for the files, in their order. */
-function hashOf(files: string[], digests: Map<string, string>): string {
-  const listing = files.map((file) => `${digests.get(file)}  ${file}\n`).join("");
-  return `sha256:${createHash("sha256").update(listing).digest("hex")}`;
 }

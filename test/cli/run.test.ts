@@ -38,8 +38,14 @@ describe("arguments", () => {
   });
 
   test.each([
-    [["--format", "sarif"], "--format sarif is not available yet: use terminal or json"],
-    [["--format", "xml"], "--format takes one of terminal, json, not 'xml'"],
+    [["--needs", "write"], "--needs takes only read, not 'write'"],
+    [["--baseline", ""], "--baseline needs a value"],
+    [["--semgrep-timeout", "soon"], "--semgrep-timeout takes seconds, up to 86400, not 'soon'"],
+    [
+      ["--baseline", "b.json", "-o", "./b.json"],
+      "--output would replace ./b.json, which this run needs. Choose another name",
+    ],
+    [["--format", "xml"], "--format takes one of terminal, markdown, json, sarif, html, not 'xml'"],
     [["--live"], "--live is not available yet: this version reads a server, and never runs it"],
     [["--fail-on", "bad"], "--fail-on takes one of info, low, medium, high, critical, not 'bad'"],
     [["--env", "a-secret"], "--env takes NAME=value, such as --env READ_ONLY=true"],

@@ -83,7 +83,7 @@ export async function findSecrets(file: string, text: string, most: number, dept
     }
     const issued = value.length <= LONGEST_TOKEN ? await issuedIn(whole) : null;
     if (issued) {
-      const isPublic = issued.knownBy === "hint" && servesTelemetry(file, text, start);
+      const isPublic = issued.knownBy === "public" && servesTelemetry(file, text, start);
       if (!isPlaceholder(issued.value) && !isPublic) note(issued, from);
     } else if (!(await noteDecoded(decodeWord(value), start)) && value.length <= 200) {
       note(namedValue(file, text, start, end), start);

@@ -4,7 +4,7 @@ import { isPlaceholder, looksGenerated } from "./randomness.ts";
 
 export type Match = Pick<ShippedSecret, "kind" | "knownBy"> & { value: string };
 
-const ISSUED: [kind: string, form: RegExp, knownBy?: "hint"][] = [
+const ISSUED: [kind: string, form: RegExp, knownBy?: "hint" | "public"][] = [
   ["a Stripe key", /\b[sr]k_live_[A-Za-z\d]{20,}/],
   ["a Stripe test key", /\b[sr]k_test_[A-Za-z\d]{20,}/, "hint"],
   ["a webhook signing secret", /\bwhsec_[A-Za-z\d+/]{24,}/],
@@ -21,7 +21,7 @@ const ISSUED: [kind: string, form: RegExp, knownBy?: "hint"][] = [
   ["an Azure storage key", /(?<=AccountKey=)(?!Eby8vdM02x)[A-Za-z\d+/]{86}==/],
   // An id opens nothing without its secret; the other two are often given to every user of an app.
   ["an AWS access key id", /\bAKIA[A-Z2-7]{16}\b/, "hint"],
-  ["a Google API key", /\bAIza[\w-]{35}(?![\w-])/, "hint"],
+  ["a Google API key", /\bAIza[\w-]{35}(?![\w-])/, "public"],
   ["a Google OAuth client secret", /\bGOCSPX-[\w-]{28}/, "hint"],
 ];
 
@@ -32,9 +32,9 @@ const PUBLISHABLE =
 export const isPublishable = (value: string) => PUBLISHABLE.test(value);
 
 export function issuedToken(word: string): Match | null {
-  for (const [kind, form, knownBy = "issuer"] of ISSUED) {
+  for (const [kind, form, knownBy] of ISSUED) {
     const [value] = form.exec(word) ?? [];
-    if (value) return { kind, value, knownBy: knownBy as Match["knownBy"] };
+    if (value) return { kind, value, knownBy: knownBy ?? "issuer" };
   }
   return null;
 }
@@ -58,6 +58,8 @@ const NOBODYS_HOST =
 /** `text` starts at the `://`. */
 export function urlPassword(text: string): Match | null {
   const [, user, value, host = ""] = URL_WITH_PASSWORD.exec(text) ?? [];
+  // Two keys in hex are the address of an error tracker, which every copy of a program is given.
+  if (/^[a-f\d]{32}$/.test(user ?? "")) return null;
   if (!value || value === user || NOBODYS_HOST.test(host) || !looksLikePassword(value)) return null;
   return { kind: "a password in a URL", value, knownBy: looksGenerated(value) ? "form" : "hint" };
 }

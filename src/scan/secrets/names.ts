@@ -12,7 +12,7 @@ const NO_SECRET =
   /\b(pub|publishable|anon|site|search|write|ingest\w*|instrumentation|csrf|xsrf|sync|continuation|hash|sha\d*|ur[il]|dsn|cookie)\b/;
 /** Services whose keys only let a program report its use, and are given to every copy of it. */
 const TELEMETRY =
-  /telemetry|analytics|posthog|segment|mixpanel|amplitude|statsig|sentry|bugsnag|rudder|clearcut|algolia|docsearch|firebase|authDomain/i;
+  /telemetry|analytics|posthog|segment|mixpanel|amplitude|statsig|sentry|bugsnag|rudder|clearcut|algolia|docsearch|firebase|authDomain|measurement.?id/i;
 
 export function nameBefore(text: string, offset: number): string | null {
   const before = text.slice(Math.max(0, offset - 100), offset);

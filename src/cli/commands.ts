@@ -1,0 +1,17 @@
+import type { Context } from "./context.ts";
+
+interface CommandEntry {
+  summary: string;
+  /** `run` returns the exit code, and throws `CommandError` for bad usage. */
+  load(): Promise<{ run(argv: string[], context: Context): Promise<number> }>;
+}
+
+/** Each is one file in commands/, loaded only when it is named. */
+export const COMMANDS = {
+  review: { summary: "review servers (the default)", load: () => import("./commands/review.ts") },
+  explain: { summary: "explain a rule, or list them all", load: () => import("./commands/explain.ts") },
+} satisfies Record<string, CommandEntry>;
+
+export function isCommand(word: string | undefined): word is keyof typeof COMMANDS {
+  return word !== undefined && Object.hasOwn(COMMANDS, word);
+}

@@ -1,0 +1,51 @@
+import { Command } from "commander";
+import { RULES } from "../../catalogue.ts";
+import type { RuleInfo } from "../../model/rule.ts";
+import { renderExplanation, renderRuleList } from "../../report/explain.ts";
+import { parseArguments } from "../arguments.ts";
+import type { Context } from "../context.ts";
+import { EXIT } from "../exit-code.ts";
+import { CommandError } from "../messages.ts";
+import { writeStream } from "../output.ts";
+import { screenWidth, wantsColour } from "../screen.ts";
+
+export async function run(argv: string[], context: Context): Promise<number> {
+  const { stdout, env } = context;
+  const command = new Command("mcpassay explain")
+    .description("Say what a rule finds, why it matters, how to fix it, and what it cannot see.")
+    .argument("[rule]", "a rule (input/ssrf or ssrf), an area (input) or a checklist item (D4); none lists them all");
+  const parsed = await parseArguments(command, argv, context);
+  if (!parsed) return EXIT.ok;
+  const [name] = parsed.operands;
+  const rules = name === undefined ? [...RULES] : rulesNamed(name);
+  const view = { colour: wantsColour(stdout, env), width: screenWidth(stdout, env) };
+  const [only] = rules;
+  await writeStream(stdout, only && rules.length === 1 ? renderExplanation(only, view) : renderRuleList(rules, view));
+  return EXIT.ok;
+}
+
+function rulesNamed(name: string): RuleInfo[] {
+  const wanted = name.toLowerCase().replace(/\/$/, "");
+  const rules = RULES.filter(
+    ({ id, answers }) => id === wanted || id.split("/").includes(wanted) || answers.includes(wanted.toUpperCase()),
+  );
+  if (rules.length > 0) return rules;
+  if (wanted.startsWith("semgrep/")) throw new CommandError(`${name} is one of your Semgrep rules: see its own file`);
+  const start = wanted.split("/").at(-1)?.slice(0, 4);
+  const near = RULES.filter(
+    ({ id }) =>
+      start &&
+      id
+        .split(/[/-]/)
+        .slice(1)
+        .some((word) => word.startsWith(start)),
+  );
+  const hint =
+    near.length > 0
+      ? ` (did you mean ${near
+          .slice(0, 3)
+          .map(({ id }) => id)
+          .join(" or ")}?)`
+      : "";
+  throw new CommandError(`there is no rule '${name}'${hint}. Run mcpassay explain for the list`);
+}

@@ -1,0 +1,160 @@
+import path from "node:path";
+import { Command, Option } from "commander";
+import type { ReviewOptions } from "../../index.ts";
+import { type Report, SEVERITIES } from "../../model/review.ts";
+import { collect, oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
+import { COMMANDS } from "../commands.ts";
+import type { Context } from "../context.ts";
+import { EXIT, exitCode } from "../exit-code.ts";
+import { FORMATS, RENDERERS } from "../formats.ts";
+import { CommandError, errorLine, targetErrorLine } from "../messages.ts";
+import { prepareFile, writeStream } from "../output.ts";
+import { startProgress } from "../progress.ts";
+import { screenWidth, wantsColour } from "../screen.ts";
+import { addTargetFlags, type TargetFlags, targetOptions } from "../target-flags.ts";
+import { userConfig } from "../user-config.ts";
+
+interface Flags extends TargetFlags {
+  format: string;
+  output?: string;
+  failOn: string;
+  verbose?: boolean;
+  needs?: string;
+  config?: string | false;
+  baseline?: string;
+  writeBaseline?: string;
+  semgrep?: string[];
+  semgrepTimeout?: string;
+  live?: boolean;
+}
+
+const USAGE = "[review] <target...> [options] [-- server arguments]";
+const TARGETS = "a folder, a file, an archive, npm:name, pypi:name, go:module, a git URL or a saved tools/list";
+const LONGEST_SEMGREP_SECONDS = 86_400;
+
+const SHORT_USAGE = `Usage: mcpassay ${USAGE}
+
+A target is ${TARGETS}. For example:
+  mcpassay npm:@modelcontextprotocol/server-filesystem
+
+Run mcpassay --help for the options.
+`;
+
+const footer = () => `
+Commands:
+${Object.entries(COMMANDS)
+  .map(([name, { summary }]) => `  ${name.padEnd(9)}${summary}`)
+  .join("\n")}
+
+Examples:
+  mcpassay npm:@modelcontextprotocol/server-filesystem
+  mcpassay pypi:mcp-server-git --needs read --format html --output review.html
+  mcpassay . --baseline mcpassay-baseline.json --format sarif --output review.sarif
+  mcpassay npm:some-server@1.2.0 --env READ_ONLY=true -- --transport http
+
+Exit codes:
+  0  reviewed; nothing new at or above --fail-on
+  1  a finding at or above --fail-on
+  2  bad usage, a target could not be read, or Semgrep failed
+  3  no such finding, but a verdict is "could not tell"`;
+
+function describe(): Command {
+  const command = new Command("mcpassay")
+    .usage(USAGE)
+    .description("Review an MCP server without running it: what each tool really does, and what is wrong.")
+    .argument("[target...]", TARGETS)
+    .option("-f, --format <format>", FORMATS.join(", "), "terminal")
+    .option("-o, --output <file>", "write the report to a file")
+    .option("--verbose", "show whole traces, whole lists, fingerprints and the checklist")
+    .option("--fail-on <severity>", `exit 1 from this severity up: ${SEVERITIES.join(", ")}`, "high")
+    .option("--needs <access>", "read: you only read, so each tool that writes is a finding");
+  return addTargetFlags(command)
+    .option("-c, --config <file>", "your suppressions and answers (default: ~/.config/mcpassay/config.json)")
+    .option("--no-config", "use no config")
+    .option("--baseline <file>", "fail only on findings that this file does not hold")
+    .addOption(new Option("--write-baseline <file>", "record today's findings as the baseline").conflicts("baseline"))
+    .option("--semgrep <rules>", "run your Semgrep with these rules too; may be repeated", collect)
+    .option("--semgrep-timeout <seconds>", "how long Semgrep may take for a package (default: 600)")
+    .addOption(new Option("--live").hideHelp())
+    .addHelpText("after", footer);
+}
+
+export async function run(argv: string[], context: Context): Promise<number> {
+  const { stdout, stderr, env, cwd } = context;
+  const parsed = await parseArguments<Flags>(describe(), argv, context);
+  if (!parsed) return EXIT.ok;
+  const { operands, flags, rest } = parsed;
+  const targets = operands[0] === "review" ? operands.slice(1) : operands;
+  if (targets.length === 0) {
+    stderr.write(SHORT_USAGE);
+    return EXIT.error;
+  }
+  const format = oneOf(FORMATS, flags.format, "--format");
+  const failOn = oneOf(SEVERITIES, flags.failOn, "--fail-on");
+  const options = { ...targetOptions(flags, rest), ...reviewOptions(targets, flags, context) };
+  const output = flags.output === "-" ? undefined : flags.output;
+  refuseToOverwrite(
+    output,
+    [options.config, flags.baseline, flags.writeBaseline, ...(flags.semgrep ?? []), ...targets],
+    cwd,
+  );
+  const write = output === undefined ? (text: string) => writeStream(stdout, text) : prepareFile(output, cwd);
+  const record =
+    flags.writeBaseline && (await import("../baseline-file.ts")).prepareBaseline(flags.writeBaseline, context);
+
+  const progress = startProgress(stderr, env);
+  // The renderer loads once the child has been started.
+  const [reviewed, render] = await Promise.all([
+    context.review(targets, { ...options, cwd, onProgress: progress.step }).finally(progress.stop),
+    RENDERERS[format](),
+  ]);
+  const report = record ? record(reviewed) : reviewed;
+
+  const screen = output === undefined ? stdout : null;
+  const colour = screen !== null && wantsColour(screen, env);
+  await write(render(report, { colour, width: screenWidth(screen, env), verbose: flags.verbose ?? false, cwd }));
+  // After the report, where they do not scroll out of sight.
+  for (const line of problemLines(report)) stderr.write(line);
+  return exitCode(report, failOn);
+}
+
+function reviewOptions(targets: string[], flags: Flags, context: Context): ReviewOptions {
+  const { config, baseline, semgrep: rules } = flags;
+  if (flags.live) throw new CommandError("--live is not available yet: this version reads a server, and never runs it");
+  // An unset shell variable must not turn into the current folder.
+  if (targets.includes("")) throw new CommandError("a target is empty: give . for the current folder");
+  refuseEmpty({
+    "--output": flags.output,
+    "--config": config === false ? undefined : config,
+    "--baseline": baseline,
+    "--write-baseline": flags.writeBaseline,
+    "--semgrep": rules,
+  });
+  const timeLimitSeconds = flags.semgrepTimeout === undefined ? undefined : Number(flags.semgrepTimeout);
+  if (timeLimitSeconds !== undefined && !(timeLimitSeconds > 0 && timeLimitSeconds <= LONGEST_SEMGREP_SECONDS)) {
+    throw new CommandError(
+      `--semgrep-timeout takes seconds, up to ${LONGEST_SEMGREP_SECONDS}, not '${flags.semgrepTimeout}'`,
+    );
+  }
+  return {
+    needs: flags.needs === undefined ? undefined : oneOf(["read"], flags.needs, "--needs"),
+    config: config === false ? undefined : (config ?? userConfig(targets, context)),
+    baseline,
+    semgrep: rules && { rules, program: context.env.MCPASSAY_SEMGREP, timeLimitSeconds },
+  };
+}
+
+function refuseToOverwrite(output: string | undefined, others: (string | undefined)[], cwd: string): void {
+  if (output === undefined || !others.some((other) => other && path.resolve(cwd, other) === path.resolve(cwd, output)))
+    return;
+  throw new CommandError(`--output would replace ${output}, which this run needs. Choose another name`);
+}
+
+function problemLines({ reviews, errors, warnings = [] }: Report): Set<string> {
+  const failures = reviews.flatMap(({ scanners }) => scanners).filter(({ status }) => status === "failed");
+  return new Set([
+    ...warnings.map(({ source, message }) => errorLine(`${source}: ${message}`)),
+    ...failures.map(({ detail }) => errorLine(detail)),
+    ...errors.map(targetErrorLine),
+  ]);
+}

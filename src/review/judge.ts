@@ -1,0 +1,90 @@
+import fs from "node:fs";
+import path from "node:path";
+import { assess, type Triage } from "../checks/assess.ts";
+import { namesCredential, withoutSecrets } from "../checks/secrets.ts";
+import type { Decisions } from "../config/decisions.ts";
+import type { Launch } from "../model/package.ts";
+import type { Finding, Review } from "../model/review.ts";
+import type { Scan } from "../model/scan.ts";
+import type { ServerMap } from "../model/server-map.ts";
+import { scanPackage } from "../scan/scan.ts";
+import { looksGenerated } from "../scan/secrets/randomness.ts";
+import type { SemgrepPass } from "../semgrep/run.ts";
+import { realPathOrNull, relativeWithSlashes } from "../sources/disk.ts";
+import { shownTarget } from "../sources/messages.ts";
+import type { Source } from "../sources/source.ts";
+import type { MappedPackage } from "./map-package.ts";
+
+export interface JudgeContext {
+  cwd: string;
+  launch: Launch;
+  needs: "read" | null;
+  decisions: Decisions | null;
+  semgrep: ((root: string, files: string[]) => Promise<SemgrepPass>) | null;
+  onProgress(step: string): void;
+}
+
+export type Judge = (mapped: MappedPackage, server: ServerMap, startedAt: number) => Promise<Review>;
+
+/** Reads a package's files, and returns the function that makes the review of each server in it. */
+export async function judgeOf(target: string, source: Source, context: JudgeContext): Promise<Judge> {
+  const { name, version, root } = source.package;
+  const { needs, decisions } = context;
+  const scan = await scanPackage(source.package);
+  let semgrep: SemgrepPass | undefined;
+
+  return async ({ dependencies, notChecked, hash }, server, startedAt) => {
+    const sdk = server.sdk && (await dependencies.sdk(server.sdk, server.language));
+    if (context.semgrep && !semgrep) {
+      context.onProgress("Running Semgrep");
+      semgrep = await context.semgrep(root, scan.searched);
+    }
+    const merge = semgrep && (await import("../semgrep/merge.ts")).mergeResults;
+    const subject = {
+      name,
+      version,
+      hash,
+      target: shownTarget(target),
+      path: pathOf(target, source, context.cwd),
+      entry: server.entry,
+    };
+    const triage = (found: Finding[]): Triage => {
+      const findings = merge?.(found, semgrep?.results ?? [], server, name) ?? found;
+      return { findings, scanners: semgrep ? [semgrep.run] : [], ...decisions?.suppress(subject, findings) };
+    };
+    const known = new Set([...server.notChecked, ...server.blindSpots].map((note) => note.what));
+    const review = assess({
+      subject,
+      server,
+      sdk,
+      needs,
+      scan,
+      triage,
+      answers: decisions?.answersFor(subject) ?? {},
+      notChecked: [...notChecked.filter((it) => !known.has(it.what)), ...(semgrep?.notChecked ?? [])],
+      durationMs: Math.round(performance.now() - startedAt),
+    });
+    return withoutSecrets(withPlainReasons(review, server), secretsOf(scan, context.launch));
+  };
+}
+
+/** A map with no entry is one of empty-map.ts, whose blind spot says it all. */
+function withPlainReasons(review: Review, { entry, blindSpots }: ServerMap): Review {
+  if (entry !== null || blindSpots.length === 0 || review.verdict !== "inconclusive") return review;
+  return { ...review, reasons: blindSpots.map(({ why }) => why) };
+}
+
+/** Those in the package, and the user's own: the analysis carries the launch line into commands and URLs. */
+function secretsOf(scan: Scan, { env, args }: Launch): string[] {
+  const flags = args.map((word, index) => /^(--[\w-]+)=(.*)/.exec(word)?.slice(1) ?? [args[index - 1] ?? "", word]);
+  const own = [...Object.entries(env), ...flags].flatMap(([name = "", value = ""]) => {
+    if (value.includes("://")) return /:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1] ?? [];
+    return namesCredential(name) && (/\d/.test(value) || looksGenerated(value)) ? value : [];
+  });
+  return [...scan.secrets.flatMap(({ values }) => values), ...own];
+}
+
+function pathOf(target: string, { package: { root }, published }: Source, cwd: string): string | null {
+  if (published || !fs.existsSync(path.resolve(cwd, target))) return null;
+  return relativeWithSlashes(realPathOrNull(cwd) ?? cwd, root) || ".";
+}

@@ -1,0 +1,32 @@
+export interface ReviewOptions {
+  /** Use only the cache, and make no request. */
+  offline?: boolean | undefined;
+  /** The environment variables that the server is started with. */
+  env?: Record<string, string> | undefined;
+  /** The arguments that the server is started with. */
+  args?: string[] | undefined;
+  /** `read`: you need only to read, so each tool that writes is a finding. */
+  needs?: "read" | undefined;
+  /** The path of a config, with suppressions and answers. None is looked for. */
+  config?: string | undefined;
+  /** The path of a baseline. Each finding is then marked `known` or `new`. */
+  baseline?: string | undefined;
+  /** Runs your Semgrep too, and merges its results. */
+  semgrep?: SemgrepOptions | undefined;
+  /** The address of a Python package index, in place of your pip or uv settings. */
+  pypiIndex?: string | undefined;
+  /** Go module proxies, written as for GOPROXY. */
+  goProxy?: string | undefined;
+  /** What relative paths are relative to. The current folder by default. */
+  cwd?: string | undefined;
+  onProgress?(step: string): void;
+}
+
+export interface SemgrepOptions {
+  /** Files or folders of rules, or what Semgrep fetches: a registry name such as `p/javascript`, or a URL. */
+  rules: string[];
+  /** The executable. By default, the `semgrep` on PATH that lies outside the target. */
+  program?: string | undefined;
+  /** For each package. Ten minutes by default. */
+  timeLimitSeconds?: number | undefined;
+}

@@ -1,0 +1,53 @@
+import { ConfigError } from "../config/error.ts";
+import type { Analyser } from "../isolation/analyser.ts";
+import { FORMAT_VERSION, type Report } from "../model/review.ts";
+import { VERSION } from "../model/version.ts";
+import type { ReviewOptions } from "./options.ts";
+import { reviewTargets } from "./targets.ts";
+
+type Options = ReviewOptions & { cwd: string; onProgress(step: string): void };
+
+/** Reads the user's own files, reviews the targets, and holds the result against the baseline. */
+export async function reportOn(targets: string[], options: Options, analyser: Analyser): Promise<Report> {
+  const { cwd, onProgress, pypiIndex, goProxy, offline = false, needs = null, env = {}, args = [] } = options;
+  if (needs !== null && needs !== "read") throw new ConfigError('needs takes only "read"');
+  const date = new Date().toISOString();
+  const decisions = options.config === undefined ? null : await readDecisions(options.config, cwd, date);
+  const compare = options.baseline === undefined ? null : await readComparison(options.baseline, cwd);
+  const semgrep = options.semgrep?.rules.length
+    ? (await import("../semgrep/run.ts")).prepareSemgrep(options.semgrep, cwd, offline)
+    : null;
+
+  const sources = { cwd, offline, pypiIndex, goProxy, onProgress };
+  const results = await reviewTargets(targets, {
+    ...sources,
+    analyser,
+    launch: { env, args },
+    needs,
+    decisions,
+    semgrep,
+  });
+  const report: Report = {
+    formatVersion: FORMAT_VERSION,
+    generator: { name: "mcpassay", version: VERSION },
+    date,
+    ...results,
+  };
+  const warnings = decisions?.warnings(results.reviews) ?? [];
+  if (warnings.length > 0) report.warnings = warnings;
+  return compare ? compare(report) : report;
+}
+
+async function readDecisions(file: string, cwd: string, date: string) {
+  const [{ readConfig }, { Decisions }] = await Promise.all([
+    import("../config/config.ts"),
+    import("../config/decisions.ts"),
+  ]);
+  return new Decisions(readConfig(file, cwd), date.slice(0, 10));
+}
+
+async function readComparison(file: string, cwd: string): Promise<(report: Report) => Report> {
+  const { readBaseline, compareWithBaseline } = await import("../config/baseline.ts");
+  const baseline = readBaseline(file, cwd);
+  return (report) => compareWithBaseline(report, baseline, file);
+}
