@@ -33,6 +33,25 @@ const COMMON = {
   logLevel: "warning",
 };
 
+// Large packages that most runs never call. Each gets a file of its own, so that only a run that needs it reads it.
+const SIDE_BUNDLES = [
+  "npm-registry-fetch",
+  "@npmcli/agent",
+  "@secretlint/secretlint-rule-preset-recommend",
+  "yaml",
+  "picomatch",
+  "@jridgewell/trace-mapping",
+];
+const sideBundleOf = (name) => `side-${name.replace(/^@/, "").replace("/", "-")}`;
+const keepApart = {
+  name: "side bundles",
+  setup({ onResolve }) {
+    onResolve({ filter: new RegExp(`^(${SIDE_BUNDLES.join("|")})$`) }, ({ path: name, kind }) =>
+      kind === "entry-point" ? undefined : { path: `./${sideBundleOf(name)}.cjs`, external: true },
+    );
+  },
+};
+
 // What is loaded on every run is one CommonJS file for each process, since only a script can use V8's code cache.
 const script = (entryPoints, moduleUrl, options) => ({
   ...COMMON,
@@ -43,6 +62,7 @@ const script = (entryPoints, moduleUrl, options) => ({
   lineLimit: 200,
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "__moduleUrl" },
+  plugins: [keepApart],
   banner: { js: `"use strict"; const __moduleUrl = require("node:url").pathToFileURL(${moduleUrl}).href;` },
   ...options,
 });
@@ -60,6 +80,7 @@ const bundles = await Promise.all(
       banner: { js: REQUIRE_SHIM },
     },
     script({ command: "src/cli/main.ts", worker: "src/isolation/worker.ts" }, "__filename"),
+    script(Object.fromEntries(SIDE_BUNDLES.map((name) => [sideBundleOf(name), name])), "__filename"),
     // The parser's JavaScript is bundled too. It looks for its native part from where the package is installed.
     script({ js: "src/languages/js/search.ts" }, 'require.resolve("oxc-parser")', { external: [] }),
     script({ python: "src/languages/python/search.ts", go: "src/languages/go/search.ts" }, "__filename", {

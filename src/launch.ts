@@ -1,9 +1,15 @@
 #!/usr/bin/env node
-// The executable: it loads the command from the code that V8 compiled in an earlier run.
+// The executable. The analysing process takes as long to start as the command takes to load, so it is started first.
 import { fileURLToPath } from "node:url";
 import { loadBundle } from "./isolation/compiled.ts";
+import { likelyFrontEnd } from "./isolation/guess.ts";
+import { startSpare } from "./isolation/spawn.ts";
 import { compiledFolder } from "./sources/cache-folder.ts";
 
+const compileCache = compiledFolder();
+const warm = likelyFrontEnd(process.argv.slice(2));
+if (warm) startSpare({ compileCache, warm });
+
 const file = fileURLToPath(new URL("./command.cjs", import.meta.url));
-const command = loadBundle<typeof import("./cli/main.ts")>(file, compiledFolder());
-if (await command.exports.main()) command.save();
+const command = loadBundle<typeof import("./cli/main.ts")>(file, compileCache);
+command.exports.main().then((reviewed) => reviewed && command.save());

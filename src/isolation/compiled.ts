@@ -1,5 +1,5 @@
 // Loads one of our CommonJS bundles with V8's code from an earlier run. Node's own compile cache needs version 22,
-// and holds no function that was compiled lazily, which is nearly all of them.
+// and holds only the few functions that V8 compiles at once.
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
@@ -8,7 +8,7 @@ import { crc32 } from "node:zlib";
 
 export interface Bundle<Exports> {
   exports: Exports;
-  /** Keeps what has been compiled so far, unless that was done before. Call it after real work. It never throws. */
+  /** Compiles all of it and keeps the code, unless that was done before. It never throws. */
   save(): void;
 }
 
@@ -29,9 +29,18 @@ export function loadBundle<Exports>(file: string, cacheFolder: string | undefine
   return {
     exports: module.exports,
     save() {
-      if (store && (!cachedData || script.cachedDataRejected)) write(store, key, script);
+      if (store && (!cachedData || script.cachedDataRejected)) write(store, key, () => compileAll(source, file));
     },
   };
+}
+
+function compileAll(source: string, filename: string): Buffer {
+  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
+  setFlagsFromString("--no-lazy");
+  // Another name, or V8 would answer with the script that it already has.
+  const script = new Script(source, { filename: `${filename}.all` });
+  setFlagsFromString("--lazy");
+  return script.createCachedData();
 }
 
 function read(store: string, key: Buffer): Buffer | undefined {
@@ -49,11 +58,11 @@ function read(store: string, key: Buffer): Buffer | undefined {
   }
 }
 
-function write(store: string, key: Buffer, script: Script): void {
+function write(store: string, key: Buffer, compile: () => Buffer): void {
   const staged = `${store}.${process.pid}.tmp`;
   try {
     fs.mkdirSync(path.dirname(store), { recursive: true, mode: 0o700 });
-    const code = script.createCachedData();
+    const code = compile();
     const sum = Buffer.alloc(4);
     sum.writeUInt32LE(crc32(code));
     fs.writeFileSync(staged, Buffer.concat([key, sum, code]), { flag: "wx", mode: 0o600 });

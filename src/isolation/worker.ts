@@ -11,12 +11,8 @@ const saves = new Set<() => void>();
 async function loadSearch(frontEnd: FrontEnd): Promise<Search> {
   const file = fileURLToPath(new URL(`./${frontEnd}.cjs`, import.meta.url));
   const bundle = loadBundle<{ loadSearch(): Promise<Search> }>(file, process.env.MCPASSAY_COMPILED);
-  const search = await bundle.exports.loadSearch();
-  return (request, hooks) => {
-    const analysis = search(request, hooks);
-    if (analysis.servers.length > 0) saves.add(bundle.save);
-    return analysis;
-  };
+  saves.add(bundle.save);
+  return bundle.exports.loadSearch();
 }
 
 function loadOnce(frontEnd: FrontEnd): Promise<Search> {
@@ -25,6 +21,12 @@ function loadOnce(frontEnd: FrontEnd): Promise<Search> {
   return search;
 }
 
-startChild(import.meta.url, (request, hooks) => analyse(request, hooks, loadOnce)).then(() => {
-  for (const save of saves) save();
+startChild(import.meta.url, (request, hooks) => analyse(request, hooks, loadOnce), {
+  // A front end that cannot load says so when it is asked for.
+  async before() {
+    if (process.env.MCPASSAY_WARM) await loadOnce(process.env.MCPASSAY_WARM as FrontEnd).catch(() => {});
+  },
+  after() {
+    for (const save of saves) save();
+  },
 });

@@ -1,12 +1,9 @@
 // The parser for Python and Go. It is WebAssembly, so neither language has to be installed.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { setFlagsFromString } from "node:v8";
 import { Language, Parser } from "web-tree-sitter";
 
 export async function loadParser(grammar: "python" | "go"): Promise<Parser> {
-  // The optimising compiler takes longer than a whole review, and the process would wait for it at exit.
-  setFlagsFromString("--liftoff-only");
   await Parser.init({ wasmBinary: wasmOf("web-tree-sitter") });
   const language = await Language.load(wasmOf(`tree-sitter-${grammar}`));
   return new Parser().setLanguage(language);
