@@ -8,6 +8,7 @@ import { readText } from "./library/json.ts";
 import { LIMITS } from "./limits.ts";
 import { bounded } from "./server/bounded.ts";
 import { startBothWays, startNetworked } from "./server/demands.ts";
+import { describeServerConduct } from "./server/describe-conduct.ts";
 import { describeEffects } from "./server/describe-effects.ts";
 import { describeHandler, type Tried } from "./server/describe-handler.ts";
 import { describeTransports } from "./server/describe-transports.ts";
@@ -84,6 +85,7 @@ export function mapServer(
       required: usual.m.settings.supplied.has(name),
     })),
     startupEffects: describeEffects({ m: usual.m, run: usual.startup }, { m: configured.m, run: configured.startup }),
+    conduct: describeServerConduct(usual, configured),
     blindSpots: [...cutShort(baseline ? configured : usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],
     notChecked: [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)],
   };

@@ -1,3 +1,4 @@
+import type { Conduct } from "./conduct.ts";
 import type { Cases, Fact, Location, Step, TraceStep } from "./evidence.ts";
 import type { NotChecked } from "./package.ts";
 
@@ -19,6 +20,8 @@ export interface ServerMap {
   environment: Variable[];
   /** What the server does while it starts, before any request. */
   startupEffects: Effect[];
+  /** Of start-up. Absent where no code was followed. */
+  conduct?: Conduct;
   /** Why the map may lack whole tools: start-up was cut short, a tool's name is unknown. Each makes a review inconclusive. */
   blindSpots: NotChecked[];
   /** Smaller gaps, which leave the verdict alone. */
@@ -52,6 +55,9 @@ export interface Handler {
   otherLibraries?: string[];
   /** In the order in which they happen. */
   effects: Effect[];
+  /** The functions that it runs through. */
+  ran?: { from: Location; to: Location }[];
+  conduct?: Conduct;
   /** What else it says to the model. */
   wordings?: Wording[];
 }
@@ -116,7 +122,10 @@ export interface Effect {
   text: string;
   /** Upper case; absent where it is not known. */
   method?: string;
-  /** SQL: `multiple-statements`, `read-only-connection`. HTTP: `no-redirects`. Files: `no-follow`. */
+  /**
+   * SQL: `multiple-statements`, `read-only-connection`. HTTP: `no-redirects`, `retried`.
+   * Files: `no-follow`, `owner-only`. HTTP and programs: `timeout`.
+   */
   traits: string[];
   /** The variables and flags that must be set for it to happen. Empty under the defaults. */
   settings: string[];
@@ -176,6 +185,8 @@ export interface Listener {
   guards: Record<"credential" | "host" | "origin", RequestGuard>;
   /** Middleware on the way that is not described, and might be a guard. */
   unknownMiddleware: string[];
+  /** Of the start-up that opens it, and of a request to it. */
+  conduct?: Conduct;
   /** From the listener to the MCP transport. */
   trace: TraceStep[];
 }

@@ -82,7 +82,9 @@ export function notCheckedOf(server: ServerMap, passedIn: NotChecked[]): NotChec
   const unbound = server.transports.filter((transport) => transport.kind !== "stdio" && !transport.listener);
   const notes = [
     ...server.blindSpots,
-    ...(notFound.length ? [{ what: `The code of ${names(notFound)}`, why: "no handler was found" }] : []),
+    ...(notFound.length && server.entry !== null
+      ? [{ what: `The code of ${names(notFound)}`, why: "no handler was found" }]
+      : []),
     ...(overBudget.length ? [{ what: `The code of ${names(overBudget)}`, why: "the analysis ran out of steps" }] : []),
     ...(defaultsOnly.length
       ? [

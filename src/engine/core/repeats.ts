@@ -1,5 +1,6 @@
 // Calls that are not worth running: recursion on the unknown, and work that has led nowhere several times already.
 import type { FunctionDef } from "../../ir/ir.ts";
+import { skipsLogger } from "../conduct/outputs.ts";
 import { BudgetSpent, LIMITS } from "../limits.ts";
 import type { EffectEvent } from "../server/run.ts";
 import { anyOfValues } from "./heap.ts";
@@ -90,7 +91,8 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
   // Start-up under the defaults decides what is on offer, and is always run in full.
   const mayHurry = m.run.phase !== "startup" || m.settings.mode === "unknown";
   if (past.effects.length === 0) {
-    if (past.result === undefined && LOGGING.test(def.name)) return undefined;
+    if (past.result === undefined && LOGGING.test(def.name))
+      return skipsLogger(m, def, call.args) ? undefined : MISSING;
     if (mayHurry && past.count > LIMITS.entries && MAKES_ERROR.test(def.name)) return past.result;
   }
   const onlyComputes = !past.stirs && past.result !== undefined && past.effects.length === 0;

@@ -99,6 +99,8 @@ export function derive(m: Machine, from: Unknown | Template, key: string, step?:
   if (from.derived.has(key)) return m.narrow(from.derived.get(key));
   const value = new Unknown(advance(m, marksOf(m, from), step), type);
   if (type) value.known = "present";
+  value.from = [from];
+  value.by = key;
   from.derived.set(key, value);
   return value;
 }
@@ -107,6 +109,8 @@ export function derive(m: Machine, from: Unknown | Template, key: string, step?:
 export function mix(m: Machine, values: Value[], step?: Step, type?: ValueType): Unknown {
   const value = new Unknown(advance(m, deepMarks(m, ...values), step), type);
   if (type) value.known = "present";
+  value.from = values;
+  value.by = step?.kind;
   return value;
 }
 

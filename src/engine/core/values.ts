@@ -43,6 +43,9 @@ export class Unknown extends Open {
   whenAwaited: Unknown | undefined = undefined;
   /** For a search's result: the condition that it found something, and that it did so at the start. */
   position: { found: Cond; atStart(): Cond } | undefined = undefined;
+  /** What it was made from, and by which operation, where that is known. */
+  from: readonly Value[] | undefined = undefined;
+  by: string | undefined = undefined;
   /** Takes over comparisons with constants: the command line's words, or a probe for tool names. */
   compare: ((constant: string) => Cond) | undefined = undefined;
 
@@ -156,6 +159,8 @@ export const MISSING = Symbol("missing");
 
 /** The inner state and behaviour of a built-in object: a promise, a URL, a schema. */
 export abstract class Host {
+  /** It stands for all the environment variables. */
+  declare readonly isEnvironment?: true;
   get?(m: Machine, self: Obj, key: string): Value | typeof MISSING;
   /** Returns false to have it stored as an ordinary property. */
   set?(m: Machine, self: Obj, key: string, value: Value): boolean;

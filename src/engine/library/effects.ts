@@ -2,6 +2,8 @@
 import type { EffectFields } from "../../libraries/define.ts";
 import { HOLE } from "../../model/evidence.ts";
 import type { EffectKind } from "../../model/server-map.ts";
+import { noteSent } from "../conduct/outputs.ts";
+import { commonTraits } from "../conduct/traits.ts";
 import { callFunction } from "../core/calls.ts";
 import { equal, truthy } from "../core/compare.ts";
 import { ALWAYS, NEVER, not } from "../core/conditions.ts";
@@ -14,14 +16,14 @@ import { LIMITS } from "../limits.ts";
 import type { EffectEvent } from "../server/run.ts";
 import { nameOf } from "./externals.ts";
 import { addDataFlows, addTextFlows } from "./flows.ts";
-import type { Select } from "./select.ts";
+import { givenTo, type Select } from "./select.ts";
 import { assumeVerified } from "./unresolved.ts";
 import { againstBase } from "./urls.ts";
 
 const SHELL = /(^|[/\\])((ba|z|da|k|fi)?sh|cmd|powershell|pwsh)(\.exe)?$/i;
 const RUNS_NEXT_WORD = /^(-[a-z]*c|\/[ck]|-command)$/i;
 
-type Open = (kind: EffectKind, text: string, action?: EffectFields["action"]) => EffectEvent;
+type Open = (kind: EffectKind, text: string, action?: EffectFields["action"], words?: Value[]) => EffectEvent;
 
 export function recordEffects(m: Machine, fields: EffectFields, select: Select, call: Call, external: External): void {
   const open = opener(m, fields, select, call, external);
@@ -31,7 +33,7 @@ export function recordEffects(m: Machine, fields: EffectFields, select: Select, 
     addDataFlows(
       m,
       open(fields.effect as EffectKind, "", fields.action),
-      fields.data ? [select(fields.data)] : call.args,
+      fields.data ? [select(fields.data)] : givenTo(call),
       "data",
     );
   else
@@ -54,7 +56,7 @@ export function recordEffects(m: Machine, fields: EffectFields, select: Select, 
     );
   }
   // A request's token that is sent somewhere is being asked about, as in token introspection.
-  if (m.run.phase === "request" && fields.effect !== "file") assumeVerified(m, call.args, nameOf(external));
+  if (m.run.phase === "request" && fields.effect !== "file") assumeVerified(m, givenTo(call), nameOf(external));
 }
 
 function opener(m: Machine, fields: EffectFields, select: Select, call: Call, external: External): Open {
@@ -64,15 +66,17 @@ function opener(m: Machine, fields: EffectFields, select: Select, call: Call, ex
     if ("unless" in rule) return m.possible(not(truthy(m, select(rule.unless)))) ? [name] : [];
     return [rule.equals].flat().some((wanted) => m.certain(equal(m, select(rule.of), wanted as Value))) ? [name] : [];
   });
-  const made: Value[] = [];
-  for (let maker = external.made; maker; maker = maker.by.made) made.push(...maker.call.args);
-  const sources = deepMarks(m, ...call.args, ...made).map((mark) => mark.chain.source);
+  const calls = [call];
+  for (let maker = external.made; maker; maker = maker.by.made) calls.push(maker.call);
+  traits.push(...commonTraits(m, fields.effect, external, calls));
+  const given = calls.flatMap(givenTo);
+  const sources = deepMarks(m, ...given).map((mark) => mark.chain.source);
   const variables = sources.filter((source) => source.kind === "env").map((source) => source.name);
   const verb = select(fields.method);
   const method = isNullish(verb) ? undefined : render(m, verb).toUpperCase();
   const site = m.site();
-  return (kind, text, action) =>
-    m.run.noteEffect(m, {
+  return (kind, text, action, words = []) => {
+    const event = m.run.noteEffect(m, {
       kind,
       action,
       api: nameOf(external),
@@ -82,6 +86,9 @@ function opener(m: Machine, fields: EffectFields, select: Select, call: Call, ex
       traits,
       variables,
     });
+    noteSent(m, event, words, given);
+    return event;
+  };
 }
 
 function mainText(m: Machine, fields: EffectFields, select: Select): Value {
@@ -109,7 +116,7 @@ function recordText(
         : isList(value)
           ? joinItems(m, itemsOf(m, value), "?")
           : toText(m, value);
-      const event = open(kind, shown === undefined ? HOLE : render(m, shown), action);
+      const event = open(kind, shown === undefined ? HOLE : render(m, shown), action, [shown]);
       addTextFlows(m, event, shown, "text");
       addDataFlows(m, event, [data], "data");
       addTextFlows(m, event, directory, "directory");
@@ -130,7 +137,7 @@ function recordProcess(m: Machine, open: Open, fields: EffectFields, select: Sel
       if (isNullish(program)) return undefined;
       return record([
         ...(isList(program)
-          ? itemsOf(m, program).flatMap((item) => wordsIn(item))
+          ? itemsOf(m, program).flatMap((item) => (fields.wholeWords ? [item] : wordsIn(item)))
           : [{ value: program, when: ALWAYS }]),
         ...wordsOf(m, args),
       ]);
@@ -186,7 +193,12 @@ function recordWords(m: Machine, open: Open, words: Item[], data: Value, directo
     )
   )
     return;
-  const event = open("process", shown.join(" "));
+  const event = open(
+    "process",
+    shown.join(" "),
+    undefined,
+    words.map((word) => word.value),
+  );
   for (const [index, word] of words.entries()) {
     m.under(word.when, () => {
       const earlier = shown.filter(

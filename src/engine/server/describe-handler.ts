@@ -1,8 +1,10 @@
 // One handler of the map, from its trials under the defaults and with the settings unknown.
+import type { FunctionDef } from "../../ir/ir.ts";
 import type { Coverage, Effect, Gap, Handler } from "../../model/server-map.ts";
 import type { Machine } from "../core/machine.ts";
 import { LIMITS } from "../limits.ts";
 import { bounded } from "./bounded.ts";
+import { describeConduct } from "./describe-conduct.ts";
 import { describeEffects } from "./describe-effects.ts";
 import type { Trial } from "./handlers.ts";
 import type { Face } from "./offers.ts";
@@ -29,10 +31,10 @@ export function describeHandler(
   bounded(m, new Run("startup"), when, LIMITS.stepsPerChoice, () => {
     face = offer.face();
   });
-  const outcome = (tried: Tried | undefined) =>
-    tried && { m: tried.m, run: tried.trial.run, owner: offer.name, settings };
+  const outcomes = (tried: Tried | undefined) =>
+    tried ? [{ m: tried.m, run: tried.trial.run, owner: offer.name, settings }] : [];
   const trials = [usual?.trial, configured?.trial].filter((tried) => tried !== undefined);
-  const effects = describeEffects(outcome(usual), outcome(configured));
+  const effects = describeEffects(outcomes(usual)[0], outcomes(configured)[0]);
   const gaps = [...gapsOf(trials), ...scriptsRun(effects)];
   return {
     kind: offer.kind,
@@ -47,7 +49,19 @@ export function describeHandler(
     gaps,
     otherLibraries: [...new Set(trials.flatMap(({ run }) => [...run.outsideCalls]))],
     effects,
+    ran: [...new Set(trials.flatMap(({ run }) => [...run.called]))].flatMap(spanOf),
+    conduct: describeConduct(outcomes(usual), outcomes(configured)),
   };
+}
+
+const spans = new WeakMap<FunctionDef, NonNullable<Handler["ran"]>>();
+
+/** Handlers share these, so that each crosses to the parent process once. */
+function spanOf(def: FunctionDef): NonNullable<Handler["ran"]> {
+  const { source, at, end } = def;
+  const span = spans.get(def) ?? (end === undefined ? [] : [{ from: source.locate(at), to: source.locate(end) }]);
+  spans.set(def, span);
+  return span;
 }
 
 function gapsOf(trials: Trial[]): Gap[] {

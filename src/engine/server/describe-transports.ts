@@ -9,6 +9,7 @@ import { anyOf } from "../core/merge.ts";
 import { isNullish } from "../core/values.ts";
 import { casesOf, casesWithSettings } from "./cases.ts";
 import type { Worlds } from "./demands.ts";
+import { describeConduct, runsOf } from "./describe-conduct.ts";
 import { traceStep } from "./describe-effects.ts";
 import type { Socket } from "./registry.ts";
 import { isAbout } from "./request.ts";
@@ -86,6 +87,7 @@ function describeListener(world: World, socket: Socket, run: Run, configured: Wo
     [...run.blurred.keys()].some((source) => isAbout("host", source) || isAbout("origin", source)) &&
     m.settings.mode === "unknown";
   const [first] = run.reaches;
+  const own = [world.startup, run].map((one) => ({ m, run: one }));
   return {
     location: socket.site.source.locate(socket.site.at),
     ...addressOf(m, owner, usual),
@@ -98,6 +100,7 @@ function describeListener(world: World, socket: Socket, run: Run, configured: Wo
       ...run.unknownMiddleware,
       ...(lostTests ? ["tests of its headers that could not be followed"] : []),
     ],
+    conduct: describeConduct(world === configured ? [] : own, world === configured ? own : runsOf(configured)),
     trace: [
       traceStep(socket.site, "the socket is opened"),
       ...(first ? [traceStep(first.site, "a request reaches the MCP transport")] : []),

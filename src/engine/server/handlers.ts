@@ -1,5 +1,6 @@
 // Calls each handler with its arguments marked as input: first alone, then on top of what other tools have stored.
 import type { Site } from "../../ir/source-file.ts";
+import { answering } from "../conduct/outputs.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import type { Write } from "../core/journal.ts";
 import type { Machine } from "../core/machine.ts";
@@ -43,7 +44,7 @@ function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = [], w
       for (const donor of donors) m.maybe(() => replay(m, donor.writes));
       const input = exactly(new Source("input", "", offer.name), "object");
       input.known = "filled";
-      results = textsIn(offer.call?.(input));
+      results = textsIn(answering(m, offer.site, () => offer.call?.(input)));
       for (const action of withBackground ? m.registry.background : []) m.maybe(action);
     });
   }

@@ -5,7 +5,7 @@ import type { Effect, Flow, Gap, Transport } from "../../model/server-map.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
 import type { Machine, Meaning } from "../core/machine.ts";
 import type { Chain, Source } from "../core/marks.ts";
-import type { Alternative, Value } from "../core/values.ts";
+import { type Alternative, now, type Value } from "../core/values.ts";
 import { LIMITS } from "../limits.ts";
 
 export interface FlowEvent extends Pick<Flow, "role" | "before" | "after" | "earlierWords"> {
@@ -23,6 +23,8 @@ export interface EffectEvent
 
 export class Run {
   readonly phase: "startup" | "request" | "handler";
+  /** Objects with a lower id were there before it. */
+  readonly startedAt = now();
   readonly effects = new Map<string, EffectEvent>();
   /** Each effect again, every time that it happens. */
   readonly log: EffectEvent[] = [];

@@ -1,4 +1,5 @@
 // The request and response objects of Node's web frameworks.
+import { noteReplyHeaders } from "../../../engine/conduct/practices.ts";
 import { callFunction } from "../../../engine/core/calls.ts";
 import { field, get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
@@ -19,6 +20,11 @@ import { givenPairs } from "../runtime/urls.ts";
 
 const SENDS = /^(end|send|json|jsonp|text|html|body|sendStatus|redirect|write|notFound)$/;
 
+const setHeaders: Native = (m, { self, args }) => {
+  noteReplyHeaders(m, args);
+  return self;
+};
+
 /** Every method of a response can be chained, and some of them send it. */
 class Reply extends Host {
   readonly #request: Request;
@@ -33,6 +39,7 @@ class Reply extends Host {
   }
 
   override method(name: string): Native | undefined {
+    if (/^(setHeader|appendHeader|header|set|writeHead)$/.test(name)) return setHeaders;
     if (!SENDS.test(name)) return name === "then" ? undefined : itself;
     return (m, { self, args }) => {
       m.run.noteReply(m, args[0]);

@@ -1,4 +1,5 @@
 // The global names of JavaScript and Node. Those that only need describing are in the `globalThis` library.
+import { stackTrace } from "../../../engine/conduct/practices.ts";
 import { asValue, truthy } from "../../../engine/core/compare.ts";
 import { get, readVariable, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
@@ -58,11 +59,12 @@ function errorClass(m: Machine, name: string): Obj {
   const construct: Native = (_, { args: [message, options] }) => {
     const error = m.object({
       message: toText(m, message ?? ""),
-      stack: some("string"),
+      stack: stackTrace(),
       cause: get(m, options, "cause"),
     });
     error.hidden = new Set(error.slots.keys());
     error.parent = prototype;
+    error.madeAt = m.site();
     return error;
   };
   const type = builtinClass(construct, table({ captureStackTrace: () => undefined }))(m, name);

@@ -29,6 +29,8 @@ function stringify(m: Machine, { args: [value, replacer, indent] }: Call): Value
   if (exact !== INEXACT) return JSON.stringify(exact, null, isConstant(indent) ? Number(indent) : 0);
   const text = mix(m, [value], { kind: "json" }, "string");
   text.known = "filled";
+  // A replacer may leave anything out.
+  if (!isConstant(replacer)) text.from = undefined;
   // `JSON.parse(JSON.stringify(x))` is a copy.
   text.derived = new Map([["parsed", value]]);
   return text;

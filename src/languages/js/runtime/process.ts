@@ -1,4 +1,5 @@
 // The `process` object: settings come in through it, and so do messages on standard input.
+import { noteLog } from "../../../engine/conduct/outputs.ts";
 import { ALWAYS } from "../../../engine/core/conditions.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { markOf } from "../../../engine/core/marks.ts";
@@ -20,6 +21,8 @@ import { workingFolder } from "../../../engine/library/paths.ts";
 import { itself, nothing, table, withMembers } from "../../table.ts";
 
 class Environment extends Host {
+  override readonly isEnvironment = true;
+
   override get(m: Machine, _self: Obj, key: string): Value | typeof MISSING {
     return m.settings.variable(m, key);
   }
@@ -64,11 +67,11 @@ export function processObject(m: Machine): Obj {
     const env = m.object(undefined, new Environment());
     // A copy of the environment still answers for every variable.
     env.rest = m.object(undefined, env.host);
-    const output = () =>
+    const output = (write: Native) =>
       withMembers(
         m,
         m.object(),
-        table({ "write|end": () => true, "on|once|off|removeListener|setEncoding": itself, "cork|uncork": nothing }),
+        table({ "write|end": write, "on|once|off|removeListener|setEncoding": itself, "cork|uncork": nothing }),
       );
     const argv = new Deferred(() =>
       m.singleton("argv", () =>
@@ -84,8 +87,8 @@ export function processObject(m: Machine): Obj {
       execArgv: m.listOf([]),
       version: "v22.12.0",
       stdin: standardInput(m),
-      stdout: output(),
-      stderr: output(),
+      stdout: output(() => true),
+      stderr: output((_, { args }) => void noteLog(m, "write", args)),
     };
     for (const [name, slot] of Object.entries(slots)) process.slots.set(name, slot);
     process.slots.set("platform", new Deferred(() => platformOf(m)));

@@ -1,0 +1,122 @@
+// What a value holds whole. Marks cannot tell a token from its first four characters, so this walks the value itself.
+import type { Site } from "../../ir/source-file.ts";
+import { CALLER_TOKEN } from "../../libraries/conduct.ts";
+import type { Disclosure } from "../../model/conduct.ts";
+import type { Cond } from "../core/conditions.ts";
+import type { Machine } from "../core/machine.ts";
+import { Accessor, Deferred, isConstant, Obj, type Slot, Template, Union, type Unknown } from "../core/values.ts";
+import { isAbout } from "../server/request.ts";
+
+const MAX_VALUES = 300;
+const MAX_DEPTH = 14;
+
+/** Ways of making a value from which the original can be had again. */
+const REVERSIBLE =
+  /^(trim\w*|[lr]?strip|TrimSpace|toString|str|json|text|bytes|encoded?|decode|url-encode|JSON\.parse|\{"kind":"(inert|url-encode|json|decode|shell-quote)"\})$/i;
+/** Dropping the scheme leaves the token. */
+const DROPS_SCHEME = /^(replace|slice|split|substring|removeprefix|piece|\[|\{"kind":"(part|replace)")/;
+const HTML_TAG = /<(html|body|div|span|p|h[1-6]|t[dh]|li|a|script|pre|title)[\s>]/i;
+
+export interface Held extends Pick<Disclosure, "kind" | "name"> {
+  /** The keys on the way to it, outermost first. */
+  keys: string[];
+  /** It is there where all of these hold. */
+  conds: Cond[];
+  /** Where the innermost object around it was written. */
+  site: Site | undefined;
+  inMarkup: boolean;
+}
+
+type Position = Omit<Held, "kind" | "name">;
+
+export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
+  const found: Held[] = [];
+  const seen = new Set<Slot>();
+
+  function visit(value: Slot, at: Position, depth: number): void {
+    if (isConstant(value) || value instanceof Accessor || value instanceof Deferred) return;
+    if (seen.size > MAX_VALUES || depth > MAX_DEPTH) return;
+    if (value instanceof Obj) {
+      if (!seen.has(value)) visitObject(value, at, depth + 1);
+      return;
+    }
+    seen.add(value);
+    if (value instanceof Union) {
+      for (const { value: option, when } of value.alternatives)
+        if (!isConstant(option) && !seen.has(option)) visit(option, { ...at, conds: [...at.conds, when] }, depth + 1);
+    } else if (value instanceof Template) {
+      const inMarkup = at.inMarkup || value.parts.some((part) => typeof part === "string" && HTML_TAG.test(part));
+      for (const part of value.parts) visit(part, inMarkup ? { ...at, inMarkup } : at, depth + 1);
+    } else if (value.from && REVERSIBLE.test(value.by ?? "")) {
+      const inMarkup = at.inMarkup && !/encode|inert/.test(value.by ?? "");
+      for (const source of value.from) visit(source, { ...at, inMarkup }, depth + 1);
+    } else {
+      const what = identify(m, value);
+      if (what) found.push({ ...at, ...what });
+    }
+  }
+
+  function visitObject(object: Obj, outer: Position, depth: number): void {
+    seen.add(object);
+    if (object.callable || object.external) return;
+    const at = object.madeAt ? { ...outer, site: object.madeAt } : outer;
+    if (object.host?.isEnvironment) found.push({ ...at, kind: "environment", name: "" });
+    else if (object.host?.text && !object.entries) visit(object.host.text(m, object), at, depth);
+    else {
+      for (const [key, slot] of object.slots) {
+        // An error's stack and cause are not among what is sent or printed of it as data.
+        if (!isConstant(slot) && key[0] !== "%" && (key === "message" || !object.hidden?.has(key)))
+          visit(slot, { ...at, keys: [...at.keys, key] }, depth);
+      }
+      for (const { key, value, when } of object.items ?? object.entries ?? []) {
+        const keys = typeof key === "string" ? [...at.keys, key] : at.keys;
+        if (!isConstant(value)) visit(value, { ...at, keys, conds: [...at.conds, when] }, depth);
+      }
+      visit(object.rest, at, depth);
+    }
+  }
+
+  for (const value of values) visit(value, { keys: [], conds: [], site: undefined, inMarkup: false }, 0);
+  return found;
+}
+
+function identify(m: Machine, value: Unknown): Pick<Held, "kind" | "name"> | undefined {
+  const path = value.external?.path ?? "";
+  if (value.by === ".stack" || path.endsWith(".stack")) return { kind: "stack", name: "" };
+  const token = callersToken(value);
+  if (token) return { kind: "caller-token", name: token };
+  const source = value.marks[0]?.chain.source;
+  if (!source || value.marks.length > 1) return undefined;
+  if (source.kind === "input")
+    return value.marks[0]?.chain.steps.length ? undefined : { kind: "argument", name: source.name };
+  if (source.kind === "env" && source.name === "(any)")
+    return value.from ? undefined : { kind: "environment", name: "any" };
+  if (source.kind === "env" || source.kind === "flag") {
+    const isItself = m.settings.value(source.kind, source.name) === value;
+    return isItself ? { kind: source.kind === "env" ? "variable" : "flag", name: source.name } : undefined;
+  }
+  if (source.kind !== "response") return undefined;
+  if (source !== m.registry.response && !value.from) return { kind: "file", name: source.name };
+  return isAsItCame(value) ? { kind: "outside", name: "" } : undefined;
+}
+
+/** Only fields and elements were taken from it. */
+function isAsItCame({ from, by = "" }: Unknown): boolean {
+  const [source] = from ?? [];
+  if (source === undefined) return true;
+  return (/^[.[]/.test(by) || REVERSIBLE.test(by)) && !isConstant(source) && "by" in source && isAsItCame(source);
+}
+
+/** `verified` where the SDK accepted it as a token for this server, else `unverified`. */
+function callersToken(value: Unknown): string | undefined {
+  if (value.exactly) return isAbout("credential", value.exactly) ? "unverified" : undefined;
+  const { external, from, by = "" } = value;
+  if (external) {
+    const asked = external.made?.call.args[0];
+    const path =
+      typeof asked === "string" && external.path.endsWith("()") ? `${external.path}.${asked}` : external.path;
+    if (CALLER_TOKEN.test(path)) return path.endsWith("token") ? "verified" : "unverified";
+  }
+  const [source] = from ?? [];
+  return !isConstant(source) && "by" in source && DROPS_SCHEME.test(by) ? callersToken(source) : undefined;
+}

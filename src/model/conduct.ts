@@ -1,0 +1,43 @@
+// How a server behaves beside its effects: what it gives away, and which precautions it takes.
+import type { Cases, Location } from "./evidence.ts";
+
+export interface Conduct {
+  disclosures: Disclosure[];
+  practices: Practice[];
+}
+
+/** A value that arrives somewhere whole, or in a form that can be turned back. One that was cut, masked or hashed is none. */
+export interface Disclosure {
+  /**
+   * `variable` and `flag`: a setting. `environment`: all the variables, or with a `name`, whichever one is asked for.
+   * `argument`: of the handler, "" for all. `caller-token`: the credential that came with the request.
+   * `file`: the contents of a file whose name suggests credentials. `outside`: any other text from outside.
+   */
+  kind: "variable" | "flag" | "environment" | "argument" | "caller-token" | "file" | "stack" | "outside";
+  name: string;
+  /** `markup`: inside HTML in a result. `url`, `header` and `body`: of a request. `command`: a command line. */
+  sink: "result" | "markup" | "error" | "log" | "debug-log" | "url" | "header" | "body" | "command" | "file";
+  /** The URL, command line or path that it goes to. Empty for the other sinks. */
+  target: string;
+  /** It was handed to a logger of the server's own, which was not followed this time. */
+  indirect: boolean;
+  location: Location;
+  code: string;
+  /** The variables and flags that must be set for it to happen. Empty under the defaults. */
+  settings: string[];
+}
+
+export type PracticeFact =
+  /** `reflected`: the request's own Origin is sent back, after the tests in `cases`. */
+  | { kind: "cors"; value: "any" | "listed" | "reflected" | "unknown"; cases?: Cases }
+  | { kind: "unverified-tls"; value: "always" | "sometimes" }
+  | { kind: "session-id"; value: "random" | "guessable" | "none" | "unknown" }
+  | { kind: "log"; value: "normal" | "debug" }
+  /** `value` names the library, function or option. */
+  | { kind: NamedPractice; value: string };
+
+/** `shared-server`: each caller is connected to the same server object. */
+export type NamedPractice =
+  "tls" | "shared-server" | "scopes" | "rate-limit" | "timeout" | "truncation" | "retry" | "telemetry";
+
+export type Practice = PracticeFact & Pick<Disclosure, "location" | "code" | "settings">;
