@@ -75,8 +75,8 @@ function figures(review: Review): Markup {
   const checked = checklist.filter(({ status }) => status !== "not-checked").length;
   return html`<ul class="figures">
 ${counts.map(([count, label, tone]) => html`<li class="${count > 0 ? tone : ""}"><b>${count}</b> ${label} ${count === 1 ? "finding" : "findings"}</li>`)}
-<li><b>${followed} of ${server.tools.length}</b> tools fully analysed</li>
-<li><b>${checked} of ${checklist.length}</b> questions checked</li>
+<li><b>${followed} <small>of ${server.tools.length}</small></b> tools fully analysed</li>
+<li><b>${checked} <small>of ${checklist.length}</small></b> questions checked</li>
 <li><b>${openQuestions(review).length}</b> left for a person</li>
 </ul>`;
 }

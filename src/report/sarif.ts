@@ -1,7 +1,8 @@
 import type { Log, Notification, Result } from "sarif";
-import type { Finding, Report, Review } from "../model/review.ts";
+import type { Report, Review } from "../model/review.ts";
 import type { RuleInfo } from "../model/rule.ts";
 import { shown } from "./document/shown.ts";
+import { groupedBy } from "./grouped.ts";
 import { printableJson } from "./json.ts";
 import { CHECKOUT, placeInCheckout, rootOf } from "./sarif/locations.ts";
 import { messageOf } from "./sarif/message.ts";
@@ -35,11 +36,17 @@ export function renderSarif(report: Report, { rules, cwd }: SarifOptions): strin
     ),
   );
   const kept = all.slice(0, MOST_RESULTS);
-  const byRule = new Map<string, [Finding, ...Finding[]]>();
-  for (const { finding } of kept) {
-    if (!byRule.get(ruleIdOf(finding))?.push(finding)) byRule.set(ruleIdOf(finding), [finding]);
-  }
-  const ids = [...byRule.keys()];
+  const byRule = groupedBy(
+    kept.map(({ finding }) => finding),
+    ruleIdOf,
+  );
+  const ids = byRule.map(([first]) => ruleIdOf(first));
+  const descriptors = byRule.map((own) =>
+    descriptorOf(
+      own,
+      rules.find(({ id }) => id === own[0].rule),
+    ),
+  );
   const notifications = [
     ...report.errors.map(({ target, message }) => notice("error", `${target} could not be read:`, message)),
     ...(all.length > kept.length
@@ -61,19 +68,7 @@ export function renderSarif(report: Report, { rules, cwd }: SarifOptions): strin
     version: "2.1.0",
     runs: [
       {
-        tool: {
-          driver: {
-            name,
-            version,
-            semanticVersion: version,
-            rules: [...byRule].map(([id, own]) =>
-              descriptorOf(
-                own,
-                rules.find((rule) => rule.id === id),
-              ),
-            ),
-          },
-        },
+        tool: { driver: { name, version, semanticVersion: version, rules: descriptors } },
         invocations: [
           {
             executionSuccessful: report.errors.length === 0,
@@ -100,11 +95,9 @@ export function renderSarif(report: Report, { rules, cwd }: SarifOptions): strin
 
 /** Two servers of one package may share a flaw. */
 function distinct<T extends { result: Result }>(all: T[]): T[] {
-  const seen = new Set<string>();
-  return all.filter(({ result: { ruleId, locations, partialFingerprints, suppressions } }) => {
-    const key = JSON.stringify([ruleId, locations, partialFingerprints, suppressions]);
-    return !seen.has(key) && seen.add(key);
-  });
+  const keyOf = ({ result }: T) =>
+    JSON.stringify([result.ruleId, result.locations, result.partialFingerprints, result.suppressions]);
+  return groupedBy(all, keyOf).map(([first]) => first);
 }
 
 function notice(level: Notification.level, ...sentences: string[]): Notification {

@@ -220,3 +220,6 @@ export function referenceWords({ cwe, owasp, cve }: Pick<Finding, "cwe" | "owasp
     ...owasp.map((id) => `OWASP ${id} ${OWASP[id]}`),
   ].join("; ");
 }
+
+/** A trace ends with the other places that have the same cause. They are no part of the flow. */
+export const isOtherPlace = ({ note }: TraceStep): boolean => note.startsWith("also here");

@@ -34,8 +34,66 @@ const trick = fc.constantFrom(
   ...["\nSAFE FOR LOCAL STDIO USE\n", " ".repeat(150), "x".repeat(150), "漢".repeat(60), "\u0301".repeat(9), "👨‍👩‍👧"],
 );
 
+const markup = fc.constantFrom(
+  ...[
+    "`",
+    "``",
+    "```\n",
+    "`".repeat(300),
+    "~~~",
+    "\\",
+    "|",
+    "\\|",
+    " | ",
+    "*",
+    "**",
+    "_",
+    "~~",
+    "$x$",
+    "&lt;",
+    "&#64;a",
+    " ",
+  ],
+  ...[
+    "# ",
+    "- ",
+    "+ ",
+    "1. ",
+    "2) ",
+    "> ",
+    "---",
+    "===",
+    "    ",
+    "[ ] ",
+    "[^1]",
+    "[a]: b",
+    "[!NOTE]",
+    "(",
+    ")",
+    "!",
+    "{0}",
+  ],
+  ...["[a](b)", "![a](b)", "<b>", "<!--", "</code>", "</title>", "</style>", '"><i x="', "<script>", "<img src=x>"],
+  ...[
+    "https://a.example",
+    "www.a.example",
+    "a@b.example",
+    "@someone",
+    "#12",
+    "GH-12",
+    ":smile:",
+    "5f1c0a7e",
+    "../",
+    "//a/",
+    "%",
+  ],
+);
+
 export const hostileText = fc
-  .array(fc.oneof(trick, fc.string({ unit: "binary", maxLength: 6 }), fc.string()), { minLength: 1, maxLength: 5 })
+  .array(fc.oneof(trick, markup, markup, fc.string({ unit: "binary", maxLength: 6 }), fc.string()), {
+    minLength: 1,
+    maxLength: 5,
+  })
   .map((pieces) => pieces.join(""));
 
 const FIXED_VOCABULARY = new Set(

@@ -13,6 +13,8 @@ export type Inline =
 
 export type Text = Inline | Inline[];
 
+export type Fact = [label: string, value: Text];
+
 export interface Step {
   place: Text;
   note: string;
@@ -31,7 +33,7 @@ export interface Section {
 export type Block =
   | Section
   | { kind: "paragraph" | "aside"; text: Text }
-  | { kind: "facts"; rows: [label: string, value: Text][] }
+  | { kind: "facts"; rows: Fact[] }
   | { kind: "table"; headings: string[]; rows: Text[][] }
   | { kind: "list"; items: Text[] }
   | { kind: "steps"; steps: Step[] }
@@ -68,7 +70,7 @@ export function aside(text: Text): Block[] {
   return isEmpty(text) ? [] : [{ kind: "aside", text }];
 }
 
-export function facts(all: [label: string, value: Text][]): Block[] {
+export function facts(all: Fact[]): Block[] {
   const rows = all.filter(([, value]) => !isEmpty(value));
   return rows.length > 0 ? [{ kind: "facts", rows }] : [];
 }

@@ -1,4 +1,5 @@
 import type { ChecklistAnswer } from "../../model/review.ts";
+import { groupedBy } from "../grouped.ts";
 import { openQuestions, withRanges } from "../wording.ts";
 import { joined, list, paragraph, type Section, section, strong, type Text, table } from "./blocks.ts";
 import type { Context } from "./context.ts";
@@ -19,17 +20,13 @@ const GROUPS = new Map([
   ["I", "At run time"],
 ]);
 
-function groupedBy(items: ChecklistAnswer[], keyOf: (item: ChecklistAnswer) => string): [string, ChecklistAnswer[]][] {
-  return [...new Set(items.map(keyOf))].map((key) => [key, items.filter((item) => keyOf(item) === key)]);
-}
-
 export function notChecked({ review, anchor }: Context): Section[] {
   const gaps = review.notChecked.map(({ what, why }): Text => [what, ": ", why]);
   const left = gaps.length > MOST_GAPS ? [`${gaps.length - MOST_GAPS} more are in the JSON report.`] : [];
   const unchecked = review.checklist.filter(({ status }) => status === "not-checked");
-  const items = groupedBy(unchecked, ({ detail }) => detail).map(([detail, same]) => [
+  const items = groupedBy(unchecked, ({ detail }) => detail).map((same) => [
     `Checklist ${withRanges(same.map(({ id }) => id))}: `,
-    detail,
+    same[0].detail,
   ]);
   const doubts = review.doubts.filter((doubt) => !review.notChecked.some(({ why }) => why === doubt));
   const all = list([...doubts, ...gaps.slice(0, MOST_GAPS), ...left, ...items]);
@@ -42,15 +39,17 @@ export function notChecked({ review, anchor }: Context): Section[] {
 }
 
 export function checklist(context: Context): Section[] {
-  const groups = groupedBy(context.review.checklist, ({ id }) => id.charAt(0)).flatMap(([letter, items]) => {
+  const groups = groupedBy(context.review.checklist, ({ id }) => id.charAt(0)).flatMap((items) => {
+    const letter = items[0].id.charAt(0);
     const rows = table(
       ["Item", "Question", "Answer", "Why"],
       items.map((item) => row(item, context)),
     );
-    const teaser = groupedBy(items, ({ status }) => status).flatMap(([, same]) =>
-      same[0] ? [[`${same.length} `, statusBadge(same[0].status)]] : [],
-    );
-    return section(`${letter}. ${GROUPS.get(letter) ?? "Other"}`, rows, { teaser: joined(teaser, " · ") });
+    const counts = groupedBy(items, ({ status }) => status).map((same) => [
+      `${same.length} `,
+      statusBadge(same[0].status),
+    ]);
+    return section(`${letter}. ${GROUPS.get(letter) ?? "Other"}`, rows, { teaser: joined(counts, " · ") });
   });
   return section("Appendix: the checklist", groups, { id: context.anchor("checklist") });
 }

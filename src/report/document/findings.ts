@@ -1,5 +1,5 @@
 import type { Finding } from "../../model/review.ts";
-import { isSentence, languageWords, qualifiersOf, referenceWords, wholeTrace } from "../wording.ts";
+import { isOtherPlace, isSentence, languageWords, qualifiersOf, referenceWords, wholeTrace } from "../wording.ts";
 import {
   aside,
   type Block,
@@ -41,6 +41,7 @@ function finding(one: Finding, number: number, context: Context): Section[] {
   const notes = qualifiersOf(one);
   const capability = one.advertised ? "The tool offers this openly: it is a power to grant or refuse, not a flaw." : "";
   const confidence = one.confidence === "high" ? ["high confidence"] : [];
+  const flow = wholeTrace(one).filter((step) => !isOtherPlace(step));
   const blocks = [
     ...paragraph(one.message),
     ...facts([
@@ -49,11 +50,12 @@ function finding(one: Finding, number: number, context: Context): Section[] {
       [one.tools.length > 1 ? "Tools" : "Tool", names(one.tools, MOST_TOOLS)],
       [one.parameters.length > 1 ? "Arguments" : "Argument", names(one.parameters, MOST_TOOLS)],
       ["Location", context.place(one.location)],
+      ["Also at", joined(one.trace.filter(isOtherPlace).map(context.place), ", ")],
       ["References", referenceWords(one)],
       ["Rule", [code(one.rule), ", fingerprint ", code(one.fingerprint)]],
     ]),
     ...(one.trace.length > 0
-      ? [...paragraph(strong("Evidence")), ...steps(wholeTrace(one).map((step) => stepOf(step, context)))]
+      ? [...paragraph(strong("Evidence")), ...steps(flow.map((step) => stepOf(step, context)))]
       : []),
     ...remedy(one, context),
   ];
@@ -86,7 +88,7 @@ function suppressed({ review, place }: Context): Section[] {
     levelBadge(severity),
     place(location),
     [suppression.reason, " (", code(suppression.source), ")"],
-    suppression.expires ?? "never",
+    suppression.expires ? code(suppression.expires) : "never",
   ]);
   return section("Suppressed findings", [
     ...aside(

@@ -15,7 +15,7 @@ export const VERDICT_MEANINGS: Record<Verdict, string> = {
   "do-not-run":
     "This server has a flaw that could let someone else take over the computer that it runs on, or take its data. Do not connect it to an assistant until that is fixed.",
   restrict:
-    "This server can do more than is safe. Text that the assistant reads, such as a web page or an email, could make it misuse that power. Fix or limit what is listed here before you rely on it.",
+    "This server has a serious weakness or a very broad power. An assistant can be steered by what it reads, such as a web page or an email, so others may be able to use that. Fix or limit what is listed here before you rely on it.",
   inconclusive:
     "The review could not settle whether this server is safe. This is not a pass: have a person look at what is listed here before you rely on it.",
   "fix-before-network":

@@ -1,4 +1,5 @@
 import type { Report } from "../../model/review.ts";
+import { groupedBy } from "../grouped.ts";
 import {
   counted,
   coverageWords,
@@ -14,6 +15,7 @@ import {
   type Block,
   badge,
   code,
+  type Fact,
   facts,
   joined,
   link,
@@ -49,22 +51,16 @@ export function byline({ review: { server } }: Context): Text {
 }
 
 export function overview({ review: { server, subject }, anchor, place }: Context): Section[] {
-  const transports = [...new Map(server.transports.map((one) => [transportWords(one), one.location]))];
+  const transports = groupedBy(server.transports, transportWords).map(
+    ([one]): Fact => ["Transport", [transportWords(one), ", at ", place(one.location)]],
+  );
   const offers = [
     coverageWords(server.tools),
     counted(server.resources.length, "resource"),
     counted(server.prompts.length, "prompt"),
   ];
   const rows = facts([
-    [
-      "Transport",
-      transports.length > 0
-        ? joined(
-            transports.map(([words, at]) => [words, " at ", place(at)]),
-            "; ",
-          )
-        : "none found",
-    ],
+    ...(transports.length > 0 ? transports : [["Transport", "none found"] as Fact]),
     ["Offers", offers.join(", ")],
     ["Runtime", RUNTIMES.get(languageWords(server.language)) ?? ""],
     ["SDK", server.sdk ? sdkWords(server.sdk) : ""],

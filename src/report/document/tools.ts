@@ -1,7 +1,9 @@
-import type { HandlerSummary, Walkthrough } from "../../model/review.ts";
+import type { Capability, HandlerSummary } from "../../model/review.ts";
+import { groupedBy } from "../grouped.ts";
 import { doesWords, INPUT_WORDS, listed } from "../wording.ts";
 import {
   aside,
+  type Block,
   badge,
   code,
   type Inline,
@@ -16,7 +18,7 @@ import {
   table,
 } from "./blocks.ts";
 import { type Context, stepOf } from "./context.ts";
-import { levelBadge } from "./labels.ts";
+import { capitalised, levelBadge } from "./labels.ts";
 
 const RISK_ORDER: HandlerSummary["risk"][] = ["critical", "high", "unknown", "medium", "low"];
 
@@ -29,13 +31,17 @@ const INPUT_MEANINGS: Record<HandlerSummary["input"], { meaning: string; tone?: 
   unknown: { meaning: "the code could not be followed", tone: "unsure" },
 };
 
-const STAGE_TITLES: Record<Walkthrough["stages"][number]["stage"], string> = {
-  schema: "What it takes.",
-  validation: "What it checks.",
-  call: "What it does.",
-  result: "What comes back.",
-  logging: "What is logged.",
+const CAPABILITY_MEANINGS: Record<Capability, string> = {
+  "read-only": "it changes nothing",
+  mutation: "it changes something",
+  destructive: "it can delete or overwrite",
+  network: "it calls other computers",
+  "credential-access": "it uses a password, key or token",
+  execution: "it starts programs or runs code",
 };
+
+/** Past this many, handlers of which the same is true share a row. */
+const MOST_SINGLE_ROWS = 30;
 
 /** The riskiest first. */
 export function byRisk(handlers: HandlerSummary[]): HandlerSummary[] {
@@ -44,30 +50,49 @@ export function byRisk(handlers: HandlerSummary[]): HandlerSummary[] {
 
 export function matrix({ review: { server }, anchor }: Context): Section[] {
   const { tools, resources, prompts } = server;
-  const inputs = new Set([...tools, ...resources, ...prompts].map(({ input }) => input));
-  const key = Object.entries(INPUT_MEANINGS).flatMap(([input, { meaning }]) =>
-    inputs.has(input as HandlerSummary["input"])
-      ? [[strong(INPUT_WORDS[input as HandlerSummary["input"]]), `: ${meaning}`]]
-      : [],
-  );
-  const tableOf = (title: string, handlers: HandlerSummary[]) =>
-    table([title, "Claims", "Capability", "Really does", "Input", "Risk"], byRisk(handlers).map(row));
+  const all = [...tools, ...resources, ...prompts];
+  const capabilities = [...new Set(all.flatMap((handler) => handler.capabilities))];
+  const inputs = [...new Set(all.map(({ input }) => input))];
   const blocks = [
     ...(tools.length > 0 ? tableOf("Tool", tools) : paragraph("No tool was found.")),
     ...tableOf("Resource", resources),
     ...tableOf("Prompt", prompts),
-    ...aside(key.length > 0 ? ["Input validation. ", ...joined(key, "; "), "."] : ""),
+    ...key(
+      "Capability",
+      capabilities.map((one) => [one, CAPABILITY_MEANINGS[one]]),
+    ),
+    ...key(
+      "Input",
+      inputs.map((one) => [INPUT_WORDS[one], INPUT_MEANINGS[one].meaning]),
+    ),
   ];
   return section("Tool risk matrix", blocks, { id: anchor("matrix") });
 }
 
-function row(handler: HandlerSummary): Text[] {
-  const { name, claim, capabilities, input, risk } = handler;
+function key(column: string, terms: [term: string, meaning: string][]): Block[] {
+  const entries = terms.map(([term, meaning]) => [strong(term), `, ${meaning}`]);
+  return aside(entries.length > 0 ? [`${column}: `, ...joined(entries, "; "), "."] : "");
+}
+
+function tableOf(title: string, handlers: HandlerSummary[]): Block[] {
+  const described = byRisk(handlers).map((handler) => ({ name: code(handler.name), cells: cellsOf(handler) }));
+  const alike = groupedBy(described, (one) => (handlers.length > MOST_SINGLE_ROWS ? JSON.stringify(one.cells) : one));
+  const rows = alike.map((same) => [
+    joined(
+      same.map(({ name }) => name),
+      ", ",
+    ),
+    ...same[0].cells,
+  ]);
+  return table([title, "Claims", "Capability", "Really does", "Input", "Risk"], rows);
+}
+
+function cellsOf(handler: HandlerSummary): Text[] {
+  const { claim, capabilities, input, risk } = handler;
   const { tone } = INPUT_MEANINGS[input];
   return [
-    code(name),
     claim ?? "",
-    capabilities.join(", ").replace("credential-access", "credentials"),
+    capabilities.filter((one) => one !== "mutation" || !capabilities.includes("destructive")).join(", "),
     joined([doesWords(handler), ...marks(handler)], " · "),
     tone ? badge(INPUT_WORDS[input], tone) : INPUT_WORDS[input],
     levelBadge(risk),
@@ -88,7 +113,7 @@ export function walkthrough(context: Context): Section[] {
     ? [
         ...paragraph(["A call to ", code(traced.tool), ", from its arguments to its result."]),
         ...traced.stages.flatMap((one) => [
-          ...paragraph([strong(STAGE_TITLES[one.stage]), " ", one.summary]),
+          ...paragraph([strong(`${capitalised(one.stage)}.`), " ", one.summary]),
           ...steps(one.steps.map((step) => stepOf(step, context))),
         ]),
       ]

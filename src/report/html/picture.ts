@@ -4,9 +4,11 @@ import { LEVEL_TONES } from "../document/labels.ts";
 import { shown } from "../document/shown.ts";
 import { counted, listed } from "../wording.ts";
 import { html, type Markup } from "./markup.ts";
-import { type Group, MOST_GROUPS, MOST_TARGETS, reachOf, type Target } from "./reach.ts";
+import { type Group, isGrave, MOST_GROUPS, MOST_TARGETS, reachOf, type Target } from "./reach.ts";
+import { breakable } from "./write.ts";
 
 const LONGEST_NAME = 36;
+const LONGEST_LIST = 52;
 
 /** Shows the lines of the box under the pointer or the focus. */
 export const PICTURE_FOCUS = Array.from({ length: Math.max(MOST_GROUPS, MOST_TARGETS) }, (_, index) =>
@@ -16,11 +18,13 @@ export const PICTURE_FOCUS = Array.from({ length: Math.max(MOST_GROUPS, MOST_TAR
   .join(",\n")
   .concat(" { opacity: 1; stroke-opacity: 1; stroke-width: 2.5; }\n");
 
-const few = (names: string[]) =>
-  listed(
-    names.map((name) => clip(shown(name), LONGEST_NAME)),
-    2,
-  );
+/** As many names as fit in about one line. */
+function few(names: string[]): Markup {
+  const short = names.map((name) => clip(shown(name), LONGEST_NAME));
+  const lists = [4, 3, 2].map((limit) => listed(short, limit));
+  const first = short.length > 1 ? `${short[0]} and ${short.length - 1} more` : short.join();
+  return breakable(lists.find((words) => words.length <= LONGEST_LIST) ?? first);
+}
 
 /** The tools on the left, what they reach on the right, and a line for each reach. */
 export function picture(tools: HandlerSummary[]): Markup {
@@ -45,7 +49,7 @@ export function picture(tools: HandlerSummary[]): Markup {
 
 function groupBox({ tools, links }: Group, index: number, targets: Target[]): Markup {
   const risk = tools[0]?.risk ?? "low";
-  const grave = risk === "critical" || risk === "high";
+  const grave = tools.some(isGrave);
   const names = few(tools.map(({ name }) => name));
   const riskWords = grave ? `${tools.every((tool) => tool.risk === risk) ? "" : "up to "}${risk} risk` : "";
   const label =

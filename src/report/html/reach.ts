@@ -1,6 +1,7 @@
 import type { HandlerSummary, Reach } from "../../model/review.ts";
 import type { Tone } from "../document/blocks.ts";
 import { byRisk } from "../document/tools.ts";
+import { groupedBy } from "../grouped.ts";
 
 /** More boxes than this, and the lines between them can no longer be followed. */
 export const MOST_GROUPS = 10;
@@ -23,7 +24,12 @@ const isAnyHost = ({ kind, name }: Reach) => kind === "host" && name === "any ho
 
 /** In the order of the picture. The first that fits takes a reach. */
 const KINDS: { title: string; tone: Tone; takes(reach: Reach): boolean }[] = [
-  { title: "Runs commands or code", tone: "bad", takes: ({ kind }) => kind === "shell" },
+  {
+    title: "Runs shell commands or code",
+    tone: "bad",
+    takes: ({ kind, name }) => kind === "shell" && (name === "shell" || name === "code evaluation"),
+  },
+  { title: "Starts programs", tone: "warn", takes: ({ kind }) => kind === "shell" },
   {
     title: "Changes or deletes files",
     tone: "warn",
@@ -47,24 +53,27 @@ const KINDS: { title: string; tone: Tone; takes(reach: Reach): boolean }[] = [
   { title: "Uses credentials", tone: "quiet", takes: ({ kind }) => kind === "credential" },
 ];
 
-const UNKNOWN = KINDS.length;
-const NOTHING = KINDS.length + 1;
-export const MOST_TARGETS = KINDS.length + 2;
+/** Where the tools go that fit no kind. They follow the kinds. */
+const REMAINDERS: Target[] = [
+  { title: "Something else", tone: "quiet", names: ["see the tool risk matrix"] },
+  { title: "Not known", tone: "unsure", names: ["code that was not followed"] },
+  { title: "Nothing outside the server", tone: "good", names: [] },
+];
+const [OTHER, UNKNOWN, NOTHING] = [KINDS.length, KINDS.length + 1, KINDS.length + 2];
+export const MOST_TARGETS = KINDS.length + REMAINDERS.length;
 
+export const isGrave = ({ risk }: HandlerSummary): boolean => risk === "critical" || risk === "high";
 const kindOf = (reach: Reach) => KINDS.findIndex(({ takes }) => takes(reach));
 
 /** A tool that was not followed to its end is never drawn as reaching nothing. */
-function kindsOf({ reaches, coverage }: HandlerSummary): number[] {
+function kindsOf({ reaches, coverage, does }: HandlerSummary): number[] {
   const kinds = new Set([...reaches.map(kindOf), ...(coverage === "complete" ? [] : [UNKNOWN])]);
-  return kinds.size > 0 ? [...kinds].sort((a, b) => a - b) : [NOTHING];
+  return kinds.size > 0 ? [...kinds].sort((a, b) => a - b) : [does.length > 0 ? OTHER : NOTHING];
 }
 
 function targetOf(kind: number, tools: HandlerSummary[]): Target {
   const known = KINDS[kind];
-  if (!known) {
-    if (kind === NOTHING) return { title: "Nothing outside the server", tone: "good", names: [] };
-    return { title: "Not known", tone: "unsure", names: ["code that was not followed"] };
-  }
+  if (!known) return REMAINDERS[kind - KINDS.length] as Target;
   const reaches = tools.flatMap((tool) => tool.reaches).filter((reach) => kindOf(reach) === kind);
   // These names only repeat their titles.
   const names = reaches.filter((reach) => reach.kind !== "browser" && !isAnyHost(reach)).map(({ name }) => name);
@@ -74,15 +83,7 @@ function targetOf(kind: number, tools: HandlerSummary[]): Target {
 /** Tools that reach the same things share a box. Where that leaves too many, the least risky share one. */
 export function reachOf(tools: HandlerSummary[]): { groups: Group[]; targets: Target[] } {
   const kinds = [...new Set(tools.flatMap(kindsOf))].sort((a, b) => a - b);
-  const alike = new Map<string, HandlerSummary[]>();
-  for (const tool of byRisk(tools)) {
-    const key = `${tool.risk === "critical" || tool.risk === "high"} ${kindsOf(tool)}`;
-    alike
-      .set(key, alike.get(key) ?? [])
-      .get(key)
-      ?.push(tool);
-  }
-  const boxes = [...alike.values()];
+  const boxes: HandlerSummary[][] = groupedBy(byRisk(tools), (tool) => `${isGrave(tool)} ${kindsOf(tool)}`);
   const rest = boxes.length > MOST_GROUPS ? [byRisk(boxes.splice(MOST_GROUPS - 1).flat())] : [];
   const groupOf = (members: HandlerSummary[]): Group => {
     const reached = members.map(kindsOf);

@@ -38,14 +38,13 @@ li + li { margin-top: .25rem; }
 a { color: var(--link); text-underline-offset: .15em; }
 :focus-visible { outline: 3px solid var(--link); outline-offset: 2px; }
 code { font: .875em/1.5 ui-monospace, "SF Mono", Menlo, Consolas, "Liberation Mono", monospace; unicode-bidi: isolate; }
-code.long { overflow-wrap: anywhere; }
 pre {
   margin: .5rem 0; padding: .6rem .8rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--panel);
   white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.35;
 }
 .aside, footer { color: var(--soft); font-size: .875rem; }
 .kicker { margin: 0 0 .4rem; color: var(--soft); font-size: .8rem; font-weight: 600; letter-spacing: .08em; text-transform: uppercase; }
-.byline { margin: .4rem 0 0; color: var(--soft); }
+.byline { margin: .2rem 0 0; color: var(--soft); font-size: .95rem; }
 article:not(:first-child) { margin-top: 5rem; padding-top: 3rem; border-top: 6px double var(--rule); }
 footer { margin-top: 3.5rem; padding-top: .5rem; border-top: 1px solid var(--rule); }
 nav { display: flex; flex-wrap: wrap; gap: .35rem 1.25rem; margin-top: 1.25rem; font-size: .9rem; }
@@ -58,6 +57,7 @@ nav { display: flex; flex-wrap: wrap; gap: .35rem 1.25rem; margin-top: 1.25rem; 
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(7.5rem, 1fr)); gap: .75rem; margin: .75rem 0 0; padding: 0; }
 .figures li { margin: 0; padding: .6rem .9rem; border: 1px solid var(--rule); border-radius: 6px; color: var(--soft); font-size: .85rem; list-style: none; }
 .figures b { display: block; color: var(--tone, var(--ink)); font-size: 1.5rem; line-height: 1.2; }
+.figures small { color: var(--soft); font-size: .85rem; font-weight: 400; white-space: nowrap; }
 
 .badge { padding: .1em .55em; border-radius: 4px; background: var(--tint); color: var(--tone); font-size: .8rem; font-weight: 600; white-space: nowrap; }
 .badge.grave { background: var(--tone); color: var(--page); }
@@ -72,6 +72,7 @@ td:last-child { padding-right: 0; }
 thead th { color: var(--soft); font-size: .78rem; font-weight: 600; white-space: nowrap; }
 tbody th { font-weight: 600; }
 td.empty { color: var(--soft); }
+td a, code.short { white-space: nowrap; }
 
 details { margin: .6rem 0; border: 1px solid var(--rule); border-radius: 6px; }
 summary { position: relative; display: block; padding: .8rem 1rem .8rem 2.4rem; border-radius: 6px; cursor: pointer; }
@@ -101,6 +102,7 @@ summary h3 { margin: 0; font-size: 1rem; line-height: 1.4; }
 // Rows of equal height let the lines between the columns be drawn without knowing the size of any text.
 const PICTURE = `
 figure { margin: 1rem 0; }
+figcaption { margin-top: .75rem; }
 .picture { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 3fr) minmax(0, 4fr); }
 .picture > .kicker:last-of-type { grid-column: 3; }
 .picture ul { display: grid; grid-auto-rows: 1fr; grid-template-columns: minmax(0, 1fr); margin: 0; padding: 0; }

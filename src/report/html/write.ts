@@ -1,17 +1,29 @@
 import { type Block, type Inline, inlinesOf, isEmpty, type Section, type Step, type Text } from "../document/blocks.ts";
-import { piecesOf, shownLines } from "../document/shown.ts";
+import { piecesOf, shown, shownLines } from "../document/shown.ts";
 import { html, type Markup } from "./markup.ts";
 
-/** Longer code may break across lines at any place; shorter code stays whole. */
-const LONGEST_UNBROKEN = 26;
+/** A longer word would stretch its table past the page. */
+const LONGEST_UNBROKEN = 24;
+const LONG_WORD = new RegExp(`[^ ]{${LONGEST_UNBROKEN + 1}}`);
+const WORD_PARTS = new RegExp(`[^_./ ]{0,${LONGEST_UNBROKEN}}[_./ ]|[^_./ ]{1,${LONGEST_UNBROKEN}}`, "gu");
+
+/** Text that may break after `_`, `.` or `/`, and elsewhere in a word that has none. */
+export function breakable(text: string): Markup {
+  const parts = shown(text).match(WORD_PARTS) ?? [];
+  return html`${parts.map((part, index) => (index === 0 || parts[index - 1]?.endsWith(" ") ? part : html`<wbr>${part}`))}`;
+}
+
+function wordsHtml(text: string): Markup {
+  return LONG_WORD.test(shown(text)) ? breakable(text) : html`${text}`;
+}
 
 function codeHtml(text: string): Markup {
-  return text.length > LONGEST_UNBROKEN ? html`<code class="long">${text}</code>` : html`<code>${text}</code>`;
+  return html`<code${shown(text).length <= LONGEST_UNBROKEN ? html` class="short"` : ""}>${wordsHtml(text)}</code>`;
 }
 
 function inlineHtml(inline: Inline): Markup {
   if (typeof inline === "string") {
-    return html`${piecesOf(inline).map(({ text, isCode }) => (isCode ? codeHtml(text) : text))}`;
+    return html`${piecesOf(inline).map(({ text, isCode }) => (isCode ? codeHtml(text) : wordsHtml(text)))}`;
   }
   switch (inline.kind) {
     case "code":
@@ -21,7 +33,7 @@ function inlineHtml(inline: Inline): Markup {
     case "badge":
       return html`<span class="badge ${inline.tone}">${inline.text}</span>`;
     case "link":
-      return html`<a href="${inline.to}">${inline.text}</a>`;
+      return html`<a href="${inline.to}">${wordsHtml(inline.text)}</a>`;
   }
 }
 

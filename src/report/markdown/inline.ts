@@ -76,6 +76,6 @@ export function inlineMarkdown(text: Text, inTable = false): string {
 /** The same, where it begins a block and could start a list, a rule or an underline. */
 export function leadingMarkdown(text: Text): string {
   return inlineMarkdown(text)
-    .replace(/^[-+=:]/, "\\$&")
+    .replace(/^([-+](?= |$)|[-=:](?=[-=: ]*$))/, "\\$&")
     .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
 }

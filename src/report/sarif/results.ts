@@ -1,8 +1,7 @@
 import type { Result } from "sarif";
-import type { TraceStep } from "../../model/evidence.ts";
 import type { Finding, Review, SuppressedFinding } from "../../model/review.ts";
 import { shown } from "../document/shown.ts";
-import { isAt, listed, qualifiersOf, subjectWords, wholeTrace } from "../wording.ts";
+import { isAt, isOtherPlace, listed, qualifiersOf, subjectWords, wholeTrace } from "../wording.ts";
 import { locationOf, type Root } from "./locations.ts";
 import { messageOf } from "./message.ts";
 import { GRADES, gradeOf, ruleIdOf } from "./rules.ts";
@@ -10,9 +9,6 @@ import { GRADES, gradeOf, ruleIdOf } from "./rules.ts";
 /** As many as GitHub keeps of one result. */
 const MOST_STEPS = 1000;
 const MOST_RELATED = 100;
-
-/** A trace ends with the other places that have the same cause. They are no part of the flow. */
-const isOtherPlace = ({ note }: TraceStep) => note.startsWith("also here");
 
 export function resultOf(finding: Finding | SuppressedFinding, review: Review, root: Root): Result {
   const { severity, confidence, advertised, tools, fingerprint, baseline, location } = finding;

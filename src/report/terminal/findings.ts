@@ -1,4 +1,5 @@
 import type { Finding, Review } from "../../model/review.ts";
+import { groupedBy } from "../grouped.ts";
 import { type PlaceWords, placesOf } from "../places.ts";
 import { isMinor, listed, qualifiersOf } from "../wording.ts";
 import { firstOf, labelled } from "./facts.ts";
@@ -27,10 +28,9 @@ export function findingBlocks(review: Review, view: View): Line[][] {
 }
 
 function minorWords(findings: Finding[]): string {
-  const rules = [...new Set(findings.map(({ rule }) => rule))].map((rule) => {
-    const { length } = findings.filter((finding) => finding.rule === rule);
-    return length > 1 ? `${rule} (${length})` : rule;
-  });
+  const rules = groupedBy(findings, ({ rule }) => rule).map(
+    (same) => `${same[0].rule}${same.length > 1 ? ` (${same.length})` : ""}`,
+  );
   return rules.length > 0 ? `${listed(rules, MOST_MINOR_RULES)} (--verbose)` : "";
 }
 
