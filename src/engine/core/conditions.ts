@@ -10,12 +10,15 @@ export const not = (cond: Cond): Cond => cond ^ 1;
 
 const GROUP_SIZE = 1 << 16;
 const CACHE_SIZE = 1 << 15;
+const BUCKETS = 4;
 const TOO_MUCH = -1;
 
 /** Atoms about one value sit together in the order, which keeps `(a1 ∧ b1) ∨ (a2 ∧ b2) ∨ …` linear in size. */
 export interface AtomGroup {
   nextLevel: number;
 }
+
+type Drops<Meaning> = (atom: number, meaning: Meaning | undefined) => boolean;
 
 export class Conditions<Meaning> {
   /** Nodes visited, for the step budget. */
@@ -29,7 +32,14 @@ export class Conditions<Meaning> {
   readonly #meanings: (Meaning | undefined)[] = [undefined];
   /** For each node: its atom, the edge if the atom is false, the edge if it is true, and the next node in its bucket. */
   #nodes = new Int32Array(4 << 10);
-  #buckets = new Int32Array(1 << 10);
+  /** For each node, the first nodes of which it is the newest part. Lookups so stay in memory that was just used. */
+  #buckets = new Int32Array(BUCKETS << 10);
+  /** For each atom: the first node that was made with it. */
+  readonly #bornAt: number[] = [0];
+  /** For each condition: the forgetter that last saw it, and its answer. For each atom: the same, as a sign. */
+  #forgotten = new Int32Array(4 << 10);
+  readonly #isDropped: number[] = [0];
+  #stamp = 0;
   #seen = new Int32Array(1 << 10);
   #visit = 0;
   #size = 1;
@@ -48,6 +58,8 @@ export class Conditions<Meaning> {
     if (group) group.nextLevel = level + 1;
     this.#levels.push(level);
     this.#meanings.push(meaning);
+    this.#bornAt.push(this.#size);
+    this.#isDropped.push(0);
     return this.#node(this.#levels.length - 1, NEVER, ALWAYS);
   }
 
@@ -77,31 +89,42 @@ export class Conditions<Meaning> {
   }
 
   /** The weakest condition that says the same of all atoms but those that `drops` picks. */
-  forget(
-    cond: Cond,
-    drops: (atom: number, meaning: Meaning | undefined) => boolean,
-    done = new Map<Cond, Cond>(),
-  ): Cond {
-    const visit = (node: Cond): Cond => {
-      if (node <= ALWAYS) return node;
-      let result = done.get(node);
-      if (result !== undefined) return result;
-      this.work++;
-      const base = (node >> 1) << 2;
-      const atom = this.#nodes[base] as number;
-      const low = visit((this.#nodes[base + 1] as number) ^ (node & 1));
-      const high = visit((this.#nodes[base + 2] as number) ^ (node & 1));
-      if (!drops(atom, this.#meanings[atom])) result = this.#node(atom, low, high);
-      else {
-        this.#allowance = LIMITS.finalConditionWork;
-        const neither = this.#and(not(low), not(high));
-        this.work += LIMITS.finalConditionWork - this.#allowance;
-        result = neither === TOO_MUCH ? ALWAYS : not(neither);
-      }
-      done.set(node, result);
-      return result;
+  forget(cond: Cond, drops: Drops<Meaning>): Cond {
+    return this.forgetter(drops)(cond);
+  }
+
+  /** The same for many conditions, sharing the work. `kept` is known to hold no atom that is dropped. */
+  forgetter(drops: Drops<Meaning>, kept: Cond = ALWAYS): (cond: Cond) => Cond {
+    const stamp = ++this.#stamp;
+    return (cond) => {
+      this.#forgotten[kept << 1] = stamp;
+      this.#forgotten[(kept << 1) + 1] = kept;
+      return this.#forget(cond, drops, stamp);
     };
-    return visit(cond);
+  }
+
+  #forget(cond: Cond, drops: Drops<Meaning>, stamp: number): Cond {
+    if (cond <= ALWAYS) return cond;
+    if (this.#forgotten[cond << 1] === stamp) return this.#forgotten[(cond << 1) + 1] as number;
+    this.work++;
+    const base = (cond >> 1) << 2;
+    const atom = this.#nodes[base] as number;
+    const oldLow = (this.#nodes[base + 1] as number) ^ (cond & 1);
+    const oldHigh = (this.#nodes[base + 2] as number) ^ (cond & 1);
+    const low = this.#forget(oldLow, drops, stamp);
+    const high = this.#forget(oldHigh, drops, stamp);
+    if (Math.abs(this.#isDropped[atom] as number) !== stamp)
+      this.#isDropped[atom] = drops(atom, this.#meanings[atom]) ? stamp : -stamp;
+    let result = cond;
+    if (this.#isDropped[atom] === stamp) {
+      this.#allowance = LIMITS.finalConditionWork;
+      const neither = this.#and(not(low), not(high));
+      this.work += LIMITS.finalConditionWork - this.#allowance;
+      result = neither === TOO_MUCH ? ALWAYS : not(neither);
+    } else if (low !== oldLow || high !== oldHigh) result = this.#node(atom, low, high);
+    this.#forgotten[cond << 1] = stamp;
+    this.#forgotten[(cond << 1) + 1] = result;
+    return result;
   }
 
   /** A smaller condition that means the same wherever `given` holds. */
@@ -260,9 +283,10 @@ export class Conditions<Meaning> {
   #node(atom: number, low: Cond, high: Cond): Cond {
     if (low === high) return low;
     if (low & 1) return not(this.#node(atom, not(low), not(high)));
-    if (this.#size === this.#buckets.length) this.#grow();
+    if (this.#size + 1 >= this.#seen.length) this.#grow();
     const nodes = this.#nodes;
-    const bucket = hash(atom, low, high) & (this.#buckets.length - 1);
+    const newest = Math.max(this.#bornAt[atom] as number, low >> 1, high >> 1);
+    const bucket = newest * BUCKETS + (hash(atom, low, high) & (BUCKETS - 1));
     for (let index = this.#buckets[bucket] as number; index !== 0; index = nodes[(index << 2) + 3] as number) {
       const base = index << 2;
       if (nodes[base] === atom && nodes[base + 1] === low && nodes[base + 2] === high) return index << 1;
@@ -278,20 +302,17 @@ export class Conditions<Meaning> {
   }
 
   #grow(): void {
-    const nodes = new Int32Array(this.#nodes.length * 2);
-    nodes.set(this.#nodes);
-    const buckets = new Int32Array(this.#buckets.length * 2);
-    for (let index = 1; index < this.#size; index++) {
-      const base = index << 2;
-      const key = hash(nodes[base] as number, nodes[base + 1] as number, nodes[base + 2] as number);
-      const bucket = key & (buckets.length - 1);
-      nodes[base + 3] = buckets[bucket] as number;
-      buckets[bucket] = index;
-    }
-    this.#nodes = nodes;
-    this.#buckets = buckets;
-    this.#seen = new Int32Array(buckets.length);
+    this.#nodes = doubled(this.#nodes);
+    this.#buckets = doubled(this.#buckets);
+    this.#forgotten = doubled(this.#forgotten);
+    this.#seen = doubled(this.#seen);
   }
+}
+
+function doubled(old: Int32Array): Int32Array<ArrayBuffer> {
+  const larger = new Int32Array(old.length * 2);
+  larger.set(old);
+  return larger;
 }
 
 const slotFor = (left: Cond, right: Cond) => ((Math.imul(left, 0x9e3779b1) + Math.imul(right, 0x85ebca6b)) >>> 17) * 3;

@@ -63,7 +63,7 @@ export class Machine {
   readonly language: Language;
   readonly settings: Settings;
   readonly logic = new Conditions<Meaning>();
-  readonly withoutIdleAtoms = new Map<Cond, Cond>();
+  withoutIdleAtoms: ((cond: Cond) => Cond) | undefined = undefined;
   readonly registry = new Registry();
   readonly journal = new Journal();
   readonly globals = new Scope(null, ALWAYS, 0);

@@ -30,8 +30,7 @@ export function shrink(m: Machine, base: Cond, conds: Cond[], allowed: number): 
       noteForgotten(m, meaning);
       return true;
     };
-    const done = new Map([[base, base]]);
-    current = current.map((cond) => logic.forget(cond, drops, done));
+    current = current.map(logic.forgetter(drops, base));
     if (stage === STAGES.length - 1) break;
     else if (
       !logic.isLarger(
@@ -69,7 +68,8 @@ export function keepSmall(m: Machine, start: Cond): void {
 }
 
 export function onlyChecks(m: Machine, cond: Cond): Cond {
-  return m.logic.forget(cond, (_, meaning) => !hasFacts(meaning), m.withoutIdleAtoms);
+  m.withoutIdleAtoms ??= m.logic.forgetter((_, meaning) => !hasFacts(meaning));
+  return m.withoutIdleAtoms(cond);
 }
 
 /** For a condition that is stored, on a mark or an item, and that may be weakened without harm. */
