@@ -40,6 +40,8 @@ const CAPABILITY_MEANINGS: Record<Capability, string> = {
   execution: "it starts programs or runs code",
 };
 
+const capabilityWords = (capability: Capability) => (capability === "credential-access" ? "credentials" : capability);
+
 /** Past this many, handlers of which the same is true share a row. */
 const MOST_SINGLE_ROWS = 30;
 
@@ -59,7 +61,7 @@ export function matrix({ review: { server }, anchor }: Context): Section[] {
     ...tableOf("Prompt", prompts),
     ...key(
       "Capability",
-      capabilities.map((one) => [one, CAPABILITY_MEANINGS[one]]),
+      capabilities.map((one) => [capabilityWords(one), CAPABILITY_MEANINGS[one]]),
     ),
     ...key(
       "Input",
@@ -92,7 +94,10 @@ function cellsOf(handler: HandlerSummary): Text[] {
   const { tone } = INPUT_MEANINGS[input];
   return [
     claim ?? "",
-    capabilities.filter((one) => one !== "mutation" || !capabilities.includes("destructive")).join(", "),
+    capabilities
+      .filter((one) => one !== "mutation" || !capabilities.includes("destructive"))
+      .map(capabilityWords)
+      .join(", "),
     joined([doesWords(handler), ...marks(handler)], " · "),
     tone ? badge(INPUT_WORDS[input], tone) : INPUT_WORDS[input],
     levelBadge(risk),

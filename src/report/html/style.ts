@@ -55,7 +55,7 @@ nav { display: flex; flex-wrap: wrap; gap: .35rem 1.25rem; margin-top: 1.25rem; 
 .verdict h2 + p { font-size: 1.1rem; }
 .verdict ul { margin-bottom: 0; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(7.5rem, 1fr)); gap: .75rem; margin: .75rem 0 0; padding: 0; }
-.figures li { margin: 0; padding: .6rem .9rem; border: 1px solid var(--rule); border-radius: 6px; color: var(--soft); font-size: .85rem; list-style: none; }
+.figures li { margin: 0; padding: .6rem .9rem; line-height: 1.3; border: 1px solid var(--rule); border-radius: 6px; color: var(--soft); font-size: .85rem; list-style: none; }
 .figures b { display: block; color: var(--tone, var(--ink)); font-size: 1.5rem; line-height: 1.2; }
 .figures small { color: var(--soft); font-size: .85rem; font-weight: 400; white-space: nowrap; }
 
@@ -71,8 +71,11 @@ th, td { padding: .5rem 1rem .5rem 0; border-bottom: 1px solid var(--rule); text
 td:last-child { padding-right: 0; }
 thead th { color: var(--soft); font-size: .78rem; font-weight: 600; white-space: nowrap; }
 tbody th { font-weight: 600; }
+tbody th:has(code) { font-weight: 400; }
+tbody th:has(code + code) { width: 38%; }
 td.empty { color: var(--soft); }
-td a, code.short { white-space: nowrap; }
+td:last-child a, code.short { white-space: nowrap; }
+:is(th, td div, dd) > code { display: inline-block; max-width: 100%; }
 
 details { margin: .6rem 0; border: 1px solid var(--rule); border-radius: 6px; }
 summary { position: relative; display: block; padding: .8rem 1rem .8rem 2.4rem; border-radius: 6px; cursor: pointer; }
@@ -127,6 +130,7 @@ figcaption { margin-top: .75rem; }
 const NARROW = `
 @media screen and (max-width: 52rem) {
   table, tbody, tr, tbody th { display: block; }
+  tbody th:has(code + code) { width: auto; }
   thead { display: none; }
   tr { padding: .6rem 0; border-bottom: 1px solid var(--rule); }
   th, td { padding: .1rem 0; border: 0; }
@@ -154,14 +158,14 @@ const PRINT = `
 @media print {
   html { font-size: 9.5pt; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
   body { max-width: none; padding: 0; }
-  nav, summary::before, .on-screen { display: none; }
+  nav, summary::before, .teaser, .on-screen { display: none; }
   a { color: inherit; text-decoration: none; }
   details::details-content { display: block; content-visibility: visible; }
   summary { padding-left: 1rem; }
   .opened { margin-left: 1rem; }
   h2 { margin-top: 2rem; }
   h2, h3, summary { break-after: avoid; }
-  tr, pre, figure, summary, .steps li, .verdict { break-inside: avoid; }
+  tr, dd, pre, figure, summary, .steps li, .verdict { break-inside: avoid; }
   article:not(:first-child) { margin: 0; padding: 0; border: 0; break-before: page; }
 }
 `;

@@ -46,7 +46,6 @@ export function descriptorOf(findings: [Finding, ...Finding[]], rule: RuleInfo |
   const title = (findings.every(({ advertised }) => advertised) ? null : rule?.title) ?? gravest.title;
   return {
     id,
-    name: id,
     shortDescription: text(title),
     fullDescription: text(rule?.guide.why ?? (gravest.impact || title)),
     help: rule ? helpOf(rule) : text(gravest.impact || title),
