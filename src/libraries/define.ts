@@ -123,6 +123,8 @@ export interface ResultFields {
   step?: Step;
   /** The result is unknown, and keeps the marks of all the arguments. */
   mixes?: true;
+  /** The result of this effect is an object of the library, whose members are described below `name()`. */
+  chains?: true;
 }
 
 export type McpRole =
@@ -216,7 +218,10 @@ export interface Library {
   /** The names that it is imported by. `name/*` covers its subpaths, `@scope/*` a scope, `prefix*` a family. */
   modules: string[];
   fingerprints: Fingerprint[];
-  /** Keys are access paths: `a|b` gives alternatives for one segment, `*` is any segment, a last `**` any ending. */
+  /**
+   * Keys are access paths: `a|b` gives alternatives for one segment, `*` is any segment, `get_*` or `*Error` a family
+   * of names, and `**` any number of segments. The more exact key wins.
+   */
   members: Record<string, Member>;
 }
 

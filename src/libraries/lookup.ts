@@ -6,6 +6,8 @@ interface PathNode {
   /** On the root: the answers given so far. */
   found?: Map<string, Member | undefined>;
   next: Map<string, PathNode>;
+  /** Those of `next` that stand for a family of names, such as `delete_*` or `*Error`. */
+  families?: { start: string; end: string; node: PathNode }[];
 }
 
 const trees = new WeakMap<Library, PathNode>();
@@ -26,20 +28,29 @@ function treeOf(library: Library): PathNode {
 }
 
 function childOf(node: PathNode, name: string): PathNode {
-  const child = node.next.get(name) ?? { next: new Map() };
+  let child = node.next.get(name);
+  if (child) return child;
+  child = { next: new Map() };
   node.next.set(name, child);
+  const [start = "", end] = name.split("*");
+  if (end !== undefined && start + end !== "") node.families = [...(node.families ?? []), { start, end, node: child }];
   return child;
 }
 
 function match(node: PathNode, segments: string[], index: number): Member | undefined {
   const segment = segments[index];
   if (segment === undefined) return node.member ?? node.next.get("**")?.member;
-  const [exact, any] = [node.next.get(segment), node.next.get("*")];
-  return (
-    (exact && match(exact, segments, index + 1)) ??
-    (any && match(any, segments, index + 1)) ??
-    node.next.get("**")?.member
-  );
+  const family = node.families?.find(({ start, end }) => segment.startsWith(start) && segment.endsWith(end));
+  for (const child of [node.next.get(segment), family?.node, node.next.get("*")]) {
+    const found = child && match(child, segments, index + 1);
+    if (found) return found;
+  }
+  const deep = node.next.get("**");
+  for (let from = index; deep?.next.size && from < segments.length; from++) {
+    const found = match(deep, segments, from);
+    if (found) return found;
+  }
+  return deep?.member;
 }
 
 const segmentsOf = (path: string) => (path === "" ? [] : path.split("."));

@@ -4,10 +4,10 @@ import { fixFor } from "../fixes.ts";
 import { commandLineOf } from "../judges/command-line.ts";
 import { EFFECTIVE, flawed, isHarmless, type Judge, waysOf } from "../judges/judgement.ts";
 import { anywhere, probingJudge } from "../judges/probing.ts";
-import { shellDanger, shellJudge } from "../judges/shell.ts";
+import { shellDanger } from "../judges/shell.ts";
 import { lexShell } from "../judges/shell-lexer.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
-import { breaksOuterShell, commandWordOf, insideWord, interpreted } from "./command-word.ts";
+import { breaksOuterShell, commandWordOf, insideWord, interpreted, outerShellJudge } from "./command-word.ts";
 
 const PLACES = {
   bare: ["unquoted", "`;` or `$(…)` in it runs any command"],
@@ -80,7 +80,7 @@ function programHazard({ server, owner, flow }: Arrival, prefix: string): Hazard
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, effect, flow } = arrival;
   if (effect.kind === "shell" && flow.role === "text" && breaksOuterShell(arrival)) {
-    return shellHazard(arrival, flow.before, shellJudge(flow.before, flow.steps), "a shell");
+    return shellHazard(arrival, flow.before, outerShellJudge(arrival), "a shell");
   }
   const inner = interpreted(arrival, "shell");
   if (inner) {

@@ -1,6 +1,6 @@
 import { HOLE } from "../../model/evidence.ts";
 import { type Interpreter, interpreterOf } from "../judges/command-line.ts";
-import { waysOf } from "../judges/judgement.ts";
+import { type Judge, waysOf } from "../judges/judgement.ts";
 import type { Danger } from "../judges/probing.ts";
 import type { Language } from "../judges/programs.ts";
 import { shellJudge } from "../judges/shell.ts";
@@ -64,8 +64,14 @@ export function insideWord(word: CommandWord, dangerOf: (before: string) => Dang
 }
 
 /** Where the outer shell can be broken already, what lies behind it adds nothing. */
-export function breaksOuterShell({ effect, flow }: Arrival): boolean {
-  if (effect.kind !== "shell") return false;
-  const judge = shellJudge(flow.before, flow.steps);
-  return waysOf(flow.cases).some((facts) => judge(facts).kind !== "effective");
+export function breaksOuterShell(arrival: Arrival): boolean {
+  if (arrival.effect.kind !== "shell") return false;
+  const judge = outerShellJudge(arrival);
+  return waysOf(arrival.flow.cases).some((facts) => judge(facts).kind !== "effective");
+}
+
+export function outerShellJudge({ effect, flow }: Arrival): Judge {
+  const upToNextWord = `${flow.before}${HOLE} `;
+  const callerWritesNextWord = effect.flows.some(({ role, before }) => role === "text" && before === upToNextWord);
+  return shellJudge(flow.before, flow.steps, callerWritesNextWord);
 }

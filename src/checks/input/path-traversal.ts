@@ -1,15 +1,17 @@
 import { HOLE } from "../../model/evidence.ts";
 import type { Flow } from "../../model/server-map.ts";
 import { defineCheck, placeOf } from "../check.ts";
-import { claimsConfinement, offers, parameterOffers, parameterText } from "../claims.ts";
+import { claimsConfinement, offers, parameterOffers, parameterText, toolText } from "../claims.ts";
 import { makesFolder, onlyInspects } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
-import { judgeWays, waysOf, worstOf } from "../judges/judgement.ts";
+import { hasStep, judgeWays, waysOf, worstOf } from "../judges/judgement.ts";
 import { pathJudge, takesAbsolutePaths } from "../judges/path.ts";
 import { spaced } from "../wording.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 import { passedSoundValidator } from "./shared-validator.ts";
 
+const NEEDS_FOLDER =
+  /(^|\.)((read|write|append|open)File|open|create(ReadStream|WriteStream)?|(read|write)_(text|bytes))(Sync)?$/i;
 const NO_CLAIMS = { confinement: false, absolute: false };
 
 /** What the text after the value leaves of "any file". */
@@ -51,9 +53,7 @@ function hazardOf(arrival: Arrival): Hazard | null {
   const absolute = /\b(absolute|full) (\w+ )?path/i.test(text);
   // Some library calls make the folders above a file as they write it.
   const makesFolders =
-    handler.coverage !== "complete" ||
-    handler.effects.some(makesFolder) ||
-    !/\.(readFile|writeFile|appendFile|open|create(Read|Write)Stream)(Sync)?$/.test(effect.api);
+    handler.coverage !== "complete" || handler.effects.some(makesFolder) || !NEEDS_FOLDER.test(effect.api);
   const judge = pathJudge(effect, flow, { confinement, absolute, makesFolders });
   if (waysOf(flow.cases).every((facts) => judge(facts).kind === "effective")) return null;
   if (passedSoundValidator(arrival)) return null;
@@ -62,9 +62,12 @@ function hazardOf(arrival: Arrival): Hazard | null {
   // `resolve(root, id)` takes absolute paths too, but only a parameter that is called a path invites them.
   const underRoot = flow.before !== "" && flow.before !== `${HOLE}/`;
   const rooted = underRoot || flow.steps.some((step) => step.kind === "path-resolve" && step.base !== null);
-  const invited = rooted
-    ? /path|dir|folder/.test(spaced(flow.parameter)) || /\bpath\b/i.test(text)
-    : offers(owner, flow.parameter, "path");
+  // Python has no other way to join, so there it is an oversight unless the text asks for an absolute path.
+  const appended = flow.before !== "" && hasStep(flow.steps, "path-append");
+  const named = appended
+    ? /\babsolute\b/i.test(text || toolText(owner))
+    : /path|dir|folder/.test(spaced(flow.parameter)) || /\bpath\b/i.test(text);
+  const invited = rooted || appended ? named : offers(owner, flow.parameter, "path");
   // A limit that waits for a setting is not claimed of the defaults.
   const claimed = confinement && !flow.withSettings;
   const open = !claimed && ((whole && invited) || isOpenAnyway(arrival));
@@ -78,11 +81,11 @@ function hazardOf(arrival: Arrival): Hazard | null {
     judge,
     arrives: isFolder
       ? "becomes the working folder of a program"
-      : `${whole ? "is" : "is joined into"} the path of a file that is ${verb}`,
-    allows: `${whole ? "" : "with `../` "}${reach}${claimed ? ", although the server says that it stays in a folder" : ""}`,
+      : `${whole && !appended ? "is" : "is joined into"} the path of a file that is ${verb}`,
+    allows: `${whole ? (appended ? "with `../` or an absolute path " : "") : "with `../` "}${reach}${claimed ? ", although the server says that it stays in a folder" : ""}`,
     severity: isFolder ? "medium" : "high",
     advertised: open ? capability : undefined,
-    confidence: whole ? (rooted || open || invited ? "high" : "medium") : open ? "medium" : "high",
+    confidence: whole ? (rooted || appended || open || invited ? "high" : "medium") : open ? "medium" : "high",
     fix: fixFor(server, "path", flow.parameter),
   };
 }

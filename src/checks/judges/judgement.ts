@@ -59,6 +59,7 @@ export function ownSteps(fact: Fact, used: Step[]): Step[] {
 
 const LOSSLESS: Step["kind"][] = [
   "path-join",
+  "path-append",
   "path-resolve",
   "path-normalize",
   "path-real",

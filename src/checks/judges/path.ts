@@ -15,16 +15,16 @@ import {
 } from "./judgement.ts";
 import { anywhere, leading, trial } from "./probing.ts";
 import { type RootTest, rootTestOf, validatedParameters } from "./root-test.ts";
-import { FOLDER } from "./simulate.ts";
+import { FOLDER, putsUnderFolder } from "./simulate.ts";
 
 const CLIMBS = [...leading("../../../x", "....//....//....//x", "..././..././..././x"), ...anywhere("/../../../../x")];
 const ABSOLUTE = leading("/x/x");
 
 /** An absolute path from the caller is used as it is. */
 export function takesAbsolutePaths({ before, steps }: Flow): boolean {
-  const first = steps.find((step) => step.kind === "path-join" || step.kind === "path-resolve");
-  if (first?.kind === "path-resolve") return before === "" || before === `${first.base ?? HOLE}/`;
-  return before === "";
+  const first = steps.find(({ kind }) => kind === "path-join" || kind === "path-resolve" || kind === "path-append");
+  const restarts = first?.kind === "path-resolve" || first?.kind === "path-append";
+  return before === "" || before === "/" || (restarts && before === `${first.base ?? HOLE}/`);
 }
 
 function keepsNameOnly(steps: Step[]): boolean {
@@ -46,6 +46,14 @@ const lacksParent = ({ test, holds, steps }: Fact) =>
 const refusesLinkedFolders = ({ test, holds, steps }: Fact) =>
   test.kind === "is-link" && !holds && hasStep(steps, "split", "first");
 
+/** `basename(name) == name`: the value has no folder in it. */
+const isOwnName = (fact: Fact, parameter: string) =>
+  fact.holds &&
+  fact.test.kind === "equals" &&
+  fact.steps.at(-1)?.kind === "path-name" &&
+  fact.test.operand.text === HOLE &&
+  fact.test.operand.origins.some(({ kind, name }) => kind === "input" && name === parameter);
+
 export interface PathClaims {
   /** The server says that it stays in a folder. */
   confinement: boolean;
@@ -59,9 +67,7 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
   const { steps } = flow;
   if (keepsNameOnly(steps)) return () => EFFECTIVE;
   const open = takesAbsolutePaths(flow);
-  const resolved =
-    hasStep(steps, "path-resolve", "path-real") ||
-    steps.some((step) => step.kind === "path-join" && step.base !== null);
+  const resolved = steps.some(putsUnderFolder);
   const isOutside = (value: string) =>
     !`${open || resolved ? posix.resolve(FOLDER, value) : posix.join(FOLDER, value)}/`.startsWith(`${FOLDER}/`);
   const climbing = trial(steps, {
@@ -167,6 +173,7 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
 
   return (facts) => {
     if (isHarmless(facts, steps) || (reads && resolvesElsewhere && facts.some(isMissing))) return EFFECTIVE;
+    if (facts.some((fact) => isOwnName(fact, flow.parameter))) return EFFECTIVE;
     if (claims.makesFolders === false && facts.some(lacksParent)) return EFFECTIVE;
     const tests = facts.map(rootTestOf).filter((test) => test !== null);
     const judgement = tests.some(({ inside }) => inside) ? byRootTests(facts, tests) : withoutRootTest(facts);

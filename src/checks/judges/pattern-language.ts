@@ -16,6 +16,10 @@ export function matches(source: string, flags: string, text: string): boolean | 
   return boundedRegex(source, flags, text.length)?.test(text) ?? null;
 }
 
+/** A pattern without what a front end adds to say that it matches from the start, or that `$` allows a newline. */
+export const asWritten = (source: string): string =>
+  source.replace(/^\^\(\?:\^?(.*)\)(\$?)$/s, "^$1$2").replaceAll("\\n?$", "$");
+
 export function coversWholeValue(source: string, flags: string): boolean {
   const alternatives = flags.includes("m") ? undefined : parsePattern(source, flags)?.alternatives;
   return !!alternatives && isAnchored(alternatives, "start") && isAnchored(alternatives, "end");

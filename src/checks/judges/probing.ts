@@ -35,7 +35,7 @@ function refuses(fact: Fact, probe: Probe, used: Step[]): boolean | null {
 
   const { pieces } = simulate(steps, plain(probe));
   const firstCharacter = own.some(({ kind }) => kind === "first") && !hasStep(steps, "split");
-  const moved = hasStep(steps, "path-join", "path-resolve", "path-real", "path-relative");
+  const moved = hasStep(steps, "path-join", "path-append", "path-resolve", "path-real", "path-relative");
   switch (test.kind) {
     case "matches": {
       if (!holds) {

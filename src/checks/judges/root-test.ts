@@ -17,8 +17,12 @@ export interface RootTest {
 
 const shapeOf = perObject((steps: Step[]) => {
   // A slice that is then put under a folder, as in expanding `~`, makes a whole path again.
-  const sincePlaced = steps.slice(steps.findLastIndex(({ kind }) => kind === "path-join") + 1);
-  const whose: RootTest["real"] = hasStep(steps, "path-parent") ? "parent" : "path";
+  const sincePlaced = steps.slice(
+    steps.findLastIndex(({ kind }) => kind === "path-join" || kind === "path-append") + 1,
+  );
+  // The parent of a real path is inside only if the path is.
+  const untilReal = steps.slice(0, steps.findIndex(({ kind }) => kind === "path-real") + 1);
+  const whose: RootTest["real"] = hasStep(untilReal, "path-parent") ? "parent" : "path";
   return {
     normalised: hasStep(steps, "path-join", "path-resolve", "path-normalize", "path-real", "path-relative"),
     real: hasStep(steps, "path-real") ? whose : null,

@@ -12,9 +12,15 @@ const PROBES = anywhere(
 
 const knownJudges = perText<Judge>();
 
+/** Python's `$` lets this through, and the next word then starts a command. */
+const LINE_END = anywhere("\n");
+
 /** Several rules ask about each value in a command line, and many tools build theirs alike. */
-export function shellJudge(before: string, steps: Step[]): Judge {
-  return knownJudges(`${keyOf(steps)}${before}`, () => probingJudge(steps, shellDanger(before)));
+export function shellJudge(before: string, steps: Step[], callerWritesNextWord = false): Judge {
+  return knownJudges(`${callerWritesNextWord} ${keyOf(steps)}${before}`, () => {
+    const danger = shellDanger(before);
+    return probingJudge(steps, callerWritesNextWord ? { ...danger, probes: [...PROBES, ...LINE_END] } : danger);
+  });
 }
 
 export function shellDanger(before: string): Danger {

@@ -59,6 +59,8 @@ function applyStep(step: Step, text: string, underFolder: boolean): string | str
       return split(text, step.separator);
     case "path-join":
       return step.base === null || underFolder ? posix.normalize(text) : posix.join(FOLDER, text);
+    case "path-append":
+      return text.startsWith("/") ? text : `${FOLDER}/${text}`;
     case "path-resolve":
     case "path-real":
       return posix.resolve(FOLDER, text);
@@ -74,6 +76,9 @@ function applyStep(step: Step, text: string, underFolder: boolean): string | str
   }
 }
 
+export const putsUnderFolder = (step: Step): boolean =>
+  step.kind === "path-join" ? step.base !== null : /^path-(append|resolve|real)$/.test(step.kind);
+
 /** Does to a probe what the reviewed code does to the value, so that an escaper is judged by its output. */
 export function simulate(steps: Step[], probe: string): Simulated {
   let pieces = [probe];
@@ -86,8 +91,7 @@ export function simulate(steps: Step[], probe: string): Simulated {
     const tooLong = next.join(" ").length > MAX_LENGTH;
     unsure ||= tooLong || results.includes(null);
     if (!tooLong) pieces = next;
-    underFolder ||=
-      step.kind === "path-resolve" || step.kind === "path-real" || (step.kind === "path-join" && step.base !== null);
+    underFolder ||= putsUnderFolder(step);
   }
   return { pieces, unsure };
 }

@@ -14,7 +14,7 @@ import {
   pins,
   unlessUnrecognised,
 } from "./judgement.ts";
-import { canHold, matches } from "./pattern-language.ts";
+import { asWritten, canHold, matches } from "./pattern-language.ts";
 import { anywhere, type Danger, leading, probingJudge } from "./probing.ts";
 
 /** `after-base`: straight after a base URL that is not known, and may or may not end in a slash. */
@@ -86,13 +86,13 @@ function allowance(fact: Fact): Judgement | null {
   );
 
   if (test.kind === "matches") {
-    const { pattern, flags } = test;
+    const [pattern, flags] = [asWritten(test.pattern), test.flags];
     const namesHost = /[a-z\d)](\\?\.|\[\.\])[a-z(]{2}/i.test(pattern.replace(/\\[a-z]/gi, " "));
     if (!namesHost) return null;
     if (onHost)
       return /(?<!\\)\$$/.test(pattern) && /^\^|^\(\^\||^\(\?:\^\||^\\\./.test(pattern) ? EFFECTIVE : lookalike;
     const open = ["https", "http"].some((scheme) =>
-      canHold(pattern, flags, { text: `${scheme}://x.x/`, leading: true }),
+      canHold(test.pattern, flags, { text: `${scheme}://x.x/`, leading: true }),
     );
     const closesHost = /\.\(?[a-z|)]+(\\?\/|\$|\((\?:)?(\\?\/|\$)[^)]*\)(?![?*]))/i.test(pattern);
     return !open && closesHost ? EFFECTIVE : lookalike;

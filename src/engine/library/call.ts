@@ -98,7 +98,7 @@ function outsideValue(m: Machine, member: Member, call: Call, external: External
     ? mix(m, [...carried, ...givenTo(call)], member.step)
     : new Unknown(member.effect ? [markOf(m.registry.response)] : []);
   // What comes back from outside is data, whose methods are the language's own.
-  if (!member.effect)
+  if (!member.effect || member.chains)
     value.external = { ...external, path: `${external.path}()`, made: { call, by: external }, members: undefined };
   return value;
 }

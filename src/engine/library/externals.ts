@@ -23,7 +23,9 @@ export function externalAt(m: Machine, root: Value, path: string): Value {
 }
 
 export const nameOf = ({ module, path }: External): string =>
-  module === "globalThis" ? path : `${module}${/^\w/.test(path) ? "." : ""}${path}`.replaceAll("#", "");
+  module === "globalThis" || module === "builtins"
+    ? path
+    : `${module}${/^\w/.test(path) ? "." : ""}${path}`.replaceAll("#", "");
 
 /** An object of a type of the same library. `Type#[]` is a list of them. */
 export function instanceOf(m: Machine, { module, library }: External, type: string, made?: External["made"]): Obj {

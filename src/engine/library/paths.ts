@@ -1,10 +1,12 @@
 // File paths, as POSIX sees them.
 import { posix } from "node:path";
 import type { Step } from "../../model/evidence.ts";
+import { testText, whether } from "../core/compare.ts";
+import { ALWAYS, type Cond } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import { merge } from "../core/merge.ts";
 import { applyStep, concat, derive, fromParts, render, startsAtRoot, toText } from "../core/text.ts";
-import { filled, isConstant, isNullish, Template, Union, Unknown, type Value } from "../core/values.ts";
+import { filled, identity, isConstant, isNullish, Template, Union, Unknown, type Value } from "../core/values.ts";
 
 export const workingFolder = (m: Machine): Value =>
   m.singleton(workingFolder, () => Object.assign(filled([], "string"), { absolute: true }));
@@ -15,25 +17,52 @@ function withoutMissing(m: Machine, value: Value): Value {
   return present.length === 0 || !(value instanceof Union) ? value : merge(m, present);
 }
 
-/** With `restarts`, an absolute segment drops those before it, as in Node's `resolve` and Python's `join`. */
+const isSmallChoice = (text: Value) =>
+  text instanceof Union &&
+  text.alternatives.length <= 4 &&
+  text.alternatives.every((option) => isConstant(option.value));
+
+const fromLastRoot = (segments: Value[]) => segments.slice(Math.max(0, segments.findLastIndex(startsAtRoot)));
+
+/** Joins as Python does: an absolute segment drops those before it, and `..` stays as it is. */
+export function appendPaths(m: Machine, values: readonly Value[]): Value {
+  const segments = values.map((value) => toText(m, withoutMissing(m, value)));
+  const choice = segments.findIndex(isSmallChoice);
+  if (choice !== -1) return m.each(segments[choice], (single) => appendPaths(m, segments.with(choice, single)));
+  const [first = "", ...others] = fromLastRoot(segments);
+  return others.reduce((path: Value, segment) => {
+    if (path === "") return segment;
+    const base = render(m, path).replace(/\/$/, "");
+    const [start, ...later] = segment instanceof Template ? segment.parts : [segment];
+    const slash = render(m, path).endsWith("/") ? "" : "/";
+    return fromParts(m, [path, slash, applyStep(m, start, { kind: "path-append", base }), ...later]);
+  }, first);
+}
+
+/** The condition that a path is a folder or lies below it, going by their texts alone. */
+export function isWithin(m: Machine, path: Value, folder: Value): Cond {
+  return whether(m, toText(m, folder), (root) =>
+    whether(m, toText(m, path), (text) => {
+      if (identity(text) === identity(root)) return ALWAYS;
+      return testText(m, "starts-with", text, render(m, root).endsWith("/") ? root : concat(m, [root, "/"]));
+    }),
+  );
+}
+
+/** With `restarts`, an absolute segment drops those before it, as in Node's `resolve`. */
 export function joinPaths(m: Machine, values: readonly Value[], restarts: boolean): Value {
   const segments = values.map((value) => toText(m, withoutMissing(m, value)));
-  const choice = segments.findIndex(
-    (text) =>
-      text instanceof Union &&
-      text.alternatives.length <= 4 &&
-      text.alternatives.every((option) => isConstant(option.value)),
-  );
+  const choice = segments.findIndex(isSmallChoice);
   if (choice !== -1) return m.each(segments[choice], (single) => joinPaths(m, segments.with(choice, single), restarts));
-  const kept = (restarts ? segments.slice(Math.max(0, segments.findLastIndex(startsAtRoot))) : segments).filter(
-    (text) => text !== "",
-  );
+  const kept = (restarts ? fromLastRoot(segments) : segments).filter((text) => text !== "");
   if (kept.every((text) => typeof text === "string")) {
     const joined = posix.join(...kept);
     if (!restarts || joined.startsWith("/")) return restarts ? posix.resolve(joined) : joined;
     return joined === "." ? workingFolder(m) : concat(m, [workingFolder(m), "/", joined]);
   }
   const [first, ...others] = kept;
+  if (first === "/" && !restarts && others.length === 1)
+    return pathStep(m, concat(m, kept), { kind: "path-normalize" });
   let path = applyStep(m, first, restarts ? { kind: "path-resolve", base: null } : { kind: "path-normalize" });
   for (const segment of others) {
     const step: Step = {
@@ -56,10 +85,20 @@ const OF_CONSTANT: Partial<Record<Step["kind"], (path: string) => string>> = {
   "path-extension": posix.extname,
 };
 
+/** Nothing climbs above the root, so `Clean("/" + name)` has no `..` left. */
+const STOPS_AT_ROOT: Step = {
+  kind: "replace",
+  pattern: "(^|/)\\.\\.(?=/|$)",
+  flags: "",
+  all: true,
+  replacement: "$1.",
+};
+
 export function pathStep(m: Machine, value: Value, step: Step): Value {
   return m.each(toText(m, value), (path) => {
     if (isConstant(path)) return OF_CONSTANT[step.kind]?.(String(path)) ?? path;
     if (!(path instanceof Template)) return applyStep(m, path, step);
+    if (step.kind === "path-normalize" && path.parts[0] === "/") return applyStep(m, path, STOPS_AT_ROOT);
     const last = path.parts.at(-1);
     const slash = typeof last === "string" ? last.lastIndexOf("/") : -1;
     if (typeof last === "string" && slash !== -1) {

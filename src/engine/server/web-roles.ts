@@ -81,14 +81,8 @@ export function newApp(m: Machine, style: HandlerStyle): App {
   return app;
 }
 
-/** An `outermost` layer wraps all that is there already. */
-export function addLayer(
-  m: Machine,
-  app: App | undefined,
-  layer: Pick<Layer, "handler"> & Partial<Layer>,
-  outermost = false,
-): void {
-  app?.layers.splice(outermost ? 0 : app.layers.length, 0, {
+export function addLayer(m: Machine, app: App | undefined, layer: Pick<Layer, "handler"> & Partial<Layer>): void {
+  app?.layers.push({
     paths: undefined,
     exact: false,
     method: undefined,

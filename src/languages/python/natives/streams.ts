@@ -1,0 +1,102 @@
+// Open files, on disk or in memory, and the formats that are read from them.
+import { invokeMethod } from "../../../engine/core/calls.ts";
+import { NEVER } from "../../../engine/core/conditions.ts";
+import { get, store } from "../../../engine/core/heap.ts";
+import type { Machine } from "../../../engine/core/machine.ts";
+import { deepMarks, isInput } from "../../../engine/core/marks.ts";
+import { concat, mix, render } from "../../../engine/core/text.ts";
+import {
+  type Call,
+  type External,
+  externalOf,
+  Host,
+  hostOf,
+  MISSING,
+  type Native,
+  type Obj,
+  type Value,
+} from "../../../engine/core/values.ts";
+import { importLibrary, instanceOf } from "../../../engine/library/externals.ts";
+import { fromJson } from "../../../engine/library/json.ts";
+import { arg } from "../../../libraries/define.ts";
+import { loadYaml } from "../../lazy.ts";
+import { table } from "../../table.ts";
+import { given, lastName, type Natives, raiseUnless, record, runOf } from "./support.ts";
+
+const CONTENTS = "%contents";
+const SAFE_LOADER = /(Safe|Base|Full)Loader$/;
+
+class Stream extends Host {
+  /** The call that opened it; absent for one in memory. */
+  readonly opener: External | undefined;
+
+  constructor(opener: External | undefined) {
+    super();
+    this.opener = opener;
+  }
+
+  override method(name: string): Native | undefined {
+    return METHODS.get(name);
+  }
+}
+
+export function newStream(m: Machine, contents: Value, name?: Value, opener?: External): Obj {
+  const stream = instanceOf(m, importLibrary(m, "builtins").external as External, "File#");
+  stream.host = new Stream(opener);
+  stream.slots.set(CONTENTS, contents).set("name", name);
+  return stream;
+}
+
+const METHODS = table<Native>({
+  "read|readline|getvalue|getbuffer": (m, { self }) => get(m, self, CONTENTS),
+  "readlines|__iter__|__aiter__": (m, { self }) =>
+    m.each(get(m, self, CONTENTS), (text) =>
+      typeof text === "string" ? m.listOf(text.match(/.*\n|.+/g) ?? []) : runOf(m, text),
+    ),
+  "write|writelines": (m, call) => {
+    const { opener } = hostOf(call.self, Stream) as Stream;
+    const [data] = call.args;
+    if (!opener) store(m, call.self as Obj, CONTENTS, concat(m, [get(m, call.self, CONTENTS), data]));
+    else if (deepMarks(m, data).some(isInput))
+      record(m, call, opener, { effect: "file", action: "write", data: arg(0) });
+    return null;
+  },
+});
+
+/** A text as it is, or what an open file holds. */
+export const textIn = (m: Machine, source: Value): Value =>
+  m.each(source, (single) =>
+    hostOf(single, Stream) ? invokeMethod(m, single, "read", { self: single, args: [] }) : single,
+  );
+
+function parseYaml(m: Machine, call: Call, external: External): Value {
+  const text = textIn(m, given(m, call, 0, "stream"));
+  if (typeof text !== "string" || lastName(external).endsWith("_all")) return mix(m, [text]);
+  m.tick(text.length >> 3);
+  try {
+    return fromJson(m, loadYaml().parse(text, { logLevel: "error", version: "1.1" }));
+  } catch (error) {
+    if (!(error instanceof loadYaml().YAMLError || error instanceof ReferenceError)) throw error;
+    return void raiseUnless(m, NEVER, "Exception");
+  }
+}
+
+function loadObjects(m: Machine, call: Call, external: External): Value {
+  const text = textIn(m, given(m, call, 0, "stream"));
+  record(m, { ...call, args: [text] }, external);
+  return mix(m, [text]);
+}
+
+export const STREAM_NATIVES: Natives = {
+  "memory-file": (m, { args }) => newStream(m, args[0] ?? ""),
+  "parse-document": (m, { args }) => mix(m, [textIn(m, args[0])]),
+  "parse-yaml": parseYaml,
+  "load-objects": loadObjects,
+  "load-yaml": (m, call, external) => {
+    const loaders = m.options(given(m, call, 1, "Loader"));
+    const isSafe = loaders.every(({ value }) => SAFE_LOADER.test(externalOf(value)?.path ?? ""));
+    return (isSafe ? parseYaml : loadObjects)(m, call, external);
+  },
+  /** The same argument takes markup or a location. A text that the server has begun is markup. */
+  "read-or-parse": (m, { args: [source] }) => (/^\s*[<{[]/.test(render(m, source)) ? mix(m, [source]) : MISSING),
+};

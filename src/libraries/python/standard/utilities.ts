@@ -1,0 +1,82 @@
+// The parts of the standard library that compute, tell the time or write logs.
+import { arg, literal, type Member, param } from "../../define.ts";
+import {
+  anyOf,
+  harmless,
+  inert,
+  library,
+  type Members,
+  mixes,
+  native,
+  parses,
+  pure,
+  reads,
+  scrambles,
+  under,
+  writes,
+} from "../shapes.ts";
+
+export const logs: Member = inert;
+export const logMethods: Members = { "debug|info|warning|warn|error|exception|critical|fatal|log|success|trace": logs };
+
+const DATE = "^\\d[\\w:+.-]*$";
+const LOWER = "abcdefghijklmnopqrstuvwxyz";
+const UPPER = LOWER.toUpperCase();
+
+export default [
+  harmless("logging", {
+    ...logMethods,
+    "getLogger|Logger|LoggerAdapter": { returns: "Logger#" },
+    root: { is: "Logger#" },
+    ...under("Logger#", { ...logMethods, getChild: { returns: "Logger#" }, "**": inert }),
+    NOTSET: { value: 0 },
+    DEBUG: { value: 10 },
+    INFO: { value: 20 },
+    "WARN|WARNING": { value: 30 },
+    ERROR: { value: 40 },
+    "CRITICAL|FATAL": { value: 50 },
+  }),
+  harmless(`time zoneinfo calendar math cmath statistics decimal fractions numbers locale gettext errno stat gc resource
+    sysconfig site getpass pwd grp fcntl termios tty select selectors tracemalloc faulthandler mimetypes keyword`),
+  harmless("warnings atexit signal", { "**": { callbacks: "never" } }),
+  harmless("datetime", { "date|datetime.fromisoformat": parses("date_string", DATE) }),
+  harmless("uuid", { UUID: parses("hex", "^[\\da-fA-F][\\da-fA-F-]*$") }),
+  harmless("random secrets", {
+    "choice|choices|sample": mixes,
+    compare_digest: { is: "compare_digest", module: "hmac" },
+  }),
+  harmless("hashlib zlib", { "**": scrambles }),
+  harmless("hmac", { "**": scrambles, compare_digest: native("same-text") }),
+  harmless("platform", { system: native("platform-name") }),
+  harmless("threading multiprocessing", { "Thread|Timer|Process": native("thread") }),
+  harmless("traceback"),
+  library("base64 binascii", {
+    "*encode|hexlify|b2a_*|encodebytes": { carries: arg(0), step: { kind: "inert" } },
+    "*decode|unhexlify|a2b_*|decodebytes": { carries: arg(0), step: { kind: "decode" } },
+    crc32: inert,
+  }),
+  pure("textwrap html difflib pprint reprlib unicodedata struct heapq bisect array colorsys graphlib tokenize queue"),
+  pure("fnmatch", { "fnmatch|fnmatchcase": native("matches-glob") }),
+  pure("csv"),
+  pure("tomllib tomli toml tomlkit tomli_w plistlib", { "load|loads": native("parse-document", mixes) }),
+  pure("string", {
+    Template: native("string-template"),
+    ascii_lowercase: { value: LOWER },
+    ascii_uppercase: { value: UPPER },
+    ascii_letters: { value: LOWER + UPPER },
+    digits: { value: "0123456789" },
+    hexdigits: { value: "0123456789abcdefABCDEF" },
+    whitespace: { value: " \t\n\r\v\f" },
+    punctuation: { value: "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~" },
+  }),
+  pure("xml defusedxml lxml", {
+    [`**.${anyOf("ElementTree etree ET minidom html")}.parse|iterparse`]: reads("source", { chains: true }),
+    "**.write": writes("file"),
+  }),
+  pure("wave", { open: { is: "open", module: "builtins" } }),
+  library("ctypes", {
+    "CDLL|WinDLL": { effect: "code", text: param(0, "name") },
+    "cdll.LoadLibrary": { effect: "code", text: arg(0) },
+    "util.find_library": { carries: literal("library") },
+  }),
+];
