@@ -4,7 +4,7 @@ import { anyOf, file, inert, type Members, mixes, names } from "../js/third-part
 
 export { alsoUnder, anyOf, file, inert, type Members, mixes, under } from "../js/third-party/shapes.ts";
 
-type Action = NonNullable<Member["action"]>;
+export type Action = NonNullable<Member["action"]>;
 
 /** Making one of a library's exceptions does nothing, wherever the class is kept. */
 export const library = (modules: string, members: Members): Library =>

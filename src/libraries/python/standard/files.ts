@@ -1,6 +1,7 @@
 // Files and paths in the standard library.
 import { arg, everything, literal, type Member, param, receiver } from "../../define.ts";
 import {
+  type Action,
   anyOf,
   file,
   inert,
@@ -17,7 +18,7 @@ import {
 import { osProcesses } from "./processes.ts";
 
 const deletes = (name: string) => file("delete", param(0, name));
-const fromTo = (action: Member["action"], more: Member = {}) =>
+const fromTo = (action: Action, more: Member = {}) =>
   file(action, param(0, "src"), { also: [{ text: param(1, "dst"), action: "write" }], ...more });
 const inspects = (name: string) => native("inspect-file", file("read", param(0, name)));
 const opens = { is: "open", module: "builtins" };
@@ -91,8 +92,8 @@ const path = library("os.path posixpath ntpath", {
   "sep|altsep|pathsep|curdir|pardir": { is: "*", module: "os" },
 });
 
-const itself = (action: Member["action"], more?: Member) => file(action, receiver, more);
-const onto = (action: Member["action"]) => itself(action, { also: [{ text: param(0, "target"), action: "write" }] });
+const itself = (action: Action, more?: Member) => file(action, receiver, more);
+const onto = (action: Action) => itself(action, { also: [{ text: param(0, "target"), action: "write" }] });
 const PATH_CLASSES = "Path|PosixPath|WindowsPath|PurePath|PurePosixPath|PureWindowsPath";
 
 /** What only computes with a path is in the language's natives. */
