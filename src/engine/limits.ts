@@ -20,6 +20,8 @@ export const LIMITS = {
   secondTrialSteps: 40_000,
   /** Entry points tried in one package. */
   entries: 24,
+  /** Sockets of one line of code that are sent a request. */
+  socketsPerLine: 3,
   /** Timers and other callbacks run after the main program. */
   waitingCallbacks: 200,
   /** Steps within which such a callback counts as having found nothing to do. */

@@ -302,15 +302,16 @@ export class Conditions<Meaning> {
   }
 
   #grow(): void {
-    this.#nodes = doubled(this.#nodes);
-    this.#buckets = doubled(this.#buckets);
-    this.#forgotten = doubled(this.#forgotten);
-    this.#seen = doubled(this.#seen);
+    this.#nodes = enlarged(this.#nodes);
+    this.#buckets = enlarged(this.#buckets);
+    this.#forgotten = enlarged(this.#forgotten);
+    this.#seen = enlarged(this.#seen);
   }
 }
 
-function doubled(old: Int32Array): Int32Array<ArrayBuffer> {
-  const larger = new Int32Array(old.length * 2);
+/** Pages cost nothing until they are touched, and each copy touches them all again. */
+function enlarged(old: Int32Array): Int32Array<ArrayBuffer> {
+  const larger = new Int32Array(old.length * 4);
   larger.set(old);
   return larger;
 }

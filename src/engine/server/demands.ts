@@ -71,6 +71,9 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
   }
   if (progress(usual) <= progress(bare)) usual = bare;
 
+  // Another command of a package whose server is known: with settings unknown it would get no further.
+  if (mostSteps < LIMITS.startupSteps && usual.startup.stopped) return { usual, configured: usual };
+
   // The other subcommands are other programs.
   const subcommand = [...usual.m.settings.supplied].filter((name) => SERVING_SUBCOMMAND.test(name));
   const steps =

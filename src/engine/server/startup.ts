@@ -56,8 +56,12 @@ function settle(world: World): void {
     const isIdle = m.spent - spent < LIMITS.idleSteps && m.registry.handlerCount() === handlers;
     if (isIdle && m.registry.background.length < LIMITS.stateDonors) m.registry.background.push(action);
   }
+  // One line that binds again and again is a search for a free port.
+  const isRetry = ({ site }: Socket) =>
+    [...requests.keys()].filter((other) => other.site.source === site.source && other.site.at === site.at).length >=
+    LIMITS.socketsPerLine;
   for (const socket of sockets.slice(0, LIMITS.entries)) {
-    if (requests.has(socket)) continue;
+    if (requests.has(socket) || isRetry(socket)) continue;
     const run = new Run("request");
     // A request may never come, so what it changes is guarded like any other branch.
     requests.set(
