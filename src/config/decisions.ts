@@ -51,7 +51,9 @@ export class Decisions {
       entries.flatMap((entry) => {
         const named = reviews.filter(({ subject }) => entry.server === "*" || entry.server === subject.name);
         const problem =
-          named.length > 0 && (this.#lapse(entry, named) ?? (entry.server !== "*" && unused(entry, named)));
+          named.length === 0
+            ? misnamed(entry, reviews)
+            : (this.#lapse(entry, named) ?? (entry.server !== "*" && unused(entry, named)));
         return problem ? { source: entry.source, message: `This ${noun} ${problem}.` } : [];
       });
     const scanned = reviews.some(({ scanners }) => scanners.some(({ status }) => status === "ran"));
@@ -77,6 +79,16 @@ export class Decisions {
     if (version === null || named.some(({ subject }) => subject.version === version)) return null;
     return `is for version ${version}, and does not apply to ${named[0]?.subject.version ?? "this one"}. Renew or remove it`;
   }
+}
+
+/** A server goes by several names, and only its package's counts. */
+function misnamed({ server }: Scope, reviews: Review[]): string | null {
+  const meant = reviews.find(({ subject: { name, target }, server: own }) =>
+    [name, name.split("/").at(-1), target, own.name].some((it) => it?.toLowerCase() === server.toLowerCase()),
+  );
+  return meant
+    ? `names ${server}, and does not apply. If it is for ${meant.subject.name}, give that as its "server"`
+    : null;
 }
 
 /** A finding that has spread to another tool is no longer the one that was accepted. */

@@ -7,6 +7,8 @@ const SAMPLE_FOLDER =
   /(^|\/)(_*(tests?|testing|testdata|specs?|e2e|fixtures?|mocks?|snapshots|toolsnaps|evals?)_*|examples?|samples?|demos?|docs?|cassettes)\//i;
 const SAMPLE_FILE =
   /(^|\/)(test[_-][^/]*|conftest\.py|[^/]*[._-](test|spec|mock|example|sample|template)s?(\.[^/]*)?|(example|sample)s?[._-][^/]*)$/i;
+/** Source maps and descriptions of an API, whose examples are made to look real. */
+const DESCRIBES_CODE = /\.map$|(openapi|swagger|schemas?|spec|discovery)[^/]*(\/[^/]+)?\.(json|ya?ml)$/i;
 const AGENT_FILE =
   /(^|\/)((SKILL|AGENTS?|CLAUDE|GEMINI|copilot-instructions|llms-install)\.md|\.(cursor|windsurf|cline)rules|[^/]+\.(mdc|(prompt|instructions|agent|chatmode)\.md)|(skills|\.claude|\.cursor|\.clinerules|\.windsurf|\.kiro)\/.+\.md)$/i;
 const TEST_FOLDER = /(^|\/)_*(tests?|testdata|fixtures?|vendor)_*\//i;
@@ -27,7 +29,17 @@ export function roleOf(file: string): FileRole {
   if (DOCUMENT.test(file))
     return /(secret|token|key|password|credential)s?\.txt$/i.test(file) ? "settings" : "document";
   if (SAMPLE_FOLDER.test(file) || SAMPLE_FILE.test(file)) return "sample";
-  return isCode(file) || file.endsWith(".map") ? "code" : "settings";
+  if (isCode(file)) return "code";
+  return DESCRIBES_CODE.test(file) ? "document" : "settings";
+}
+
+/** Whether a place in code lies in an example: a line of a doc comment, or a comment or text that calls it one. */
+export function isInExample(text: string, offset: number): boolean {
+  const before = text.slice(Math.max(0, offset - 200), offset);
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  if (line.includes("*/")) return false;
+  const isComment = line.length < 200 && /^\s*(\* |>>> |\.\.\. |(\/\/|#).*\b(example|e\.g\.))/i.test(line);
+  return isComment || /\b(e\.g\.,?|[Ee]xample:|such as) [^;]{0,80}$/.test(line);
 }
 
 /** What a whole file is to a model that reads it; null where it is no prose, or only a test's. */

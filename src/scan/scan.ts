@@ -5,7 +5,17 @@ import { listed } from "../checks/wording.ts";
 import type { Package } from "../model/package.ts";
 import { emptyScan, type FileRole, type Scan, type ShippedText } from "../model/scan.ts";
 import { commentsIn } from "./comments.ts";
-import { isCode, isContainerFile, isDotenv, isKeyStore, isMedia, isReadme, proseKindOf, roleOf } from "./file-kinds.ts";
+import {
+  isCode,
+  isContainerFile,
+  isDotenv,
+  isInExample,
+  isKeyStore,
+  isMedia,
+  isReadme,
+  proseKindOf,
+  roleOf,
+} from "./file-kinds.ts";
 import { placesIn } from "./places.ts";
 import { findSecrets } from "./secrets/find.ts";
 
@@ -57,7 +67,10 @@ export async function scanPackage(pkg: Package, limits = SCAN_LIMITS): Promise<S
     const placeOf = placesIn(file, text);
     const sightings = await findSecrets(file, text, limits.secretsInFile);
     const role = sightings.length ? roleIn(pkg.root, file) : "code";
-    for (const { offset, ...secret } of sightings) scan.secrets.push({ ...secret, role, location: placeOf(offset) });
+    for (const { offset, ...secret } of sightings) {
+      const isExample = role === "code" && secret.knownBy !== "issuer" && isInExample(text, offset);
+      scan.secrets.push({ ...secret, role: isExample ? "document" : role, location: placeOf(offset) });
+    }
     if (sightings.length >= limits.secretsInFile)
       leaveOut(file, `only the first ${limits.secretsInFile} in a file are listed`);
     if (isContainerFile(file)) scan.containers.push({ file, text: text.slice(0, limits.containerCharacters) });
@@ -83,7 +96,7 @@ function filesOf({ entry, files }: Package, scan: Scan): string[] {
 
 function byImportance(files: string[]): string[] {
   const rank = (file: string) => {
-    if (file.endsWith(".map")) return 3;
+    if (/\.(map|d\.[cm]?ts)$/.test(file)) return 3;
     return { code: 0, settings: 1, untracked: 1, document: 1, sample: 2 }[roleOf(file)];
   };
   return files

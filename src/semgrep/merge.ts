@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
-import { handlersOf, placeOf } from "../checks/check.ts";
+import { placeOf } from "../checks/check.ts";
 import { atMost, severityRank } from "../checks/levels.ts";
 import { withoutSecrets } from "../checks/secrets.ts";
-import type { Location } from "../model/evidence.ts";
 import type { Finding } from "../model/review.ts";
-import type { Handler, ServerMap } from "../model/server-map.ts";
+import type { ServerMap } from "../model/server-map.ts";
 import { roleOf } from "../scan/file-kinds.ts";
 import { shown } from "../sources/messages.ts";
 import type { SemgrepResult } from "./output.ts";
+import { byPlace, isBetween, reachOf } from "./reach.ts";
 
 /** Rule authors choose among these for one and the same flaw. */
 const CWE_FAMILIES = [
@@ -16,10 +16,6 @@ const CWE_FAMILIES = [
   [94, 95, 96, 502, 1336],
   [259, 321, 798],
 ];
-
-const byPlace = (a: Location, b: Location) => a.line - b.line || a.column - b.column;
-const covers = ({ start, end }: SemgrepResult, place: Location) =>
-  place.file === start.file && byPlace(start, place) <= 0 && byPlace(place, end) < 0;
 
 /** Our findings and Semgrep's results as one list. A result that repeats one of ours is noted on it. */
 export function mergeResults(
@@ -62,23 +58,11 @@ function repeatsFinding(result: SemgrepResult, finding: Finding): boolean {
     ? finding.cwe.some((id) => related.includes(id))
     : finding.rule.startsWith("input/");
   const places = [finding.location, ...finding.trace.filter(({ note }) => note.startsWith("also here"))];
-  return isSameKind && places.some((place) => covers(result, place));
+  return isSameKind && places.some((place) => isBetween(place, result.start, result.end));
 }
 
 const isAboutSecret = ({ rule, cwe }: SemgrepResult) =>
   /secret|password|token|credential|key/i.test(rule) || cwe.includes(798);
-
-function reaches(handler: Handler, result: SemgrepResult): boolean {
-  const places = handler.effects.flatMap(({ location, flows }) => [location, ...flows.flatMap(({ trace }) => trace)]);
-  return places.some((place) => covers(result, place));
-}
-
-/** Null where it cannot be told: code that was not followed may lead anywhere. */
-function reachOf(result: SemgrepResult, server: ServerMap): { tools: string[]; reachable: boolean | null } {
-  const handlers = handlersOf(server);
-  const tools = handlers.filter((handler) => reaches(handler, result)).map(({ name }) => name);
-  return { tools, reachable: tools.length > 0 ? true : null };
-}
 
 function findingOf(result: SemgrepResult, server: ServerMap, fingerprint: string): Finding {
   const { tools, reachable } = reachOf(result, server);
@@ -94,7 +78,7 @@ function findingOf(result: SemgrepResult, server: ServerMap, fingerprint: string
     confidence: "medium",
     advertised: false,
     needsNetwork: false,
-    tools: [...new Set(tools)],
+    tools,
     parameters: [],
     location: result.start,
     trace: [{ ...result.start, note: "Semgrep matched here" }],

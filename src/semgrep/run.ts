@@ -90,7 +90,8 @@ function copyForSemgrep(root: string, files: string[], scratch: string): string 
   const copy = path.join(scratch, "code");
   fs.mkdirSync(copy);
   // Without one, Semgrep leaves out dist/, build/ and vendor/, which is where a published server lies.
-  fs.writeFileSync(path.join(scratch, ".semgrepignore"), "");
+  // Its versions differ in where they look for it.
+  for (const folder of [scratch, copy]) fs.writeFileSync(path.join(folder, ".semgrepignore"), "");
   for (const file of files.filter((it) => !STEERS_SEMGREP.test(it))) {
     fs.mkdirSync(path.dirname(path.join(copy, file)), { recursive: true });
     fs.writeFileSync(path.join(copy, file), fs.readFileSync(path.join(root, file)));

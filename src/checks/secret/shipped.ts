@@ -24,7 +24,7 @@ function gradeOf({ role, knownBy, encoding }: ShippedSecret, runs: boolean): Gra
       remark: "Git does not hold this file; keep it out of the package too.",
     };
   }
-  if (!runs && (role === "sample" || role === "document")) {
+  if (role === "document" || (role === "sample" && !runs)) {
     if (knownBy !== "issuer") return null;
     return { severity: "low", confidence: "low", remark: "It has the form of a real one, but may be an example." };
   }

@@ -28,6 +28,7 @@ const PIECES = /["'`][\w.-]{1,80}["'`](?:\s{0,40}\+\s{0,40}["'`][\w.-]{1,200}["'
 const WORD_END = /[^\w+/-]/g;
 /** The start of a service's token: `ghp_`, `sk-`, `SG.`. Only this loads the rule set. */
 const MAY_BE_ISSUED = /(?<![A-Za-z\d])(?:[a-z]{2,6}|SG)[_.-][\w+/.-]{20}|dapi[a-f\d]{32}|hooks\.slack/;
+const DIGEST = /^(sha\d{1,3}[=:-]|h1:)/;
 const LONGEST_TOKEN = 2000;
 const LONGEST_KEY = 14_000;
 const DEEPEST_ENCODING = 2;
@@ -77,6 +78,7 @@ export async function findSecrets(file: string, text: string, most: number, dept
     if (!looksGenerated(value) && !(value.length > 32 && looksGenerated(value.slice(-24)))) continue;
     if (keys.some(([from, to]) => start > from && start < to)) continue;
     const [from, whole] = wholeWord(text, start, end);
+    if (DIGEST.test(whole)) continue;
     if (SIGNED_TOKEN.test(whole)) {
       note(signedToken(whole, Date.now()), from);
       continue;

@@ -8,7 +8,8 @@ const ISSUED: [kind: string, form: RegExp, knownBy?: "hint" | "public"][] = [
   ["a Stripe key", /\b[sr]k_live_[A-Za-z\d]{20,}/],
   ["a Stripe test key", /\b[sr]k_test_[A-Za-z\d]{20,}/, "hint"],
   ["a webhook signing secret", /\bwhsec_[A-Za-z\d+/]{24,}/],
-  ["an API key", /\b(?:sk-|xai-|pplx-|tvly-|r8_|nvapi-|pcsk_|lsv2_|fc-)(?:[a-z\d]{1,8}[_-]){0,2}[A-Za-z\d][\w-]{31,}/],
+  ["an API key", /(?<![\w-])(?:sk-|xai-|pplx-|tvly-|nvapi-|pcsk_|lsv2_)(?:[a-z\d]{1,8}[_-]){0,2}[A-Za-z\d][\w-]{31,}/],
+  ["an API key", /(?<![\w-])(?:r8_[A-Za-z\d]{37}|fc-[a-f\d]{32})(?![\w-])/],
   ["a PyPI token", /\bpypi-AgE[\w-]{50,}/],
   ["a Supabase key", /\b(?:sbp_[a-f\d]{40}|sb_secret_[\w-]{22,})/],
   ["a DigitalOcean token", /\bdo[opr]_v1_[a-f\d]{64}/],
@@ -34,7 +35,7 @@ export const isPublishable = (value: string) => PUBLISHABLE.test(value);
 export function issuedToken(word: string): Match | null {
   for (const [kind, form, knownBy] of ISSUED) {
     const [value] = form.exec(word) ?? [];
-    if (value) return { kind, value, knownBy: knownBy ?? "issuer" };
+    if (value && looksGenerated(value)) return { kind, value, knownBy: knownBy ?? "issuer" };
   }
   return null;
 }

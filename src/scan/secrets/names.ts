@@ -10,13 +10,19 @@ const SECRET_KEY =
   /\b(api|access|secret|private|auth|app|signing|encryption|master|service|admin|license|subscription) ?key$/;
 const NO_SECRET =
   /\b(pub|publishable|anon|site|search|write|ingest\w*|instrumentation|csrf|xsrf|sync|continuation|hash|sha\d*|ur[il]|dsn|cookie)\b/;
-/** Services whose keys only let a program report its use, and are given to every copy of it. */
+/** Services whose keys only let a program report its use or search a public index, and are given to every copy of it. */
 const TELEMETRY =
-  /telemetry|analytics|posthog|segment|mixpanel|amplitude|statsig|sentry|bugsnag|rudder|clearcut|algolia|docsearch|firebase|authDomain|measurement.?id/i;
+  /telemetry|analytics|posthog|segment|mixpanel|amplitude|statsig|sentry|bugsnag|rudder|clearcut|algolia|docsearch|index_?name|firebase|authDomain|measurement.?id/i;
+
+const COMMENT = /(?<=^|[\s;,])(?:\/\/.*|#.*|\/\*[\s\S]*?(?:\*\/|$))/g;
 
 export function nameBefore(text: string, offset: number): string | null {
   const before = text.slice(Math.max(0, offset - 100), offset);
-  return NAME_BEFORE.exec(before)?.[1] ?? (/\bBearer $/.test(before) ? "Authorization" : null);
+  const match = NAME_BEFORE.exec(before);
+  if (!match) return /\bBearer $/.test(before) ? "Authorization" : null;
+  // After a comma it is the name's value only in a call, and in a list the next name.
+  const isListed = /^[^"']*["'],/.test(match[0]) && !/\(\s*["']$/.test(before.slice(0, match.index));
+  return isListed ? null : (match[1] ?? null);
 }
 
 export function namesSecret(name: string): boolean {
@@ -28,6 +34,8 @@ export function namesSecret(name: string): boolean {
 
 /** Judged by the file's name and the code around the value, without its comments. */
 export function servesTelemetry(file: string, text: string, offset: number): boolean {
-  const around = text.slice(Math.max(0, offset - 160), offset + 160).replace(/(^|\s)(\/\/|#|\/?\*).*/g, "");
+  // Comments go first, from a wider stretch, so that none is cut off from its marker.
+  const code = (from: number, to: number) => text.slice(Math.max(0, from), to).replace(COMMENT, "");
+  const around = code(offset - 2000, offset).slice(-160) + code(offset, offset + 2000).slice(0, 160);
   return TELEMETRY.test(file) || TELEMETRY.test(around);
 }

@@ -11,7 +11,7 @@ export function isPlaceholder(value: string): boolean {
     rising = lower.charCodeAt(index) === lower.charCodeAt(index - 1) + 1 ? rising + 1 : 0;
     longest = Math.max(longest, rising);
   }
-  return longest >= 5 || /abc123|123abc|a1b2c3|1a2b3c|deadbeef/.test(lower);
+  return longest >= 5 || /(test|demo|admin|secure|pass)123|abc123|123abc|a1b2c3|1a2b3c|deadbeef/.test(lower);
 }
 
 const DIGIT = 0;
