@@ -125,7 +125,11 @@ export function readJsonFile(file: string, cwd: string, what: string): Field {
   }
   const [error] = errors;
   if (error) {
-    const problem = SYNTAX[printParseErrorCode(error.error)] ?? "keys and text need straight double quotes";
+    const isFence = text.startsWith("```", error.offset);
+    const problem = isFence
+      ? "remove the lines with ```"
+      : (SYNTAX[printParseErrorCode(error.error)] ??
+        "something here is no key or value (text needs straight double quotes)");
     throw new ConfigError(`${placeIn(document, error.offset)}: this is not JSON: ${problem}`);
   }
   if (!root) throw new ConfigError(`${name}:1: the ${what} is empty. It needs at least { "formatVersion": 1 }`);

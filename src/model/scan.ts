@@ -9,6 +9,8 @@ export interface Scan {
   containers: { file: string; text: string }[];
   /** The files that were searched for secrets. */
   searched: string[];
+  /** A text file was not searched to its end. */
+  cutShort?: boolean;
   /** What a limit kept out of the pass. */
   skipped: NotChecked[];
 }

@@ -33,13 +33,19 @@ export function roleOf(file: string): FileRole {
   return DESCRIBES_CODE.test(file) ? "document" : "settings";
 }
 
-/** Whether a place in code lies in an example: a line of a doc comment, or a comment or text that calls it one. */
-export function isInExample(text: string, offset: number): boolean {
+/** Whether a place in code lies in an example: a docstring or doc comment, or a comment or text that calls it one. */
+export function isInExample(file: string, text: string, offset: number): boolean {
+  if (file.endsWith(".py") && isInDocstring(text.slice(0, offset))) return true;
   const before = text.slice(Math.max(0, offset - 200), offset);
   const line = before.slice(before.lastIndexOf("\n") + 1);
   if (line.includes("*/")) return false;
   const isComment = line.length < 200 && /^\s*(\* |>>> |\.\.\. |(\/\/|#).*\b(example|e\.g\.))/i.test(line);
   return isComment || /\b(e\.g\.,?|[Ee]xample:|such as) [^;]{0,80}$/.test(line);
+}
+
+function isInDocstring(before: string): boolean {
+  const parts = before.split('"""');
+  return parts.length % 2 === 0 && /(^|:[ \t\r]*\n|^#.*\n)\s*r?$/.test(parts.at(-2)?.slice(-200) ?? "");
 }
 
 /** What a whole file is to a model that reads it; null where it is no prose, or only a test's. */

@@ -26,9 +26,12 @@ export const SCAN_LIMITS = {
   textCharacters: 2 * MB,
   containerCharacters: 65_536,
   secretsInFile: 50,
+  /** Random-looking words, each of which takes some work. */
+  candidates: 200_000,
 };
 
 const PAUSE_AFTER_MS = 10;
+const BINARY = "they are binary";
 const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "go.mod"];
 const MAY_ADDRESS_MODEL =
   /\b(AI|LLMs?|assistants?|agents?|models?|claude|gpt|chatgpt|copilot|cursor|gemini|instructions?|reviewers?|scanners?)\b|<important|[^\t-~]/i;
@@ -43,7 +46,7 @@ export async function scanPackage(pkg: Package, limits = SCAN_LIMITS): Promise<S
       .get(why)
       ?.push(file);
   let pausedAt = 0;
-  let bytesLeft = limits.readBytes;
+  const budget = { bytes: limits.readBytes, candidates: limits.candidates };
 
   for (const file of byImportance(filesOf(pkg, scan))) {
     // The child and the registries must not wait for an answer until the last file is done.
@@ -51,24 +54,28 @@ export async function scanPackage(pkg: Package, limits = SCAN_LIMITS): Promise<S
       await setImmediate();
       pausedAt = performance.now();
     }
-    const bytes = bytesLeft > 0 ? readOrNull(path.join(pkg.root, file)) : null;
+    const bytes = budget.bytes > 0 ? readOrNull(path.join(pkg.root, file)) : null;
     if (!bytes) {
-      leaveOut(file, bytesLeft > 0 ? "they could not be read" : `the limit of ${limits.readBytes / MB} MB was reached`);
+      leaveOut(
+        file,
+        budget.bytes > 0 ? "they could not be read" : `the limit of ${limits.readBytes / MB} MB was reached`,
+      );
       continue;
     }
-    bytesLeft -= bytes.length;
+    budget.bytes -= bytes.length;
     const text = textOf(file, bytes);
     if (text === null) {
       if (isKeyStore(file)) scan.secrets.push(keyStore(file));
-      else leaveOut(file, "they are binary");
+      else leaveOut(file, BINARY);
       continue;
     }
     scan.searched.push(file);
     const placeOf = placesIn(file, text);
-    const sightings = await findSecrets(file, text, limits.secretsInFile);
+    const sightings = await findSecrets(file, text, limits.secretsInFile, budget);
+    if (budget.candidates < 0) leaveOut(file, "the package holds too many random-looking words to judge them all");
     const role = sightings.length ? roleIn(pkg.root, file) : "code";
     for (const { offset, ...secret } of sightings) {
-      const isExample = role === "code" && secret.knownBy !== "issuer" && isInExample(text, offset);
+      const isExample = role === "code" && secret.knownBy !== "issuer" && isInExample(file, text, offset);
       scan.secrets.push({ ...secret, role: isExample ? "document" : role, location: placeOf(offset) });
     }
     if (sightings.length >= limits.secretsInFile)
@@ -78,6 +85,7 @@ export async function scanPackage(pkg: Package, limits = SCAN_LIMITS): Promise<S
   }
 
   for (const [why, names] of leftOut) scan.skipped.push({ what: `secrets in ${listed(names)}`, why });
+  scan.cutShort = [...leftOut].some(([why, names]) => why !== BINARY && names.some((it) => roleOf(it) !== "sample"));
   keepTextsWithin(limits.textCharacters, scan);
   return scan;
 }

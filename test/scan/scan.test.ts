@@ -5,7 +5,7 @@ import { commentsIn } from "../../src/scan/comments.ts";
 import { placesIn } from "../../src/scan/places.ts";
 import { SCAN_LIMITS, scanPackage } from "../../src/scan/scan.ts";
 import { folderWith } from "../sources/support.ts";
-import { githubToken } from "./invented.ts";
+import { githubToken, noise } from "./invented.ts";
 
 function scan(files: Record<string, string | Buffer>, limits = {}, facts: Partial<Package> = {}) {
   const known = {
@@ -53,6 +53,14 @@ test("UTF-16 and a stray NUL hide no secret", async () => {
   ]);
 });
 
+test("a value in a docstring is an example, and one in any other string is not", async () => {
+  const line = (seed: string) => `"access_token": "${noise(24, seed)}"`;
+  const { secrets } = await scan({
+    "a.py": `def f():\n    """Returns\n    ${line("a")}\n    """\n    return """{${line("b")}}"""`,
+  });
+  expect(secrets.map(({ role }) => role)).toEqual(["document", "code"]);
+});
+
 test("it says what it left out, and code comes first", async () => {
   const { searched, skipped } = await scan(
     { "a.bin": Buffer.from([1, 0, 2]), "b.md": "x".repeat(50), "c.json": "{}", "logo.png": "x", "z.js": "x" },
@@ -64,6 +72,11 @@ test("it says what it left out, and code comes first", async () => {
     "secrets in c.json",
     "text addressed to a model in b.md",
   ]);
+});
+
+test("padding with random words cuts the search short, and it says so", async () => {
+  const { cutShort, skipped } = await scan({ "a.js": `${noise(30)} `.repeat(5) }, { candidates: 4 });
+  expect([cutShort, skipped[0]?.why]).toEqual([true, expect.stringContaining("too many")]);
 });
 
 test("the neighbours of a lone script are not read", async () => {

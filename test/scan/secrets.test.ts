@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { withoutSecrets } from "../../src/checks/secrets.ts";
 import { findSecrets } from "../../src/scan/secrets/find.ts";
+import { nextLongWord } from "../../src/scan/secrets/words.ts";
 import { base64, githubToken, noise, signedToken } from "./invented.ts";
 
 const seeded = { seed: 1, numRuns: 300 };
@@ -53,6 +54,15 @@ describe("what is found", () => {
     ["credentials", `aws_secret_access_key = ${noise(20)}/${noise(19, "b")}\n`],
   ])("a random value under a credential's name %#", async (file, text) => {
     expect(await seen(text, file)).toEqual(["a credential, name"]);
+  });
+
+  test.each([
+    ["a.js", `const apiKey = atob("${base64(random)}");`],
+    ["a.py", `API_KEY = base64.b64decode(b"${base64(random)}").decode()`],
+    ["a.go", `apiKey, _ := base64.StdEncoding.DecodeString("${base64(random)}")`],
+    ["a.js", `headers: { Authorization: "Basic ${base64(`bot:${random}`)}" }`],
+  ])("an encoded value under a credential's name %#", async (file, text) => {
+    expect(await seen(text, file)).toEqual(["a credential, name, base64"]);
   });
 
   const codes = [...Buffer.from(token)];
@@ -121,6 +131,7 @@ test.each([
   '__all__ = ["MLKEM768X25519PrivateKey", "MLKEM1024P384X448PrivateKey"]',
   `a.py,sha256=sk-${noise(40)},120`,
   'class="sk-fading-circle-with-a-long-class-name"',
+  `Authorization: "Basic ${base64("username:password")}"`,
   `"integrity": "sha512-${noise(86)}=="`,
   `dsn = "https://${hex}:${hex}1@errors.acme.io/17"`,
   'const token = getOAuth2AccessTokenForS3Bucket; const secret = "AWS_SECRET_ACCESS_KEY_V2";',
@@ -141,6 +152,21 @@ test("a token is found at its place whatever stands around it", async () => {
       const found = await findSecrets("a.js", `${before} "${token}" ${after}`, 50);
       expect(found).toMatchObject([{ values: [token], offset: before.length + 2 }]);
     }),
+    seeded,
+  );
+});
+
+test("long words are those that the plain pattern finds", () => {
+  fc.assert(
+    fc.property(
+      fc.string({ unit: fc.constantFrom(..."@AZ[`az{*+,-./09:_é", "abcdefghij", "0123456789"), size: "medium" }),
+      (text) => {
+        const words: string[] = [];
+        for (let word = nextLongWord(text, 0); word; word = nextLongWord(text, word[1]))
+          words.push(text.slice(...word));
+        expect(words).toEqual(text.match(/[\w+/-]{20,}/g) ?? []);
+      },
+    ),
     seeded,
   );
 });

@@ -110,9 +110,10 @@ export default defineCheck({
       };
     }
   },
-  answer(_id, { scan: { searched }, findings, server }) {
+  answer(_id, { scan: { searched, cutShort }, findings, server }) {
     const [first] = searched;
     if (!first) return { status: "not-checked", detail: "There was no file to search.", evidence: [] };
+    if (cutShort) return { status: "not-checked", detail: "Not every file was searched to its end.", evidence: [] };
     if (findings.length) {
       const detail = "Are the keys that were found only examples, public by design, or kept out of the package?";
       return { status: "needs-person", detail, evidence: findings.map(({ location }) => location) };

@@ -12,11 +12,11 @@ import {
 } from "./formats.ts";
 import { nameBefore, namesSecret, servesTelemetry } from "./names.ts";
 import { isPlaceholder, looksGenerated } from "./randomness.ts";
+import { nextLongWord } from "./words.ts";
 
 export type Sighting = Omit<ShippedSecret, "role" | "location"> & { offset: number };
 
 /** The cheap filters. Each is one linear search, and only what they find is looked at again. */
-const LONG_WORD = /(?<![\w+/-])[\w+/-]{20}/g;
 const PRIVATE_KEY = /-----BEGIN[ A-Z]{0,12}PRIVATE KEY/g;
 const URL_LOGIN = /:\/\/[^\s/:@"'`]{0,100}:[^\s/@"'`]{6,200}@/g;
 const PASSWORD =
@@ -25,7 +25,6 @@ const CODES =
   /(?:\\x[a-fA-F\d]{2}|\\u00[a-fA-F\d]{2}){16,4096}|(?:CharCode\(|bytes\(\[|Buffer\.from\(\[|\]byte\{)(?:\s*\w{2,4}\s*,){16,4096}\s*\w*/g;
 const PIECES = /["'`][\w.-]{1,80}["'`](?:\s{0,40}\+\s{0,40}["'`][\w.-]{1,200}["'`]){1,40}/g;
 
-const WORD_END = /[^\w+/-]/g;
 /** The start of a service's token: `ghp_`, `sk-`, `SG.`. Only this loads the rule set. */
 const MAY_BE_ISSUED = /(?<![A-Za-z\d])(?:[a-z]{2,6}|SG)[_.-][\w+/.-]{20}|dapi[a-f\d]{32}|hooks\.slack/;
 const DIGEST = /^(sha\d{1,3}[=:-]|h1:)/;
@@ -33,25 +32,31 @@ const LONGEST_TOKEN = 2000;
 const LONGEST_KEY = 14_000;
 const DEEPEST_ENCODING = 2;
 
-/** The secrets in one file's text. It stops at `most`. */
-export async function findSecrets(file: string, text: string, most: number, depth = 0): Promise<Sighting[]> {
+/** The secrets in one file's text. It stops at `most`, and once `budget` has no candidates left. */
+export async function findSecrets(
+  file: string,
+  text: string,
+  most: number,
+  budget = { candidates: Infinity },
+  depth = 0,
+): Promise<Sighting[]> {
   const found = new Map<string, Sighting>();
   const note = (match: Match | null, near: number, name?: string) => {
     if (!match || found.has(match.value) || found.size >= most) return;
     const offset = text.indexOf(match.value, near);
-    const { kind, knownBy, value } = match;
+    const { kind, knownBy, value, decoded } = match;
     found.set(value, {
       kind,
       knownBy,
-      values: [value],
+      values: decoded ? [decoded.text, value] : [value],
       name: name ?? nameBefore(text, offset),
-      encoding: null,
+      encoding: decoded?.encoding ?? null,
       offset,
     });
   };
   const noteDecoded = async (decoded: Decoded | null, offset: number) => {
     if (!decoded || depth >= DEEPEST_ENCODING || found.size >= most) return false;
-    const [inner] = await findSecrets(file, decoded.text, 1, depth + 1);
+    const [inner] = await findSecrets(file, decoded.text, 1, budget, depth + 1);
     if (!inner) return false;
     const values = [...inner.values, ...decoded.written];
     found.set(decoded.text, { ...inner, values, name: nameBefore(text, offset), encoding: decoded.encoding, offset });
@@ -60,25 +65,22 @@ export async function findSecrets(file: string, text: string, most: number, dept
 
   const keys: [number, number][] = [];
   for (const { index } of text.matchAll(PRIVATE_KEY)) {
-    if (keys.length >= most) break;
+    if (keys.length >= most || budget.candidates-- <= 0) break;
     const block = text.slice(index, index + LONGEST_KEY);
     const match = await privateKey(block);
     if (match) keys.push([index, index + block.indexOf("-----END")]);
     if (match) found.set(match.values.join(), { ...match, name: nameBefore(text, index), offset: index });
   }
 
-  const words = new RegExp(LONG_WORD);
-  for (let word = words.exec(text); word && found.size < most; word = words.exec(text)) {
-    const start = word.index;
-    WORD_END.lastIndex = words.lastIndex;
-    const end = WORD_END.test(text) ? WORD_END.lastIndex - 1 : text.length;
-    words.lastIndex = end;
+  for (let word = nextLongWord(text, 0); word && found.size < most; word = nextLongWord(text, word[1])) {
+    const [start, end] = word;
     const value = text.slice(start, end);
     // The tail alone, since a token may follow a long path or prefix.
     if (!looksGenerated(value) && !(value.length > 32 && looksGenerated(value.slice(-24)))) continue;
     if (keys.some(([from, to]) => start > from && start < to)) continue;
     const [from, whole] = wholeWord(text, start, end);
     if (DIGEST.test(whole)) continue;
+    if (budget.candidates-- <= 0) break;
     if (SIGNED_TOKEN.test(whole)) {
       note(signedToken(whole, Date.now()), from);
       continue;
@@ -139,7 +141,9 @@ function namedValue(file: string, text: string, start: number, end: number): Mat
   const name = nameBefore(text, start);
   if (!name || !namesSecret(name) || !looksGenerated(value) || isPlaceholder(value) || isPublishable(value))
     return null;
+  const decoded = decodeWord(value);
+  if (decoded && (isPlaceholder(decoded.text) || !/\d/.test(decoded.text))) return null;
   if (servesTelemetry(file, text, start)) return null;
   // A program that is installed cannot keep its OAuth client secret, and the providers allow for that.
-  return { kind: "a credential", value, knownBy: /client.?secret/i.test(name) ? "hint" : "name" };
+  return { kind: "a credential", value, decoded, knownBy: /client.?secret/i.test(name) ? "hint" : "name" };
 }

@@ -1,8 +1,9 @@
 // Credentials that their form gives away, beyond those of the rule set.
 import type { ShippedSecret } from "../../model/scan.ts";
+import type { Decoded } from "./decode.ts";
 import { isPlaceholder, looksGenerated } from "./randomness.ts";
 
-export type Match = Pick<ShippedSecret, "kind" | "knownBy"> & { value: string };
+export type Match = Pick<ShippedSecret, "kind" | "knownBy"> & { value: string; decoded?: Decoded | null };
 
 const ISSUED: [kind: string, form: RegExp, knownBy?: "hint" | "public"][] = [
   ["a Stripe key", /\b[sr]k_live_[A-Za-z\d]{20,}/],

@@ -6,6 +6,8 @@ import { spaced } from "../../checks/wording.ts";
 const NAME_BEFORE =
   /(?<![\w$-])([A-Za-z_$][\w$-]{1,60})(?:\\?["'][\])]{0,2}\s*(?::=|[:=,]|\|\||\?\?|or)|(?::\s*[\w[\]| ]{3,20}| string)?\s*(?::=|={1,3}|!==?|:|\|\||\?\?)|\()\s*(?:[bf]|\[\]byte\()?\\?["'`]?(?:(?:Bearer|Basic|[Tt]oken) )?$/;
 
+const DECODER = /(?<![\w.])[\w.]*(?:atob|decode|DecodeString|from|fromhex|unhexlify)\(\s*b?(["'`])$/;
+
 const SECRET_KEY =
   /\b(api|access|secret|private|auth|app|signing|encryption|master|service|admin|license|subscription) ?key$/;
 const NO_SECRET =
@@ -17,7 +19,10 @@ const TELEMETRY =
 const COMMENT = /(?<=^|[\s;,])(?:\/\/.*|#.*|\/\*[\s\S]*?(?:\*\/|$))/g;
 
 export function nameBefore(text: string, offset: number): string | null {
-  const before = text.slice(Math.max(0, offset - 100), offset);
+  const before = text
+    .slice(Math.max(0, offset - 100), offset)
+    .replace(DECODER, "$1")
+    .replace(", _ :=", " :=");
   const match = NAME_BEFORE.exec(before);
   if (!match) return /\bBearer $/.test(before) ? "Authorization" : null;
   // After a comma it is the name's value only in a call, and in a list the next name.
