@@ -20,7 +20,7 @@ export interface JudgeContext {
   launch: Launch;
   needs: "read" | null;
   decisions: Decisions | null;
-  semgrep: ((root: string, files: string[]) => Promise<SemgrepPass>) | null;
+  semgrep: ((source: Source, files: string[]) => Promise<SemgrepPass>) | null;
   onProgress(step: string): void;
 }
 
@@ -28,7 +28,7 @@ export type Judge = (mapped: MappedPackage, server: ServerMap, startedAt: number
 
 /** Reads a package's files, and returns the function that makes the review of each server in it. */
 export async function judgeOf(target: string, source: Source, context: JudgeContext): Promise<Judge> {
-  const { name, version, root } = source.package;
+  const { name, version } = source.package;
   const { needs, decisions } = context;
   const scan = await scanPackage(source.package);
   let semgrep: SemgrepPass | undefined;
@@ -37,7 +37,7 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
     const sdk = server.sdk && (await dependencies.sdk(server.sdk, server.language));
     if (context.semgrep && !semgrep) {
       context.onProgress("Running Semgrep");
-      semgrep = await context.semgrep(root, scan.searched);
+      semgrep = await context.semgrep(source, scan.searched);
     }
     const merge = semgrep && (await import("../semgrep/merge.ts")).mergeResults;
     const subject = {

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { isInside, realPathOrNull, statOrNull } from "../sources/disk.ts";
+import { isInside, isSharedFolder, realPathOrNull, statOrNull } from "../sources/disk.ts";
 
 export type Outcome = { code: number | null; stdout: string; stderr: string } | { failure: string };
 
@@ -13,7 +13,9 @@ export function trustedFolders(searchPath: string, target: string): string[] {
   return searchPath.split(path.delimiter).filter((folder) => {
     const real = path.isAbsolute(folder) ? realPathOrNull(folder) : null;
     const isProjects = path.basename(folder) === ".bin" && path.basename(path.dirname(folder)) === "node_modules";
-    return real !== null && !isProjects && !isInside(target, real) && !isInside(target, folder);
+    if (real === null || isProjects) return false;
+    // A script that lies in the home folder does not make all of it a target.
+    return isSharedFolder(target) || !(isInside(target, real) || isInside(target, folder));
   });
 }
 

@@ -6,7 +6,8 @@ import { ConfigError } from "../config/error.ts";
 import type { NotChecked } from "../model/package.ts";
 import type { ScannerRun } from "../model/review.ts";
 import type { SemgrepOptions } from "../review/options.ts";
-import { shown } from "../sources/messages.ts";
+import { fileProblem, shown } from "../sources/messages.ts";
+import type { Source } from "../sources/source.ts";
 import { readOutput, type SemgrepResult } from "./output.ts";
 import { findProgram, type Outcome, runProgram, trustedFolders } from "./program.ts";
 
@@ -40,14 +41,15 @@ export function prepareSemgrep(options: SemgrepOptions, cwd: string, offline: bo
     return { run, results: [], notChecked: [{ what: "your Semgrep rules", why: detail }] };
   };
 
-  return async (root: string, files: string[]): Promise<SemgrepPass> => {
-    const folders = trustedFolders(process.env.PATH ?? "", root);
+  return async ({ package: { root }, projectRoot }: Source, files: string[]): Promise<SemgrepPass> => {
+    const folders = trustedFolders(process.env.PATH ?? "", projectRoot);
     const program = options.program ? path.resolve(cwd, options.program) : findProgram("semgrep", folders);
     if (!program)
       return failed("was not found on PATH, outside the target. Install it, or set MCPASSAY_SEMGREP to its path");
 
-    const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "mcpassay-semgrep-")));
+    let scratch: string | undefined;
     try {
+      scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "mcpassay-semgrep-")));
       const copy = copyForSemgrep(root, files, scratch);
       const env = environment([path.dirname(program), ...folders], scratch);
       const timeLimitSeconds = options.timeLimitSeconds ?? 600;
@@ -64,8 +66,10 @@ export function prepareSemgrep(options: SemgrepOptions, cwd: string, offline: bo
       const why = "Semgrep could not parse all of it, or ran out of time or memory";
       const notChecked = incomplete.length ? [{ what: `your Semgrep rules in ${listed(incomplete)}`, why }] : [];
       return { run: { name: "semgrep", version, rules: options.rules, status: "ran", detail }, results, notChecked };
+    } catch (error) {
+      return failed(`could not be given a copy of the files in ${shown(os.tmpdir())}: ${fileProblem(error)}`);
     } finally {
-      fs.rmSync(scratch, { recursive: true, force: true });
+      if (scratch) fs.rmSync(scratch, { recursive: true, force: true });
     }
   };
 }

@@ -5,12 +5,14 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { Report } from "../../src/model/review.ts";
 import { closedSchemaFaults } from "../report/schema.ts";
+import { githubToken } from "../scan/invented.ts";
 
 const root = path.resolve(import.meta.dirname, "../..");
 const consumer = fs.mkdtempSync(path.join(os.tmpdir(), "mcpassay-consumer-"));
 const installed = path.join(consumer, "node_modules/mcpassay");
 const readJson = (folder: string, file: string) => JSON.parse(fs.readFileSync(path.join(folder, file), "utf8"));
-const run = (program: string, ...args: string[]) => spawnSync(program, args, { cwd: consumer, encoding: "utf8" });
+const run = (program: string, ...args: string[]) =>
+  spawnSync(program, args, { cwd: consumer, encoding: "utf8", env: { ...process.env, XDG_CONFIG_HOME: consumer } });
 const mcpassay = (...args: string[]) => run(path.join(consumer, "node_modules/.bin/mcpassay"), ...args);
 
 function npm(...args: string[]): void {
@@ -66,11 +68,24 @@ test("the command finds the two input flaws of the example, and no third", () =>
   expect([status, review?.verdict, review?.server.tools.length]).toEqual([1, "do-not-run", 5]);
 });
 
+test("what is loaded on demand is there: each format, the baseline, the rule set and explain", () => {
+  fs.cpSync(path.join(consumer, "notes-server"), path.join(consumer, "leaky"), { recursive: true });
+  fs.writeFileSync(path.join(consumer, "leaky/.env"), `A=${githubToken()}`);
+  expect(mcpassay("leaky", "--offline", "--write-baseline", "baseline.json").status).toBe(0);
+  for (const format of ["markdown", "html", "sarif"]) {
+    const { status, stdout } = mcpassay("leaky", "--offline", "--baseline", "baseline.json", "--format", format);
+    expect([status, stdout.includes("a GitHub token")]).toEqual([0, true]);
+  }
+  expect(mcpassay("explain", "ssrf").stdout).toMatch(/^input\/ssrf/);
+});
+
 test("a strict TypeScript program compiles against the library, and runs", () => {
   fs.writeFileSync(
     path.join(consumer, "use.ts"),
-    `import { type Report, review } from "mcpassay";
-    const report: Report = await review("notes-server", { offline: true });
+    `import { exitCode, type Report, RULES, renderHtml, renderMarkdown, renderSarif, review } from "mcpassay";
+    const report: Report = await review("notes-server", { offline: true, needs: "read" });
+    const texts: string[] = [renderHtml(report), renderMarkdown(report), renderSarif(report), RULES[0]?.guide.why ?? ""];
+    if (texts.includes("") || exitCode(report) !== 1) throw new Error("no report");
     // @ts-expect-error The types are real: this is no verdict.
     report.reviews.some(({ verdict }) => verdict === "fine");
     console.log(report.reviews.map(({ subject }) => subject.name).join());`,

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { ShippedSecret } from "../../model/scan.ts";
 import type { ServerMap } from "../../model/server-map.ts";
 import { defineCheck, handlersOf, type Observation } from "../check.ts";
+import { namesCredential } from "../secrets.ts";
 import { counted, spaced } from "../wording.ts";
 
 type Grade = Pick<Observation, "severity" | "confidence"> & { remark: string };
@@ -57,7 +58,7 @@ function identityOf({ kind, name, values: [value = ""] }: ShippedSecret): string
 function fixOf({ name, role, location }: ShippedSecret): string {
   if (role === "untracked") return `Keep ${location.file} in .gitignore and out of what you publish.`;
   if (role !== "code") return `Revoke it, and take it out of ${location.file} and of the repository's history.`;
-  const variable = name && name.length > 5 ? spaced(name).replaceAll(" ", "_").toUpperCase() : "API_TOKEN";
+  const variable = name && namesCredential(name) ? spaced(name).replaceAll(" ", "_").toUpperCase() : "API_TOKEN";
   const file = location.file;
   const read = file.endsWith(".py")
     ? `os.environ["${variable}"]`
