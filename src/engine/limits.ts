@@ -33,6 +33,8 @@ export const LIMITS = {
   unknownRecursion: 2,
   /** Calls of a function that has had no effect so far before its result is taken as unknown. */
   quietCalls: 4,
+  /** Steps below which a call is always run. */
+  cheapCall: 24,
   /** Steps of all runs, after which that goes also for functions that keep state or throw. */
   patientServerSteps: 250_000,
   /** Steps that a run may spend on conditions before it is hurried. */

@@ -111,7 +111,7 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
   if (m.run.phase === "handler") m.run.called.add(def);
   const cut = shortcut(m, closure, call);
   if (cut !== MISSING) return cut;
-  const { source, at, escapes, divertedAt, oldestWritten, frame: caller, run } = m;
+  const { source, at, escapes, divertedAt, oldestWritten, steps, frame: caller, run } = m;
   const [activity, logged] = [run.activity, run.log.length];
   const handlers = m.registry.handlerCount();
   const frame = m.newFrame(def, caller);
@@ -141,11 +141,13 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
   if (!isAsync) m.catcher?.thrown.push(...errors);
   // An async function's throws come back inside its promise.
   else if (m.pc === frame.entry) m.escapes = escapes;
-  remember(m, def, call.args, {
+  remember(m, def, call, {
     result,
     effects: run.log.slice(logged),
     losesInput: run.activity !== activity,
     stirs: errors.length > 0 || m.oldestWritten < scope.id,
+    changesState: m.oldestWritten < run.startedAt,
+    cost: m.steps - steps,
   });
   m.oldestWritten = Math.min(oldestWritten, m.oldestWritten);
   m.divertedAt = divertedAt;

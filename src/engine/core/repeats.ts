@@ -30,8 +30,12 @@ export interface History {
   losesInput: boolean;
   /** Some call threw, or changed what was there before it. */
   stirs: boolean;
+  /** Some call changed what outlasts the run. */
+  changesState: boolean;
+  /** The steps of the dearest call. */
+  cost: number;
   result: Value;
-  /** The last result for each list of constant arguments. */
+  /** The last result for each `keyOf` the arguments. */
   byArguments: Map<string, Value>;
 }
 
@@ -46,7 +50,7 @@ export function shortcut(m: Machine, { def, scope }: Closure, call: Call): Value
   if (m.frame.depth >= LIMITS.callDepth) throw new BudgetSpent(m.site());
   if (recursesOnUnknown(m, def, call)) return mix(m, call.args);
   const repeated = repeatedResult(m, def, scope, call);
-  return repeated === MISSING && isShortOfSteps(m) ? passedOver(m, scope, call) : repeated;
+  return repeated === MISSING && isShortOfSteps(m) ? passedOver(m, def, scope, call) : repeated;
 }
 
 const isShortOfSteps = (m: Machine) =>
@@ -54,8 +58,12 @@ const isShortOfSteps = (m: Machine) =>
   m.steps > (m.spent > LIMITS.patientServerSteps * 2 ? LIMITS.patientSteps / 2 : m.budget / 4);
 
 /** What is left of the budget goes to the input. Working over an answer from outside is left out, and the tool says so. */
-function passedOver(m: Machine, home: Scope, call: Call): Value | typeof MISSING {
+function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
   if (home.epoch !== 0 || call.constructing || call.args.some(closureOf)) return MISSING;
+  // What keeps state or gives an object with methods is needed by the code that follows.
+  const past = m.history.get(def);
+  if (past && (past.changesState || m.options(past.result).some(({ value }) => value instanceof Obj && value.parent)))
+    return MISSING;
   const marks = deepMarks(m, ...call.args);
   if (
     !marks.some((mark) => mark.chain.source.kind === "response") ||
@@ -77,6 +85,9 @@ function recursesOnUnknown(m: Machine, def: FunctionDef, call: Call): boolean {
   return repeats > LIMITS.markDepth || !call.args.some(isNewFunction);
 }
 
+/** Start-up and listing under the defaults decide what is on offer, and are always run in full. */
+const mayHurry = (m: Machine) => m.run.phase === "handler" || m.settings.mode === "unknown";
+
 /** Formatters, loggers and scanners are called again and again on what is not known. The last result stands for the rest. */
 function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
   const past = m.history.get(def);
@@ -88,53 +99,58 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
     past.effects.some((effect) => effect.flows.size > 0)
   )
     return MISSING;
-  // Start-up under the defaults decides what is on offer, and is always run in full.
-  const mayHurry = m.run.phase !== "startup" || m.settings.mode === "unknown";
   if (past.effects.length === 0) {
     if (past.result === undefined && LOGGING.test(def.name))
       return skipsLogger(m, def, call.args) ? undefined : MISSING;
-    if (mayHurry && past.count > LIMITS.entries && MAKES_ERROR.test(def.name)) return past.result;
+    if (mayHurry(m) && past.count > LIMITS.entries && MAKES_ERROR.test(def.name)) return past.result;
   }
+  // A function that the front end made up, to set an object's fields say, is part of a construct that must be whole.
+  if (past.cost < LIMITS.cheapCall || def.end === undefined) return MISSING;
   const onlyComputes = !past.stirs && past.result !== undefined && past.effects.length === 0;
   // A function made inside the handler may hold input that its arguments do not show.
-  if (!mayHurry || home.epoch !== 0 || !((hurried && m.run.phase === "handler") || onlyComputes)) return MISSING;
+  if (!mayHurry(m) || home.epoch !== 0 || !((hurried && m.run.phase === "handler") || onlyComputes)) return MISSING;
   const marks = deepMarks(m, ...call.args);
   // What is made of a setting keeps its condition, which a stand-in would lose.
   if (m.run.phase === "startup" && marks.length > 0 && past.count < LIMITS.entries) return MISSING;
   if (marks.some(isJudgedMark) || call.constructing || call.args.some(closureOf)) return MISSING;
-  const isKnown =
-    marks.length === 0 &&
-    call.args.every((value) => isConstant(value) || (value instanceof Obj && (!hurried || m.run.phase !== "handler")));
-  const key = keyOf(call.args);
-  const isSameAgain = hurried && m.run.phase === "handler" && key !== undefined && past.byArguments.has(key);
+  // A text that is not known may stand for any other. An object or a constant holds only for the same known arguments.
+  const key = keyOf(m, call);
+  const isSameAgain = past.byArguments.has(key);
   const result = isSameAgain ? past.byArguments.get(key) : past.result;
   const results = m.options(result).map((option) => option.value);
-  if ((isKnown && !isSameAgain) || results.some(closureOf) || deepMarks(m, result, call.self).some(isJudgedMark))
-    return MISSING;
+  const isKnown = marks.length === 0 && call.args.every((value) => isConstant(value) || value instanceof Obj);
+  const isGeneral = !isKnown && results.every((value) => value === undefined || isOpen(value));
+  const mayStandIn = isSameAgain ? !isKnown || (hurried && m.run.phase === "handler") : isGeneral;
+  if (!mayStandIn || results.some(closureOf) || deepMarks(m, result, call.self).some(isJudgedMark)) return MISSING;
   for (const effect of past.effects) m.run.noteEffect(m, effect);
   const afresh = (value: Value) =>
     isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value;
   return anyOfValues(m, results.map(afresh));
 }
 
-const keyOf = (args: Value[]) => (args.every(isConstant) ? args.map(identity).join() : undefined);
+/** What is known of a call's arguments: the constants, and the objects that outlast the run. */
+function keyOf(m: Machine, { self, args }: Call): string {
+  const lasts = (value: Value) => value instanceof Obj && (value.epoch === 0 || value.epoch !== m.journal.epoch);
+  return [self, ...args].map((value) => (isConstant(value) || lasts(value) ? identity(value) : "?")).join();
+}
 
 export function remember(
   m: Machine,
   def: FunctionDef,
-  args: Value[],
+  call: Call,
   latest: Omit<History, "count" | "byArguments">,
 ): void {
   const past = m.history.get(def);
-  const key = past && m.run.phase === "handler" ? keyOf(args) : undefined;
-  if (key !== undefined) past?.byArguments.set(key, latest.result);
   if (!past) m.history.set(def, { count: 1, byArguments: new Map(), ...latest });
   else {
+    if (mayHurry(m) && latest.cost >= LIMITS.cheapCall) past.byArguments.set(keyOf(m, call), latest.result);
     past.count++;
     if (latest.effects.length > 0 && past.effects.length < LIMITS.constants)
       past.effects = [...new Set([...past.effects, ...latest.effects])];
     past.losesInput ||= latest.losesInput;
     past.stirs ||= latest.stirs;
+    past.changesState ||= latest.changesState;
+    past.cost = Math.max(past.cost, latest.cost);
     past.result = latest.result;
   }
 }

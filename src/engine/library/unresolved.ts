@@ -16,6 +16,9 @@ const POWERFUL_CALL =
 const POWERFUL_PARAMETER =
   /(^|[._]|[a-z](?=[A-Z]))(paths?|dir|directory|file_?paths?|file_?names?|urls?|command|cmd|script|code|sql)(\[\])?$/i;
 const ONLY_ASKS = /\.(is|has|Is|Has)[A-Z_]\w*$/;
+const TYPE_TEST = /Error\.isInstance$|\.is\w*Error$/;
+/** A logger, or a cache's own methods, with nothing chained on. */
+const ONLY_KEEPS = /(^|[./_-])log(ger|ging)?#?\.\w+$|cache#?\.(get|set|has|delete)$/i;
 const POWERFUL_STEP = /^path-|^url-parse$/;
 
 /** A call into a library that has no description of it. */
@@ -24,8 +27,9 @@ export function callDependency(m: Machine, external: External, callee: Value, ca
   const marks = deepMarks(m, ...givenTo(call));
   const input = marks.filter(isInput);
   m.registry.noteDependencyCall(m, external, call);
-  if (input.length > 0) {
-    const sensitive = POWERFUL_CALL.test(name) || (!ONLY_ASKS.test(name) && input.some(isPowerful));
+  if (input.length > 0 && !TYPE_TEST.test(name)) {
+    const sensitive =
+      POWERFUL_CALL.test(name) || (!ONLY_ASKS.test(name) && !ONLY_KEEPS.test(name) && input.some(isPowerful));
     recordGap(m, { kind: "dependency", name, library: external.module, sensitive }, input);
   } else if (m.run.phase === "handler") m.run.noteOutsideCall(external.module);
   const result = blindResult(m, name, combine(m, [marks, callee instanceof Unknown ? callee.marks : []]), call);

@@ -9,8 +9,13 @@ const NOT_SHIPPED =
   /(^|\/)(__\w+__|tests?|specs?|e2e|examples?|samples?|demos?|fixtures?|mocks?|docs?|bench(marks?)?|coverage|templates?|evals?)\/|[.-](test|spec|example|stories)\.\w+$|(^|\/)test[-_]/;
 const STARTS_SERVER =
   /new (?:[\w$]+\.)?(?:StdioServerTransport|SSEServerTransport|\w*StreamableHTTPServerTransport|FastMCP|MCPServer)\b|\bserveStdio\)?\(|\bcreateMcpHandler\)?\(|(?:case|===?) ?["']tools\/call["']/;
+const IN_BROWSER = /\bdocument\.(getElementById|createElement|querySelector)\(/;
+const IN_NODE = /\bprocess\.stdin\b|\.listen\(|ServerTransport\b|\bFastMCP\b|\bserveStdio\b|\bcreateMcpHandler\b/;
 const USUAL_NAMES = ["index", "server", "main", "src/index", "src/server", "src/main", "dist/index", "build/index"];
 const SCRIPT_FILE = /[\w./@-]+\.[cm]?[jt]s\b/g;
+
+/** The page of an MCP App speaks the protocol too, but to its host. */
+const startsServer = (text: string) => STARTS_SERVER.test(text) && (!IN_BROWSER.test(text) || IN_NODE.test(text));
 
 export const isCode = (file: string): boolean => CODE.test(file);
 
@@ -56,7 +61,7 @@ export function undeclaredEntries(program: Program, reached: ReadonlySet<string>
   return candidates
     .sort((left, right) => isSource(left) - isSource(right))
     .filter((path) => {
-      if (stems.has(stemOf(path)) || !STARTS_SERVER.test(program.files.read(path) ?? "")) return false;
+      if (stems.has(stemOf(path)) || !startsServer(program.files.read(path) ?? "")) return false;
       stems.add(stemOf(path));
       return true;
     });
