@@ -6,8 +6,10 @@ import type { CheckContext } from "./check.ts";
 import { checklistOf } from "./review/checklist.ts";
 import { doubtsAbout, notCheckedOf } from "./review/coverage.ts";
 import { findingsOf, inFixOrder } from "./review/findings.ts";
+import { recommendationsFor } from "./review/recommendations.ts";
 import { summaryOf } from "./review/summary.ts";
 import { verdictOf } from "./review/verdict.ts";
+import { walkthroughOf } from "./review/walkthrough.ts";
 import { RULES } from "./rules.ts";
 import { printable } from "./secrets.ts";
 
@@ -54,8 +56,8 @@ export function assess(assessment: Assessment): Review {
       const answer = item.status === "needs-person" ? answers[item.id] : undefined;
       return answer ? { ...item, status: answer.status, answer } : item;
     }),
-    walkthrough: null,
-    recommendations: [],
+    walkthrough: walkthroughOf(server, found),
+    recommendations: recommendationsFor(subject, server, findings),
     scanners,
     notChecked: notCheckedOf(server, [
       ...notChecked,

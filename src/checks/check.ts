@@ -43,6 +43,7 @@ export interface Inquiry extends CheckContext {
   server: ServerMap;
   /** Those of the rules that answer the item. */
   findings: Finding[];
+  allFindings: Finding[];
   /** Why the review cannot vouch for the tools. Empty where it can. */
   doubts: string[];
 }

@@ -42,8 +42,11 @@ export function libraryOf({ api }: Pick<Effect, "api">): string {
 
 /** The fixed host of a URL; null where any of it is not constant. */
 export function hostOf(effect: Effect): string | null {
-  if (!usesNetwork(effect)) return null;
-  const authority = /^[a-z][a-z\d+]*:\/\/([^/?#\s]*)/i.exec(effect.text)?.[1];
+  return usesNetwork(effect) ? hostIn(effect.text) : null;
+}
+
+export function hostIn(url: string): string | null {
+  const authority = /^[a-z][a-z\d+]*:\/\/([^/?#\s]*)/i.exec(url)?.[1];
   const host = authority?.slice(authority.lastIndexOf("@") + 1).replace(new RegExp(`(:[\\d${HOLE}]*)?${HOLE}?$`), "");
   return host && /^([\w-]+(\.[\w-]+)+|localhost|\[[\da-f:]+\])$/i.test(host) ? host.toLowerCase() : null;
 }

@@ -5,8 +5,8 @@ export interface TellingCall {
   modules: RegExp;
   /** Tried on the access path, such as `Logger#.info`. */
   calls: RegExp;
-  /** `cors`: it allows any origin unless an option lists some. */
-  tells: NamedPractice | "log" | "cors" | "stack" | "random";
+  /** `cors`: it allows any origin unless an option lists some. `own-cors`: it sets CORS headers in a way of its own. */
+  tells: NamedPractice | "log" | "cors" | "own-cors" | "stack" | "random";
 }
 
 const ANY = /^/;
@@ -39,6 +39,8 @@ export const TELLING_CALLS: TellingCall[] = [
   { modules: /^runtime\/debug$/, calls: /^Stack$/, tells: "stack" },
 
   { modules: /^(cors|@koa\/cors|@fastify\/cors)$/, calls: /^$/, tells: "cors" },
+  { modules: /^(mcp-proxy|fastmcp)$/, calls: /^start\w+Server$|^FastMCP#\.start$/, tells: "cors" },
+  { modules: /^mcp-framework$|mark3labs\/mcp-go/, calls: /^(MCPServer#\.start|NewSSEServer)$/, tells: "own-cors" },
   { modules: /^hono/, calls: /^cors$/, tells: "cors" },
   { modules: /^flask_cors$/, calls: /^CORS$/, tells: "cors" },
   { modules: /^github\.com\/[\w-]+\/cors$/, calls: /^(New|Default|AllowAll|Handler)$/, tells: "cors" },
@@ -89,7 +91,7 @@ export const UNVERIFIED_FIELDS = new Map<string, boolean | string>([
 /** These mean the same when false, but only where a library is given them. */
 export const VERIFY_OPTIONS = ["verify", "verify_ssl", "verify_certs", "ssl_verify"];
 export const ORIGIN_OPTIONS = ["origin", "origins", "allow_origins", "AllowedOrigins", "AllowOrigins"];
-export const ORIGIN_FUNCTIONS = ["allow_origin_regex", "AllowOriginFunc"];
+export const ORIGIN_FUNCTIONS = ["allow_origin_regex", "AllowOriginFunc", "cors"];
 export const SESSION_ID_OPTIONS = ["sessionIdGenerator", "GetSessionID"];
 
 export const TELLING_OPTIONS = new Map<string, NamedPractice>([

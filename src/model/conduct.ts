@@ -36,8 +36,17 @@ export type PracticeFact =
   /** `value` names the library, function or option. */
   | { kind: NamedPractice; value: string };
 
-/** `shared-server`: each caller is connected to the same server object. */
+/** `shared-server`: each caller is connected to the same server object. `validation`: a schema is applied to the arguments. */
 export type NamedPractice =
-  "tls" | "shared-server" | "scopes" | "rate-limit" | "timeout" | "truncation" | "retry" | "telemetry";
+  | "tls"
+  | "shared-server"
+  | "scopes"
+  | "rate-limit"
+  | "timeout"
+  | "truncation"
+  | "retry"
+  | "telemetry"
+  | "validation"
+  | "read-only-mode";
 
 export type Practice = PracticeFact & Pick<Disclosure, "location" | "code" | "settings">;

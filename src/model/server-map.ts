@@ -45,6 +45,8 @@ export interface Handler {
   conditional: boolean;
   /** The variables and flags that turn it on, where they are known. */
   settings: string[];
+  /** The variables and flags that have a say in whether it is offered. */
+  switches?: string[];
   /** False for a tool that answers calls although `tools/list` never names it. */
   listed: boolean;
   /** `medium` where it was recognised by its shape, not seen being registered. */
@@ -196,6 +198,8 @@ export interface RequestGuard {
   cases: Cases;
   /** The settings that add a test of this header. */
   enabledBy: string[];
+  /** A test against a list that is missing from `cases` because something unknown can switch it off. */
+  uncertain?: Fact;
 }
 
 export interface Variable {

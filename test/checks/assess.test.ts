@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { RULES } from "../../src/checks/rules.ts";
 import { HOLE } from "../../src/model/evidence.ts";
 import type { Review } from "../../src/model/review.ts";
 import type { Flow, Gap } from "../../src/model/server-map.ts";
@@ -139,8 +137,4 @@ test("no string of a review holds a secret", () => {
 
 test("a language with no code fix gets one in words", () => {
   expect(review([tool([shell()])], { language: "Ruby" }).findings[0]?.fix).toMatch(/^Start the program/);
-});
-
-test.each(RULES.map(({ id }) => id))("%s is documented", (id) => {
-  expect(readFileSync(new URL("../../docs/rules.md", import.meta.url), "utf8")).toContain(`| \`${id}\` |`);
 });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { HandlerSummary } from "../../src/model/review.ts";
-import { FIXTURES, fixtures, marked, reported, reviewFolder, reviewSource } from "./support.ts";
+import { FIXTURES, fixtures, marked, reported, reviewFolder, reviewSource, seriousFindings } from "./support.ts";
 
 describe("each fixture gets the review that it asks for", () => {
   test.each(fixtures)("$language $name", ({ root, expected }) => {
@@ -29,7 +29,7 @@ describe("each fixture gets the review that it asks for", () => {
 });
 
 test("a flaw through shared state names the tool that stores and the tool that uses", () => {
-  const { findings } = reviewFolder(join(FIXTURES, "shared-state"));
+  const findings = seriousFindings(reviewFolder(join(FIXTURES, "shared-state")));
   expect(findings.map(({ tools }) => tools.toSorted())).toEqual([["greet", "set_defaults"]]);
 });
 

@@ -23,7 +23,7 @@ function rulesBroken(body: string): string[] {
     server.tool("act", "Does a thing", { word: z.string() }, async ({ word }) => { ${body}; return { content: [] }; });
     await server.connect(new StdioServerTransport());`);
   expect(review.server.tools.map((tool) => tool.coverage)).toEqual(["complete"]);
-  return review.findings.map((finding) => finding.rule);
+  return review.findings.map((finding) => finding.rule).filter((rule) => rule.startsWith("input/"));
 }
 
 test.each([

@@ -1,27 +1,26 @@
 import type { ChecklistAnswer, Finding } from "../../model/review.ts";
-import type { EffectKind, ServerMap } from "../../model/server-map.ts";
-import { type Answer, type Check, type CheckContext, handlersOf, placeOf } from "../check.ts";
+import type { ServerMap } from "../../model/server-map.ts";
+import { type Answerer, notChecked } from "../answers/answer.ts";
+import { DATA_ANSWERS } from "../answers/data.ts";
+import { INPUT_ANSWERS } from "../answers/input.ts";
+import { OPERATION_ANSWERS } from "../answers/operation.ts";
+import { PRIVILEGE_ANSWERS } from "../answers/privilege.ts";
+import { TRANSPORT_ANSWERS } from "../answers/transport.ts";
+import { type Answer, type Check, type CheckContext, placeOf } from "../check.ts";
 import { severityRank } from "../levels.ts";
-import { counted, listed } from "../wording.ts";
+import { listed } from "../wording.ts";
 import { areaOf, QUESTIONS } from "./questions.ts";
 
 const MAX_EVIDENCE = 10;
 
-const TRANSPORT_PASSES: Record<string, string> = {
-  A1: "Every listener that reaches the tools verifies a credential.",
-  A2: "No listener exposes the tools on every interface without authentication.",
-  A3: "Every listener that reaches the tools checks Host or Origin against a fixed list, or verifies a credential.",
+const ANSWERS: Record<string, Answerer> = {
+  ...TRANSPORT_ANSWERS,
+  ...PRIVILEGE_ANSWERS,
+  ...INPUT_ANSWERS,
+  ...DATA_ANSWERS,
+  ...OPERATION_ANSWERS,
 };
 
-const INPUT_ITEMS: Record<string, { kinds: EffectKind[]; noun: string }> = {
-  D1: { kinds: ["shell", "process"], noun: "a command" },
-  D2: { kinds: ["file"], noun: "a file path" },
-  D3: { kinds: ["sql"], noun: "the text of a statement" },
-  D4: { kinds: ["http", "navigate"], noun: "a URL" },
-  D5: { kinds: ["code", "template", "deserialize", "page-code"], noun: "code, a template or a deserialiser" },
-};
-
-const notChecked = (detail: string): Answer => ({ status: "not-checked", detail, evidence: [] });
 const isNote = (finding: Finding) => severityRank(finding.severity) < severityRank("medium");
 
 function citing(status: Answer["status"], findings: Finding[], detail: (titles: string) => string): Answer | null {
@@ -50,82 +49,29 @@ function fromFindings(findings: Finding[], advertisedFails: boolean): Answer | n
   );
 }
 
-function transportAnswer(id: string, server: ServerMap): Answer {
-  const network = server.transports.filter(({ kind }) => kind !== "stdio");
-  if (!server.transports.length) return notChecked("No transport was found.");
-  if (server.blindSpots.length)
-    return notChecked("Part of the server was not seen, so a listener may have been missed.");
-  if (network.some(({ listener }) => !listener))
-    return notChecked("The listener of a network transport was not found.");
-  if (id === "A2" && network.some(({ listener }) => listener?.host === null))
-    return notChecked("The address could not be worked out.");
-  const evidence = (network.length ? network : server.transports).map(
-    ({ listener, location }) => listener?.location ?? location,
-  );
-  if (!network.length) return { status: "not-applicable", detail: "It speaks over stdio only.", evidence };
-  if (network.every(({ listener }) => listener?.reaches === "side-channel")) {
-    return { status: "not-applicable", detail: "No listener leads to the tools.", evidence };
-  }
-  return { status: "pass", detail: TRANSPORT_PASSES[id] as string, evidence };
-}
-
-function handlerAnswer(id: string, server: ServerMap): Answer {
-  const handlers = handlersOf(server);
-  const partial = handlers.filter(({ coverage }) => coverage !== "complete").map(({ name }) => name);
-  // What a library does with input is unknown, so nothing can be said of all that such a tool does.
-  if (partial.length && (id === "B1" || id === "B2"))
-    return notChecked(`What ${listed(partial)} can do was followed only in part.`);
-  const pass = (detail: string, evidence = handlers.map(({ location }) => location)): Answer => ({
-    status: "pass",
-    detail,
-    evidence,
-  });
-  const scope = partial.length ? " in the package's own code" : "";
-  const item = INPUT_ITEMS[id];
-  if (item) {
-    const reached = handlers
-      .flatMap(({ effects }) => effects)
-      .filter(({ kind, flows }) => item.kinds.includes(kind) && flows.some(({ role }) => role !== "data"));
-    if (!reached.length) return pass(`No argument reaches ${item.noun}${scope}.`);
-    return pass(
-      `Where an argument reaches ${item.noun}${scope}, its place or a check keeps it from doing harm.`,
-      reached.map(({ location }) => location),
-    );
-  }
-  if (id === "B1") return pass(`${counted(handlers.length, "handler")} followed to the end; see the table of tools.`);
-  if (id === "B2")
-    return pass("No tool that claims to read was seen to change anything, and no unlisted tool adds power.");
-  return pass(`No tool openly takes any command, code, SQL, path or URL${scope}.`);
-}
-
 export function checklistOf(
   checks: Check[],
   server: ServerMap,
   context: CheckContext,
-  findings: Finding[],
+  allFindings: Finding[],
   doubts: string[],
 ): ChecklistAnswer[] {
   function answer(id: string): Answer {
-    const rules = checks.filter(({ answers }) => answers.includes(id)).map((check) => check.id);
-    if (!rules.length && id !== "B1" && id !== "B4") return notChecked("This version has no check for it.");
-    const own = findings.filter((finding) => (id === "B4" ? finding.advertised : rules.includes(finding.rule)));
-    const found = fromFindings(own, id === "B4");
-    if (found) return found;
-    for (const check of checks.filter(({ answers }) => answers.includes(id))) {
-      const given = check.answer?.(id, { ...context, server, findings: own, doubts });
-      if (given) return given;
-    }
-    const clean =
-      id in TRANSPORT_PASSES
-        ? transportAnswer(id, server)
-        : doubts[0]
-          ? notChecked(doubts[0])
-          : handlerAnswer(id, server);
-    if (clean.status !== "pass" || !own.length) return clean;
+    const answering = checks.filter(({ answers }) => answers.includes(id));
+    const findings = allFindings.filter(({ rule, advertised }) =>
+      id === "B4" ? advertised && rule.startsWith("input/") : answering.some((check) => check.id === rule),
+    );
+    const inquiry = { ...context, server, findings, allFindings, doubts };
+    const given =
+      fromFindings(findings, id === "B4") ??
+      answering.reduce<Answer | null>((earlier, check) => earlier ?? check.answer?.(id, inquiry) ?? null, null);
+    if (given) return given;
+    const clean = ANSWERS[id]?.(inquiry) ?? notChecked("This version has no check for it.");
+    if (clean.status !== "pass" || !findings.length) return clean;
     return {
       ...clean,
-      detail: `Nothing above low severity; see ${listed(own.map(({ rule }) => rule))}.`,
-      evidence: own.map(({ location }) => location),
+      detail: `Nothing above low severity; see ${listed(findings.map(({ rule }) => rule))}.`,
+      evidence: findings.map(({ location }) => location),
     };
   }
 

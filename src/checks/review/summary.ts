@@ -8,6 +8,7 @@ import { severityRank } from "../levels.ts";
 import { namesCredential } from "../secrets.ts";
 import { scopeOf } from "../transport/binding.ts";
 import { isUnanalysed } from "./coverage.ts";
+import { credentialsOf } from "./credentials.ts";
 import { reachesOf, riskOf } from "./reach.ts";
 
 function takesArguments({ inputSchema, effects, gaps, uri }: Handler): boolean {
@@ -110,7 +111,7 @@ export function summaryOf(server: ServerMap, sdk: Sdk | null, findings: Finding[
         ...new Set(effects.flatMap((effect) => (effect.variables.includes(variable.name) && hostOf(effect)) || [])),
       ],
     })),
-    credentials: [],
+    credentials: credentialsOf(server),
     hosts: hostsOf(server),
   };
 }

@@ -30,7 +30,11 @@ function rebindingOf({ guards }: Listener, transports: Transport[]): Judgement {
     ? [origin]
     : [judgeName(guards.host, "Host"), origin];
   const withKind = (kind: Judgement["kind"]) => both.find((judgement) => judgement.kind === kind);
-  return withKind("effective") ?? withKind("unrecognised") ?? withKind("flawed") ?? worstOf(both);
+  const checks = [guards.host.uncertain, guards.origin.uncertain].filter((fact) => fact !== undefined);
+  const uncertain: Judgement | undefined = checks.length
+    ? { kind: "unrecognised", how: "what switches it off is not known", checks }
+    : undefined;
+  return withKind("effective") ?? withKind("unrecognised") ?? uncertain ?? withKind("flawed") ?? worstOf(both);
 }
 
 export function exposuresOf(server: ServerMap): Exposure[] {

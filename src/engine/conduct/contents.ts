@@ -4,7 +4,7 @@ import { CALLER_TOKEN } from "../../libraries/conduct.ts";
 import type { Disclosure } from "../../model/conduct.ts";
 import type { Cond } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
-import { Accessor, Deferred, isConstant, Obj, type Slot, Template, Union, type Unknown } from "../core/values.ts";
+import { Accessor, Deferred, isConstant, Obj, type Slot, Template, Union, Unknown } from "../core/values.ts";
 import { isAbout } from "../server/request.ts";
 
 const MAX_VALUES = 300;
@@ -14,7 +14,7 @@ const MAX_DEPTH = 14;
 const REVERSIBLE =
   /^(trim\w*|[lr]?strip|TrimSpace|toString|str|json|text|bytes|encoded?|decode|url-encode|JSON\.parse|\{"kind":"(inert|url-encode|json|decode|shell-quote)"\})$/i;
 /** Dropping the scheme leaves the token. */
-const DROPS_SCHEME = /^(replace|slice|split|substring|removeprefix|piece|\[|\{"kind":"(part|replace)")/;
+const DROPS_SCHEME = /bearer|^(slice|substring) 7 undefined|^split|^\[-?1\]$|^trim|^strip/i;
 const HTML_TAG = /<(html|body|div|span|p|h[1-6]|t[dh]|li|a|script|pre|title)[\s>]/i;
 
 export interface Held extends Pick<Disclosure, "kind" | "name"> {
@@ -29,11 +29,28 @@ export interface Held extends Pick<Disclosure, "kind" | "name"> {
 
 type Position = Omit<Held, "kind" | "name">;
 
+/** Wider than what the checks take for a credential. It only decides what is worth following. */
+export const MAY_BE_SECRET =
+  /key|token|secret|pass|pwd|credential|auth|cookie|dsn|pat$|connection|(db|database|sql|mongo|redis).*ur[il]/i;
+const SHORTEST_SECRET = 8;
+
+/** A variable whose value the user gave is a constant, and is known by that value. */
+export const givenSecrets = (m: Machine): [name: string, value: string][] =>
+  m.singleton(givenSecrets, () =>
+    Object.entries(m.settings.launch.env).filter(
+      ([name, value]) => MAY_BE_SECRET.test(name) && value.length >= SHORTEST_SECRET,
+    ),
+  );
+
 export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
   const found: Held[] = [];
   const seen = new Set<Slot>();
+  const given = givenSecrets(m);
+  const mayHold = (value: Slot) => !isConstant(value) || (given.length > 0 && typeof value === "string");
 
   function visit(value: Slot, at: Position, depth: number): void {
+    if (typeof value === "string")
+      for (const [name, secret] of given) if (value.includes(secret)) found.push({ ...at, kind: "variable", name });
     if (isConstant(value) || value instanceof Accessor || value instanceof Deferred) return;
     if (seen.size > MAX_VALUES || depth > MAX_DEPTH) return;
     if (value instanceof Obj) {
@@ -43,7 +60,7 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
     seen.add(value);
     if (value instanceof Union) {
       for (const { value: option, when } of value.alternatives)
-        if (!isConstant(option) && !seen.has(option)) visit(option, { ...at, conds: [...at.conds, when] }, depth + 1);
+        if (mayHold(option) && !seen.has(option)) visit(option, { ...at, conds: [...at.conds, when] }, depth + 1);
     } else if (value instanceof Template) {
       const inMarkup = at.inMarkup || value.parts.some((part) => typeof part === "string" && HTML_TAG.test(part));
       for (const part of value.parts) visit(part, inMarkup ? { ...at, inMarkup } : at, depth + 1);
@@ -65,12 +82,15 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
     else {
       for (const [key, slot] of object.slots) {
         // An error's stack and cause are not among what is sent or printed of it as data.
-        if (!isConstant(slot) && key[0] !== "%" && (key === "message" || !object.hidden?.has(key)))
-          visit(slot, { ...at, keys: [...at.keys, key] }, depth);
+        const isHidden =
+          key === "stack"
+            ? slot instanceof Unknown && !slot.from && !slot.external
+            : key !== "message" && object.hidden?.has(key);
+        if (key[0] !== "%" && !isHidden && mayHold(slot)) visit(slot, { ...at, keys: [...at.keys, key] }, depth);
       }
       for (const { key, value, when } of object.items ?? object.entries ?? []) {
         const keys = typeof key === "string" ? [...at.keys, key] : at.keys;
-        if (!isConstant(value)) visit(value, { ...at, keys, conds: [...at.conds, when] }, depth);
+        if (mayHold(value)) visit(value, { ...at, keys, conds: [...at.conds, when] }, depth);
       }
       visit(object.rest, at, depth);
     }
@@ -96,7 +116,7 @@ function identify(m: Machine, value: Unknown): Pick<Held, "kind" | "name"> | und
     return isItself ? { kind: source.kind === "env" ? "variable" : "flag", name: source.name } : undefined;
   }
   if (source.kind !== "response") return undefined;
-  if (source !== m.registry.response && !value.from) return { kind: "file", name: source.name };
+  if (!source.name.startsWith("response") && !value.from) return { kind: "file", name: source.name };
   return isAsItCame(value) ? { kind: "outside", name: "" } : undefined;
 }
 

@@ -2,21 +2,19 @@
 import type { FunctionDef } from "../../ir/ir.ts";
 import type { Site } from "../../ir/source-file.ts";
 import type { Disclosure } from "../../model/conduct.ts";
+import { HOLE } from "../../model/evidence.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
 import { catching } from "../core/execute.ts";
 import type { Frame, Machine } from "../core/machine.ts";
 import { Source } from "../core/marks.ts";
 import type { Value } from "../core/values.ts";
 import type { EffectEvent } from "../server/run.ts";
-import { contentsOf, type Held } from "./contents.ts";
+import { contentsOf, givenSecrets, type Held, MAY_BE_SECRET } from "./contents.ts";
 import { noteDisclosure, notePractice } from "./record.ts";
 
 const LOGGER = /^_?(log\w*|\w+Log|debug\w*|trace|verbose|info|notice|warn(ing)?|error|crit|fatal)f?$/i;
 const DEBUG_LEVEL = /debug|trace$|verbose|silly/i;
 const LOGGER_FRAMES = 4;
-/** Wider than what the checks take for a credential. It only decides what is worth following. */
-const MAY_BE_SECRET =
-  /key|token|secret|pass|pwd|credential|auth|cookie|dsn|pat$|connection|(db|database|sql|mongo|redis).*ur[il]/i;
 const CREDENTIAL_FILE =
   /(^|\/)(\.ssh\/[^/]+|\.aws\/[^/]+|\.kube\/config|\.docker\/config\.json|\.(env|netrc|npmrc|pypirc|pgpass|git-credentials)|[^/]*(token|credential|secret)[^/]*)$/i;
 const LOG_FILE = /\.(log|jsonl)$|(^|\/)(logs?|audit)[^/]*(\/[^/]*)?$/i;
@@ -76,7 +74,8 @@ export function noteLog(m: Machine, level: string, values: Value[], indirect = f
     site = frame.calledAt;
   }
   // What is logged only after a fault is no record of a call.
-  if (m.run.phase === "handler" && !/err|warn|fatal|crit|exception/i.test(level.replace("console.error", "")))
+  const isFirst = m.run.effects.size === 0 && !m.run.firstThrow;
+  if (m.run.phase === "handler" && (isFirst || m.pc === m.floor || /info|print/i.test(level)))
     notePractice(m, { kind: "log", value: isDebug ? "debug" : "normal" }, site);
   for (const held of contentsOf(m, values)) {
     if (held.kind === "argument" || isSecret(held))
@@ -98,8 +97,12 @@ export function noteSent(
   text: Value[],
   given: Value[],
 ): void {
+  const shown = () =>
+    givenSecrets(m)
+      .reduce((all, [, secret]) => all.replaceAll(secret, HOLE), target)
+      .slice(0, 300);
   const send = (held: Held, sink: Disclosure["sink"]) =>
-    disclose(m, held, { sink, target: target.slice(0, 300) }, site, m.reached());
+    disclose(m, held, { sink, target: shown() }, site, m.reached());
   const secretsIn = (values: Value[]) => contentsOf(m, values).filter(isSecret);
   if (kind === "shell" || kind === "process") for (const held of secretsIn(text)) send(held, "command");
   else if (kind === "file" && action === "write") {
@@ -118,6 +121,7 @@ export function noteSent(
 /** What the latest effect gives back comes from here. A file that may hold credentials is a source of its own. */
 export function sourceOfAnswer(m: Machine): Source {
   const effect = m.run.log.at(-1);
+  if (effect?.kind === "http") return m.registry.response.child("network");
   const name =
     effect?.kind === "file" && effect.action === "read" && CREDENTIAL_FILE.exec(effect.text.slice(-200))?.[2];
   return name ? new Source("response", name) : m.registry.response;

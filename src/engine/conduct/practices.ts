@@ -11,7 +11,7 @@ import {
 } from "../../libraries/conduct.ts";
 import type { Member } from "../../libraries/define.ts";
 import type { Machine } from "../core/machine.ts";
-import { marksOf } from "../core/marks.ts";
+import { type Mark, marksOf } from "../core/marks.ts";
 import { anyOf } from "../core/merge.ts";
 import {
   Accessor,
@@ -54,12 +54,16 @@ const optionsOf = ({ args, named }: Call): ReadonlyMap<string, Slot>[] => [
   ...args.flatMap((value) => (value instanceof Obj && !value.callable && value.slots.size > 0 ? value.slots : [])),
 ];
 
+const nestedOptionsOf = (call: Call) =>
+  optionsOf({ self: undefined, args: optionsOf(call).flatMap((options) => [...options.values()].map(plain)) });
+
 /** Gives a value where the call's result is a stack trace. */
 export function noteLibraryCall(m: Machine, external: External, member: Member | undefined, call: Call): Value {
   const tells = tellingOf(external);
   if (tells === "stack") return stackTrace();
   if (tells === "log") noteLog(m, external.module === "debug" ? "debug" : external.path, givenTo(call));
-  else if (tells === "cors") noteOrigins(m, optionsOf(call));
+  else if (tells === "cors") noteOrigins(m, [...optionsOf(call), ...nestedOptionsOf(call)]);
+  else if (tells === "own-cors") notePractice(m, { kind: "cors", value: "unknown" });
   else if (tells === "random") recordOf(m.run).draws++;
   else if (tells) notePractice(m, { kind: tells, value: external.module });
   else if (member?.mcp?.role === "connect") noteConnection(m, call.self);
@@ -88,18 +92,25 @@ function noteOptions(
   }
 }
 
+/** A schema is applied to a value. */
+export function noteValidation(m: Machine, value: Value): void {
+  const isAll = ({ chain }: Mark) => chain.source.kind === "input" && chain.source.name === "";
+  if (marksOf(m, value).some(isAll) || (value instanceof Obj && marksOf(m, value.rest).some(isAll)))
+    notePractice(m, { kind: "validation", value: "schema" });
+}
+
 /** A field that is set on any object, by assignment or in a literal. */
 export function noteField(m: Machine, holder: Value, key: string, value: Value): void {
   const off = UNVERIFIED_FIELDS.get(key) ?? (key === "verify" && externalOf(holder) ? false : undefined);
   if (off !== undefined) noteUnverified(m, value, off);
 }
 
-export function noteLiteral(m: Machine, { slots }: Obj): void {
-  if (slots.has("rejectUnauthorized")) noteUnverified(m, plain(slots.get("rejectUnauthorized")), false);
-  if (slots.has("InsecureSkipVerify")) noteUnverified(m, plain(slots.get("InsecureSkipVerify")), true);
+export function noteLiteral(m: Machine, { slots, madeAt }: Obj): void {
+  if (slots.has("rejectUnauthorized")) noteUnverified(m, plain(slots.get("rejectUnauthorized")), false, madeAt);
+  if (slots.has("InsecureSkipVerify")) noteUnverified(m, plain(slots.get("InsecureSkipVerify")), true, madeAt);
 }
 
-function noteUnverified(m: Machine, value: Value, off: boolean | string): void {
+function noteUnverified(m: Machine, value: Value, off: boolean | string, site = m.site()): void {
   const options = m.options(value);
   const turnedOff = options.filter(
     (option) => typeof option.value !== "object" && String(option.value) === String(off),
@@ -108,7 +119,7 @@ function noteUnverified(m: Machine, value: Value, off: boolean | string): void {
   const { entry, caller } = m.frame;
   const isUnconditional = options.length === 1 && m.pc === entry && (!caller?.def || caller.entry === entry);
   const when = () => m.logic.and(m.reached(), anyOf(m, turnedOff));
-  notePractice(m, { kind: "unverified-tls", value: isUnconditional ? "always" : "sometimes" }, m.site(), when);
+  notePractice(m, { kind: "unverified-tls", value: isUnconditional ? "always" : "sometimes" }, site, when);
 }
 
 function noteOrigins(m: Machine, options: ReadonlyMap<string, Slot>[]): void {

@@ -1,6 +1,8 @@
 // A call into a library, carried out as its description says.
 import type { Member } from "../../libraries/define.ts";
 import { describe } from "../../libraries/lookup.ts";
+import { sourceOfAnswer } from "../conduct/outputs.ts";
+import { noteLibraryCall } from "../conduct/practices.ts";
 import { callFunction, invoke } from "../core/calls.ts";
 import { asCond, asValue, testOpen } from "../core/compare.ts";
 import type { Machine } from "../core/machine.ts";
@@ -29,6 +31,8 @@ export function callExternal(m: Machine, external: External, callee: Value, call
     return next ? callFunction(m, next) : true;
   }
   const member = describe(external.library, external.path);
+  const stack = noteLibraryCall(m, external, member, call);
+  if (stack) return stack;
   if (member?.forwards) return void forwardRequest(m, selecting(m, call, external)(member.forwards));
   if (!member) return callDependency(m, external, callee, call);
   if (member.is !== undefined && member.is !== "*") {
@@ -96,7 +100,7 @@ function outsideValue(m: Machine, member: Member, call: Call, external: External
   const carried = external.made && call.self instanceof Unknown ? [call.self] : [];
   const value = member.mixes
     ? mix(m, [...carried, ...givenTo(call)], member.step)
-    : new Unknown(member.effect ? [markOf(m.registry.response)] : []);
+    : new Unknown(member.effect ? [markOf(sourceOfAnswer(m))] : []);
   // What comes back from outside is data, whose methods are the language's own.
   if (!member.effect || member.chains)
     value.external = { ...external, path: `${external.path}()`, made: { call, by: external }, members: undefined };

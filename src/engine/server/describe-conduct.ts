@@ -53,8 +53,28 @@ function practicesByName(m: Machine): Practice[] {
   });
 }
 
+const READ_ONLY_MODE =
+  /read.?only|non.?destructive|(allow|enable|disable|no|deny).?(write|mutat|destructive|delete)|write.?(access|enabled|mode)|access.?mode/i;
+
+function modesOf({ settings, registry }: Machine): Practice[] {
+  const given = [...Object.keys(settings.launch.env), ...settings.launch.args.filter((word) => word.startsWith("-"))];
+  return [...new Set([...settings.asked, ...given])].flatMap((value): Practice[] => {
+    const site = settings.variables.get(value) ?? registry.served[0]?.site ?? registry.sockets[0]?.site;
+    if (!site || !READ_ONLY_MODE.test(value)) return [];
+    return [
+      {
+        kind: "read-only-mode",
+        value,
+        location: site.source.locate(site.at),
+        code: site.source.excerpt(site.at),
+        settings: [],
+      },
+    ];
+  });
+}
+
 /** Of start-up and of requests, once the handlers have run. */
 export function describeServerConduct(usual: World, configured: World): Conduct {
   const { disclosures, practices } = describeConduct(runsOf(usual), runsOf(configured));
-  return { disclosures, practices: [...practices, ...practicesByName(usual.m)] };
+  return { disclosures, practices: [...practices, ...practicesByName(usual.m), ...modesOf(configured.m)] };
 }

@@ -1,6 +1,7 @@
 // One handler of the map, from its trials under the defaults and with the settings unknown.
 import type { FunctionDef } from "../../ir/ir.ts";
 import type { Coverage, Effect, Gap, Handler } from "../../model/server-map.ts";
+import type { Cond } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import { LIMITS } from "../limits.ts";
 import { bounded } from "./bounded.ts";
@@ -43,6 +44,7 @@ export function describeHandler(
     location: offer.site.source.locate(offer.site.at),
     conditional,
     settings: telling(settings),
+    switches: configured ? switchesOf(configured) : [],
     listed: offer.listed,
     confidence: offer.byShape ? "medium" : "high",
     coverage: coverageOf(gaps),
@@ -52,6 +54,14 @@ export function describeHandler(
     ran: [...new Set(trials.flatMap(({ run }) => [...run.called]))].flatMap(spanOf),
     conduct: describeConduct(outcomes(usual), outcomes(configured)),
   };
+}
+
+function switchesOf({ m, trial }: Tried): string[] {
+  const settingsIn = (cond: Cond) =>
+    [...m.logic.atomsOf(cond)].flatMap((atom) => m.logic.meaningOf(atom)?.setting ?? []);
+  // What the whole server needs is no switch of one tool.
+  const general = new Set(m.registry.served.flatMap(({ when }) => settingsIn(when)));
+  return settingsIn(trial.offer.when).filter((name) => !general.has(name));
 }
 
 const spans = new WeakMap<FunctionDef, NonNullable<Handler["ran"]>>();

@@ -1,13 +1,14 @@
 // The ways in to a server, and what a request has to pass on each.
 import type { Site } from "../../ir/source-file.ts";
 import type { Guard } from "../../libraries/define.ts";
+import type { Cases, Fact } from "../../model/evidence.ts";
 import type { Listener, RequestGuard, Transport } from "../../model/server-map.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import { marksOf } from "../core/marks.ts";
 import { anyOf } from "../core/merge.ts";
 import { isNullish } from "../core/values.ts";
-import { casesOf, casesWithSettings } from "./cases.ts";
+import { casesOf, casesWithSettings, factsOf } from "./cases.ts";
 import type { Worlds } from "./demands.ts";
 import { describeConduct, runsOf } from "./describe-conduct.ts";
 import { traceStep } from "./describe-effects.ts";
@@ -48,7 +49,7 @@ export function describeTransports({ usual, configured, baseline }: Worlds, netw
           ([twin, { reaches }]) => keyOf(twin.site) === keyOf(socket.site) && reaches.length > 0,
         );
       if (kinds.size === 0 && opensLater) continue;
-      const made = () => describeListener(world, socket, run, configured);
+      const made = () => describeListener(world, socket, run, { usual, configured });
       const known = [...transports.keys()].some((key) => key.startsWith(`${keyOf(socket.site)} `));
       if (kinds.size === 0 && !known)
         add(`${keyOf(socket.site)} http`, socket.websocket ? "websocket" : "http", socket.site, socket.when, made);
@@ -66,7 +67,13 @@ export function describeTransports({ usual, configured, baseline }: Worlds, netw
   return [...transports.values()];
 }
 
-function describeListener(world: World, socket: Socket, run: Run, configured: World): Listener {
+function describeListener(
+  world: World,
+  socket: Socket,
+  run: Run,
+  worlds: Pick<Worlds, "usual" | "configured">,
+): Listener {
+  const { configured } = worlds;
   const { m } = world;
   const reached = run.reaches.length > 0 ? anyOf(m, run.reaches) : socket.when;
   const usual = m.logic.and(reached, m.settings.nearestDefault(m, reached).only) || reached;
@@ -78,11 +85,14 @@ function describeListener(world: World, socket: Socket, run: Run, configured: Wo
   const guard = (name: Guard): RequestGuard => {
     const cases = casesOf(m, usual, (source) => isAbout(name, source));
     const more = casesWithSettings(configured.m, anyhow, cases, (source) => isAbout(name, source));
-    return { cases, enabledBy: more?.settings ?? [] };
+    return { cases, enabledBy: more?.settings ?? [], uncertain: uncertainTest(m, usual, name, cases) };
   };
   const owner =
     socket.host === SHARED_SOCKET ? ([...world.requests.keys()].find((other) => !other.websocket) ?? socket) : socket;
-  const unclear = run.stopped !== undefined || run.unknownMiddleware.size > 0 || serving(world) === NEVER;
+  const unclear =
+    run.stopped !== undefined ||
+    run.unknownMiddleware.size > 0 ||
+    [world, worlds.usual].every((one) => serving(one) === NEVER);
   const lostTests =
     [...run.blurred.keys()].some((source) => isAbout("host", source) || isAbout("origin", source)) &&
     m.settings.mode === "unknown";
@@ -106,6 +116,15 @@ function describeListener(world: World, socket: Socket, run: Run, configured: Wo
       ...(first ? [traceStep(first.site, "a request reaches the MCP transport")] : []),
     ],
   };
+}
+
+function uncertainTest(m: Machine, cond: Cond, guard: Guard, cases: Cases): Fact | undefined {
+  const limits = ({ test }: Fact) =>
+    test.kind === "member" || (test.kind === "equals" && test.operand.text.includes("localhost"));
+  if (cases.flat().some(limits)) return undefined;
+  return [...m.logic.atomsOf(cond)]
+    .flatMap((atom) => factsOf(m.logic.meaningOf(atom), true, (source) => isAbout(guard, source)))
+    .find(limits);
 }
 
 function addressOf(m: Machine, socket: Socket, when: Cond): Pick<Listener, "host" | "port"> {

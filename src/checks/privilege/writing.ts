@@ -1,0 +1,34 @@
+import type { Handler } from "../../model/server-map.ts";
+import { capabilitiesOf } from "../capabilities.ts";
+import { claimOf } from "../claims.ts";
+import { changeOf, makesFolder, runsOnHost, takenWhole } from "../effects.ts";
+import { perObject } from "../memo.ts";
+import { spaced } from "../wording.ts";
+
+const PAYS = /^(\w+ )?(pay|charge|refund|purchase|buy|sell|transfer|withdraw)\b/;
+
+/** Whether a tool changes anything. `maybe`: it makes a call, such as a POST, that reading tools make too. */
+export const writingOf = perObject((tool: Handler): "yes" | "maybe" | "no" => {
+  const claim = claimOf(tool);
+  const runsAnything = tool.effects.some(
+    (effect) => runsOnHost(effect) && (takenWhole(effect) || effect.flows.some(({ role }) => role === "program")),
+  );
+  if (runsAnything || claim === "writes" || claim === "destructive") return "yes";
+  // A reading tool's cache or log is no change that the user asked for; where it is more, another rule says so.
+  const changes = tool.effects.filter(
+    (effect) => changeOf(effect) && !makesFolder(effect) && (effect.kind !== "file" || effect.flows.length),
+  );
+  if (claim === "read-only") return "no";
+  if (changes.length || PAYS.test(spaced(tool.name)) || tool.effects.some(({ kind }) => kind === "page-action"))
+    return "yes";
+  const capabilities = capabilitiesOf(tool);
+  if (
+    tool.effects.some((effect) => effect.kind === "sql" && takenWhole(effect)) &&
+    capabilities.includes("destructive")
+  )
+    return "yes";
+  return capabilities.includes("read-only") ? "no" : "maybe";
+});
+
+export const writes = (tool: Handler): boolean => writingOf(tool) === "yes";
+export const isOffered = ({ conditional }: Handler): boolean => !conditional;

@@ -1,0 +1,3 @@
+import { JS_CASES } from "./js.ts";
+
+export const CASES = { js: JS_CASES };
