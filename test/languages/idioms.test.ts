@@ -14,6 +14,9 @@ const PRELUDE = `
   import { chromium } from "playwright";
   import { z } from "zod";
   import { $ } from "zx";
+  import { Writable, PassThrough } from "node:stream";
+  import _ from "lodash";
+  import pLimit from "p-limit";
   import { execa } from "execa";
   const run = (text) => execSync("echo " + text);
   const server = new McpServer({ name: "idioms", version: "1.0.0" });`;
@@ -46,6 +49,15 @@ test.each([
   'for (const one of new Set(["a"]).union(new Set([word]))) run(one)',
   "new Proxy(() => {}, { apply: (_, __, [text]) => run(text) })(word)",
   "new Proxy({}, { set: (_, __, text) => run(text) }).key = word",
+  "_.flow([_.trim, (text) => run(text)])(word)",
+  "_.partial((_, text) => run(text), 1)(word)",
+  'const held = {}; _.set(held, "a.b", word); run(held.a.b)',
+  "new Writable({ write: (chunk, _, done) => done(run(chunk)) }).write(word)",
+  "new (class extends Writable { _write(chunk) { run(chunk); } })().end(word)",
+  'const pipe = new PassThrough(); pipe.on("data", run); pipe.write(word)',
+  "run(await new Response(word).text())",
+  'execSync("sh", { input: word })',
+  "await pLimit(1)(run, word)",
 ])("input reaches a shell through %s", (body) => {
   expect(rulesBroken(body)).toContain("input/command-injection");
 });

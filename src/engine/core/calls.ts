@@ -1,6 +1,7 @@
 // Calls: to the program's own functions, to built-ins, to libraries, and to what could not be resolved.
 import type { FunctionDef } from "../../ir/ir.ts";
 import { callExternal } from "../library/call.ts";
+import { feedHeldFunctions } from "../library/held.ts";
 import { callUnresolved } from "../library/unresolved.ts";
 import { ALWAYS, NEVER } from "./conditions.ts";
 import { asPrototype } from "./evaluate.ts";
@@ -39,7 +40,9 @@ export function invoke(m: Machine, callee: Value, call: Call): Value {
     return typeof callee.callable === "function" ? callee.callable(m, call) : callClosure(m, callee.callable, call);
   }
   const external = externalOf(callee) ?? (callee instanceof Obj ? externalOf(callee.parent) : undefined);
-  return external ? callExternal(m, external, callee, call) : callUnresolved(m, callee, call);
+  if (!external) return callUnresolved(m, callee, call);
+  feedHeldFunctions(m, external, call);
+  return callExternal(m, external, callee, call);
 }
 
 /** Where input picks among functions, each brings its own budget. A missing one beside real ones is no gap. */

@@ -194,6 +194,8 @@ function unknownEquals(m: Machine, value: Unknown, constant: Constant): Cond {
   // A root folder is taken not to be the whole disk, or no confinement could ever hold.
   if (value.absolute && typeof constant === "string" && !constant.startsWith("/")) return NEVER;
   if (constant === "/" && m.run.phase === "handler" && !value.marks.some(isJudgedMark)) return NEVER;
+  // Only a user writes a wildcard: no host name or address of the machine is one.
+  if (constant === "*" && value.marks.length === 0 && m.run.phase !== "handler") return NEVER;
   if (value.type && value.type !== typeof constant) return NEVER;
   if (typeof constant === "number" && (value.position || value.lengthOf !== undefined)) {
     const beyond =

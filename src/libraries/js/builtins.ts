@@ -14,9 +14,14 @@ const shell: Member = { effect: "shell", text: arg(0), ...started };
 
 const childProcess = defineLibrary(["child_process"], {
   exec: shell,
-  execSync: { ...shell, returns: undefined },
+  execSync: { ...shell, native: "feed-input-option", returns: undefined },
   "spawn|execFile": { ...spawns, args: first(argIf(1, "list"), argIf(1, "text")) },
-  "spawnSync|execFileSync": { ...spawns, args: first(argIf(1, "list"), argIf(1, "text")), returns: undefined },
+  "spawnSync|execFileSync": {
+    ...spawns,
+    args: first(argIf(1, "list"), argIf(1, "text")),
+    native: "feed-input-option",
+    returns: undefined,
+  },
   fork: { ...spawns, program: literal("node"), args: rest(0), shellIf: undefined },
   "ChildProcess#.stdin.write|end": { native: "feed-process" },
   "ChildProcess#.**": {},
@@ -49,7 +54,10 @@ const globals = defineLibrary(["globalThis"], {
   "Event|CustomEvent": { native: "event" },
   "Blob()|File().**": { mixes: true },
   "Response.json": { native: "note-reply", returns: "Opaque#" },
-  "Response|ReadableStream|WritableStream|TransformStream|MessageChannel|FinalizationRegistry.**": {
+  Response: { mixes: true, callbacks: "never" },
+  "Response().**": { mixes: true },
+  "Response.redirect|error": { returns: "Opaque#" },
+  "ReadableStream|WritableStream|TransformStream|MessageChannel|FinalizationRegistry.**": {
     returns: "Opaque#",
     callbacks: "never",
   },

@@ -181,6 +181,7 @@ export default [
       carries: arg(0),
       callbacks: "never",
     },
+    set: { native: "set-at-path" },
     "merge|assign|extend": { is: "Object.assign", module: "globalThis" },
     "**": { mixes: true },
   }),

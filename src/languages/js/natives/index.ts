@@ -3,18 +3,14 @@ import { callFunction, construct, invoke, invokeMethod } from "../../../engine/c
 import { asValue, equal, truthy } from "../../../engine/core/compare.ts";
 import { not } from "../../../engine/core/conditions.ts";
 import { get, propertiesOf } from "../../../engine/core/heap.ts";
-import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { concat, joinItems, mix, render, toText } from "../../../engine/core/text.ts";
 import { type Call, closureOf, filled, Host, isList, MISSING, Obj, type Value } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
-import { recordEffects } from "../../../engine/library/effects.ts";
 import { importLibrary } from "../../../engine/library/externals.ts";
 import { platformOf } from "../../../engine/library/host.ts";
 import { fromJson } from "../../../engine/library/json.ts";
-import { selecting } from "../../../engine/library/select.ts";
 import { passedGuard } from "../../../engine/server/request.ts";
-import { arg, maker } from "../../../libraries/define.ts";
 import { loadYaml } from "../../lazy.ts";
 import type { Loader } from "../loader.ts";
 import type { Program } from "../program.ts";
@@ -29,6 +25,7 @@ import { COMMAND_NATIVES } from "./commands.ts";
 import { fileNatives } from "./files.ts";
 import { FLAG_NATIVES } from "./flags.ts";
 import { INJECTION_NATIVES } from "./injection.ts";
+import { PASSING_NATIVES } from "./passing.ts";
 import { PATH_NATIVES } from "./paths.ts";
 import { ZOD_NATIVES } from "./zod.ts";
 
@@ -64,22 +61,6 @@ const opensToWrite = (m: Machine, flags: Value): boolean =>
     .options(flags)
     .some(({ value }) => (typeof value === "number" ? (value & 3) !== 0 : /[wa+]/.test(render(m, value ?? "r"))));
 
-/** What is written to the standard input of a shell or an interpreter is run. */
-const feedProcess: LibraryNative = (m, call, external) => {
-  const select = selecting(m, call, external);
-  const program = render(m, select(maker(arg(0))));
-  const bare =
-    !isList(select(maker(arg(1)))) ||
-    itemsOf(m, select(maker(arg(1)))).every(({ value }) => typeof value === "string" && /^-[a-z]?$/.test(value));
-  const effect = /(^|\/)((ba|z|da)?sh|pwsh|powershell)$/.test(program)
-    ? "shell"
-    : /(^|\/)(node|python[\d.]*|ruby|perl|php|osascript)$/.test(program)
-      ? "code"
-      : undefined;
-  if (effect && bare && call.args.length > 0) recordEffects(m, { effect, text: arg(0) }, select, call, external);
-  return true;
-};
-
 /** mcp-framework makes a tool of the default export of each file in the `tools` folder beside the main file. */
 function loadToolClasses(m: Machine, loader: Loader, program: Program): void {
   const folder = `${loader.main.slice(0, loader.main.lastIndexOf("/"))}/tools/`;
@@ -111,7 +92,7 @@ export function nativesFor(program: Program, loaderOf: (m: Machine) => Loader): 
     emitter: emitterConstructor,
     "async-storage": asyncStorageConstructor,
     "template-tag": templateTag,
-    "feed-process": feedProcess,
+    ...PASSING_NATIVES,
     platform: platformOf,
     folder: (m, _, { path }) =>
       m.singleton(`folder ${path}`, () => (path === "tmpdir" ? "/tmp" : filled([], "string"))),

@@ -3,7 +3,7 @@ import { callFunction } from "../../../engine/core/calls.ts";
 import { asValue, type TextTest, testText } from "../../../engine/core/compare.ts";
 import { NEVER } from "../../../engine/core/conditions.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { isJudged, marksOf } from "../../../engine/core/marks.ts";
+import { isJudged, isJudgedMark, marksOf } from "../../../engine/core/marks.ts";
 import { regexFor } from "../../../engine/core/patterns.ts";
 import { concat, derive, fromParts, mapText, mix, render, splitText, toText } from "../../../engine/core/text.ts";
 import {
@@ -103,7 +103,8 @@ function cut(m: Machine, text: Open | string, [from = 0, to]: Value[], name: str
     return fromParts(m, [start.slice(from), ...text.parts.slice(1)]);
   }
   // Cutting a text short leaves what it starts with, and where its holes are, as they were.
-  if (from === 0 && (to === undefined || text instanceof Template)) return text;
+  if (from === 0 && (to === undefined || (text instanceof Template && marksOf(m, text).some(isJudgedMark))))
+    return text;
   return derive(
     m,
     text,

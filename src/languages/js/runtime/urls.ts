@@ -4,7 +4,7 @@ import { not } from "../../../engine/core/conditions.ts";
 import { field, get, propertiesOf, store } from "../../../engine/core/heap.ts";
 import { forEachItem, itemsOf, lengthOf, liveItems, lookUpEntry, putEntry } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { isInput, marksOf } from "../../../engine/core/marks.ts";
+import { isInput, isJudgedMark, marksOf } from "../../../engine/core/marks.ts";
 import { applyStep, concat, joinItems, mapText, mix, render, toText } from "../../../engine/core/text.ts";
 import {
   Host,
@@ -61,6 +61,8 @@ export class Url extends Host {
       const [origin, rest] = splitAtPath(m, href);
       if (key === "pathname") return concat(m, [origin, render(m, value).startsWith("/") ? "" : "/", value]);
       if (key === "search") return value === "" ? href : concat(m, [href, "?", value]);
+      // Masking a password before logging is common, and what is left is no longer the secret itself.
+      if (key === "password" && !marksOf(m, href).some(isJudgedMark)) return mix(m, [href], undefined, "string");
       if (key === "host" || key === "hostname") return concat(m, ["https://", value, rest]);
       return key === "href" ? toText(m, value) : href;
     });
