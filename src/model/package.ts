@@ -27,13 +27,15 @@ export interface Requirement {
   below: string | null;
 }
 
+type Declaring = Pick<Package, "requirements">;
+
+export function requirementOf({ requirements = {} }: Declaring, name: string): Requirement | undefined {
+  return Object.hasOwn(requirements, name) ? requirements[name] : undefined;
+}
+
 /** Whether a library is at least at a release. With no version known, an install takes the newest that is allowed. */
-export function reachesVersion(
-  { requirements }: Pick<Package, "requirements">,
-  name: string,
-  release: string,
-): boolean {
-  const { version, below } = (requirements && Object.hasOwn(requirements, name) && requirements[name]) || {};
+export function reachesVersion(pkg: Declaring, name: string, release: string): boolean {
+  const { version, below } = requirementOf(pkg, name) ?? {};
   if (version) return compareReleases(version, release) >= 0;
   return !below || compareReleases(below, release) > 0;
 }

@@ -21,6 +21,8 @@ export const SOURCE_LIMITS = {
   /** How often dependencies are mounted and the analysis repeated, and how many in one round. */
   dependencyRounds: 3,
   dependenciesPerRound: 12,
+  /** How long the cache keeps what no review has used. */
+  unusedDays: 30,
 } as const;
 
 export function megabytes(bytes: number): string {

@@ -1,5 +1,5 @@
 import type { Analyser } from "../isolation/analyser.ts";
-import type { Launch, NotChecked } from "../model/package.ts";
+import type { Launch, NotChecked, Package } from "../model/package.ts";
 import type { ServerMap } from "../model/server-map.ts";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
 import type { Clients } from "../sources/clients.ts";
@@ -7,7 +7,7 @@ import { contentHash } from "../sources/content-hash.ts";
 import { Dependencies } from "../sources/dependencies/dependencies.ts";
 import { shown } from "../sources/messages.ts";
 import type { Source } from "../sources/source.ts";
-import { analysisFailed } from "./empty-map.ts";
+import { analysisFailed, targetFor } from "./empty-map.ts";
 
 export interface MapContext extends Clients {
   analyser: Pick<Analyser, "analyse">;
@@ -29,7 +29,7 @@ export interface MappedPackage {
 /** Analyses a package, and again for as long as the analysis asks for dependencies that can be had. */
 export async function mapPackage(source: Source, context: MapContext): Promise<MappedPackage> {
   const pkg = source.package;
-  const dependencies = new Dependencies(source, context.npm);
+  const dependencies = new Dependencies(source, context);
   const missing = new Map<string, NotChecked>();
   let unparseable: string[] = [];
 
@@ -55,18 +55,19 @@ export async function mapPackage(source: Source, context: MapContext): Promise<M
       (it) => !Object.hasOwn(pkg.dependencies, it) && !missing.has(it),
     );
     const allowed = round < SOURCE_LIMITS.dependencyRounds ? SOURCE_LIMITS.dependenciesPerRound : 0;
+    const mountedBefore = Object.keys(pkg.dependencies).length;
     // In turn, so that what one declares is known to the next in the same order on every run.
     for (const [index, name] of wanted.entries()) {
-      const problem = index < allowed ? await dependencies.mount(name) : pastTheLimit(name);
+      const problem = index < allowed ? await dependencies.mount(name) : pastTheLimit(pkg, name);
       if (problem) missing.set(name, problem);
     }
-    if (wanted.every((name) => missing.has(name))) return result(servers);
+    if (Object.keys(pkg.dependencies).length === mountedBefore) return result(servers);
   }
 }
 
-function pastTheLimit(name: string): NotChecked {
+function pastTheLimit(pkg: Package, name: string): NotChecked {
   return {
     what: `the dependency ${shown(name)}, which may hold tools`,
-    why: `It is past the limit on following dependencies. Review npm:${shown(name)} by itself.`,
+    why: `It is past the limit on following dependencies. Review ${targetFor(pkg, name)} by itself.`,
   };
 }

@@ -1,4 +1,9 @@
-import { NpmClient } from "./npm/client.ts";
+import type { NotChecked } from "../model/package.ts";
+import type { Stored } from "./archive/stored.ts";
+import type { Repositories } from "./git/repositories.ts";
+import type { Modules } from "./go/modules.ts";
+import type { Registries } from "./npm/registries.ts";
+import type { Indexes } from "./python/indexes.ts";
 
 export interface ClientOptions {
   offline: boolean;
@@ -9,13 +14,36 @@ export interface ClientOptions {
   onProgress(step: string): void;
 }
 
-/** All that can make a request. */
+export interface FetchedPackage extends Stored {
+  version: string;
+  /** What could not be checked about the download itself. */
+  notes?: NotChecked[];
+}
+
+/** All that can make a request. Each is loaded when it is first called, since most folders need none. */
 export interface Clients {
-  npm: NpmClient;
+  offline: boolean;
+  npm(): Promise<Registries>;
+  pypi(): Promise<Indexes>;
+  go(): Promise<Modules>;
+  git(): Promise<Repositories>;
 }
 
 /** For one run. `close` drops the requests that nobody waits for any more, so that the process can end. */
 export function openClients(options: ClientOptions): { clients: Clients; close(): void } {
-  const npm = new NpmClient(options);
-  return { clients: { npm }, close: () => npm.close() };
+  const closing = new AbortController();
+  const { signal } = closing;
+  const clients = {
+    offline: options.offline,
+    npm: once(async () => new (await import("./npm/registries.ts")).Registries(options, signal)),
+    pypi: once(async () => new (await import("./python/indexes.ts")).Indexes(options, signal)),
+    go: once(async () => new (await import("./go/modules.ts")).Modules(options, signal)),
+    git: once(async () => new (await import("./git/repositories.ts")).Repositories(options, signal)),
+  };
+  return { clients, close: () => closing.abort() };
+}
+
+function once<Value>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => (made ??= make());
 }

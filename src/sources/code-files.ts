@@ -13,9 +13,25 @@ const EXTENSIONS: Record<string, string> = {
   PHP: ".php",
   Swift: ".swift",
   Dart: ".dart",
-  Elixir: ".ex",
+  Elixir: ".ex .exs",
+  Erlang: ".erl",
+  Scala: ".scala",
+  Clojure: ".clj",
+  "F#": ".fs",
+  Haskell: ".hs",
+  OCaml: ".ml",
+  Zig: ".zig",
+  Lua: ".lua",
+  Julia: ".jl",
+  R: ".r",
+  Perl: ".pl .pm",
+  PowerShell: ".ps1",
+  Shell: ".sh .bash",
   "C or C++": ".c .cc .cpp",
 };
+
+/** Projects in every language have some of these, to build and install with. */
+const SCRIPTING = new Set(["Shell", "PowerShell"]);
 
 const LANGUAGES = new Map(
   Object.entries(EXTENSIONS).flatMap(([language, list]) => list.split(" ").map((it) => [it, language] as const)),
@@ -25,22 +41,25 @@ export function languageOf(file: string): string | null {
   return LANGUAGES.get(path.extname(file).toLowerCase()) ?? null;
 }
 
-function isJavaScript(language: string | null): boolean {
-  return language === "JavaScript" || language === "TypeScript";
-}
+export type Ecosystem = "npm" | "pypi" | "go";
 
-/** Where code in this file's language is published. Null for a language that is not analysed. */
-export function ecosystemOf(file: string): "npm" | "pypi" | "go" | null {
-  const language = languageOf(file);
-  if (isJavaScript(language)) return "npm";
-  return language === "Python" ? "pypi" : language === "Go" ? "go" : null;
-}
+const ECOSYSTEMS = new Map<string | null, Ecosystem>([
+  ["JavaScript", "npm"],
+  ["TypeScript", "npm"],
+  ["Python", "pypi"],
+  ["Go", "go"],
+]);
+
+/** Where code in a language is published. Null for one that is not analysed. */
+export const ecosystemOfLanguage = (language: string | null) => ECOSYSTEMS.get(language) ?? null;
+
+export const ecosystemOf = (file: string) => ecosystemOfLanguage(languageOf(file));
 
 /** The language of most of the files; null where none is code. */
 export function mainLanguage(files: string[]): string | null {
   const counts = new Map<string, number>();
   for (const language of files.map(languageOf)) {
-    if (language) counts.set(language, (counts.get(language) ?? 0) + 1);
+    if (language) counts.set(language, (counts.get(language) ?? 0) + (SCRIPTING.has(language) ? 0.1 : 1));
   }
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? null;
 }

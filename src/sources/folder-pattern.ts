@@ -52,7 +52,7 @@ function expandBraces(pattern: string): string[] {
   return choices.map((choice) => pattern.slice(0, open) + choice + pattern.slice(close + 1));
 }
 
-function matchesName(pattern: string, name: string): boolean {
+export function matchesName(pattern: string, name: string): boolean {
   if (pattern.length > 255 || (name.startsWith(".") && !pattern.startsWith("."))) return false;
   const [first = "", ...middle] = pattern.split("*");
   const last = middle.pop();

@@ -17,6 +17,15 @@ export function checkEntryCount(label: string, entries: number): void {
   throw new LimitError(label, `holds more than the limit of ${counted(SOURCE_LIMITS.entries)} files and folders`);
 }
 
+export function checkUnpackedSize(label: string, bytes: number): void {
+  if (bytes <= SOURCE_LIMITS.unpackedBytes) return;
+  throw new LimitError(label, `unpacks to more than the limit of ${megabytes(SOURCE_LIMITS.unpackedBytes)}`);
+}
+
+export function checkDownloadSize(label: string, bytes: number, mostBytes: number): void {
+  if (bytes > mostBytes) throw new LimitError(label, `is larger than the limit of ${megabytes(mostBytes)} a download`);
+}
+
 export function checkNesting(label: string, depth: number): void {
   if (depth <= SOURCE_LIMITS.nesting) return;
   throw new LimitError(label, `nests folders deeper than the limit of ${SOURCE_LIMITS.nesting}`);

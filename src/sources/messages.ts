@@ -37,3 +37,11 @@ export function shownTarget(target: string): string {
   const user = /^[^/]*@|^[^/:]*:(?!\d*\/).*@/s.exec(rest)?.[0] ?? "";
   return scheme + (user === "git@" ? user : "") + rest.slice(user.length).replace(/\?[^#]*/, "");
 }
+
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,21 +1,33 @@
 import { TargetError } from "../model/errors.ts";
-import { shown } from "./messages.ts";
+import { shown, shownTarget } from "./messages.ts";
 import type { OpenedTarget, SourceContext, TargetKind } from "./source.ts";
+import { archiveTarget } from "./targets/archive.ts";
 import { fileTarget } from "./targets/file.ts";
 import { folderTarget } from "./targets/folder.ts";
+import { gitTarget } from "./targets/git.ts";
+import { goTarget } from "./targets/go.ts";
 import { npmTarget } from "./targets/npm.ts";
-import { tarballTarget } from "./targets/tarball.ts";
+import { pypiTarget } from "./targets/pypi.ts";
 import { toolListTarget } from "./targets/tool-list.ts";
 import { explainUnknownTarget } from "./targets/unknown.ts";
 
 /** The first that accepts a target opens it. */
-const KINDS: TargetKind[] = [npmTarget, folderTarget, tarballTarget, toolListTarget, fileTarget];
+const KINDS: TargetKind[] = [
+  npmTarget,
+  pypiTarget,
+  goTarget,
+  gitTarget,
+  folderTarget,
+  archiveTarget,
+  toolListTarget,
+  fileTarget,
+];
 
 export async function openTarget(target: string, context: SourceContext): Promise<OpenedTarget> {
   // An unset shell variable must not turn into a review of the current folder.
   if (target.trim() === "") throw new TargetError("The target is empty. Give a path or npm:name.");
   const kind = KINDS.find((candidate) => candidate.accepts(target, context));
   if (!kind) throw new TargetError(explainUnknownTarget(target, context.cwd));
-  context.onProgress(`Reading ${shown(target)}`);
+  context.onProgress(`Reading ${shown(shownTarget(target))}`);
   return kind.open(target, context);
 }

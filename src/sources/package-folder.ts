@@ -9,6 +9,7 @@ import { readManifest } from "./manifest.ts";
 import type { Surroundings } from "./project.ts";
 import { addRequirements, mountFolders, projectsAt, projectsBelow } from "./projects.ts";
 import type { OpenedTarget, Source } from "./source.ts";
+import { unreadProjects } from "./unread.ts";
 import { repositoryAround, type Workspace, workspaceAround, workspaceAt } from "./workspace.ts";
 
 export interface PackageFolder extends Surroundings {
@@ -46,7 +47,7 @@ export async function openFolder(folder: PackageFolder): Promise<OpenedTarget> {
   const prefixes = found.map((member) => `${relativeWithSlashes(root, member)}/`);
   const files = listing.files.filter((file) => !prefixes.some((prefix) => file.startsWith(prefix)));
   const main = readPackage(folder, workspace ?? (await workspaceAround(root, ceiling)), { ...listing, files });
-  return { main, members };
+  return { main, members: [...members, ...unreadProjects(main, listing.files).map((source) => () => source)] };
 }
 
 export function readPackage(folder: PackageFolder, workspace: Workspace | null, listing?: Listing): Source {

@@ -4,11 +4,12 @@ import { ecosystemOf } from "./code-files.ts";
 import { childrenOf, isSharedFolder, readSavedText, relativeWithSlashes, statOrNull } from "./disk.ts";
 import { LimitError } from "./limits.ts";
 import { type Listing, listFiles, listNearby } from "./listing.ts";
-import { type PackageFolder, readPackage } from "./package-folder.ts";
+import { openFolder, type PackageFolder, readPackage } from "./package-folder.ts";
 import { MANIFESTS, namesProject } from "./projects.ts";
 import { distributionsIn } from "./python/installed.ts";
 import { normalName } from "./python/requirement.ts";
-import type { Source } from "./source.ts";
+import type { OpenedTarget, Source } from "./source.ts";
+import { unreadFile } from "./unread.ts";
 import { foldersOfRepository, workspaceAround, workspaceAt } from "./workspace.ts";
 
 type Origin = Omit<PackageFolder, "root">;
@@ -27,6 +28,8 @@ const has = (folder: string, name: string) => statOrNull(path.join(folder, name)
 /** The server that starts at one real file. */
 export async function openFile(file: string, origin: Origin): Promise<Source> {
   const { label, ceiling } = origin;
+  const unread = unreadFile(file);
+  if (unread) return unread;
   const ecosystem = ecosystemOf(file) ?? (/^#!.*\b(python|uv)/.test(textOf(file)) ? "pypi" : "npm");
   const projectRoot = projectAbove(path.dirname(file), ecosystem, ceiling);
   const top = !projectRoot && ecosystem === "pypi" ? topPythonPackage(path.dirname(file), ceiling) : null;
@@ -42,8 +45,13 @@ export async function openFile(file: string, origin: Origin): Promise<Source> {
   return source;
 }
 
+export async function openAnyFolder(root: string, origin: Origin): Promise<OpenedTarget> {
+  const main = await openInnerFolder(root, origin);
+  return main ? { main, members: [] } : openFolder({ ...origin, root });
+}
+
 /** A Go command's folder, or a Python import package. Null for any other folder. */
-export async function openInnerFolder(folder: string, origin: Origin): Promise<Source | null> {
+async function openInnerFolder(folder: string, origin: Origin): Promise<Source | null> {
   if (MANIFESTS.some((name) => namesProject(folder, name))) return null;
   const command = mainFileIn(folder);
   if (command && projectAbove(folder, "go", origin.ceiling)) return openFile(command, origin);

@@ -19,6 +19,8 @@ export const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "setup.c
 const NOT_THE_PRODUCT =
   /(^|\/)(\.[^/]*|tests?|__tests__|e2e|testdata|fixtures|examples?|samples?|docs?|vendor|third_party|dist|build)\//;
 
+export const isProduct = (file: string) => !NOT_THE_PRODUCT.test(file);
+
 /** The Python and Go projects whose root is this folder. One with no code here is another language's tooling. */
 export function projectsAt(where: Surroundings, files: string[], entry?: string): Project[] {
   const used = new Set(files.map(ecosystemOf));
@@ -32,9 +34,7 @@ export function projectsAt(where: Surroundings, files: string[], entry?: string)
 /** The real folders below `root` that are projects of their own. npm's count only where `withNpm` says so. */
 export function projectsBelow(root: string, files: string[], withNpm: boolean): string[] {
   const folders = files
-    .filter(
-      (file) => file.includes("/") && MANIFESTS.includes(path.posix.basename(file)) && !NOT_THE_PRODUCT.test(file),
-    )
+    .filter((file) => file.includes("/") && MANIFESTS.includes(path.posix.basename(file)) && isProduct(file))
     .filter((file) => withNpm || !file.endsWith("/package.json"))
     .map((file) => path.join(root, file))
     .filter((file) => namesProject(path.dirname(file), path.basename(file)))
@@ -56,6 +56,12 @@ export function namesProject(folder: string, manifest: string): boolean {
   if (manifest === "pyproject.toml") return /^[ \t]*\[ *(project|tool\.poetry|build-system)\b/m.test(text);
   if (statOrNull(path.join(folder, "__init__.py"))) return false;
   return manifest === "setup.cfg" ? /^\[metadata\]/m.test(text) : /\b(setuptools|distutils)\b/.test(text);
+}
+
+/** Whether naming this file means its whole project. A setup.py may be any module. */
+export function standsForFolder(file: string): boolean {
+  const name = path.basename(file);
+  return MANIFESTS.includes(name) && (name !== "setup.py" || namesProject(path.dirname(file), name));
 }
 
 /** Mounts the projects of the same repository that a project depends on, directly or through one another. */

@@ -118,11 +118,14 @@ test.each([
   ["./gone", "./gone does not exist. Check the path."],
   ["gone.tgz", "gone.tgz does not exist. Check the path."],
   ["@acme/notes", "For the npm package, write npm:@acme/notes"],
-  ["pypi:notes", "pypi: targets are not supported"],
-  ["notes.zip", "notes.zip is not a kind of file that can be reviewed"],
+  ["notes==1.0", "For the Python package, write pypi:notes==1.0"],
+  ["github.com/acme/notes", "For the Go module, write go:github.com/acme/notes"],
+  ["https://user:secret@example.com/mcp", "If it is one, put git+ before it"],
+  ["cargo:notes", "cargo: targets are not supported"],
+  ["notes.pdf", "notes.pdf is not a kind of file that can be reviewed"],
   ["a\nb\u001b[2J", "a?b?[2J does not exist"],
 ])("the target %j gets one clear line", async (target, message) => {
-  const error = await packageAt(target, { cwd: folderWith({ "notes.zip": "" }) }).catch((it) => it);
+  const error = await packageAt(target, { cwd: folderWith({ "notes.pdf": "" }) }).catch((it) => it);
   expect(error.name).toBe("TargetError");
   expect(error.message).toContain(message);
 });

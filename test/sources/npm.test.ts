@@ -139,7 +139,7 @@ describe("the user's settings", () => {
     vi.stubEnv("npm_config_registry", registry.url.replace("//", "//me:s3cret@"));
     await packageAt("npm:notes@1.0.0");
     expect(registry.requests.map((it) => it.authorization)).toEqual(Array(2).fill(`Basic ${btoa("me:s3cret")}`));
-    const cached = fs.readdirSync(path.join(home, "cache/npm"), { recursive: true, withFileTypes: true });
+    const cached = fs.readdirSync(path.join(home, "cache/lookups"), { recursive: true, withFileTypes: true });
     const texts = cached.map((it) => (it.isFile() ? fs.readFileSync(path.join(it.parentPath, it.name)) : it.name));
     registry.intercept = (_name, response) => response.writeHead(401).end('{"error":"s3cret"}');
     const refused = await failureOf("npm:notes");

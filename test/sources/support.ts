@@ -4,9 +4,11 @@ import http from "node:http";
 import os from "node:os";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
+import { zipSync } from "fflate";
 import { Header, Pax } from "tar";
 import { onTestFinished, vi } from "vitest";
-import { NpmClient } from "../../src/sources/npm/client.ts";
+import { mapPackage } from "../../src/review/map-package.ts";
+import { openClients } from "../../src/sources/clients.ts";
 import { openTarget } from "../../src/sources/open.ts";
 
 const text = (content) => (typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content));
@@ -22,21 +24,24 @@ export function folderWith(files = {}) {
   return root;
 }
 
-/** An empty cache and none of the developer's npm settings. */
+/** An empty cache and none of the developer's settings. */
 export function isolateSettings() {
   const home = folderWith();
-  for (const name of Object.keys(process.env)) if (/^npm_config_|_proxy$/i.test(name)) vi.stubEnv(name, undefined);
+  for (const name of Object.keys(process.env))
+    if (/^(npm_config_|PIP_|UV_|GO[A-Z]+$|NETRC$)|_proxy$/i.test(name)) vi.stubEnv(name, undefined);
   vi.stubEnv("MCPASSAY_CACHE", path.join(home, "cache"));
   vi.stubEnv("npm_config_userconfig", path.join(home, ".npmrc"));
   vi.stubEnv("npm_config_globalconfig", path.join(home, "global-npmrc"));
+  for (const name of ["HOME", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS"]) vi.stubEnv(name, home);
+  vi.stubEnv("GOSUMDB", "off");
   onTestFinished(() => vi.unstubAllEnvs());
   return home;
 }
 
-export async function open(target, { cwd = os.tmpdir(), offline = false } = {}) {
+export async function open(target, { cwd = os.tmpdir(), offline = false, ...flags } = {}) {
   const onProgress = () => {};
-  const npm = new NpmClient({ offline, onProgress });
-  return openTarget(target, { cwd, npm, onProgress });
+  const { clients, close } = openClients({ offline, onProgress, ...flags });
+  return openTarget(target, { cwd, onProgress, ...clients }).finally(close);
 }
 
 export const packageAt = async (target, options = {}) => (await open(target, options)).main.package;
@@ -54,6 +59,40 @@ export function tarOf(entries) {
 
 export const packed = (files) =>
   gzipSync(tarOf(Object.entries(files).map(([name, body]) => ({ path: `package/${name}`, body }))));
+
+/** A value may be `[content, options]`, as fflate takes them. */
+export function zipOf(files) {
+  const entry = (body) => (Array.isArray(body) ? [Buffer.from(text(body[0])), body[1]] : Buffer.from(text(body)));
+  const entries = Object.entries(files).map(([name, body]) => [name, entry(body)]);
+  return Buffer.from(zipSync(Object.fromEntries(entries), { mtime: "2020-01-01" }));
+}
+
+export function wheelOf(name, version, files = {}, requires = []) {
+  const info = `${name.replaceAll("-", "_")}-${version}.dist-info`;
+  const lines = [`Name: ${name}`, `Version: ${version}`, ...requires.map((it) => `Requires-Dist: ${it}`)];
+  return zipOf({ ...files, [`${info}/METADATA`]: lines.join("\n"), [`${info}/WHEEL`]: "" });
+}
+
+export const contentOf = (pkg, file) => fs.readFileSync(path.join(pkg.root, file), "utf8");
+
+/** A folder for the PATH, with shell scripts in place of programs. */
+export function programs(scripts, folder = folderWith()) {
+  fs.mkdirSync(folder, { recursive: true });
+  for (const [name, body] of Object.entries(scripts)) {
+    fs.writeFileSync(path.join(folder, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  }
+  return folder;
+}
+
+/** Maps a target with a stand-in for the engine, which asks for these dependencies. */
+export async function mapWanting(target, wantedDependencies, { offline = false } = {}) {
+  const { clients, close } = openClients({ offline, onProgress() {} });
+  onTestFinished(close);
+  const analyse = async () => ({ analysis: { servers: [], wantedDependencies }, unparseable: [] });
+  const context = { ...clients, cwd: ".", analyser: { analyse }, launch: { env: {}, args: [] }, onProgress() {} };
+  const mapped = await mapPackage((await openTarget(target, context)).main, context);
+  return { ...mapped, mounted: mapped.source.package.dependencies };
+}
 
 export async function listen(handler) {
   const server = http.createServer(handler);

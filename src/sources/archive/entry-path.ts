@@ -21,10 +21,16 @@ function isSpecialOnWindows(segment: string): boolean {
 export function foldersToStrip(paths: string[]): number | null {
   const split = paths.map((it) => it.split("/"));
   const manifestFolders = split.filter((it) => it.length === 2 && it[1] === "package.json").map((it) => it[0]);
-  if (manifestFolders.length > 0)
-    return paths.includes("package.json") && !manifestFolders.includes("package") ? null : 1;
+  if (manifestFolders.length === 0) return sharedFolders(paths).length;
+  const isFlat = ["package.json", "pyproject.toml", "go.mod"].some((it) => paths.includes(it));
+  return isFlat && !manifestFolders.includes("package") ? null : 1;
+}
+
+/** The leading folders that all of the paths have in common. */
+export function sharedFolders(paths: string[]): string[] {
+  const split = paths.map((it) => it.split("/"));
   const first = split[0] ?? [];
   let shared = 0;
   while (first.length > 0 && split.every((it) => it.length > shared + 1 && it[shared] === first[shared])) shared++;
-  return shared;
+  return first.slice(0, shared);
 }

@@ -2,14 +2,43 @@ import { createGunzip } from "node:zlib";
 import type { ReadEntry } from "tar";
 import { Parser } from "tar/parse";
 import { TargetError } from "../../model/errors.ts";
-import { megabytes, SOURCE_LIMITS } from "../../model/source-limits.ts";
-import { LimitError } from "../limits.ts";
+import { checkUnpackedSize } from "../limits.ts";
 import { errorCode, shown } from "../messages.ts";
+import type { Archive, Entry } from "./entries.ts";
+import { entrySegments, foldersToStrip } from "./entry-path.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
+const TYPES: Partial<Record<ReadEntry["type"], Entry["type"]>> = {
+  File: "file",
+  OldFile: "file",
+  ContiguousFile: "file",
+  Directory: "folder",
+  Link: "link",
+  SymbolicLink: "link",
+};
+
+export function tarArchive(bytes: Buffer, label: string): Archive {
+  return {
+    read: (visit) =>
+      readTar(bytes, label, (entry) => {
+        const take = visit({ path: entry.path, size: entry.size, type: TYPES[entry.type] ?? "other" });
+        const chunks: Buffer[] = [];
+        if (!take) entry.resume();
+        else entry.on("end", () => take(Buffer.concat(chunks))).on("data", (chunk) => chunks.push(chunk));
+      }),
+    layoutOf(paths) {
+      const strip = foldersToStrip(paths);
+      if (strip !== null) return (entryPath) => entrySegments(entryPath, strip);
+      throw new TargetError(
+        `${shown(label)} has a manifest both at its top and one folder down. Unpack it and review the folder you mean.`,
+      );
+    },
+  };
+}
+
 /** Hands each entry of a plain or gzipped tar to `visit`, which must consume it. Touches no file itself. */
-export async function readTar(archive: Buffer, label: string, visit: (entry: ReadEntry) => void): Promise<void> {
+async function readTar(archive: Buffer, label: string, visit: (entry: ReadEntry) => void): Promise<void> {
   const broken = (problem: string) => new TargetError(`${shown(label)} ${problem}. Download or pack it again.`);
   const parser = new Parser({ strict: true, brotli: false, zstd: false });
   let entries = 0;
@@ -43,11 +72,6 @@ export async function readTar(archive: Buffer, label: string, visit: (entry: Rea
   parser.end();
   // Some packers leave out the end mark. Only gzip's checksum can show that nothing else is missing.
   if (damaged || !gzipped) throw broken("is cut off");
-}
-
-export function checkUnpackedSize(label: string, bytes: number): void {
-  if (bytes <= SOURCE_LIMITS.unpackedBytes) return;
-  throw new LimitError(label, `unpacks to more than the limit of ${megabytes(SOURCE_LIMITS.unpackedBytes)}`);
 }
 
 function isGzip(bytes: Buffer): boolean {

@@ -38,3 +38,9 @@ function addDirective(file: GoMod, [verb, first, ...rest]: string[]): void {
     file.replaces.push({ module: first, only: arrow > 0 ? (rest[0] ?? null) : null, path, version });
   }
 }
+
+/** From a go.sum, or a record of the checksum database. */
+export function checksumIn(text: string, module: string, version: string): string | null {
+  const lines = text.split("\n").map((line) => line.trim().split(/\s+/));
+  return lines.find(([name, at]) => name === module && at === version)?.[2] ?? null;
+}

@@ -1,10 +1,6 @@
-import fs from "node:fs";
-import path from "node:path";
-import { SOURCE_LIMITS } from "../../model/source-limits.ts";
-import type { Digest } from "../archive/stored.ts";
-import { cacheFolder } from "../cache-folder.ts";
-import { readTextInside, realPathOrNull } from "../disk.ts";
-import { at, entriesAt, isFields, parseOrNull, textAt } from "../json.ts";
+import type { ArchiveDigest } from "../archive/stored.ts";
+import { at, entriesAt, isFields, textAt } from "../json.ts";
+import { type Question, recall, remember } from "../lookups.ts";
 import { isExactVersion } from "./spec.ts";
 
 /** What a registry says of one package: the little of its answer that is needed. */
@@ -16,7 +12,7 @@ export interface Catalogue {
 
 export interface Release {
   tarball: string | null;
-  digest: Digest | null;
+  digest: ArchiveDigest | null;
   deprecated: boolean;
 }
 
@@ -38,7 +34,7 @@ function toRelease(release: unknown): Release {
   return { tarball, digest: digestOf(at(release, "dist")), deprecated: Boolean(at(release, "deprecated")) };
 }
 
-function digestOf(dist: unknown): Digest | null {
+function digestOf(dist: unknown): ArchiveDigest | null {
   const hashes = textAt(dist, "integrity")?.split(/\s+/) ?? [];
   for (const algorithm of STRONGEST_FIRST) {
     const base64 = hashes.find((hash) => hash.startsWith(`${algorithm}-`))?.slice(algorithm.length + 1);
@@ -49,26 +45,12 @@ function digestOf(dist: unknown): Digest | null {
 }
 
 export function readCatalogue(registry: URL, name: string): Catalogue | null {
-  const file = catalogueFile(registry, name);
-  const folder = realPathOrNull(path.dirname(file));
-  const saved = folder && parseOrNull(readTextInside(folder, path.basename(file), SOURCE_LIMITS.metadataBytes));
+  const saved = recall(questionOf(registry, name));
   return isFields(at(saved, "tags")) && isFields(at(saved, "releases")) ? (saved as Catalogue) : null;
 }
 
 export function saveCatalogue(registry: URL, name: string, catalogue: Catalogue): void {
-  const file = catalogueFile(registry, name);
-  const draft = `${file}.${process.pid}`;
-  try {
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(draft, JSON.stringify(catalogue));
-    fs.renameSync(draft, file);
-  } catch {
-    // The next run asks again. A cache that cannot be written is reported when a package has to go in it.
-  }
+  remember(questionOf(registry, name), catalogue);
 }
 
-function catalogueFile(registry: URL, name: string): string {
-  // Capitals are escaped too: JSONStream and jsonstream are different packages, on any file system.
-  const escaped = (text: string) => text.replace(/[^a-z0-9.@-]/g, (it) => `%${it.charCodeAt(0).toString(16)}`);
-  return path.join(cacheFolder(), "npm", escaped(registry.host + registry.pathname), `${escaped(name)}.json`);
-}
+const questionOf = (registry: URL, name: string): Question => ["npm", name, registry.host + registry.pathname];

@@ -1,32 +1,31 @@
 import { TargetError } from "../../model/errors.ts";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
 import { findStored } from "../archive/stored.ts";
+import type { ClientOptions, FetchedPackage } from "../clients.ts";
 import { parseOrNull } from "../json.ts";
+import { isFresh } from "../lookups.ts";
 import { shown } from "../messages.ts";
+import { briefly } from "../net/patience.ts";
 import { type Catalogue, type Release, readCatalogue, saveCatalogue, toCatalogue } from "./catalogue.ts";
-import type { FetchedPackage, NpmOptions } from "./client.ts";
 import type { RegistryRequest } from "./request.ts";
 import { readNpmSettings, registryFor } from "./settings.ts";
 import { isExactVersion, type NpmSpec } from "./spec.ts";
-
-/** For a lookup that a review can do without: how long to wait, and how long its answer is reused. */
-const QUICK_LOOKUP_MS = 3_000;
-const FRESH_FOR_MS = 24 * 60 * 60 * 1000;
 
 const BRIEF_METADATA = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8, */*";
 
 /** Resolves and fetches packages through the cache. */
 export class Registries {
   readonly #settings = readNpmSettings();
-  readonly #options: NpmOptions;
+  readonly #options: ClientOptions;
   readonly #closed: AbortSignal;
   readonly #quickLookups = new Map<string, Promise<Catalogue>>();
 
-  constructor(options: NpmOptions, closed: AbortSignal) {
+  constructor(options: ClientOptions, closed: AbortSignal) {
     this.#options = options;
     this.#closed = closed;
   }
 
+  /** Throws `TargetError`. Offline, a range means the newest cached version in it. */
   async fetchPackage(spec: NpmSpec): Promise<FetchedPackage> {
     const { name, wanted } = spec;
     const known = readCatalogue(registryFor(name, this.#settings), name);
@@ -47,6 +46,7 @@ export class Registries {
     return findUnpacked(catalogue, version) ?? this.#fetchRelease(name, version, release);
   }
 
+  /** The version that npm would install today. Throws where the registry does not say so quickly. */
   async newestInRange({ name, wanted }: NpmSpec): Promise<string | null> {
     const lookup = this.#quickLookups.get(name) ?? this.#recentCatalogue(name);
     this.#quickLookups.set(name, lookup);
@@ -56,12 +56,7 @@ export class Registries {
 
   async #recentCatalogue(name: string): Promise<Catalogue> {
     const known = readCatalogue(registryFor(name, this.#settings), name);
-    if (known && Date.now() - known.fetchedAt < FRESH_FOR_MS) return known;
-    const patience = new AbortController();
-    const timer = setTimeout(() => patience.abort(), QUICK_LOOKUP_MS).unref();
-    this.#closed.addEventListener("abort", () => patience.abort());
-    if (this.#closed.aborted) patience.abort();
-    return this.#fetchCatalogue(name, patience.signal).finally(() => clearTimeout(timer));
+    return known && isFresh(known) ? known : briefly(this.#closed, (signal) => this.#fetchCatalogue(name, signal));
   }
 
   async #fetchCatalogue(name: string, signal: AbortSignal): Promise<Catalogue> {
@@ -97,7 +92,7 @@ export class Registries {
   }
 
   async #download(request: Omit<RegistryRequest, "settings">): Promise<Buffer> {
-    return (await import("./request.ts")).download({ ...request, settings: this.#settings });
+    return (await import("./request.ts")).askRegistry({ ...request, settings: this.#settings });
   }
 }
 

@@ -1,10 +1,9 @@
-import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parse } from "ini";
 import { TargetError } from "../../model/errors.ts";
-import { realPathOrNull, statOrNull } from "../disk.ts";
-import { fileProblem } from "../messages.ts";
+import { realPathOrNull } from "../disk.ts";
+import { readSettingsFile } from "../settings-file.ts";
 
 /** By their names in an .npmrc. */
 export type NpmSettings = Record<string, unknown>;
@@ -57,14 +56,7 @@ function settingsInEnvironment(env: NodeJS.ProcessEnv): NpmSettings {
 }
 
 function readNpmrc(file: string, env: NodeJS.ProcessEnv): NpmSettings {
-  if (!statOrNull(file)?.isFile()) return {};
-  let text: string;
-  try {
-    text = new TextDecoder().decode(fs.readFileSync(file));
-  } catch (error) {
-    // Going on without it would send a private package's name to the public registry.
-    throw new TargetError(`The npm settings in ${file} cannot be read: ${fileProblem(error)}. Check its permissions.`);
-  }
+  const text = readSettingsFile(file, "npm") ?? "";
   const expand = (value: string) =>
     value.replace(/\$\{([^${}?]+)(\?)?\}/g, (whole, name, optional) => env[name] ?? (optional ? "" : whole));
   return Object.fromEntries(

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
+import { binaryKind } from "../binaries.ts";
 import { languageOf } from "../code-files.ts";
 import { statOrNull } from "../disk.ts";
 import { checkFileSize } from "../limits.ts";
@@ -13,13 +14,14 @@ import { localPath } from "./local-path.ts";
 export const fileTarget: TargetKind = {
   accepts(target, { cwd }) {
     const file = localPath(target, cwd);
-    return statOrNull(file)?.isFile() === true && (languageOf(file) !== null || path.extname(file) === "");
+    if (!statOrNull(file)?.isFile()) return false;
+    return languageOf(file) !== null || path.extname(file) === "" || binaryKind(file) !== null;
   },
 
   async open(target, { cwd }) {
     const file = fs.realpathSync.native(localPath(target, cwd));
     fs.accessSync(file, fs.constants.R_OK);
-    const tooLarge = checkFileSize(target, path.basename(file), fs.statSync(file).size);
+    const tooLarge = !binaryKind(file) && checkFileSize(target, path.basename(file), fs.statSync(file).size);
     if (tooLarge) throw new TargetError(`${shown(target)} cannot be reviewed: ${tooLarge.why}. Name a source file.`);
     return { main: await openFile(file, { label: target, published: false, ceiling: null }), members: [] };
   },

@@ -7,7 +7,7 @@ export const npmTarget: TargetKind = {
 
   async open(target, { npm }) {
     const spec = parseNpmSpec(target.slice("npm:".length));
-    const { root, skipped, version } = await npm.fetchPackage(spec);
+    const { root, skipped, version } = await (await npm()).fetchPackage(spec);
     // What npm installs is one package, whatever workspaces its manifest still names.
     const main = readPackage({ root, skipped, label: target, published: true, ceiling: root }, null);
     // The registry's name and version, since the manifest inside may claim to be any package.

@@ -3,7 +3,8 @@ import { errorCode, fileProblem, shown } from "../messages.ts";
 import { splitNpmSpec } from "../npm/spec.ts";
 import { localPath } from "./local-path.ts";
 
-const KINDS = "Give a folder, a source file, a .tgz, .tar.gz or .tar archive, or npm:name.";
+const KINDS =
+  "Give a folder, a source file, an archive, a saved tools/list, npm:name, pypi:name, go:module or a git URL.";
 
 /** Why no kind of target fits, and what the user may have meant. */
 export function explainUnknownTarget(target: string, cwd: string): string {
@@ -15,10 +16,22 @@ export function explainUnknownTarget(target: string, cwd: string): string {
       : "a regular file";
     return `${shown(target)} is not ${kind}. ${KINDS}`;
   } catch (error) {
+    if (/^https?$/i.test(scheme ?? ""))
+      return "That web address is not known to be a repository. If it is one, put git+ before it.";
     if (scheme) return `${shown(scheme)}: targets are not supported. ${KINDS}`;
     if (errorCode(error) !== "ENOENT") return `${shown(target)} cannot be read: ${fileProblem(error)}. Check the path.`;
-    const looksLikePackage = splitNpmSpec(target) !== null && !/\.([cm]?[jt]sx?|tgz|gz|tar|json)$/i.test(target);
-    const hint = looksLikePackage ? `For the npm package, write npm:${shown(target)}` : "Check the path.";
-    return `${shown(target)} does not exist. ${hint}`;
+    const looksLikePackage =
+      splitNpmSpec(target) !== null && !/\.([cm]?[jt]sx?|py|go|tgz|gz|tar|whl|zip|json)$/i.test(target);
+    return `${shown(target)} does not exist. ${looksLikePackage ? asPackage(shown(target)) : asModule(shown(target))}`;
   }
+}
+
+function asPackage(name: string): string {
+  return `For the npm package, write npm:${name}${name.startsWith("@") ? "" : `; for the Python one, pypi:${name}`}`;
+}
+
+function asModule(name: string): string {
+  if (/^[\w.-]+==/.test(name)) return `For the Python package, write pypi:${name}`;
+  const isModule = /^[\w-]+\.(com|org|io|dev|net)\//.test(name);
+  return isModule ? `For the Go module, write go:${name}; for the repository, git+https://${name}` : "Check the path.";
 }

@@ -7,9 +7,9 @@ import { openFolder } from "../package-folder.ts";
 import type { TargetKind } from "../source.ts";
 import { localPath } from "./local-path.ts";
 
-const EXTENSION = /\.(tgz|tar\.gz|tar)$/i;
+const EXTENSION = /\.(tgz|tar\.gz|tar|whl|zip|mcpb|dxt)$/i;
 
-export const tarballTarget: TargetKind = {
+export const archiveTarget: TargetKind = {
   accepts: (target, { cwd }) => EXTENSION.test(target) && statOrNull(localPath(target, cwd))?.isFile() === true,
 
   async open(target, { cwd }) {

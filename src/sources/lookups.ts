@@ -1,0 +1,41 @@
+// What registries answered, kept for offline use and for questions whose answer cannot change.
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { SOURCE_LIMITS } from "../model/source-limits.ts";
+import { cacheFolder } from "./cache-folder.ts";
+import { readTextInside, realPathOrNull } from "./disk.ts";
+import { markUsed } from "./eviction.ts";
+import { parseOrNull } from "./json.ts";
+
+/** The kind of question, and all that decides its answer. Only its hash is written down. */
+export type Question = [kind: string, ...parts: string[]];
+
+const FRESH_FOR_MS = 24 * 60 * 60 * 1000;
+
+/** Whether an answer is recent enough for a lookup that a review can do without. */
+export const isFresh = ({ fetchedAt }: { fetchedAt: number }) => Date.now() - fetchedAt < FRESH_FOR_MS;
+
+export function recall(question: Question): unknown {
+  const file = fileOf(question);
+  const folder = realPathOrNull(path.dirname(file));
+  markUsed(file);
+  return folder && parseOrNull(readTextInside(folder, path.basename(file), SOURCE_LIMITS.metadataBytes));
+}
+
+export function remember(question: Question, answer: unknown): void {
+  const file = fileOf(question);
+  const draft = `${file}.${process.pid}`;
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(draft, JSON.stringify(answer));
+    fs.renameSync(draft, file);
+  } catch {
+    // The next run asks again. A cache that cannot be written is reported when a package has to go in it.
+  }
+}
+
+function fileOf(question: Question): string {
+  const hash = createHash("sha256").update(JSON.stringify(question)).digest("hex");
+  return path.join(cacheFolder(), "lookups", `${question[0]}-${hash.slice(0, 40)}.json`);
+}

@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { getAgent } from "@npmcli/agent";
+import registryFetch from "npm-registry-fetch";
+import { TargetError } from "../../model/errors.ts";
+import { VERSION } from "../../model/version.ts";
+import { checkDownloadSize } from "../limits.ts";
+import { errorCode } from "../messages.ts";
+import { type Advice, RequestError } from "./request-error.ts";
+
+export interface Download {
+  url: URL;
+  /** Names what is asked for, in an error. */
+  label: string;
+  advice: Advice;
+  headers: Record<string, string>;
+  /** Credentials, proxies and certificates, as npm-registry-fetch takes them. */
+  connection: Record<string, unknown>;
+  /** How long the server may stay silent. */
+  silenceMs?: number;
+  mostBytes: number;
+  signal: AbortSignal;
+}
+
+export interface Downloaded {
+  body: Buffer;
+  /** Where the redirects ended. */
+  url: URL;
+}
+
+const SILENCE_MS = 20_000;
+
+/** One GET with npm's own handling of credentials, proxies and certificates. */
+export async function download(request: Download): Promise<Downloaded> {
+  const silenceMs = request.silenceMs || SILENCE_MS;
+  const silence = new AbortController();
+  const timer = setTimeout(() => silence.abort(), silenceMs);
+  const stop = () => silence.abort();
+  request.signal.addEventListener("abort", stop);
+  try {
+    request.signal.throwIfAborted();
+    const response = await registryFetch(request.url.href, {
+      ...request.connection,
+      agent: agentFor(request),
+      headers: request.headers,
+      userAgent: `mcpassay/${VERSION}`,
+      retry: { retries: 1, minTimeout: 200 },
+      timeout: silenceMs,
+      signal: silence.signal,
+    } as registryFetch.Options);
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    for await (const chunk of response.body as AsyncIterable<Buffer>) {
+      timer.refresh();
+      chunks.push(chunk);
+      bytes += chunk.length;
+      checkDownloadSize(
+        request.label,
+        Math.max(bytes, Number(response.headers.get("content-length"))),
+        request.mostBytes,
+      );
+    }
+    return { body: Buffer.concat(chunks), url: new URL(response.url) };
+  } catch (error) {
+    if (error instanceof TargetError) throw error;
+    const code = silence.signal.aborted ? "ETIMEDOUT" : errorCode(error);
+    throw new RequestError(code, request.url, request.label, request.advice);
+  } finally {
+    clearTimeout(timer);
+    request.signal.removeEventListener("abort", stop);
+  }
+}
+
+const agentIds = new WeakMap<AbortSignal, string>();
+
+/**
+ * An agent whose sockets end with the request's signal. Aborting a request alone leaves a socket that is still
+ * connecting, and behind a firewall that drops packets it would keep the process alive for minutes.
+ */
+function agentFor({ url, signal, connection }: Download) {
+  const id = agentIds.get(signal) ?? randomUUID();
+  agentIds.set(signal, id);
+  setMaxListeners(0, signal);
+  const { proxy, noProxy, localAddress, ca, strictSSL = true } = connection;
+  // The library shares agents by a key that takes in `timeouts` but not `signal`.
+  return getAgent(url.href, {
+    proxy,
+    noProxy,
+    localAddress,
+    ca,
+    rejectUnauthorized: strictSSL,
+    signal,
+    timeouts: { id },
+  });
+}

@@ -1,0 +1,18 @@
+import fs from "node:fs";
+import { TargetError } from "../model/errors.ts";
+import { statOrNull } from "./disk.ts";
+import { decodeText } from "./encoding.ts";
+import { fileProblem } from "./messages.ts";
+
+/** One of the user's own files of settings. Null where there is none. */
+export function readSettingsFile(file: string, tool: string): string | null {
+  if (!statOrNull(file)?.isFile()) return null;
+  try {
+    return decodeText(fs.readFileSync(file));
+  } catch (error) {
+    // Going on without it would send a private package's name to the public registry.
+    throw new TargetError(
+      `The ${tool} settings in ${file} cannot be read: ${fileProblem(error)}. Check its permissions.`,
+    );
+  }
+}
