@@ -1,8 +1,13 @@
-import { expect, test } from "vitest";
-import type { Library, Member } from "../../src/libraries/define.ts";
-import libraries from "../../src/libraries/js/index.ts";
+import { expect, describe as suite, test } from "vitest";
+import { defineLibrary, type Library, type Member } from "../../src/libraries/define.ts";
+import javascript from "../../src/libraries/js/index.ts";
 import { describe, indexLibraries, isSpelledOut } from "../../src/libraries/lookup.ts";
+import python from "../../src/libraries/python/others.ts";
 
+suite.each([
+  ["JavaScript", javascript],
+  ["Python", python],
+])("%s", (_, libraries) => {
 const libraryOf = indexLibraries(libraries);
 
 /** The members for which `isWrong` holds, named so that a failure says where to look. */
@@ -23,11 +28,11 @@ test("no module is claimed twice", () => {
 
 test("keys are well formed", () => {
   // `Name#` is an instance, `name()` a result, and `%name` a member that only the runtime reaches.
-  const name = /(#|%?[\w$]+(#|\(\))?)/.source;
+  const name = /(#|%?(\*?[\w$]+|[\w$]+\*)(#|\(\))?)/.source;
   const segment = new RegExp(`^(\\*|${name}(\\|${name})*)$`);
   const isWellFormed = (key: string) =>
     key === "" ||
-    key.split(".").every((part, index, all) => segment.test(part) || (part === "**" && index === all.length - 1));
+    key.split(".").every((part) => segment.test(part) || part === "**");
   expect(offenders((_member, _library, key) => !isWellFormed(key))).toEqual([]);
 });
 
@@ -66,6 +71,10 @@ test("every fingerprint stands for something that is described", () => {
   expect(dangling).toEqual([]);
 });
 
+});
+
+const libraryOf = indexLibraries(javascript);
+
 test.each([
   ["axios", "#.post", { effect: "http" }],
   ["fs-extra", "readFile", { is: "*", module: "fs" }],
@@ -80,4 +89,24 @@ test.each([
 test("a member that is not listed stays undescribed, so that it shows as a gap", () => {
   expect(describe(libraryOf("playwright"), "Page#.somethingNew")).toBeUndefined();
   expect(describe(libraryOf("@sentry/cli"), "#.execute")).toBeUndefined();
+});
+
+test.each([
+  ["Client#.notes.get", "exact"],
+  ["Client#.notes.get_all", "family"],
+  ["Client#.notes.other", "any"],
+  ["Client#.a().b.c.save", "deep"],
+  ["Client#.save", "deep"],
+  ["Client#.a.b.NotFoundError", "deep family"],
+  ["Client#.a.b", "rest"],
+])("the most exact key describes %s", (path, expected) => {
+  const library = defineLibrary(["example"], {
+    "Client#.**": { value: "rest" },
+    "Client#.**.save": { value: "deep" },
+    "Client#.**.*Error": { value: "deep family" },
+    "Client#.notes.*": { value: "any" },
+    "Client#.notes.get_*": { value: "family" },
+    "Client#.notes.get": { value: "exact" },
+  });
+  expect(describe(library, path)?.value).toBe(expected);
 });

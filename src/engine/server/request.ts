@@ -26,9 +26,11 @@ export const queryOf = (m: Machine): Unknown =>
 const HEADER: Record<Guard, string> = { credential: "authorization", host: "host", origin: "origin" };
 const CREDENTIAL = /auth|token|key|secret|cookie|password|credential/;
 
+export const isCredentialName = (name: string): boolean => CREDENTIAL.test(name);
+
 export function isAbout(guard: Guard, source: Source): boolean {
   if (source.kind !== "request") return false;
-  return guard === "credential" ? CREDENTIAL.test(source.name) : source.name === HEADER[guard];
+  return guard === "credential" ? isCredentialName(source.name) : source.name === HEADER[guard];
 }
 
 /** The condition that a library's own guard has let the request through. */

@@ -14,6 +14,7 @@ import {
   isList,
   isNullish,
   type Obj,
+  Unknown,
   type Value,
 } from "../core/values.ts";
 import { callLater, offerCallbacks } from "../library/callbacks.ts";
@@ -110,7 +111,12 @@ function makeApp(m: Machine, role: WebRole & { role: "app" }, select: Select, ha
 function addRoute(m: Machine, role: WebRole & { role: "route" }, select: Select, call: Call): void {
   const app = hostOf(call.self, App);
   const path = select(role.path);
-  const given = (isList(path) ? itemsOf(m, path) : m.options(path)).map((option) => option.value);
+  // What an undescribed library made, or all that the call is given, is middleware and no path.
+  const isMiddleware = (value: Value) =>
+    !role.exact && value instanceof Unknown && value.type !== "string" && (!!value.external || call.args.length === 1);
+  const given = (isList(path) ? itemsOf(m, path) : m.options(path))
+    .map((option) => option.value)
+    .filter((value) => !isMiddleware(value));
   // A path that is not known is kept as one path of its own, so that middleware and route on the same one still meet.
   const named = given.flatMap((value) =>
     isNullish(value) || isFunction(value) ? [] : [typeof value === "string" ? value : "/(a path from the settings)"],
