@@ -8,69 +8,68 @@ suite.each([
   ["JavaScript", javascript],
   ["Python", python],
 ])("%s", (_, libraries) => {
-const libraryOf = indexLibraries(libraries);
+  const libraryOf = indexLibraries(libraries);
 
-/** The members for which `isWrong` holds, named so that a failure says where to look. */
-function offenders(isWrong: (member: Member, library: Library, key: string) => unknown): string[] {
-  return libraries.flatMap((library) =>
-    Object.entries(library.members)
-      .filter(([key, member]) => isWrong(member, library, key))
-      .map(([key]) => `${library.modules[0]}: ${key}`),
-  );
-}
+  /** The members for which `isWrong` holds, named so that a failure says where to look. */
+  function offenders(isWrong: (member: Member, library: Library, key: string) => unknown): string[] {
+    return libraries.flatMap((library) =>
+      Object.entries(library.members)
+        .filter(([key, member]) => isWrong(member, library, key))
+        .map(([key]) => `${library.modules[0]}: ${key}`),
+    );
+  }
 
-const exists = (library: Library, path: string) => isSpelledOut(library, path) || describe(library, path) !== undefined;
-const repeated = (items: string[]) => items.filter((item, index) => items.indexOf(item) !== index);
+  const exists = (library: Library, path: string) =>
+    isSpelledOut(library, path) || describe(library, path) !== undefined;
+  const repeated = (items: string[]) => items.filter((item, index) => items.indexOf(item) !== index);
 
-test("no module is claimed twice", () => {
-  expect(repeated(libraries.flatMap((library) => library.modules))).toEqual([]);
-});
-
-test("keys are well formed", () => {
-  // `Name#` is an instance, `name()` a result, and `%name` a member that only the runtime reaches.
-  const name = /(#|%?(\*?[\w$]+|[\w$]+\*)(#|\(\))?)/.source;
-  const segment = new RegExp(`^(\\*|${name}(\\|${name})*)$`);
-  const isWellFormed = (key: string) =>
-    key === "" ||
-    key.split(".").every((part) => segment.test(part) || part === "**");
-  expect(offenders((_member, _library, key) => !isWellFormed(key))).toEqual([]);
-});
-
-test("every type that is returned has members", () => {
-  expect(
-    offenders(({ returns }, library) => returns !== undefined && !exists(library, returns.replace(/\[\]$/, ""))),
-  ).toEqual([]);
-});
-
-test("every alias leads to something that is described", () => {
-  const dangling = offenders(({ is, module }, library) => {
-    const target = module === undefined ? library : libraryOf(module);
-    // The language's runtime supplies the globals, and a module with no description is reported as a gap.
-    if (is === undefined || is === "*" || module === "globalThis" || !target) return false;
-    return !exists(target, is);
+  test("no module is claimed twice", () => {
+    expect(repeated(libraries.flatMap((library) => library.modules))).toEqual([]);
   });
-  expect(dangling).toEqual([]);
-});
 
-test("an effect says what it acts on", () => {
-  const incomplete = offenders(({ effect, text, program, host, native }) => {
-    if (!effect || native || effect === "service" || effect === "page-action") return false;
-    return effect === "process" ? !program : !text && !host;
+  test("keys are well formed", () => {
+    // `Name#` is an instance, `name()` a result, and `%name` a member that only the runtime reaches.
+    const name = /(#|%?(\*?[\w$]+|[\w$]+\*)(#|\(\))?)/.source;
+    const segment = new RegExp(`^(\\*|${name}(\\|${name})*)$`);
+    const isWellFormed = (key: string) =>
+      key === "" || key.split(".").every((part) => segment.test(part) || part === "**");
+    expect(offenders((_member, _library, key) => !isWellFormed(key))).toEqual([]);
   });
-  expect(incomplete).toEqual([]);
-});
 
-test("a step has a value to apply to", () => {
-  expect(offenders(({ step, carries, mixes }) => step && !carries && !mixes)).toEqual([]);
-});
+  test("every type that is returned has members", () => {
+    expect(
+      offenders(({ returns }, library) => returns !== undefined && !exists(library, returns.replace(/\[\]$/, ""))),
+    ).toEqual([]);
+  });
 
-test("every fingerprint stands for something that is described", () => {
-  const dangling = libraries.flatMap((library) =>
-    library.fingerprints.filter(({ as }) => !exists(library, as)).map(({ as }) => `${library.modules[0]}: ${as}`),
-  );
-  expect(dangling).toEqual([]);
-});
+  test("every alias leads to something that is described", () => {
+    const dangling = offenders(({ is, module }, library) => {
+      const target = module === undefined ? library : libraryOf(module);
+      // The language's runtime supplies the globals, and a module with no description is reported as a gap.
+      if (is === undefined || is === "*" || module === "globalThis" || !target) return false;
+      return !exists(target, is);
+    });
+    expect(dangling).toEqual([]);
+  });
 
+  test("an effect says what it acts on", () => {
+    const incomplete = offenders(({ effect, text, program, host, native }) => {
+      if (!effect || native || effect === "service" || effect === "page-action") return false;
+      return effect === "process" ? !program : !text && !host;
+    });
+    expect(incomplete).toEqual([]);
+  });
+
+  test("a step has a value to apply to", () => {
+    expect(offenders(({ step, carries, mixes }) => step && !carries && !mixes)).toEqual([]);
+  });
+
+  test("every fingerprint stands for something that is described", () => {
+    const dangling = libraries.flatMap((library) =>
+      library.fingerprints.filter(({ as }) => !exists(library, as)).map(({ as }) => `${library.modules[0]}: ${as}`),
+    );
+    expect(dangling).toEqual([]);
+  });
 });
 
 const libraryOf = indexLibraries(javascript);
