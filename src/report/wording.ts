@@ -112,21 +112,6 @@ export function coverageWords(tools: HandlerSummary[]): string {
   return `${counted(tools.length, "tool")} (${complete} fully analysed)`;
 }
 
-/** `reads files, writes files` becomes `reads and writes files`. */
-function joinFileVerbs(does: string[]): string[] {
-  const phrases = ["reads files", "writes files", "deletes files"].filter((phrase) => does.includes(phrase));
-  if (phrases.length < 2) return does;
-  const verbs = phrases.map((phrase) => phrase.replace(" files", ""));
-  const joined = `${verbs.slice(0, -1).join(", ")} and ${verbs.at(-1)} files`;
-  return [...new Set(does.map((phrase) => (phrases.includes(phrase) ? joined : phrase)))];
-}
-
-/** An empty `does` means "nothing" only where all of the handler was followed. */
-export function doesWords({ does, coverage }: HandlerSummary): string {
-  if (does.length > 0) return joinFileVerbs(does).join(", ");
-  return { complete: "no outside effect", partial: "nothing seen", unanalysed: "unknown" }[coverage];
-}
-
 export function subjectWords({ name, version }: Subject): string {
   return version === null ? name : `${name} ${version}`;
 }

@@ -44,7 +44,7 @@ describe("an area's verdict", () => {
     question: "?",
     status,
     detail: "Why.",
-    evidence: [],
+    evidence: [at("a.js", 1)],
   });
 
   test.each<[ChecklistStatus[], Partial<Review["findings"][number]> | null, string]>([
@@ -58,6 +58,8 @@ describe("an area's verdict", () => {
     [["pass"], { severity: "high", confidence: "low" }, "needs a person"],
     [["pass"], { severity: "medium", advertised: true }, "needs a person"],
     [["pass"], { severity: "low" }, "pass"],
+    [["fail"], { severity: "low", location: at("a.js", 1) }, "fail (minor)"],
+    [["fail"], { severity: "low", location: at("b.js", 1) }, "fail"],
   ])("from %j and the finding %j is '%s'", (statuses, finding, verdict) => {
     const review = aReview({ checklist: statuses.map(item), findings: finding ? [aFinding(finding)] : [] });
     expect(readOne(review).rows.find(([area]) => area === "Input")?.[1]).toBe(verdict);

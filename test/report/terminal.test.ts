@@ -89,6 +89,50 @@ describe("content", () => {
     expect(renderOne(aReview({}, { tools: [aHandler("ping", { coverage })] }))).toContain(words);
   });
 
+  test("minor findings share one line, however many they are", () => {
+    const findings = Array.from({ length: 9 }, (_, index) =>
+      aFinding({ severity: "low", rule: `operation/rule-${index}` }),
+    );
+    expect(renderOne(aReview({ findings }), { width: 80 })).toContain(
+      "\nTo note      operation/rule-0, operation/rule-1, operation/rule-2 and 6 more\n\n",
+    );
+  });
+
+  test("the tools of a large server are put together, and one that differs stands out", () => {
+    const tools = Array.from({ length: 150 }, (_, index) =>
+      aHandler(`tool_${index}`, { input: index === 99 ? "flawed" : "data" }),
+    );
+    const text = renderOne(aReview({}, { tools }));
+    expect(text).toContain(
+      "and 137 more\n      no outside effect; input data only\n  tool_99\n      no outside effect; input flawed\n",
+    );
+    expect(renderOne(aReview({}, { tools }), { verbose: true }).match(/tool_\d+/g)).toHaveLength(150);
+  });
+
+  test("questions that wait for a person are named, and answered ones are not", () => {
+    const item = { area: "operation", question: "?", detail: "Who?", evidence: [] };
+    const answer = { status: "pass", note: "We do.", source: "config.json:2" } as const;
+    const review = aReview({
+      checklist: [
+        { ...item, id: "F3", status: "needs-person" },
+        { ...item, id: "F4", status: "pass", answer },
+      ],
+    });
+    expect(renderOne(review)).toContain("To answer    questions F3 (--verbose)");
+    expect(renderOne(review, { verbose: true })).toContain("A person answered: We do. (config.json:2)");
+  });
+
+  test.each([
+    [["writes files", "runs git", "reads files", "runs gh"], "runs gh and git, reads and writes files"],
+    [
+      ["calls c.example", "runs a shell", "calls a.example", "calls b.example"],
+      "runs a shell; calls a.example, b.example and c.example",
+    ],
+    [["runs code in a browser page", "runs a shell"], "runs a shell, runs code in a browser page"],
+  ])("%j reads '%s'", (does, words) => {
+    expect(renderOne(aReview({}, { tools: [aHandler("ping", { does })] }), { width: 200 })).toContain(` ${words} `);
+  });
+
   test("a long list of gaps says how many it leaves out", () => {
     const notChecked = Array.from({ length: 20 }, (_, index) => ({ what: `${index}.js`, why: "does not parse" }));
     expect(renderOne(aReview({ notChecked }))).toContain("14 more gaps (--verbose)");
@@ -100,7 +144,7 @@ describe("hostile text", () => {
   const options = fc.record({ width: fc.integer({ min: 30, max: 200 }), verbose: fc.boolean() });
   const OWN_LINE = new RegExp(
     "^($| |── |\\d+ |(DO NOT RUN|SAFE FOR LOCAL STDIO USE)\\b|" +
-      "(Tool|Resources?|Prompts?|Credentials|Environment|Hosts|To note|Suppressed|Scanners|For you|Not checked|Checklist|Summary)\\b)",
+      "(Tools?|Resources?|Prompts?|Credentials|Environment|Hosts|To note|Suppressed|Scanners|To answer|Not checked|Checklist|Summary)\\b)",
   );
 
   test.each([

@@ -1,5 +1,5 @@
 import type { Area, ChecklistAnswer, Finding } from "../../model/review.ts";
-import { counted, isMinor, isSentence, withRanges } from "../wording.ts";
+import { counted, isAt, isMinor, isSentence, withRanges } from "../wording.ts";
 import { badge, code, type Inline, link, type Section, section, type Text, table } from "./blocks.ts";
 import type { Context } from "./context.ts";
 import { statusBadge } from "./labels.ts";
@@ -47,12 +47,19 @@ export function areas(context: Context): Section[] {
   });
 }
 
+/** Whether an item fails for a minor finding only. */
+function isHygiene({ evidence: [place], answer }: ChecklistAnswer, findings: Finding[]): boolean {
+  return !answer && findings.some((finding) => isMinor(finding) && place && isAt(place, finding.location));
+}
+
 /** An area passes only if all of it was checked. */
 function verdictOf(items: ChecklistAnswer[], findings: Finding[]): Inline {
   const statuses = new Set(items.map(({ status }) => status));
   const weighty = findings.filter((finding) => !isMinor(finding));
-  if (statuses.has("fail") || weighty.some(({ advertised, confidence }) => !advertised && confidence !== "low"))
-    return statusBadge("fail");
+  const flawed = weighty.some(({ advertised, confidence }) => !advertised && confidence !== "low");
+  const failed = items.filter(({ status }) => status === "fail");
+  const minor = weighty.length === 0 && failed.every((item) => isHygiene(item, findings));
+  if (flawed || failed.length > 0) return minor ? badge("fail (minor)", "warn") : statusBadge("fail");
   if (statuses.has("needs-person") || weighty.length > 0) return statusBadge("needs-person");
   if (items.length === 0) return badge("to note", "quiet");
   if (!statuses.has("not-checked")) return statusBadge(statuses.has("pass") ? "pass" : "not-applicable");
@@ -63,7 +70,7 @@ function cells(items: ChecklistAnswer[], findings: Finding[], { review, place, a
   const [first] = findings;
   const withStatus = (status: string) => items.filter((item) => item.status === status);
   const [open] = [...withStatus("fail"), ...withStatus("needs-person")];
-  if (first && (!isMinor(first) || !open)) {
+  if (first && (!isMinor(first) || !open || (open.status === "fail" && isHygiene(open, findings)))) {
     const number = review.findings.indexOf(first) + 1;
     const short = first.fix !== "" && first.fix.length <= LONGEST_FIX && !first.fix.includes("\n");
     const fix = isSentence(first.fix) ? first.fix : code(first.fix);

@@ -1,6 +1,7 @@
 import type { Capability, HandlerSummary } from "../../model/review.ts";
+import { doesWords } from "../does.ts";
 import { groupedBy } from "../grouped.ts";
-import { doesWords, INPUT_WORDS, listed } from "../wording.ts";
+import { INPUT_WORDS, listed } from "../wording.ts";
 import {
   aside,
   type Block,

@@ -1,11 +1,13 @@
 import type { HostSummary, Review, VariableSummary } from "../../model/review.ts";
 import { counted, listed, openQuestions, scannerWords, withRanges } from "../wording.ts";
-import { hanging, indented, type Line, padded, span } from "./text.ts";
+import { hanging, indented, type Line, LONGEST_PROSE, padded, span } from "./text.ts";
 import { atMost, type View } from "./view.ts";
 
 const LABEL_COLUMNS = "Environment  ".length;
 const NARROW_WINDOW = 60;
 const MOST_GAPS = 6;
+
+export const roomBesideLabel = (width: number): number => Math.min(width, LONGEST_PROSE) - LABEL_COLUMNS;
 
 /** A label at the margin with its entries beside it, or below it in a narrow window. */
 export function labelled(label: string, entries: string[], { width }: View): Line[] {
@@ -43,7 +45,7 @@ export function scanners(review: Review, view: View): Line[] {
 export function questions(review: Review, view: View): Line[] {
   const ids = openQuestions(review).map(({ id }) => id);
   if (ids.length === 0 || view.verbose) return [];
-  return labelled("For you", [`${counted(ids.length, "question")} for a person: ${withRanges(ids)} (--verbose)`], view);
+  return labelled("To answer", [`questions ${withRanges(ids)} (--verbose)`], view);
 }
 
 export function notChecked(review: Review, view: View): Line[] {

@@ -2,36 +2,40 @@ import type { Finding, Review } from "../../model/review.ts";
 import { groupedBy } from "../grouped.ts";
 import { type PlaceWords, placesOf } from "../places.ts";
 import { isMinor, listed, qualifiersOf } from "../wording.ts";
-import { firstOf, labelled } from "./facts.ts";
+import { firstOf, labelled, roomBesideLabel } from "./facts.ts";
 import { blank, hanging, indented, type Line, padded, span, widthOf, wrapped } from "./text.ts";
 import { trace } from "./trace.ts";
 import { atMost, SEVERITY_STYLES, type View } from "./view.ts";
 
 /** Far above any real fix, which may quote a name that holds line breaks. */
 const MOST_FIX_LINES = 30;
-const MOST_MINOR_RULES = 6;
 const MOST_SUPPRESSED = 4;
 
-/** One block for each finding that matters. Minor ones share a line. */
+/** One block for each finding that matters. Minor ones share a line, and unsure ones leave out their fix. */
 export function findingBlocks(review: Review, view: View): Line[][] {
   const place = placesOf(review);
   const shown = review.findings.filter((finding) => view.verbose || !isMinor(finding));
   const numberColumns = String(shown.length).length + 2;
   const blocks = shown.map((finding, index) => {
     const number = padded([span(String(index + 1), "bold")], numberColumns);
-    const first = shown.findIndex((other) => other.fix === finding.fix);
-    const sameAs = first < index && !view.verbose && finding.fix.includes("\n") ? first + 1 : null;
+    if (finding.confidence === "low" && !view.verbose) return inFull(finding, number, place, view);
+    const first = shown.findIndex((other) => other.fix === finding.fix && other.confidence !== "low");
+    const sameAs = first >= 0 && first < index && !view.verbose && finding.fix.includes("\n") ? first + 1 : null;
     return [...inFull(finding, number, place, view), ...remedy(finding, sameAs, widthOf(number), view)];
   });
   const minor = view.verbose ? [] : review.findings.filter(isMinor);
-  return [...blocks, [...labelled("To note", [minorWords(minor)], view), ...suppressed(review, view)]];
+  return [...blocks, [...labelled("To note", [minorWords(minor, view)], view), ...suppressed(review, view)]];
 }
 
-function minorWords(findings: Finding[]): string {
+/** As many rules as fit in one line. */
+function minorWords(findings: Finding[], { width }: View): string {
   const rules = groupedBy(findings, ({ rule }) => rule).map(
     (same) => `${same[0].rule}${same.length > 1 ? ` (${same.length})` : ""}`,
   );
-  return rules.length > 0 ? `${listed(rules, MOST_MINOR_RULES)} (--verbose)` : "";
+  const forms = rules.map(
+    (_rule, left) => `${rules.slice(0, rules.length - left).join(", ")}${left > 0 ? ` and ${left} more` : ""}`,
+  );
+  return forms.find((words) => words.length <= roomBesideLabel(width)) ?? forms.at(-1) ?? "";
 }
 
 /** What the user set aside stays in sight, with the reason. */

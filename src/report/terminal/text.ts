@@ -13,7 +13,7 @@ export interface Span {
 export type Line = Span[];
 
 /** Prose is hard to read in longer lines, however wide the window. */
-const LONGEST_PROSE = 120;
+export const LONGEST_PROSE = 120;
 /** Far above any honest text, and low enough that one name cannot scroll the verdict out of reach. */
 const LONGEST_SPAN = 4000;
 

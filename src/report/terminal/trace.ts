@@ -38,8 +38,9 @@ export function trace(finding: Finding, indent: number, place: PlaceWords, view:
 function shownSteps(finding: Finding, verbose: boolean) {
   const all = wholeTrace(finding);
   if (verbose) return { steps: all, skipped: 0 };
-  // A capability needs no proof, only its place.
-  if (finding.advertised) return { steps: all.filter((step) => isAt(step, finding.location)).slice(-1), skipped: 0 };
+  // A capability needs no proof, and a doubt has none: each gets only its place.
+  if (finding.advertised || finding.confidence === "low")
+    return { steps: all.filter((step) => isAt(step, finding.location)).slice(-1), skipped: 0 };
   const skipped = all.length - FIRST_STEPS - LAST_STEPS;
   return skipped > 1 ? { steps: all.toSpliced(FIRST_STEPS, skipped), skipped } : { steps: all, skipped: 0 };
 }
