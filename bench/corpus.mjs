@@ -4,18 +4,18 @@ import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { measure, peakMemory } from "./measure.mjs";
-import { listedPackages, unpackedPackages } from "./packages.mjs";
+import { ECOSYSTEMS, listedPackages, unpackedPackages } from "./packages.mjs";
 import { median, missedTargets } from "./targets.mjs";
 
 const root = path.dirname(import.meta.dirname);
 const cli = path.join(root, "dist/cli.js");
 const DEFAULT_LIST = path.join(root, "../shared/corpus/servers.json");
 
-function chosenPackages({ list, match }, folder) {
+function chosenPackages({ list, match, only }, folder) {
   const cache = folder ?? process.env.CORPUS_CACHE ?? path.join(os.homedir(), ".cache/mcpassay-corpus");
   const file = list ?? (folder === undefined && fs.existsSync(DEFAULT_LIST) ? DEFAULT_LIST : null);
   const packages = file === null ? unpackedPackages(cache) : listedPackages(file, cache);
-  const chosen = packages.filter(({ name }) => name.includes(match));
+  const chosen = packages.filter(({ name, ecosystem }) => name.includes(match) && only.split(",").includes(ecosystem));
   if (chosen.length === 0) throw new Error("no packages to measure: name a folder of unpacked ones, or give --list");
   return chosen;
 }
@@ -45,37 +45,42 @@ async function main() {
     options: {
       list: { type: "string" },
       match: { type: "string", default: "" },
+      only: { type: "string", default: ECOSYSTEMS.join(",") },
       runs: { type: "string", default: "3" },
     },
   });
   const runs = Number(values.runs);
   if (!Number.isInteger(runs) || runs < 1) throw new Error("--runs takes a whole number above 0");
+  if (values.only.split(",").some((it) => !ECOSYSTEMS.includes(it)))
+    throw new Error(`--only takes some of ${ECOSYSTEMS}`);
   if (!fs.existsSync(cli)) throw new Error("dist/cli.js is missing: run npm run build");
 
   const packages = chosenPackages(values, positionals[0]);
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0]?.model}, median of ${runs}`);
   console.log("     time  to bare     peak");
-  const results = [];
+  const results = new Map(ECOSYSTEMS.map((ecosystem) => [ecosystem, []]));
   const problems = [];
-  for (const { name, folder } of packages) {
+  for (const { ecosystem, name, folder } of packages) {
     try {
-      results.push(await benchmark(folder(), runs));
-      printRow(name, results.at(-1));
+      const result = await benchmark(folder(), runs);
+      results.get(ecosystem).push(result);
+      printRow(name, result);
     } catch (error) {
       problems.push(`${name}: ${error.message.split("\n")[0]}`);
     }
   }
 
-  if (results.length > 0) {
+  console.log();
+  for (const [ecosystem, own] of results) {
+    if (own.length === 0) continue;
     const across = (pick) =>
-      Object.fromEntries(Object.keys(results[0]).map((key) => [key, pick(results.map((result) => result[key]))]));
-    console.log();
-    printRow(`median of ${results.length}`, across(median));
+      Object.fromEntries(Object.keys(own[0]).map((key) => [key, pick(own.map((result) => result[key]))]));
+    printRow(`${ecosystem}: median of ${own.length}`, across(median));
     printRow(
-      "worst",
+      `${ecosystem}: worst`,
       across((numbers) => Math.max(...numbers)),
     );
-    problems.push(...missedTargets(results));
+    problems.push(...missedTargets(own).map((missed) => `${ecosystem}: ${missed}`));
   }
   for (const problem of problems) console.error(`FAILED  ${problem}`);
   return problems.length > 0 ? 1 : 0;

@@ -11,9 +11,11 @@ import { isEnvironment } from "./python/installed.ts";
 export interface Listing {
   files: string[];
   skipped: NotChecked[];
+  /** The environments and folders of compiled Python that were left out. */
+  generated?: string[];
 }
 
-const LEFT_OUT = new Set([".git", "node_modules", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"]);
+const LEFT_OUT = new Set([".git", "node_modules", ".mypy_cache", ".pytest_cache", ".ruff_cache"]);
 
 /** A Python environment, or what `go mod vendor` wrote. */
 function holdsDependencies(folder: string, children: fs.Dirent[]): boolean {
@@ -27,6 +29,7 @@ export function listFiles(root: string, label: string, except: ReadonlySet<strin
   const files: string[] = [];
   const skipped: NotChecked[] = [];
   const skip = (file: string, why: string) => skipped.push({ what: shown(file), why });
+  const generated: string[] = [];
   let entries = 0;
 
   function visitFolder(folder: string, prefix: string, depth: number, behindLink: boolean): void {
@@ -39,7 +42,10 @@ export function listFiles(root: string, label: string, except: ReadonlySet<strin
       if (depth === 0) throw new TargetError(`${shown(label)} ${problem}. Check its permissions.`);
       skip(prefix, `the folder ${problem}`);
     }
-    if (depth > 0 && holdsDependencies(folder, children)) return;
+    if (depth > 0 && (path.basename(folder) === "__pycache__" || holdsDependencies(folder, children))) {
+      generated.push(prefix);
+      return;
+    }
     entries += children.length;
     checkEntryCount(label, entries);
     for (const child of children) {
@@ -70,7 +76,11 @@ export function listFiles(root: string, label: string, except: ReadonlySet<strin
   }
 
   visitFolder(root, "", 0, false);
-  return { files: files.sort(), skipped: fewNotes(skipped.sort((a, b) => (a.what < b.what ? -1 : 1))) };
+  return {
+    files: files.sort(),
+    generated: generated.sort(),
+    skipped: fewNotes(skipped.sort((a, b) => (a.what < b.what ? -1 : 1))),
+  };
 }
 
 /** The files nearest to a lone script, which it may import. Its folder can hold anything, so this stops early. */
@@ -84,7 +94,7 @@ export function listNearby(root: string): string[] {
     if (prefix && holdsDependencies(path.join(root, prefix), children)) continue;
     for (const child of children) {
       if (budget-- <= 0) return files.sort();
-      if (child.name.startsWith(".") || LEFT_OUT.has(child.name)) continue;
+      if (child.name.startsWith(".") || child.name === "__pycache__" || LEFT_OUT.has(child.name)) continue;
       const file = prefix + child.name;
       if (child.isDirectory() && descend) prefixes.push(`${file}/`);
       if (child.isFile() && (statOrNull(path.join(root, file))?.size ?? 0) <= SOURCE_LIMITS.fileBytes) files.push(file);

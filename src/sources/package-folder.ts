@@ -4,8 +4,10 @@ import { ecosystemOf } from "./code-files.ts";
 import { mountSiblings } from "./dependencies/siblings.ts";
 import { relativeWithSlashes } from "./disk.ts";
 import { textAt } from "./json.ts";
+import { fewNotes } from "./limits.ts";
 import { type Listing, listFiles } from "./listing.ts";
 import { readManifest } from "./manifest.ts";
+import { shown } from "./messages.ts";
 import type { Surroundings } from "./project.ts";
 import { addRequirements, mountFolders, projectsAt, projectsBelow } from "./projects.ts";
 import type { OpenedTarget, Source } from "./source.ts";
@@ -53,7 +55,10 @@ export async function openFolder(folder: PackageFolder): Promise<OpenedTarget> {
 export function readPackage(folder: PackageFolder, workspace: Workspace | null, listing?: Listing): Source {
   const { root, label, published, ceiling, entry } = folder;
   const manifest = readManifest(root, label);
-  const { files, skipped } = listing ?? listFiles(root, label);
+  const { files, skipped, generated = [] } = listing ?? listFiles(root, label);
+  // In a checkout these are the user's own. Shipped, they may run in place of the source that was read.
+  const why = "it holds installed or compiled code, which is not read";
+  const shipped = published ? fewNotes(generated.map((it) => ({ what: shown(it), why }))) : [];
   const projects = projectsAt(folder, files, entry);
   const npm =
     manifest && ({ ecosystem: "npm", name: textAt(manifest, "name"), version: textAt(manifest, "version") } as const);
@@ -66,7 +71,7 @@ export function readPackage(folder: PackageFolder, workspace: Workspace | null, 
     files,
     ...(entry && { entry }),
     dependencies: {},
-    skipped: [...(folder.skipped ?? []), ...skipped],
+    skipped: [...(folder.skipped ?? []), ...skipped, ...shipped],
   };
   const repository = (top?: string | null) => repositoryAround(root, ceiling) ?? top ?? folder.within ?? root;
   if (manifest) mountSiblings(pkg, manifest, workspace, repository(workspace?.root));

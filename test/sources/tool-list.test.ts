@@ -34,6 +34,12 @@ test("a tool is placed on its line, whatever the file is called", async () => {
   expect((await read(pretty, "saved")).tools[0].location).toEqual({ file: "saved", line: 3, column: 5 });
 });
 
+test("text in any other field is kept for the checks", async () => {
+  const text = "A sentence that is long enough to say something.";
+  const { tools } = await read(JSON.stringify([{ ...tool, description: text, _meta: { a: [text], [`${text}!`]: 1 } }]));
+  expect(tools[0].wordings.map((it) => it.text)).toEqual([text, `${text}!`]);
+});
+
 test("prompts, resources and instructions are taken too, and a missing page is named", async () => {
   const results = [
     { instructions: "Hello" },

@@ -19,6 +19,11 @@ test("a wheel is laid out as pip installs it", async () => {
   expect(pkg.files.filter((it) => it.endsWith(".py"))).toEqual(["app/linked.py", "app/é.py", "extra.py"]);
 });
 
+test("compiled Python that a wheel ships is named", async () => {
+  const pkg = await unpack(wheelOf("notes", "1.0", { "app/__pycache__/a.cpython-312.pyc": "" }));
+  expect(pkg.skipped).toMatchObject([{ what: "app/__pycache__/" }]);
+});
+
 test("no entry or link reaches outside the package", async () => {
   const outside = folderWith();
   const names = ["top/../../escape.py", "top\\..\\..\\escape.py", `${outside}/escape.py`, "top/door/in.py", "top/a.py"];

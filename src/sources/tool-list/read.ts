@@ -12,6 +12,10 @@ import { documentsIn, member, nestedTooDeeply } from "./documents.ts";
 
 const DEEPEST = 200;
 
+/** Those that a `Handler` has a place for. */
+const OWN_FIELDS = new Set(["name", "title", "description", "inputSchema", "input_schema", "annotations"]);
+const SHORTEST_WORDING = 24;
+
 const LISTS = [
   ["tools", "tool", "tools"],
   ["prompts", "prompt", "prompts"],
@@ -90,7 +94,18 @@ function toHandler(item: Node, kind: Handler["kind"], location: Location, label:
     coverage: "unanalysed",
     gaps: [],
     effects: [],
+    wordings: Object.entries(toJson(item, label) ?? {})
+      .flatMap(([key, field]) =>
+        OWN_FIELDS.has(key) || (kind === "prompt" && key === "arguments") ? [] : textsUnder({ [key]: field }),
+      )
+      .map((text) => ({ kind: "field", text })),
   };
+}
+
+/** Keys too: a client may show the model all of an entry. */
+function textsUnder(value: Json): string[] {
+  if (typeof value === "string") return value.length >= SHORTEST_WORDING ? [value] : [];
+  return value && typeof value === "object" ? Object.entries(value).flat().flatMap(textsUnder) : [];
 }
 
 /** A prompt's arguments, in the form that a tool's have. */
