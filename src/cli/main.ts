@@ -1,4 +1,3 @@
-// biome-ignore lint/style/noRestrictedImports: index.ts would load every renderer before the child starts.
 import { review as reviewTargets } from "../review.ts";
 import { EXIT } from "./exit-code.ts";
 import { errorLine, explain } from "./messages.ts";
