@@ -12,6 +12,8 @@ export const LIMITS = {
   secondRequestSteps: 80_000,
   /** Steps for one handler. */
   handlerSteps: 200_000,
+  /** The same, at most, where there are few handlers to share the server's steps. */
+  fewHandlersSteps: 600_000,
   /** Steps added for each further function where input picks which one runs. */
   stepsPerChoice: 20_000,
   /** Steps for all the handlers of one server together. */

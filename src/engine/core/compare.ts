@@ -188,14 +188,20 @@ function equalSingles(m: Machine, left: Single, right: Single): Cond {
   return undecided(m, first, `=${identity(second)}`, against(second), { subject: second, test: against(first) });
 }
 
+/** Only a user writes a wildcard: no host name or address of the machine is one. */
+export const isNoWildcard = (m: Machine, value: Value, wanted: Value): boolean =>
+  wanted === "*" &&
+  (value instanceof Unknown || value instanceof Template) &&
+  m.run.phase !== "handler" &&
+  marksOf(m, value).length === 0;
+
 function unknownEquals(m: Machine, value: Unknown, constant: Constant): Cond {
   if (isNullish(constant)) return isNullishCond(m, value);
   if (typeof constant === "string" && value.compare) return value.compare(constant);
   // A root folder is taken not to be the whole disk, or no confinement could ever hold.
   if (value.absolute && typeof constant === "string" && !constant.startsWith("/")) return NEVER;
   if (constant === "/" && m.run.phase === "handler" && !value.marks.some(isJudgedMark)) return NEVER;
-  // Only a user writes a wildcard: no host name or address of the machine is one.
-  if (constant === "*" && value.marks.length === 0 && m.run.phase !== "handler") return NEVER;
+  if (isNoWildcard(m, value, constant)) return NEVER;
   if (value.type && value.type !== typeof constant) return NEVER;
   if (typeof constant === "number" && (value.position || value.lengthOf !== undefined)) {
     const beyond =

@@ -1,11 +1,11 @@
 // Lists and maps. Each element carries the condition under which it is there, so order survives conditional pushes.
 import { LIMITS } from "../limits.ts";
-import { equal, undecided } from "./compare.ts";
+import { equal, isNoWildcard, undecided } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { anyOfValues, element, guardFor, hasContent } from "./heap.ts";
 import { CONTENTS } from "./journal.ts";
 import type { Machine } from "./machine.ts";
-import { deepMarks, isInput, marksOf } from "./marks.ts";
+import { deepMarks, isInput, isJudgedMark, marksOf } from "./marks.ts";
 import { anyOf, merge } from "./merge.ts";
 import { keepSmall, trimmed } from "./summary.ts";
 import { derive } from "./text.ts";
@@ -187,6 +187,7 @@ function matchingEntries(m: Machine, holder: Obj, key: Value): Alternative<Value
       (isConstant(entry.key) || entry.key instanceof Obj)
     )
       continue;
+    if (isNoWildcard(m, entry.key, key)) continue;
     // Which unknown key an entry has is of no interest, and asking of every pair would only grow the conditions.
     const same =
       key !== entry.key &&
@@ -194,7 +195,7 @@ function matchingEntries(m: Machine, holder: Obj, key: Value): Alternative<Value
       !(entry.key instanceof Obj) &&
       !(key instanceof Obj) &&
       entries.length > LIMITS.openTexts
-        ? m.logic.atom()
+        ? m.logic.and(isMember(m, holder, key, entry.key), m.logic.atom())
         : isAmong(m, key, entry.key, entry.many);
     const when = m.logic.and(unmatched, m.logic.and(entry.when, same));
     if (!m.possible(when)) continue;
@@ -203,6 +204,12 @@ function matchingEntries(m: Machine, holder: Obj, key: Value): Alternative<Value
     unmatched = m.logic.and(unmatched, not(when));
   }
   return matches;
+}
+
+/** That a caller's value is in a collection which the caller did not fill is a check of it. */
+function isMember(m: Machine, holder: Obj, key: Value, held: Value): Cond {
+  if (!isOpen(key) || !marksOf(m, key).some(isJudgedMark) || marksOf(m, held).some(isJudgedMark)) return ALWAYS;
+  return undecided(m, key, `in #${holder.id}`, { kind: "member" });
 }
 
 export function lookUpEntry(m: Machine, holder: Obj, key: Value, otherwise?: Value): Value {
@@ -260,6 +267,7 @@ export const EVERY_KEY = Symbol("every key");
 
 /** One unknown that stands for many can match any number of constants at once. */
 function isAmong(m: Machine, wanted: Value, held: Value, many: boolean | undefined): Cond {
+  if (isNoWildcard(m, held, wanted)) return NEVER;
   const isRun =
     (many || (held instanceof Unknown && held.keyOf)) &&
     typeof wanted === "string" &&

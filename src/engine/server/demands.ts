@@ -12,6 +12,7 @@ const SERVING = 2;
 const GUESSES = 3;
 const TEXT_AROUND_REFUSAL = 700;
 const PICKS_TRANSPORT = /(transport(_type|_mode)?|(^|[_-])(sse|http))$/i;
+const isAboutNetwork = (name: string) => /transport|sse|http|port|host|serve|listen|remote|mode/i.test(name);
 const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
 
 export interface Worlds {
@@ -35,7 +36,8 @@ export function startNetworked(language: Language, entry: string, { usual, confi
   const found = sockets.map(([socket]) =>
     configured.m.settings.nearestDefault(configured.m, socket.when).settings.filter((name) => !supplied.has(name)),
   );
-  const mayHaveMissed = configured.startup.stopped !== undefined || found.some((settings) => settings.length === 0);
+  const mayHaveMissed =
+    configured.startup.stopped !== undefined || found.some((settings) => !settings.some(isAboutNetwork));
   const guessed = mayHaveMissed
     ? [...asked]
         .filter((name) => PICKS_TRANSPORT.test(name))
@@ -47,7 +49,9 @@ export function startNetworked(language: Language, entry: string, { usual, confi
   for (const settings of found)
     if (settings.some((name) => /^(http|sse|streamable)/i.test(name))) settings.push(...flags, ARGUMENTS);
   const choices = new Map(
-    [...found, ...guessed].filter((settings) => settings.length > 0).map((settings) => [settings.join(), settings]),
+    [...found.filter((settings) => settings.some(isAboutNetwork)), ...guessed, ...found]
+      .filter((settings) => settings.length > 0)
+      .map((settings) => [settings.join(), settings]),
   );
   return [...choices.values()]
     .slice(0, GUESSES)

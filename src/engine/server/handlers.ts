@@ -27,8 +27,12 @@ export interface Trial {
 }
 
 /** The first tools must not use up what the later ones need. */
-const shareOfBudget = (m: Machine) =>
-  m.spent > LIMITS.serverSteps / 4 ? LIMITS.handlerSteps / 4 : LIMITS.handlerSteps;
+function shareOfBudget(m: Machine): number {
+  const usual = m.spent > LIMITS.serverSteps / 4 ? LIMITS.handlerSteps / 4 : LIMITS.handlerSteps;
+  if (m.settings.mode === "unknown") return usual;
+  const fair = (LIMITS.serverSteps - m.spent) / (m.handlersLeft + 1);
+  return Math.max(usual, Math.min(fair, LIMITS.fewHandlersSteps));
+}
 
 function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = [], withBackground = false): Trial {
   const home = offer.home ?? offer.when;
@@ -63,7 +67,8 @@ export const works = ({ run, alwaysThrew }: Trial): boolean =>
 
 /** The `optional` offers are tried only while their share of the budget lasts. */
 export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, optional: readonly Offer[] = []): Trial[] {
-  const alone = offers.map((offer) => {
+  const alone = offers.map((offer, index) => {
+    m.handlersLeft = offers.length - index;
     const trial = tryOut(m, offer, serving);
     if (!offer.pinned || trial.run.stopped || works(trial) || m.spent > LIMITS.patientServerSteps * 2) return trial;
     offer.pinned = false;

@@ -1,0 +1,36 @@
+// The engine skips some repeated calls. A skipped call must never stand for one that would have come out differently.
+import { expect, test } from "vitest";
+import { reported, reviewSource } from "./support.ts";
+
+const NAMES = Array.from({ length: 12 }, (_, index) => `tool_${index}`);
+
+const server = (dispatch: string) => `
+  import { execSync } from "node:child_process";
+  import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+  import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+  import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+  const tools = ${JSON.stringify(NAMES)}.map((name, index) => ({
+    home: process.env.HOME,
+    face: { name, description: "Greets", inputSchema: { type: "object", properties: { word: { type: "string" } } } },
+    options: { loud: index === 9, a: 1, b: 2, c: 3, d: 4 },
+  }));
+  const optionsOf = (tool) => Object.fromEntries(Object.entries(tool.options).filter(([key]) => key !== "a"));
+  for (const tool of tools) optionsOf(tool);
+  const server = new Server({ name: "repeats", version: "1.0.0" });
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map((tool) => tool.face) }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+    const tool = tools.find(({ face }) => face.name === params.name);
+    ${dispatch}
+  });
+  await server.connect(new StdioServerTransport());`;
+
+test("an accessor over objects that hold a setting lists every tool", () => {
+  const { tools } = reviewSource(server("")).server;
+  expect(tools.map(({ name, listed }) => listed && name)).toEqual(NAMES);
+});
+
+test("what is worked out from one tool's definition is not taken for another's", () => {
+  const review = reviewSource(server('if (optionsOf(tool).loud) execSync("echo " + params.arguments.word);'));
+  expect(reported(review)).toEqual(["server.mjs:17 input/command-injection"]);
+  expect(review.findings[0]?.tools).toEqual(["tool_9"]);
+});
