@@ -1,4 +1,5 @@
 // Schemas, whichever library wrote them. Parsing with one gives the input back with what the schema guarantees.
+import { noteValidation } from "../conduct/practices.ts";
 import { callFunction } from "../core/calls.ts";
 import { asCond, equal, isNullishCond, testText, truthy } from "../core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
@@ -51,10 +52,15 @@ export interface SchemaDef {
   description?: Value;
   optional?: boolean;
   nullable?: boolean;
+  /** Its JSON Schema names null as a choice. */
+  listsNull?: boolean;
+  /** It has to be given, although any value will do. */
+  isRequired?: boolean;
   coerce?: boolean;
   /** An object keeps the keys that its shape does not name. */
   open?: boolean;
-  default?: { value: Value };
+  /** A trusted default is taken as it is, with no stage run on it. */
+  default?: { value: Value; isTrusted?: boolean };
   /** Stands in for a value that fails. */
   fallback?: { value: Value };
   /** By type: an object's shape, an element's schema, a list of values, a list of schemas, or a function that gives one. */
@@ -73,6 +79,9 @@ export abstract class Schema extends Host {
     this.def = def;
   }
 }
+
+/** A schema with no methods of its own. */
+export class PlainSchema extends Schema {}
 
 /** A schema's definition. A plain object of schemas counts as an object schema. */
 export function definitionOf(m: Machine, value: Value): SchemaDef | undefined {
@@ -100,6 +109,7 @@ export function parse(m: Machine, schema: Value, value: Value, depth = 0): Value
   m.tick();
   const def = depth > LIMITS.markDepth * 2 ? undefined : definitionOf(m, schema);
   if (!def) return value;
+  if (depth === 0) noteValidation(m, value);
   // An answer from outside is no better known for having been parsed.
   if (
     depth === 0 &&
@@ -132,6 +142,7 @@ function parseDefined(m: Machine, def: SchemaDef, given: Value, depth: number): 
   const absent = () => {
     const fallback = def.default?.value;
     if (!def.default) return undefined;
+    if (def.default.isTrusted) return isFunction(fallback) ? callFunction(m, fallback) : fallback;
     return runStages(
       m,
       { ...def, stages: def.stages?.filter((stage) => stage.kind === "transform") },

@@ -22,7 +22,7 @@ import {
 } from "../core/values.ts";
 import { instanceOf } from "../library/externals.ts";
 import { readJson, readText } from "../library/json.ts";
-import { jsonSchemaOf } from "../library/json-schema.ts";
+import { enforcedBy, jsonSchemaOf } from "../library/json-schema.ts";
 import { definitionOf, parse, shapeOf } from "../library/schema.ts";
 import { LIMITS } from "../limits.ts";
 import { bounded } from "./bounded.ts";
@@ -206,13 +206,19 @@ export function rawHandlersFor(m: Machine, method: string): RawHandler[] {
 }
 
 /** The handler that answers calls of `kind` beside this list handler: the last one set that can hold with it. */
-export function rawCaller(m: Machine, kind: Offer["kind"], name: Value, when: Cond): Offer["call"] {
+function answering(m: Machine, kind: Offer["kind"], when: Cond): RawHandler | undefined {
   const method = LISTS.find((list) => list.kind === kind)?.use ?? "";
-  const raw = rawHandlersFor(m, method).findLast((handler) => m.logic.and(handler.when, when) !== NEVER);
+  return rawHandlersFor(m, method).findLast((handler) => m.logic.and(handler.when, when) !== NEVER);
+}
+
+export function rawCaller(m: Machine, kind: Offer["kind"], name: Value, when: Cond, schema?: Value): Offer["call"] {
+  const raw = answering(m, kind, when);
   if (!raw) return undefined;
   return (input) => {
     m.assume(raw.when);
-    return callRaw(m, raw, kind === "resource" ? { uri: field(m, input, "uri") } : { name, arguments: input });
+    if (kind === "resource") return callRaw(m, raw, { uri: field(m, input, "uri") });
+    const given = raw.enforces ? parse(m, enforcedBy(m, readJson(m, schema)), input) : input;
+    return callRaw(m, raw, { name, arguments: given });
   };
 }
 
@@ -276,8 +282,8 @@ function addListedEntry(m: Machine, offers: Offers, kind: Offer["kind"], entry: 
       byShape: false,
       listed: true,
       wording: { description: parts.description, fields: ["outputSchema", "arguments", "_meta"].map(read) },
-      face: () => faceOf(m, parts, false),
-      call: rawCaller(m, kind, name, here),
+      face: () => faceOf(m, parts, answering(m, kind, here)?.enforces ?? false),
+      call: rawCaller(m, kind, name, here, parts.schema),
     });
   }
   return (

@@ -3,6 +3,7 @@ import type { FunctionDef } from "../../ir/ir.ts";
 import type { Site } from "../../ir/source-file.ts";
 import type { Guard, HandlerStyle } from "../../libraries/define.ts";
 import type { Transport } from "../../model/server-map.ts";
+import { noteField, noteLiteral } from "../conduct/practices.ts";
 import type { Cond } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import { Source } from "../core/marks.ts";
@@ -29,6 +30,8 @@ export interface Registration {
   /** When it has been switched off again. */
   disabled: Cond;
   byShape: boolean;
+  /** Its other texts that a client may be shown. */
+  fields?: Value[];
   /** The descriptions that a running handler gives it. */
   updates?: { description: Value; site: Site }[];
 }
@@ -39,6 +42,8 @@ export interface RawHandler {
   external: External | undefined;
   /** The code was not seen to handle this method: only its answer can tell. */
   guessed?: boolean;
+  /** The SDK refuses arguments that do not fit the schema in the list of tools. */
+  enforces?: boolean;
   site: Site;
   when: Cond;
 }
@@ -109,6 +114,7 @@ export class Registry {
   }
 
   noteObject(m: Machine, object: Obj): void {
+    noteLiteral(m, object);
     if (m.journal.epoch !== 0) return;
     if (object.slots.has("description") && object.slots.size >= 2) {
       this.described.push(object);
@@ -126,6 +132,7 @@ export class Registry {
 
   /** A function put on a library's object is a hook that the library calls. */
   noteAssignment(m: Machine, holder: Value, key: string, value: Value): void {
+    noteField(m, holder, key, value);
     if (key[0] !== "o" || !closureOf(value) || !externalOf(holder)) return;
     const runs = m.run.phase === "handler" ? key.startsWith("on") : LIFECYCLE_HOOK.test(key);
     if (runs) callLater(m, value, { self: holder, args: [new Unknown()] });

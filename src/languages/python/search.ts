@@ -1,7 +1,80 @@
-import type { Search } from "../../model/analysis.ts";
+// Finds the Python servers in a package, and maps each.
+import type { Parser } from "web-tree-sitter";
+import { LIMITS } from "../../engine/limits.ts";
+import { mapServer } from "../../engine/map-server.ts";
+import { addServer } from "../../engine/same-server.ts";
+import type { Analysis, AnalysisHooks, AnalysisRequest, Search } from "../../model/analysis.ts";
+import { emptyServerMap, type ServerMap } from "../../model/server-map.ts";
 import { loadParser } from "../tree-sitter.ts";
+import { commandsOf, type Entry, entryAt, undeclaredEntries } from "./entries.ts";
+import { python } from "./language.ts";
+import { distributionName } from "./loader.ts";
+import { Program } from "./program.ts";
+
+const DEPENDENCIES_FOLLOWED = 2;
 
 export async function loadSearch(): Promise<Search> {
-  await loadParser("python");
-  return () => ({ servers: [], wantedDependencies: [] });
+  const parser = await loadParser("python");
+  return (request, hooks) => searchPackage(request, hooks, parser);
+}
+
+const handlersOf = ({ tools, resources, prompts }: ServerMap) => tools.length + resources.length + prompts.length;
+
+function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: Parser): Analysis {
+  const program = new Program(request, parser, hooks);
+  const { files, package: pkg } = program;
+  const found: ServerMap[] = [];
+  const working = () => found.filter(handlersOf);
+  const reached = new Set<string>();
+  const handedTo: string[] = [];
+  let tries = 0;
+
+  const attempt = (entry: Entry): void => {
+    if (tries++ >= LIMITS.entries) return;
+    const name = files.nameOf(entry.path);
+    program.loaded = new Set();
+    program.missed = new Map();
+    hooks.onProgress?.(`Analysing ${name}`);
+    const mapped = mapServer(python(program, entry), name, request.launch, working());
+    for (const fault of mapped.faults) hooks.onFault?.(fault);
+    if (working().length === 0) handedTo.push(...mapped.handedTo.map(distributionName));
+    const server = withNotes(program, name, mapped.server);
+    // A file that a plain command loads may still be a server when it is started by itself.
+    for (const path of server && handlersOf(server) ? program.loaded : []) reached.add(path);
+    if (server) addServer(found, server);
+  };
+
+  try {
+    const commands = pkg.entry === undefined ? commandsOf(files, pkg.files) : [entryAt(files, files.pathOf(pkg.entry))];
+    for (const entry of commands) attempt(entry);
+    for (const entry of pkg.entry === undefined ? undeclaredEntries(files, pkg.files) : []) {
+      if (reached.has(entry.path) || (!entry.sure && working().length > 0)) continue;
+      if (tries < LIMITS.entries) attempt(entry);
+      else if (entry.sure) {
+        const why = `it seems to start a server, and only ${LIMITS.entries} such files are followed`;
+        found[0]?.blindSpots.push({ what: files.nameOf(entry.path), why });
+      }
+    }
+  } finally {
+    program.close();
+  }
+  const servers = working().length > 0 ? working() : found.slice(0, 1);
+  for (const {
+    entry,
+    blindSpots: [first],
+  } of found.filter((server) => !servers.includes(server)))
+    if (first) servers[0]?.notChecked.push({ what: `Whether ${entry} starts another server`, why: first.why });
+  const wanted = handedTo.filter(
+    (name) => Object.hasOwn(pkg.requirements ?? {}, name) && !Object.hasOwn(pkg.dependencies, name),
+  );
+  return { servers, wantedDependencies: [...new Set(wanted)].slice(0, DEPENDENCIES_FOLLOWED) };
+}
+
+function withNotes(program: Program, entry: string, mapped: Omit<ServerMap, "language"> | null): ServerMap | undefined {
+  const hidden = [...program.missed.values()].some((miss) => miss.hidesTools);
+  if (!mapped && !hidden) return undefined;
+  const server = { ...emptyServerMap("Python"), entry, ...mapped };
+  for (const { what, why, hidesTools } of program.missed.values())
+    (hidesTools ? server.blindSpots : server.notChecked).push({ what, why });
+  return server;
 }
