@@ -37,8 +37,13 @@ describe("the picture", () => {
   });
 
   test("says 'nothing' only of a tool that was followed to its end and does nothing", () => {
-    const tools = [aHandler("a"), aHandler("b", { coverage: "partial" }), aHandler("c", { does: ["inspects files"] })];
-    expect(drawn(tools)).toEqual(["c: Something else", "b: Not known", "a: Nothing outside the server"]);
+    const tools = [
+      aHandler("a"),
+      aHandler("b", { coverage: "partial" }),
+      aHandler("c", { does: ["inspects files"] }),
+      aHandler("d", { risk: "medium" }),
+    ];
+    expect(drawn(tools)).toEqual(["d,c: Something else", "b: Not known", "a: Nothing outside the server"]);
   });
 
   test("holds 150 tools in a few boxes, and draws a whole line only where it is true of each tool", () => {

@@ -66,23 +66,32 @@ function verdictOf(items: ChecklistAnswer[], findings: Finding[]): Inline {
   return statuses.size > 1 ? badge("partly checked", "unsure") : statusBadge("not-checked");
 }
 
-function cells(items: ChecklistAnswer[], findings: Finding[], { review, place, anchor }: Context): Text[] {
+function cells(items: ChecklistAnswer[], findings: Finding[], context: Context): Text[] {
+  const { review, place } = context;
   const [first] = findings;
   const withStatus = (status: string) => items.filter((item) => item.status === status);
   const [open] = [...withStatus("fail"), ...withStatus("needs-person")];
   if (first && (!isMinor(first) || !open || (open.status === "fail" && isHygiene(open, findings)))) {
-    const number = review.findings.indexOf(first) + 1;
-    const short = first.fix !== "" && first.fix.length <= LONGEST_FIX && !first.fix.includes("\n");
-    const fix = isSentence(first.fix) ? first.fix : code(first.fix);
-    const see = link(`Finding ${number}`, `#${anchor(`finding-${number}`)}`);
     const more = findings.length > 1 ? ` (and ${findings.length - 1} more)` : "";
-    return [[first.title, more], place(first.location), short ? [see, ": ", fix] : see];
+    return [[first.title, more], place(first.location), fixOf(first, context)];
   }
-  if (open)
-    return [`${open.id}: ${open.answer?.note ?? open.detail}`, open.evidence[0] ? place(open.evidence[0]) : "", ""];
+  if (open) {
+    const [at] = open.evidence;
+    // A finding of one area may decide an item of another.
+    const cause = review.findings.find((one) => at && isAt(at, one.location) && open.detail.includes(one.title));
+    return [`${open.id}: ${open.answer?.note ?? open.detail}`, at ? place(at) : "", cause ? fixOf(cause, context) : ""];
+  }
   const unchecked = withStatus("not-checked");
   const passed = withStatus("pass").length;
   if (passed === 0) return [(unchecked[0] ?? items[0])?.detail ?? "", "", ""];
   const rest = unchecked.length > 0 ? `; ${withRanges(unchecked.map(({ id }) => id))} not checked` : "";
   return [`None. ${counted(passed, "check")} passed${rest}.`, "", ""];
+}
+
+function fixOf(finding: Finding, { review, anchor }: Context): Text {
+  const { fix } = finding;
+  const number = review.findings.indexOf(finding) + 1;
+  const see = link(`Finding ${number}`, `#${anchor(`finding-${number}`)}`);
+  if (fix === "" || fix.length > LONGEST_FIX || fix.includes("\n")) return see;
+  return [see, ": ", isSentence(fix) ? fix : code(fix)];
 }

@@ -55,7 +55,7 @@ const KINDS: { title: string; tone: Tone; takes(reach: Reach): boolean }[] = [
 
 /** Where the tools go that fit no kind. They follow the kinds. */
 const REMAINDERS: Target[] = [
-  { title: "Something else", tone: "quiet", names: ["see the tool risk matrix"] },
+  { title: "Something else", tone: "quiet", names: ["see the matrix and the findings"] },
   { title: "Not known", tone: "unsure", names: ["code that was not followed"] },
   { title: "Nothing outside the server", tone: "good", names: [] },
 ];
@@ -65,10 +65,10 @@ export const MOST_TARGETS = KINDS.length + REMAINDERS.length;
 export const isGrave = ({ risk }: HandlerSummary): boolean => risk === "critical" || risk === "high";
 const kindOf = (reach: Reach) => KINDS.findIndex(({ takes }) => takes(reach));
 
-/** A tool that was not followed to its end is never drawn as reaching nothing. */
-function kindsOf({ reaches, coverage, does }: HandlerSummary): number[] {
+/** A tool that was not followed to its end, or has some other risk, is never drawn as reaching nothing. */
+function kindsOf({ reaches, coverage, does, risk }: HandlerSummary): number[] {
   const kinds = new Set([...reaches.map(kindOf), ...(coverage === "complete" ? [] : [UNKNOWN])]);
-  return kinds.size > 0 ? [...kinds].sort((a, b) => a - b) : [does.length > 0 ? OTHER : NOTHING];
+  return kinds.size > 0 ? [...kinds].sort((a, b) => a - b) : [does.length > 0 || risk !== "low" ? OTHER : NOTHING];
 }
 
 function targetOf(kind: number, tools: HandlerSummary[]): Target {

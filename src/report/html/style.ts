@@ -74,8 +74,8 @@ tbody th { font-weight: 600; }
 tbody th:has(code) { font-weight: 400; }
 tbody th:has(code + code) { width: 38%; }
 td.empty { color: var(--soft); }
-td:last-child a, code.short { white-space: nowrap; }
-:is(th, td div, dd) > code { display: inline-block; max-width: 100%; }
+td:last-child a, .short { white-space: nowrap; }
+:is(th, td div, dd) > code { display: inline-block; max-width: 100%; baseline-source: first; }
 
 details { margin: .6rem 0; border: 1px solid var(--rule); border-radius: 6px; }
 summary { position: relative; display: block; padding: .8rem 1rem .8rem 2.4rem; border-radius: 6px; cursor: pointer; }

@@ -4,6 +4,7 @@ import { html, type Markup } from "./markup.ts";
 
 /** A longer word would stretch its table past the page. */
 const LONGEST_UNBROKEN = 24;
+const LONGEST_UNWRAPPED_CELL = 12;
 const LONG_WORD = new RegExp(`[^ ]{${LONGEST_UNBROKEN + 1}}`);
 const WORD_PARTS = new RegExp(`[^_./ ]{0,${LONGEST_UNBROKEN}}[_./ ]|[^_./ ]{1,${LONGEST_UNBROKEN}}`, "gu");
 
@@ -81,7 +82,8 @@ function tableHtml(headings: string[], rows: Text[][]): Markup {
   const cell = (text: Text, column: number) => {
     if (column === 0) return html`<th scope="row">${textHtml(text)}</th>`;
     if (isEmpty(text)) return html`<td class="empty">–</td>`;
-    return html`<td data-label="${headings[column] ?? ""}"><div>${textHtml(text)}</div></td>`;
+    const isShort = typeof text === "string" && text.length <= LONGEST_UNWRAPPED_CELL;
+    return html`<td data-label="${headings[column] ?? ""}"><div${isShort ? html` class="short"` : ""}>${textHtml(text)}</div></td>`;
   };
   const head = html`<thead><tr>${headings.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>`;
   return html`<table>${head}<tbody>\n${rows.map((row) => html`<tr>${row.map(cell)}</tr>\n`)}</tbody></table>`;
