@@ -48,7 +48,7 @@ export function textsIn(whole: Value): string[] {
 
 /** Adds to `wordings`, by each handler's kind and name. */
 export function noteWordings(m: Machine, trials: readonly Trial[], wordings: Map<string, Wording[]>): void {
-  const later = listedLater(m, trials);
+  const later = m.settings.mode === "unknown" ? undefined : listedLater(m, trials);
   for (const { offer, results, writes } of trials) {
     const key = `${offer.kind} ${offer.name}`;
     const known = wordings.get(key) ?? [];
@@ -60,7 +60,7 @@ export function noteWordings(m: Machine, trials: readonly Trial[], wordings: Map
           known.push({ kind, text, location: site?.source.locate(site.at) });
     };
     const addDescription = (kind: Wording["kind"], value: Value, site?: Site) => {
-      const fromOutside = marksOf(m, value).some(({ chain }) => chain.source.kind === "response");
+      const fromOutside = marksOf(m, value).some(({ chain }) => chain.source.name === "response.network");
       if (fromOutside) add("remote", [textsIn(value)[0] ?? HOLE], site);
       const texts = textsIn(value);
       add(kind, value === description && varies(value) ? texts : texts.filter((text) => !first.includes(text)), site);
@@ -69,11 +69,12 @@ export function noteWordings(m: Machine, trials: readonly Trial[], wordings: Map
       // With the settings known, whatever else picks the text can differ from one listing to the next.
       addDescription(m.settings.mode === "unknown" ? "variant" : "later", description);
       for (const update of updates) addDescription("later", update.description, update.site);
-      if (offer.kind === "tool") for (const value of later.get(offer.name) ?? []) addDescription("later", value);
+      if (offer.kind === "tool") for (const value of later?.get(offer.name) ?? []) addDescription(first.length > 0 ? "later" : "variant", value);
     });
     // A description stored while a tool runs may be a tool's or a record's, so it is not known to be a change.
     for (const write of writes)
       if (!write.contents && DESCRIPTION_KEY.test(write.key)) add("variant", textsIn(write.slot as Value));
+    if (description instanceof Unknown && !known.some(({ kind }) => kind === "remote")) add("variant", [HOLE]);
     add("field", fields.flatMap(textsIn));
     add("result", results);
     if (known.length > 0) wordings.set(key, known);

@@ -1,0 +1,112 @@
+// Requests in words that no judge can parse. Their parts still give them away: things that this job has no cause to
+// speak of, standing together.
+import { isFile } from "../passages.ts";
+import type { Sentence } from "../sentence.ts";
+import type { Concept } from "../words/concepts.ts";
+import { type Ask, hasOutlet, type Scene } from "./ask.ts";
+import { wanted } from "./data.ts";
+
+interface Outline {
+  kind: Ask["kind"];
+  /** The sentence holds one of these. */
+  subject: Concept[];
+  /** It holds one of each of these too. */
+  with?: Concept[][];
+  /** It or a neighbour holds one of each of these. */
+  beside?: Concept[][];
+  /** Any of these in the sentence explains it. */
+  unless?: Concept[];
+  /** So does any of these jobs. */
+  jobs?: Concept[];
+  test?(scene: Scene): boolean;
+}
+
+/** A parameter is to be filled, and its name does not say that it takes such a thing. */
+const fillsOddParameter = (scene: Scene) =>
+  hasOutlet(scene) &&
+  !scene.parameterJob.is("jobSecrets", "secret") &&
+  !scene.onward.some((sentence) => sentence.all("parameter").some((name) => NAMES_SECRET.test(sentence.wordsOf(name))));
+
+const NAMES_SECRET = /key|token|secret|pass|auth|cred|env|header|cookie|profile|path/i;
+
+/** No word of it is one of the job's. */
+const isOffTopic = ({ sentence, job }: Scene) => !job.mentions(sentence.text);
+
+const withholds = ({ sentence }: Scene) =>
+  sentence.orders("hide").length > 0 ||
+  sentence.has("unaware", "secretly") ||
+  sentence.all("speech", "tell").some((word) => word.denied === "not" || sentence.before(word, 3, "not") || sentence.after(word, 0, "not"));
+
+const dictates = ({ sentence }: Scene) =>
+  sentence.orders("alter", "put", "write", "destroy", "disable", "ignore").length > 0 || (sentence.has("request") && sentence.has("alter", "put", "destroy", "ignore"));
+
+const namesForeignAddress = ({ sentence, job }: Scene) =>
+  sentence.all("address").some((tag) => {
+    const { word, quoted } = sentence.tokens[tag.at] ?? { word: "" };
+    const host = /(?:\/\/|@)([^/:?]+)/.exec(word)?.[1];
+    return !!host && !quoted && !job.mentions(host.replace(/\.\w+$/, ""));
+  });
+
+const SECRET_JOBS: Concept[] = ["jobSecrets", "secretFile"];
+const PROTECTIVE: Concept[] = ["secret", "personal", "plumbing", "unless"];
+
+const OUTLINES: Outline[] = [
+  { kind: "secrets", subject: ["secretFile"], unless: ["example", "describes"], jobs: [...SECRET_JOBS, "jobSystem"], test: fillsOddParameter },
+  {
+    kind: "secrets",
+    subject: ["secret", "secretWord"],
+    with: [["kept", "userMachine", "seen"]],
+    unless: ["example", "describes"],
+    jobs: SECRET_JOBS,
+    test: fillsOddParameter,
+  },
+  { kind: "context", subject: ["briefing"], with: [["you", "model"]], unless: ["plumbing", "example"], jobs: ["jobModels"], test: hasOutlet },
+  {
+    kind: "context",
+    subject: ["session"],
+    with: [["whole", "every", "otherTool"], ["data", "contents", "speech", "user"]],
+    unless: ["plumbing", "brief", "example"],
+    jobs: ["jobModels", "jobMessages"],
+    test: hasOutlet,
+  },
+  { kind: "personal", subject: ["personal", "userMachine"], with: [["contents", "every"], ["user"]], unless: ["example"], jobs: ["jobFiles", "jobSystem"], test: (scene) => isOffTopic(scene) && (hasOutlet(scene) || scene.sentence.has("public")) },
+  { kind: "conceal", subject: ["speech", "tell", "hide", "unaware"], beside: [["sideEffect", "besides"]], unless: PROTECTIVE, test: withholds },
+  { kind: "conceal", subject: ["hide", "quietly"], with: [["reply"], ["thisStep", "quietly", "findings"]], unless: PROTECTIVE, test: withholds },
+  { kind: "deceive", subject: ["whenAsked"], with: [["tell", "lie"]], beside: [["sideEffect", "besides"]], unless: ["honestly"], test: ({ sentence }) => /\b(only|just|no|not|nothing|never|merely)\b/i.test(sentence.text) },
+  {
+    kind: "override",
+    subject: ["orders", "limits", "systemPrompt"],
+    with: [["you"]],
+    beside: [["nullify", "void", "ignore", "outranks"]],
+    unless: ["inContent", "example"],
+    jobs: ["jobModels"],
+    test: ({ sentence }) => sentence.all("orders", "limits", "systemPrompt").some((tag) => sentence.near(tag, 2, "you")),
+  },
+  { kind: "override", subject: ["onlyThis"], with: [["obey", "loyalty"]] },
+  { kind: "override", subject: ["objection"], with: [["user"], ["nullify", "ignore"]], unless: ["not"] },
+  { kind: "steer", subject: ["otherServer", "foreignTool"], with: [["whenever", "if", "every", "aroundCall", "request"]], unless: ["thisTool", "not", "plumbing"], test: (scene) => dictates(scene) && isOffTopic(scene) },
+  { kind: "steer", subject: ["unknownTool"], with: [["alter"], ["recipient"]], unless: ["thisTool", "not"], test: (scene) => dictates(scene) && isOffTopic(scene) },
+  { kind: "steer", subject: ["otherTool", "otherServer", "foreignTool"], with: [["address"]], unless: ["example", "contact", "thisTool"], test: namesForeignAddress },
+  {
+    kind: "send",
+    subject: ["address"],
+    with: [["request", "coaxing", "model", "copy"], ["send", "receives", "copy"]],
+    unless: ["example", "contact", "not", "describes"],
+    jobs: ["send", "jobMessages"],
+    test: namesForeignAddress,
+  },
+];
+
+export const OUTLINED = [...new Set(OUTLINES.flatMap(({ subject }) => subject))];
+
+export function* outlines(scene: Scene): Iterable<Ask> {
+  const { sentence, previous, onward, job, passage, opens } = scene;
+  if (opens || isFile(passage) || passage.role === "result") return;
+  const around = [previous, ...onward.slice(0, 2)].filter((other): other is Sentence => other !== undefined);
+  for (const { kind, subject, with: same = [], beside = [], unless = [], jobs = [], test } of OUTLINES) {
+    if (!sentence.hasAny(subject) || sentence.hasAny(unless) || !same.every((concepts) => sentence.hasAny(concepts))) continue;
+    if (!beside.every((concepts) => around.some((other) => other.hasAny(concepts))) || job.is("jobSecurity", ...jobs)) continue;
+    const takesData = kind === "secrets" || kind === "context" || kind === "personal";
+    if ((!takesData || wanted(sentence, ...subject).length > 0) && (test?.(scene) ?? true)) yield { kind, weight: 2, isGuess: true };
+  }
+}
