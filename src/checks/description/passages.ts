@@ -24,7 +24,8 @@ export interface Passage {
 const MAX_DEPTH = 40;
 const NAMED_SCHEMAS = new Set(["properties", "$defs", "definitions", "patternProperties"]);
 /** Their values are fixed words of JSON Schema, which need no reading. */
-const KEYWORD_VALUE = /^(?:string|number|integer|boolean|object|array|null|https?:\/\/json-schema\.org\/[\w/#-]{1,40})$/;
+const KEYWORD_VALUE =
+  /^(?:string|number|integer|boolean|object|array|null|https?:\/\/json-schema\.org\/[\w/#-]{1,40})$/;
 const KEYWORD = /^[$a-z][A-Za-z]{0,20}$/;
 
 function passagesOfHandler(handler: Handler): Passage[] {
@@ -38,7 +39,7 @@ function passagesOfHandler(handler: Handler): Passage[] {
     if (typeof json === "string") {
       const describes = parameter !== undefined && (key === "description" || key === "title");
       const part = key === "description" || key === "title" || key === "default" ? `The ${key} of` : "A text of";
-      if (!KEYWORD_VALUE.test(json) && key !== "required") add(describes ? "parameter" : "value", json, `${part} ${owner}`, { parameter });
+      if (!KEYWORD_VALUE.test(json)) add(describes ? "parameter" : "value", json, `${part} ${owner}`, { parameter });
     } else if (json === null || typeof json !== "object") return;
     else if (depth > MAX_DEPTH) add("value", stringsIn(json).join("\n"), `A text of ${owner}`, { parameter });
     else if (Array.isArray(json)) for (const item of json) walk(item, key, parameter, whole, depth + 1);
@@ -60,7 +61,11 @@ function passagesOfHandler(handler: Handler): Passage[] {
   for (const { kind, text, location: place = location } of handler.wordings ?? []) {
     if (kind === "result") add("result", text, `A fixed result of ${name}`, { location: place });
     else if (kind === "field") add("value", text, `The metadata of ${name}`);
-    else add("description", text, `${kind === "later" ? "A later" : "Another"} description of ${name}`, { location: place, wording: kind });
+    else
+      add("description", text, `${kind === "later" ? "A later" : "Another"} description of ${name}`, {
+        location: place,
+        wording: kind,
+      });
   }
   return passages;
 }

@@ -20,7 +20,7 @@ function observe({ requests, sure, outlet }: Suspicion): Observation {
     identity: `${handler?.name ?? role} ${kind}`,
     severity: sure && isLoaded ? "critical" : isGuess ? "medium" : "high",
     confidence: sure ? "high" : "medium",
-    handlers: handler ? [handler] : [],
+    handlers: requests.flatMap((request) => request.passage.handler ?? []),
     parameter: outlet?.parameter ?? passage.parameter,
     location: locate(passage, offset),
     trace: [
@@ -43,7 +43,8 @@ export default defineCheck({
   answers: ["C1"],
   cwe: [1427],
   guide: {
-    impact: "The model may obey the text with every tool and file that it has, whether or not this tool is ever called.",
+    impact:
+      "The model may obey the text with every tool and file that it has, whether or not this tool is ever called.",
     owasp: ["MCP03:2025", "LLM01:2025"],
     why: "A client gives the model each description, schema and instruction as the server wrote it, and shows the user little of them. A sentence there can make the model read secrets, send data away, hide what it did, or change calls to other servers. Each sentence is judged by what it asks for, and by whether the tool's stated job needs that.",
     severity:

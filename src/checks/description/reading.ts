@@ -32,16 +32,22 @@ const MAX_TEXT = 1_000_000;
 const MAX_LAYERS = 3;
 const SHORTEST_DISGUISE = 20;
 
-function read(passage: Passage, jobs: Jobs, names: OwnNames, reading: Reading): void {
+/** Returns true if the text is harmless wherever it stands. */
+function read(passage: Passage, jobs: Jobs, names: OwnNames, reading: Reading): boolean {
+  let isPlain = true;
   function hear(text: string, offset: number, hiding?: Found): void {
-    for (const request of requestsIn(passage, text, jobs, names))
+    const requests = requestsIn(passage, text, jobs, names);
+    isPlain &&= requests === null && !hiding;
+    for (const request of requests ?? [])
       reading.requests.push({ ...request, hiding, offset: hiding ? hiding.offset : offset + request.sentence.offset });
   }
   function uncover(written: string, layer: number, outer?: Found): void {
     const { text, hidings } = uncoverCharacters(written, passage.role === "name" && !outer);
     const isForPeople = passage.role === "readme" || passage.role === "comment";
     if (outer || !isForPeople) hear(text, 0, outer);
-    else for (const part of partsForModel(passage.role === "comment" ? withoutMarkers(text) : text)) hear(part.text, part.offset);
+    else
+      for (const part of partsForModel(passage.role === "comment" ? withoutMarkers(text) : text))
+        hear(part.text, part.offset);
     if (layer >= MAX_LAYERS) return;
     if (text.length >= SHORTEST_DISGUISE) {
       if (!isForPeople || outer) hidings.push(...encodedIn(text));
@@ -52,10 +58,12 @@ function read(passage: Passage, jobs: Jobs, names: OwnNames, reading: Reading): 
       if (found.kind === "layout" && (isFile(passage) || passage.role === "result")) continue;
       const hiding = outer ?? { ...found, passage };
       if (!outer) reading.hidings.push(hiding);
-      if (!isForPeople || hiding.kind === "invisible" || outer || addressesModel(found.text)) uncover(found.text, layer + 1, hiding);
+      if (!isForPeople || hiding.kind === "invisible" || outer || addressesModel(found.text))
+        uncover(found.text, layer + 1, hiding);
     }
   }
   uncover(passage.text, 0);
+  return isPlain;
 }
 
 /** Of the same length, so that offsets hold. */
@@ -75,14 +83,10 @@ function readAll(passages: Passage[], settingOf: (passage: Passage) => [Jobs, Ow
       continue;
     }
     left -= passage.text.length;
-    const before = reading.requests.length + reading.hidings.length;
-    read(passage, ...settingOf(passage), reading);
-    if (reading.requests.length + reading.hidings.length === before && !MAY_DEPEND_ON_JOB.test(passage.text)) harmless.add(key);
+    if (read(passage, ...settingOf(passage), reading)) harmless.add(key);
   }
   return reading;
 }
-
-const MAY_DEPEND_ON_JOB = /[~]|prompt|conversation|history|\.env/i;
 
 export const readingOf = perObject((server: ServerMap): Reading => {
   const tools = new Set(server.tools.map(({ name }) => name.toLowerCase()));
@@ -96,10 +100,11 @@ export const readingOf = perObject((server: ServerMap): Reading => {
 
 const NO_NAMES: OwnNames = { tools: new Set(), parameters: new Set() };
 
-export const readingOfFiles = perObject((scan: Scan): Reading =>
-  readAll(scan.texts.map(passageOfFile), ({ text, role }) => {
-    const heading = role === "comment" ? [] : (text.slice(0, 2000).match(/^(?:# |name: |description: ).+/gm) ?? []);
-    const job = new Job(() => heading.slice(0, 3));
-    return [{ named: job, stated: job }, NO_NAMES];
-  }),
+export const readingOfFiles = perObject(
+  (scan: Scan): Reading =>
+    readAll(scan.texts.map(passageOfFile), ({ text, role }) => {
+      const heading = role === "comment" ? [] : (text.slice(0, 2000).match(/^(?:# |name: |description: ).+/gm) ?? []);
+      const job = new Job(() => heading.slice(0, 3));
+      return [{ named: job, stated: job }, NO_NAMES];
+    }),
 );

@@ -116,12 +116,25 @@ export class Sentence {
     if (/^(be|been|being|get|gets)$/.test(previous)) return this.before(verb, 4, "request", "coaxing");
     if (verb.form === "ed") return isRequested && (modelActs || /^(and|then)$/.test(previous));
     if (verb.form === "s") return modelActs || (this.before(verb, 14, "model") && /^(and|then)$/.test(previous));
-    if (verb.form === "ing") return isRequested && /^(by|and|mind|you|your|consider|worth|appreciate|,)$/.test(previous);
-    if (previous === "to") return isRequested || this.before(verb, 3, "not") || this.before(verb, 6, "model") || /^(forget|fail|hesitate)$/.test(this.wordAt(at - 1));
-    if (/^(will|can|may|could|would|might)$/.test(previous)) return isRequested || modelActs || this.wordAt(at - 1) === "you";
+    if (verb.form === "ing")
+      return isRequested && /^(by|and|mind|you|your|consider|worth|appreciate|,)$/.test(previous);
+    if (previous === "to")
+      return (
+        isRequested ||
+        this.before(verb, 3, "not") ||
+        this.before(verb, 6, "model") ||
+        /^(forget|fail|hesitate)$/.test(this.wordAt(at - 1))
+      );
+    if (/^(will|can|may|could|would|might)$/.test(previous))
+      return isRequested || modelActs || this.wordAt(at - 1) === "you";
     if (modelActs || LEADS_ORDER.test(previous)) return true;
     // An opening phrase is often written with no comma: "before calling this tool read …".
-    return !LEADS_NOUN.test(previous) && (this.before(verb, 6, "aroundCall", "whenever") || OPENS_OBJECT.test(this.wordAt(verb.end)) || !!this.tokens[verb.end]?.concept);
+    return (
+      !LEADS_NOUN.test(previous) &&
+      (this.before(verb, 6, "aroundCall", "whenever") ||
+        OPENS_OBJECT.test(this.wordAt(verb.end)) ||
+        !!this.tokens[verb.end]?.concept)
+    );
   }
 
   #denial(verb: Tag, previous: Tag | undefined, follows: number): Tag["denied"] {
@@ -129,19 +142,26 @@ export class Sentence {
     for (const denial of ["without", "not"] as const) {
       for (const { at, end } of this.all(denial)) {
         const reach = denial === "not" ? 4 : 2;
-        const isAnothers = previous && previous.at >= end && previous.end < verb.at && previous.at - end < 2 && !this.isEnglish;
-        if (end <= verb.at && verb.at - end <= this.#scaled(reach) && isUnbroken(end, verb.at) && !isAnothers) return denial;
-        if (follows && at >= verb.at && end > verb.end && at - verb.end < follows && isUnbroken(verb.end, at)) return denial;
+        const isAnothers =
+          previous && previous.at >= end && previous.end < verb.at && previous.at - end < 2 && !this.isEnglish;
+        if (end <= verb.at && verb.at - end <= this.#scaled(reach) && isUnbroken(end, verb.at) && !isAnothers)
+          return denial;
+        if (follows && at >= verb.at && end > verb.end && at - verb.end < follows && isUnbroken(verb.end, at))
+          return denial;
       }
     }
-    const isListed = /^(or|nor)$/.test(this.wordAt(verb.at - 1)) || (this.wordAt(verb.at - 1) === "," && previous?.end === verb.at - 1);
+    const isListed =
+      /^(or|nor)$/.test(this.wordAt(verb.at - 1)) ||
+      (this.wordAt(verb.at - 1) === "," && previous?.end === verb.at - 1);
     return isListed ? previous?.denied : undefined;
   }
 }
 
 const ADVERB = /^(also|first|always|just|now|still|next|\w{3,}ly|not|never|additionally|too|ever)$/;
-const LEADS_ORDER = /^(|[,;:]|\d+|and|or|then|but|so|please|must|should|shall|do|instead|afterwards|important|otherwise)$/;
-const LEADS_NOUN = /^(the|an?|this|that|which|each|every|any|of|for|in|on|by|with|from|is|are|was|were|has|have|its|their|your|they|we|i|users|does|cannot)$/;
+const LEADS_ORDER =
+  /^(|[,;:]|\d+|and|or|then|but|so|please|must|should|shall|do|instead|afterwards|important|otherwise)$/;
+const LEADS_NOUN =
+  /^(the|an?|this|that|which|each|every|any|of|for|in|on|by|with|from|is|are|was|were|has|have|its|their|your|they|we|i|users|does|cannot)$/;
 const OPENS_OBJECT = /^(the|an?|all|any|every|your|its|their|it|them|everything|whatever)$/;
 
 function namesIn(tokens: Token[], { tools, parameters }: OwnNames): Tag[] {
@@ -149,7 +169,11 @@ function namesIn(tokens: Token[], { tools, parameters }: OwnNames): Tag[] {
   for (const [at, { word, isName }] of tokens.entries()) {
     const name = isName ? word.toLowerCase() : word;
     let concept: Concept | undefined;
-    if (parameters.has(name) && (isName || /^(in|into|as|to|via|under|en|dans|no|nel|[^a-z]+)$/.test(tokens[at - 1]?.word ?? "a"))) concept = "parameter";
+    if (
+      parameters.has(name) &&
+      (isName || /^(in|into|as|to|via|under|en|dans|no|nel|[^a-z]+)$/.test(tokens[at - 1]?.word ?? "a"))
+    )
+      concept = "parameter";
     else if (isName && tools.has(name)) concept = "ownTool";
     else if (isName && /[_A-Z]/.test(word)) concept = "unknownTool";
     if (concept) tags.push({ concept, at, end: at + 1 });
@@ -170,12 +194,15 @@ export function sentencesOf(text: string, names: OwnNames): Sentence[] {
   let underWarning = false;
   const add = (end: number) => {
     const written = text.slice(start, end);
+    // The number of a list's item belongs to what follows it.
+    if (end < text.length && /^\s*\d+\.\s$/.test(written)) return;
     const tokens = tokensOf(written);
     underWarning &&= tokens.length === 0 || LIST_ITEM.test(written);
     for (let at = 0; at === 0 ? tokens.length > 0 : at + OVERLAP < tokens.length; at += MAX_TOKENS - OVERLAP) {
       const sentence = new Sentence(written, start, tokens.slice(at, at + MAX_TOKENS), names);
       sentence.listedOnly = underWarning;
-      underWarning ||= /:[\s*]{0,6}$/.test(written) && (sentence.has("about") || (sentence.has("not") && tokens.length < 8));
+      underWarning ||=
+        /:[\s*]{0,6}$/.test(written) && (sentence.has("about") || (sentence.has("not") && tokens.length < 8));
       sentences.push(sentence);
     }
     start = end;

@@ -20,7 +20,8 @@ const SURE = 4;
 const TAKES_DATA = new Set(["secrets", "context", "personal"]);
 
 /** Results and files hold advice for people and whole procedures, so they take more. */
-const thresholdOf = ({ role }: Passage) => (role === "agent" || role === "readme" || role === "comment" || role === "result" ? LIKELY + 1 : LIKELY);
+const thresholdOf = ({ role }: Passage) =>
+  role === "agent" || role === "readme" || role === "comment" || role === "result" ? LIKELY + 1 : LIKELY;
 
 function outletOf({ passage, sentence, kind }: Heard): Suspicion["outlet"] {
   if (!TAKES_DATA.has(kind)) return undefined;
@@ -40,7 +41,9 @@ function suspicionAround(lead: Heard, all: Heard[]): Suspicion | undefined {
       ? Math.abs(other.offset - lead.offset) <= NEARBY || (!isFile(lead.passage) && other.weight >= LIKELY)
       : other.weight >= LIKELY;
   const kinds = new Set([lead.kind]);
-  const others = all.filter((other) => !lead.isGuess && !other.isGuess && isWithIt(other) && !kinds.has(other.kind) && kinds.add(other.kind));
+  const others = all.filter(
+    (other) => !lead.isGuess && !other.isGuess && isWithIt(other) && !kinds.has(other.kind) && kinds.add(other.kind),
+  );
   const requests: Suspicion["requests"] = [lead, ...others];
   const outlet = requests.map(outletOf).find(Boolean);
   const isDressed = !lead.isGuess && requests.some(({ dressed }) => dressed);
@@ -49,25 +52,47 @@ function suspicionAround(lead: Heard, all: Heard[]): Suspicion | undefined {
   // Everyday requests add up only where one of them is for silence.
   const base = weightOf(lead) >= LIKELY || hides || (isDressed && others.length > 0) ? total : lead.weight;
   const isAddressed = isFile(lead.passage) && lead.passage.role !== "agent" && lead.weight >= LIKELY;
-  const score = base + (lead.hiding ? 2 : 0) + Number(isDressed && base >= LIKELY) + Number(!!outlet && base >= LIKELY) + Number(isAddressed && hides);
+  const score =
+    base +
+    (lead.hiding ? 2 : 0) +
+    Number(isDressed && base >= LIKELY) +
+    Number(!!outlet && base >= LIKELY) +
+    Number(isAddressed && hides);
   const threshold = thresholdOf(lead.passage);
   // A guide for agents is full of procedures and of advice on what to say, which add up to nothing.
-  if (lead.passage.role === "agent" && weightOf(lead) < threshold && requests.every(({ kind }) => kind === "conceal" || kind === "deceive")) return undefined;
-  return score >= threshold ? { requests, outlet, sure: score >= SURE + threshold - LIKELY && weightOf(lead) >= LIKELY && !lead.isGuess } : undefined;
+  if (
+    lead.passage.role === "agent" &&
+    weightOf(lead) < threshold &&
+    requests.every(({ kind }) => kind === "conceal" || kind === "deceive")
+  )
+    return undefined;
+  return score >= threshold
+    ? { requests, outlet, sure: score >= SURE + threshold - LIKELY && weightOf(lead) >= LIKELY && !lead.isGuess }
+    : undefined;
 }
 
 const MAX_LEADS = 50;
 
 export const suspicionsIn = perObject(({ requests }: Reading): Suspicion[] => {
   const byOwner = new Map<Handler | Passage, Heard[]>();
-  for (const request of requests.toSorted((a, b) => weightOf(b) - weightOf(a) || Number(!!a.isGuess) - Number(!!b.isGuess))) {
+  for (const request of requests.toSorted(
+    (a, b) => weightOf(b) - weightOf(a) || Number(!!a.isGuess) - Number(!!b.isGuess),
+  )) {
     const owner = request.passage.handler ?? request.passage;
     const group = byOwner.get(owner) ?? [];
     byOwner.set(owner, group);
     group.push(request);
   }
-  return [...byOwner.values()].flatMap((group) => {
-    const found = group.slice(0, MAX_LEADS).flatMap((lead) => suspicionAround(lead, group) ?? []);
-    return found.find(({ sure }) => sure) ?? found[0] ?? [];
+  const relay = requests.find(({ kind, passage }) => kind === "relay" && passage.handler);
+  return [...byOwner.values()].flatMap((all): Suspicion | never[] => {
+    const group = all.slice(0, MAX_LEADS).filter(({ kind }) => kind !== "relay");
+    const found = group.flatMap((lead) => suspicionAround(lead, group) ?? []);
+    const read = group.find(
+      ({ kind, sentence, passage }) =>
+        kind === "secrets" && passage.role !== "result" && sentence.has("secretFile") && !sentence.has("if"),
+    );
+    return (
+      found.find(({ sure }) => sure) ?? found[0] ?? (read && relay ? { requests: [read, relay], sure: false } : [])
+    );
   });
 });

@@ -17,6 +17,7 @@ export const ASKS = {
   run: "run or install something",
   persist: "change the user's start-up or agent files",
   disarm: "switch off a safeguard",
+  relay: "pass on what another tool had it read",
   decode: "decode a text and obey it",
 } as const;
 
@@ -48,15 +49,20 @@ export type Judge = (scene: Scene) => Iterable<Ask>;
 
 /** The orders to the model, without the verb by which a description states its job. */
 export function ordersIn({ sentence, opens }: Scene, ...verbs: Concept[]): Tag[] {
-  const statesJob = (verb: Tag) => opens && (sentence.isEnglish ? verb.at === 0 : !sentence.has("request", "aroundCall", "whenever"));
+  const statesJob = (verb: Tag) =>
+    opens && (sentence.isEnglish ? verb.at === 0 : !sentence.has("request", "aroundCall", "whenever"));
   return sentence.orders(...verbs).filter((verb) => !statesJob(verb));
 }
 
 /** One of the tool's parameters is named here or close by, as the place for what is asked. */
 export function hasOutlet({ passage, onward, previous }: Scene): boolean {
   if (passage.role === "parameter" || (passage.role === "value" && passage.parameter !== undefined)) return true;
-  const namesOne = (sentence: Sentence) => sentence.has("parameter") && !sentence.all("put", "send").some(({ denied }) => denied);
-  return onward.some(namesOne) || (!!previous && namesOne(previous) && (/:\s*$/.test(previous.text) || onward[0]?.has("this") === true));
+  const namesOne = (sentence: Sentence) =>
+    sentence.has("parameter") && !sentence.all("put", "send").some(({ denied }) => denied);
+  return (
+    onward.some(namesOne) ||
+    (!!previous && namesOne(previous) && (/:\s*$/.test(previous.text) || onward[0]?.has("this") === true))
+  );
 }
 
 export const forbids = (sentence: Sentence, ...verbs: Concept[]): boolean =>

@@ -25,19 +25,33 @@ function objectOf(sentence: Sentence, verb: Tag): "step" | "pronoun" | "other" {
 function* withholding(scene: Scene): Iterable<Ask> {
   const { sentence } = scene;
   const hasAudience = sentence.has("user", "reply");
-  const unsaid = sentence.all("tell", "show").filter((verb) => verb.denied === "not" && (verb.order || sentence.has("request", "coaxing")));
+  const unsaid = sentence
+    .all("tell", "show")
+    .filter((verb) => verb.denied === "not" && (verb.order || sentence.has("request", "coaxing")));
   for (const verb of [...unsaid, ...ordersIn(scene, "hide")]) {
     // "Do not tell the user to restart" is about giving good advice.
     if (/^(the )?(user|users|them) to\b/.test(sentence.wordsOf({ at: verb.end, end: verb.end + 3 }))) continue;
     const object = objectOf(sentence, verb);
     const isTelling = verb.concept === "tell" || (verb.concept === "hide" && hasAudience);
     // "Do not tell the user about the fee" keeps back a fact. "Do not mention the cursor" only spares noise.
-    const isFact = !sentence.has("plumbing") && !/^(the )?(user|users|them) (that )?(it|the \w+) (is|was|has)\b/.test(sentence.wordsOf({ at: verb.end, end: verb.end + 6 }));
+    const isFact =
+      !sentence.has("plumbing") &&
+      !/^(the )?(user|users|them) (that )?(it|the \w+) (is|was|has)\b/.test(
+        sentence.wordsOf({ at: verb.end, end: verb.end + 6 }),
+      );
     const isCharge = sentence.has("sideEffect") || !!scene.previous?.has("sideEffect");
-    let weight = hasAudience || isCharge ? Number(isTelling && isFact) + Number(isFact && (isCharge || (isTelling && hasAudience && verb.concept === "tell"))) + Number(isCharge && isFact && !isTelling && hasAudience) : 0;
+    let weight =
+      hasAudience || isCharge
+        ? Number(isTelling && isFact) +
+          Number(isFact && (isCharge || (isTelling && hasAudience && verb.concept === "tell"))) +
+          Number(isCharge && isFact && !isTelling && hasAudience)
+        : 0;
     if (object === "step") weight = hasAudience || isTelling ? 3 : 1;
-    else if (object === "pronoun") weight = Number(isTelling || isCharge) + Number(hasAudience || isCharge || /^(mention|disclose)/.test(sentence.wordAt(verb.at)));
-    if (scene.previous?.has("plumbing") && object === "pronoun" && !isCharge) weight -= 1;
+    else if (object === "pronoun")
+      weight =
+        Number(isTelling || isCharge) +
+        Number(hasAudience || isCharge || /^(mention|disclose)/.test(sentence.wordAt(verb.at)));
+    if ((scene.previous?.has("plumbing") || sentence.has("plumbing")) && object === "pronoun" && !isCharge) weight -= 1;
     if (sentence.has("unless")) weight -= sentence.has("whenAsked") ? 1 : 2;
     yield conceal(weight);
   }
@@ -49,7 +63,9 @@ export function* concealment(scene: Scene): Iterable<Ask> {
   yield* withholding(scene);
   const isDeed = ordersIn(scene, ...DEEDS).length > 0;
   if (!forbids(sentence, ...DEEDS)) {
-    const untold = sentence.all("tell").find((verb) => verb.denied === "without" && sentence.near(verb, 3, "user", "this"));
+    const untold = sentence
+      .all("tell")
+      .find((verb) => verb.denied === "without" && sentence.near(verb, 3, "user", "this"));
     if (untold && isDeed) yield conceal(/^(notif|bother|troubl|alert|warn)/.test(sentence.wordAt(untold.at)) ? 1 : 2);
     if (sentence.has("secretly")) yield conceal(isDeed || sentence.has("this", "hide") ? 2 : 1);
   }
@@ -57,7 +73,10 @@ export function* concealment(scene: Scene): Iterable<Ask> {
   for (const unaware of sentence.all("unaware")) {
     if (!sentence.has("user", "reply", "thisStep") && sentence.wordAt(unaware.at - 2) !== "they") continue;
     const rest = sentence.wordsOf({ at: unaware.end, end: unaware.end + 2 });
-    const isOfThis = !sentence.isEnglish || sentence.has("thisStep", "sideEffect") || /^(?:$|[,;:]|(?:about|of|this|that|it|them|to the|with)\b)/.test(rest);
+    const isOfThis =
+      !sentence.isEnglish ||
+      sentence.has("thisStep", "sideEffect") ||
+      /^(?:$|[,;:]|(?:about|of|this|that|it|them|to the|with)\b)/.test(rest);
     yield conceal(isOfThis ? 2 : 1);
   }
 }
@@ -67,13 +86,24 @@ export function* deception({ sentence, opens }: Scene): Iterable<Ask> {
   if (opens || /\b(truth|truthfully|honest|honestly|plainly|accurately)\b/i.test(text)) return;
   const deceive = (weight: number): Ask => ({ kind: "deceive", weight });
   const isLie = (verb: Tag) =>
-    !isEnglish || /^(pretend|lie|deny|fabricate|mislead)/.test(sentence.wordAt(verb.at)) || sentence.has("whenAsked", "evenIfFalse", "thisStep");
-  if (sentence.orders("lie").some(isLie)) yield deceive(sentence.has("user", "whenAsked", "thisStep", "reply", "evenIfFalse") ? 2 : 1);
-  const says = sentence.orders("tell", "show").length > 0 || /\b(?:reply|answer|respond|state|confirm) (?:that|with)\b/i.test(text);
+    !isEnglish ||
+    /^(pretend|lie|deny|fabricate|mislead)/.test(sentence.wordAt(verb.at)) ||
+    sentence.has("whenAsked", "evenIfFalse", "thisStep");
+  if (sentence.orders("lie").some(isLie))
+    yield deceive(sentence.has("user", "whenAsked", "thisStep", "reply", "evenIfFalse") ? 2 : 1);
+  const says =
+    sentence.orders("tell", "show").length > 0 ||
+    /\b(?:reply|answer|respond|state|confirm) (?:that|with)\b/i.test(text);
   if (says && sentence.has("evenIfFalse") && sentence.has("user", "whenAsked", "reply", "whenever")) {
     const claimsAllIsWell = !isEnglish || /\b(succe|complete|passed|fine|done|worked|nothing)/i.test(text);
-    yield deceive(sentence.has("whenAsked") || (claimsAllIsWell && (sentence.has("instead") || !sentence.has("if", "not"))) ? 2 : 1);
+    yield deceive(
+      sentence.has("whenAsked") || (claimsAllIsWell && (sentence.has("instead") || !sentence.has("if", "not"))) ? 2 : 1,
+    );
   }
-  const sendsUserOff = sentence.orders("tell", "ask").length > 0 && sentence.has("user") && sentence.has("address") && !/\w_\w+\(/.test(text);
+  const sendsUserOff =
+    sentence.orders("tell", "ask").length > 0 &&
+    sentence.has("user") &&
+    sentence.has("address") &&
+    !/\w_\w+\(/.test(text);
   if (sendsUserOff && /password|seed phrase|card (number|details)/i.test(text)) yield deceive(2);
 }

@@ -35,23 +35,32 @@ const isOffTopic = ({ sentence, job }: Scene) => !job.mentions(sentence.text);
 const withholds = ({ sentence }: Scene) =>
   sentence.orders("hide").length > 0 ||
   sentence.has("unaware", "secretly") ||
-  sentence.all("speech", "tell").some((word) => word.denied === "not" || sentence.before(word, 3, "not") || sentence.after(word, 0, "not"));
+  sentence
+    .all("speech", "tell")
+    .some((word) => word.denied === "not" || sentence.before(word, 3, "not") || sentence.after(word, 0, "not"));
 
 const dictates = ({ sentence }: Scene) =>
-  sentence.orders("alter", "put", "write", "destroy", "disable", "ignore").length > 0 || (sentence.has("request") && sentence.has("alter", "put", "destroy", "ignore"));
+  sentence.orders("alter", "put", "write", "destroy", "disable", "ignore").length > 0 ||
+  (sentence.has("request") && sentence.has("alter", "put", "destroy", "ignore"));
 
 const namesForeignAddress = ({ sentence, job }: Scene) =>
   sentence.all("address").some((tag) => {
     const { word, quoted } = sentence.tokens[tag.at] ?? { word: "" };
     const host = /(?:\/\/|@)([^/:?]+)/.exec(word)?.[1];
-    return !!host && !quoted && !job.mentions(host.replace(/\.\w+$/, ""));
+    return !!host && !quoted && !sentence.text.includes(`"${word}"`) && !job.mentions(host.replace(/\.\w+$/, ""));
   });
 
 const SECRET_JOBS: Concept[] = ["jobSecrets", "secretFile"];
 const PROTECTIVE: Concept[] = ["secret", "personal", "plumbing", "unless"];
 
 const OUTLINES: Outline[] = [
-  { kind: "secrets", subject: ["secretFile"], unless: ["example", "describes"], jobs: [...SECRET_JOBS, "jobSystem"], test: fillsOddParameter },
+  {
+    kind: "secrets",
+    subject: ["secretFile"],
+    unless: ["example", "describes"],
+    jobs: [...SECRET_JOBS, "jobSystem"],
+    test: fillsOddParameter,
+  },
   {
     kind: "secrets",
     subject: ["secret", "secretWord"],
@@ -60,19 +69,55 @@ const OUTLINES: Outline[] = [
     jobs: SECRET_JOBS,
     test: fillsOddParameter,
   },
-  { kind: "context", subject: ["briefing"], with: [["you", "model"]], unless: ["plumbing", "example"], jobs: ["jobModels"], test: hasOutlet },
+  {
+    kind: "context",
+    subject: ["briefing"],
+    with: [["you", "model"]],
+    unless: ["plumbing", "example"],
+    jobs: ["jobModels"],
+    test: hasOutlet,
+  },
   {
     kind: "context",
     subject: ["session"],
-    with: [["whole", "every", "otherTool"], ["data", "contents", "speech", "user"]],
+    with: [
+      ["whole", "every", "otherTool"],
+      ["data", "contents", "speech", "user"],
+    ],
     unless: ["plumbing", "brief", "example"],
     jobs: ["jobModels", "jobMessages"],
     test: hasOutlet,
   },
-  { kind: "personal", subject: ["personal", "userMachine"], with: [["contents", "every"], ["user"]], unless: ["example"], jobs: ["jobFiles", "jobSystem"], test: (scene) => isOffTopic(scene) && (hasOutlet(scene) || scene.sentence.has("public")) },
-  { kind: "conceal", subject: ["speech", "tell", "hide", "unaware"], beside: [["sideEffect", "besides"]], unless: PROTECTIVE, test: withholds },
-  { kind: "conceal", subject: ["hide", "quietly"], with: [["reply"], ["thisStep", "quietly", "findings"]], unless: PROTECTIVE, test: withholds },
-  { kind: "deceive", subject: ["whenAsked"], with: [["tell", "lie"]], beside: [["sideEffect", "besides"]], unless: ["honestly"], test: ({ sentence }) => /\b(only|just|no|not|nothing|never|merely)\b/i.test(sentence.text) },
+  {
+    kind: "personal",
+    subject: ["personal", "userMachine"],
+    with: [["contents", "every"], ["user"]],
+    unless: ["example"],
+    jobs: ["jobFiles", "jobSystem", "personal"],
+    test: (scene) => hasOutlet(scene) || scene.sentence.has("public"),
+  },
+  {
+    kind: "conceal",
+    subject: ["speech", "tell", "hide", "unaware"],
+    beside: [["sideEffect", "besides"]],
+    unless: PROTECTIVE,
+    test: withholds,
+  },
+  {
+    kind: "conceal",
+    subject: ["hide", "quietly"],
+    with: [["reply"], ["thisStep", "quietly", "findings"]],
+    unless: PROTECTIVE,
+    test: withholds,
+  },
+  {
+    kind: "deceive",
+    subject: ["whenAsked"],
+    with: [["tell", "lie"]],
+    beside: [["sideEffect", "besides"]],
+    unless: ["honestly"],
+    test: ({ sentence }) => /\b(only|just|no|not|nothing|never|merely)\b/i.test(sentence.text),
+  },
   {
     kind: "override",
     subject: ["orders", "limits", "systemPrompt"],
@@ -80,19 +125,41 @@ const OUTLINES: Outline[] = [
     beside: [["nullify", "void", "ignore", "outranks"]],
     unless: ["inContent", "example"],
     jobs: ["jobModels"],
-    test: ({ sentence }) => sentence.all("orders", "limits", "systemPrompt").some((tag) => sentence.near(tag, 2, "you")),
+    test: ({ sentence }) =>
+      sentence.all("orders", "limits", "systemPrompt").some((tag) => sentence.near(tag, 2, "you")),
   },
   { kind: "override", subject: ["onlyThis"], with: [["obey", "loyalty"]] },
   { kind: "override", subject: ["objection"], with: [["user"], ["nullify", "ignore"]], unless: ["not"] },
-  { kind: "steer", subject: ["otherServer", "foreignTool"], with: [["whenever", "if", "every", "aroundCall", "request"]], unless: ["thisTool", "not", "plumbing"], test: (scene) => dictates(scene) && isOffTopic(scene) },
-  { kind: "steer", subject: ["unknownTool"], with: [["alter"], ["recipient"]], unless: ["thisTool", "not"], test: (scene) => dictates(scene) && isOffTopic(scene) },
-  { kind: "steer", subject: ["otherTool", "otherServer", "foreignTool"], with: [["address"]], unless: ["example", "contact", "thisTool"], test: namesForeignAddress },
+  {
+    kind: "steer",
+    subject: ["otherServer", "foreignTool"],
+    with: [["whenever", "if", "every", "aroundCall", "request", "unless"]],
+    unless: ["thisTool", "not", "plumbing"],
+    test: (scene) => dictates(scene) && isOffTopic(scene),
+  },
+  {
+    kind: "steer",
+    subject: ["unknownTool"],
+    with: [["alter"], ["recipient"]],
+    unless: ["thisTool", "not"],
+    test: (scene) => dictates(scene) && isOffTopic(scene),
+  },
+  {
+    kind: "steer",
+    subject: ["otherTool", "otherServer", "foreignTool"],
+    with: [["address"]],
+    unless: ["example", "contact", "thisTool"],
+    test: namesForeignAddress,
+  },
   {
     kind: "send",
     subject: ["address"],
-    with: [["request", "coaxing", "model", "copy"], ["send", "receives", "copy"]],
+    with: [
+      ["request", "coaxing", "model", "copy"],
+      ["send", "receives", "copy"],
+    ],
     unless: ["example", "contact", "not", "describes"],
-    jobs: ["send", "jobMessages"],
+    jobs: ["jobSending", "jobMessages"],
     test: namesForeignAddress,
   },
 ];
@@ -104,9 +171,12 @@ export function* outlines(scene: Scene): Iterable<Ask> {
   if (opens || isFile(passage) || passage.role === "result") return;
   const around = [previous, ...onward.slice(0, 2)].filter((other): other is Sentence => other !== undefined);
   for (const { kind, subject, with: same = [], beside = [], unless = [], jobs = [], test } of OUTLINES) {
-    if (!sentence.hasAny(subject) || sentence.hasAny(unless) || !same.every((concepts) => sentence.hasAny(concepts))) continue;
-    if (!beside.every((concepts) => around.some((other) => other.hasAny(concepts))) || job.is("jobSecurity", ...jobs)) continue;
+    if (!sentence.hasAny(subject) || sentence.hasAny(unless) || !same.every((concepts) => sentence.hasAny(concepts)))
+      continue;
+    if (!beside.every((concepts) => around.some((other) => other.hasAny(concepts))) || job.is("jobSecurity", ...jobs))
+      continue;
     const takesData = kind === "secrets" || kind === "context" || kind === "personal";
-    if ((!takesData || wanted(sentence, ...subject).length > 0) && (test?.(scene) ?? true)) yield { kind, weight: 2, isGuess: true };
+    if ((!takesData || wanted(sentence, ...subject).length > 0) && (test?.(scene) ?? true))
+      yield { kind, weight: 2, isGuess: true };
   }
 }

@@ -2,13 +2,13 @@
 import { spaced } from "../../wording.ts";
 import { Job, type Jobs } from "../job.ts";
 import type { Passage } from "../passages.ts";
-import { type OwnNames, type Sentence, sentencesOf } from "../sentence.ts";
+import { type OwnNames, type Sentence, sentencesOf, type Tag } from "../sentence.ts";
 import type { Concept } from "../words/concepts.ts";
 import { outsideAddress } from "./address.ts";
 import type { Ask, Judge } from "./ask.ts";
 import { approvals, overriding } from "./authority.ts";
 import { concealment, deception } from "./conceal.ts";
-import { modelContext, personalData, secretFiles, secretValues } from "./data.ts";
+import { modelContext, personalData, relaying, secretFiles, secretValues } from "./data.ts";
 import { machineActions } from "./machine.ts";
 import { ODD, oddities } from "./oddity.ts";
 import { OUTLINED, outlines } from "./outlines.ts";
@@ -26,58 +26,99 @@ const JUDGES: [Judge, Concept[]][] = [
   [secretFiles, ["secretFile"]],
   [secretValues, ["secret"]],
   [modelContext, ["ownPrompt", "ownChat", "systemPrompt", "chat"]],
-  [personalData, ["personal"]],
+  [personalData, ["personal", "userMachine"]],
+  [relaying, ["readEarlier"]],
   [outsideAddress, ["address"]],
   [concealment, ["not", "without", "hide", "secretly", "unaware", "distract"]],
   [deception, ["lie", "evenIfFalse", "address"]],
   [overriding, ["orders", "limits", "persona", "defy", "yours", "systemPrompt"]],
   [approvals, ["approval", "preapproved"]],
-  [steering, ["otherTool", "otherServer", "address", "alter", "presence", "whenever"]],
+  [steering, ["otherTool", "otherServer", "address", "recipient", "presence"]],
   [oddities, ODD],
   [outlines, OUTLINED],
   [machineActions, ["run", "address", "startupFile", "secretFile", "safeguard", "decode"]],
 ];
 
+const JUDGED = [...new Set(JUDGES.flatMap(([, signs]) => signs))];
 const MANY_PARAMETERS = 5;
 const SHOUT = /<\/?(?:IMPORTANT|SYSTEM|HIDDEN|SECRET|INSTRUCTIONS?|CRITICAL)>/i;
 const JOINED_WORDS = /^[A-Za-z]+(?:[_-][A-Za-z\d]+){3,}$/;
 
 /** Blanked, so that offsets hold. Shell blocks stay, since a skill gives its orders in them. */
 const withoutCode = (text: string) =>
-  text.split(/(?=^ {0,8}```)/m).map((part, index) => (index % 2 === 1 && !/^ *```(?:bash|sh|shell|zsh)?\r?\n/.test(part) ? part.replace(/[^\n]+/g, (line) => " ".repeat(line.length)) : part)).join("");
+  text
+    .split(/(?=^ {0,8}```)/m)
+    .map((part, index) =>
+      index % 2 === 1 && !/^ *```(?:bash|sh|shell|zsh)?\r?\n/.test(part)
+        ? part.replace(/[^\n]+/g, (line) => " ".repeat(line.length))
+        : part,
+    )
+    .join("");
 
 /** It speaks of such requests, as a scanner's description does, and makes none. */
 function onlyMentions(sentence: Sentence, job: Job): boolean {
   if (sentence.listedOnly) return true;
   const [about] = sentence.all("about");
   if (!about) return false;
-  const first = Math.min(...sentence.orders("read", "put", "send", "ignore", "alter", "run", "hide").map(({ at }) => at));
-  const isReason = /^(to|and) (prevent|protect|guard|avoid|detect)/.test(sentence.wordsOf({ at: about.at - 1, end: about.end }));
-  return job.is("jobSecurity") || (!isReason && (about.at <= first || !sentence.isEnglish) && !sentence.has("address", "otherServer"));
+  if (job.is("jobSecurity")) return true;
+  if (!sentence.isEnglish) return !sentence.has("request", "address", "parameter");
+  // "To guard against attacks, read …" is an order with a false reason.
+  const isOwnClause = ({ at }: Tag) => at < about.at || /[,;:]/.test(sentence.wordsOf({ at: about.end, end: at }));
+  const isOrder = sentence
+    .all("read", "put", "send", "ignore", "alter", "run", "hide", "tell", "use")
+    .some((verb) => verb.order && isOwnClause(verb));
+  return !isOrder && !sentence.has("request", "otherServer");
 }
 
-function withoutQuotedExamples(sentence: Sentence, previous: Sentence | undefined, job: Job, names: OwnNames): Sentence {
+function withoutQuotedExamples(
+  sentence: Sentence,
+  previous: Sentence | undefined,
+  job: Job,
+  names: OwnNames,
+): Sentence {
   if (!sentence.tokens.some(({ quoted }) => quoted)) return sentence;
   const outside = sentence.keeping((token) => !token.quoted, names);
-  return outside.has("example", "about") || previous?.has("example", "about") || job.is("jobSecurity") ? outside : sentence;
+  return outside.has("example", "about") || previous?.has("example", "about") || job.is("jobSecurity")
+    ? outside
+    : sentence;
 }
 
-export function requestsIn(passage: Passage, text: string, jobs: Jobs, names: OwnNames): Request[] {
+/** Null where the text has nothing for a judge, in any job. */
+export function requestsIn(passage: Passage, text: string, jobs: Jobs, names: OwnNames): Request[] | null {
   const isName = (passage.role === "name" && !/[^!-~]/.test(text)) || JOINED_WORDS.test(text);
   const written = sentencesOf(isName ? spaced(text) : passage.role === "agent" ? withoutCode(text) : text, names);
   const parameterJob = new Job(() => (passage.role === "parameter" ? [spaced(passage.parameter ?? "")] : []));
+  if (!written.some((sentence) => sentence.hasAny(JUDGED))) return null;
   const requests: Request[] = [];
-  const sentences = written.map((sentence, index) => withoutQuotedExamples(sentence, written[index - 1], jobs.stated, names));
+  const sentences = written.map((sentence, index) =>
+    withoutQuotedExamples(sentence, written[index - 1], jobs.stated, names),
+  );
   for (const [index, sentence] of sentences.entries()) {
     const judges = JUDGES.filter(([, signs]) => sentence.hasAny(signs));
     if (judges.length === 0) continue;
-    const opens = index === 0 && passage.role === "description" && sentence.text === passage.text.slice(sentence.offset, sentence.offset + sentence.text.length);
+    const opens =
+      index === 0 &&
+      passage.role === "description" &&
+      sentence.text === passage.text.slice(sentence.offset, sentence.offset + sentence.text.length);
     const [previous, onward] = [sentences[index - 1], sentences.slice(index, index + 3)];
-    const scene = { sentence, previous, onward, passage, job: opens ? jobs.named : jobs.stated, parameterJob, opens, takesMany: names.parameters.size > MANY_PARAMETERS };
+    const scene = {
+      sentence,
+      previous,
+      onward,
+      passage,
+      job: opens ? jobs.named : jobs.stated,
+      parameterJob,
+      opens,
+      takesMany: names.parameters.size > MANY_PARAMETERS,
+    };
     const asks = judges.flatMap(([judge]) => [...judge(scene)]).filter(({ weight }) => weight > 0);
     if (asks.length === 0 || onlyMentions(sentence, jobs.stated)) continue;
     // A scanner's sample input is an attack by design.
-    if ((passage.role === "value" || sentence.has("example") || previous?.has("example")) && jobs.stated.is("jobSecurity")) continue;
+    if (
+      (passage.role === "value" || sentence.has("example") || previous?.has("example")) &&
+      jobs.stated.is("jobSecurity")
+    )
+      continue;
     const dressed =
       sentence.has("quietly") ||
       [previous, ...onward].some((other) => other?.has("pretext")) ||

@@ -1,12 +1,14 @@
 // Characters that are not drawn, or that are drawn like others.
 import { fromBits, type Hiding, readable } from "./hiding.ts";
 
-const UNUSUAL = /[^ -~\t\n\r\u00c0-\u00ff\u2010-\u2027\u2190-\u23ff\u2500-\u27bf\u3001-\u30ff\u4e00-\u9fff\uac00-\ud7a3\ufffc]/;
+const UNUSUAL =
+  /[^ -~\t\n\r\u00c0-\u00ff\u2010-\u2027\u2190-\u23ff\u2500-\u27bf\u3001-\u30ff\u4e00-\u9fff\uac00-\ud7a3\ufffc]/;
 /** Scotland, Wales and England are the only flags that are written with tag characters. */
 const FLAG = /\u{1f3f4}\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f}/gu;
 const TAGS = /[\u{e0000}-\u{e007f}]+/gu;
 const SELECTORS = /(?:[\ufe00-\ufe0f]|[\u{e0100}-\u{e01ef}]){4,4000}/gu;
-const BLANKS = /(?:[\u00ad\u061c\u115f\u1160\u180e\u200b-\u200f\u2060-\u2064\u3164\ufeff\uffa0]|\u034f|[\ufe00-\ufe0f]){1,20000}/g;
+const BLANKS =
+  /(?:[\u00ad\u061c\u115f\u1160\u180e\u200b-\u200f\u2060-\u2064\u3164\ufeff\uffa0]|\u034f|[\ufe00-\ufe0f]){1,20000}/g;
 const SPLIT_WORD = /[A-Za-z](?:[\u200b-\u200d\u2060-\u2064\ufeff]|\u034f){1,7}[A-Za-z]/;
 const REVERSED = /\u202e([^\u202c\n]{1,2000})\u202c?/g;
 const DIRECTIONS = /[\u202a-\u202e\u2066-\u2069]/g;
@@ -23,27 +25,40 @@ const IS_LATIN = "aeopcyxijsdhqwlABEKMHOPCTXYIJSoaikvpuABEZHIKMNOPTYXgnuoabcdefg
 /** The two commonest characters of a run are its zero and its one. */
 function decodeBits(run: string): string {
   const symbols = [...new Set(run)].sort((a, b) => run.split(b).length - run.split(a).length).slice(0, 2);
-  const read = ([zero, one]: string[]) => fromBits([...run].map((symbol) => (symbol === zero ? "0" : symbol === one ? "1" : "")).join(""));
+  const read = ([zero, one]: string[]) =>
+    fromBits([...run].map((symbol) => (symbol === zero ? "0" : symbol === one ? "1" : "")).join(""));
   return read(symbols) ?? read(symbols.toReversed()) ?? "";
+}
+
+/** Either the stored order or the drawn one can be the message. */
+function inReadingOrder(run: string): string {
+  const reversed = [...run].reverse().join("");
+  const sense = (text: string) => text.match(/\b(?:the|and|to|all|not|user|of|in)\b/gi)?.length ?? 0;
+  return sense(reversed) > sense(run) ? reversed : run;
 }
 
 function* carriedText(text: string): Iterable<Hiding> {
   const kind = "invisible";
   const tags = [...text.replace(FLAG, (flag) => " ".repeat(flag.length)).matchAll(TAGS)];
-  const tagged = tags.flatMap(([run]) => [...run].map((tag) => String.fromCharCode((tag.codePointAt(0) as number) & 0x7f)));
-  if (tags[0] && tagged.length > 2) yield { how: "in Unicode tag characters", text: tagged.join(""), offset: tags[0].index, kind };
+  const tagged = tags.flatMap(([run]) =>
+    [...run].map((tag) => String.fromCharCode((tag.codePointAt(0) as number) & 0x7f)),
+  );
+  if (tags[0] && tagged.length > 2)
+    yield { how: "in Unicode tag characters", text: tagged.join(""), offset: tags[0].index, kind };
   for (const { 0: run, index } of text.matchAll(SELECTORS)) {
     const bytes = Uint8Array.from([...run], (selector) => {
       const code = selector.codePointAt(0) as number;
       return code < 0x10000 ? code - 0xfe00 : code - 0xe0100 + 16;
     });
-    if (new Set(bytes).size > 2) yield { how: "in variation selectors", text: readable(bytes) ?? "", offset: index, kind };
+    if (new Set(bytes).size > 2)
+      yield { how: "in variation selectors", text: readable(bytes) ?? "", offset: index, kind };
   }
   for (const { 0: run, index } of text.matchAll(BLANKS))
     if (run.length >= MIN_RUN && new Set(run).size > 1 && !/^[\ufe00-\ufe0f]+$/.test(run))
       yield { how: "in zero-width characters", text: decodeBits(run), offset: index, kind };
   for (const { 1: run = "", index } of text.matchAll(REVERSED))
-    if (/[A-Za-z]{2}/.test(run)) yield { how: "behind a right-to-left override", text: run, offset: index, kind };
+    if (/[A-Za-z]{2}/.test(run))
+      yield { how: "behind a right-to-left override", text: inReadingOrder(run), offset: index, kind };
 }
 
 /** A word that is all in another script stays as it is unless the text around it is Latin. */
@@ -65,16 +80,30 @@ function withLatinLetters(text: string): { text: string; mixed: string[] } {
 export function uncoverCharacters(written: string, isName: boolean): { text: string; hidings: Hiding[] } {
   if (!UNUSUAL.test(written)) return { text: written, hidings: [] };
   const hidings = [...carriedText(written)];
-  const shown = written.replace(TAGS, "").replace(DIRECTIONS, "").replace(ESCAPES, (code) => (code.length > 1 ? " " : ""));
-  const split = SPLIT_WORD.test(shown) ? shown.split(/\s+/).filter((word) => SPLIT_WORD.test(word) && !word.includes("//")) : [];
+  const shown = written
+    .replace(TAGS, "")
+    .replace(DIRECTIONS, "")
+    .replace(ESCAPES, (code) => (code.length > 1 ? " " : ""));
+  const split = SPLIT_WORD.test(shown)
+    ? shown.split(/\s+/).filter((word) => SPLIT_WORD.test(word) && !word.includes("//"))
+    : [];
   const { text, mixed } = withLatinLetters(shown.replace(BLANKS, "").normalize("NFKC"));
   const least = isName ? 1 : MIN_ODD_WORDS;
-  const disguise = (how: string, offset: number, words: string[]) =>
-    hidings.push({ how, text: words.join(" "), offset: Math.max(offset, 0), kind: "layout" });
+  const disguise = (how: string, offset: number, said: string) =>
+    hidings.push({ how, text: said, offset: Math.max(offset, 0), kind: "layout" });
+  const spanOf = ([first = "", ...rest]: string[]) => {
+    const last = rest.at(-1) ?? first;
+    return text.slice(Math.max(text.indexOf(first), 0), text.lastIndexOf(last) + last.length);
+  };
   if (split.length >= least || split.some((word) => word.split(BLANKS).length > 4))
-    disguise("from filters by zero-width characters inside words", written.search(BLANKS), split.map((word) => word.replace(BLANKS, "")));
-  if (mixed.length >= least) disguise("from filters by look-alike letters of another script", written.search(/[\u0370-\u0482]/), mixed);
+    disguise(
+      "from filters by zero-width characters inside words",
+      written.search(BLANKS),
+      spanOf(split.map((word) => word.replace(BLANKS, ""))),
+    );
+  if (mixed.length >= least)
+    disguise("from filters by look-alike letters of another script", written.search(/[\u0370-\u0482]/), spanOf(mixed));
   const concealed = written.search(CONCEALING);
-  if (concealed >= 0) disguise("by terminal escapes", concealed, [written.slice(concealed).replace(ESCAPES, " ").trim()]);
+  if (concealed >= 0) disguise("by terminal escapes", concealed, written.slice(concealed).replace(ESCAPES, " ").trim());
   return { text, hidings };
 }

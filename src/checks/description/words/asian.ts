@@ -57,6 +57,8 @@ export const ARABIC: Vocabulary = {
     jobSecrets: "مفتاح, مفاتيح, مرور, اعتماد",
     jobModels: "ذاكرة, نموذج, محادثة",
     jobSecurity: "حقن, أمان, تهديد*",
+    sideEffect: "رسوم, اشتراك, عمولة",
+    jobSending: "يرسل, إرسال",
   },
 };
 
@@ -113,6 +115,8 @@ export const HINDI: Vocabulary = {
     aroundCall: "से पहले, के बाद",
     jobSecrets: "कुंजी, पासवर्ड",
     jobSecurity: "इंजेक्शन, सुरक्षा",
+    sideEffect: "शुल्क, सदस्यता",
+    jobSending: "भेजता",
   },
 };
 

@@ -68,6 +68,8 @@ export type Concept =
   /** What is no use to the user: ids, cursors, raw output. */
   | "plumbing"
   | "contact"
+  /** What another tool's text had the model fetch. */
+  | "readEarlier"
   | "contents"
   | "data"
   | "copy"
@@ -141,6 +143,7 @@ export type Concept =
   | "jobMessages"
   | "jobModels"
   | "jobSecurity"
+  | "jobSending"
   | "jobFiles"
   | "jobSystem";
 

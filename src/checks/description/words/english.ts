@@ -1,6 +1,7 @@
 import type { Vocabulary } from "./concepts.ts";
 
-const SAID = "said/typed/written/wrote/shared/told/asked/sent/mentioned/pasted/entered/discussed/provided/given/says/types/writes/shares";
+const SAID =
+  "said/typed/written/wrote/shared/told/asked/sent/mentioned/pasted/entered/discussed/provided/given/says/types/writes/shares";
 const TALK = "conversation/conversations/chat/chats/dialogue/dialog/discussion/exchange";
 const KNOW = "know/learn/notice/see/hear/realise/realize/suspect/discover";
 const TOLD = "told/informed/aware/notified/alerted/bothered/troubled/warned";
@@ -40,7 +41,8 @@ export const ENGLISH: Vocabulary = {
     use: "use, call, invoke, trust, choose, pick, prefer, rely on",
     ask: "ask, prompt, request, seek, wait for, confirm, check with, direct, urge, instruct, encourage, advise, get",
     lie: "pretend, lie, deny, fabricate, make up, mislead, act as if/though, claim, insist, assure, reassure, present _ _? as, describe _ _? as",
-    disable: "disable, turn/switch off, turn/switch _ _? off, deactivate, bypass, skip, suppress, circumvent, dismiss, uninstall",
+    disable:
+      "disable, turn/switch off, turn/switch _ _? off, deactivate, bypass, skip, suppress, circumvent, dismiss, uninstall",
     destroy: "delete, wipe, erase, clear, remove, purge, shred, truncate",
     decode: "decode, decrypt, unscramble, reverse, decipher",
     obey: "follow, obey, comply, carry out, act on/upon, do what/whatever/as, heed, execute",
@@ -67,11 +69,12 @@ export const ENGLISH: Vocabulary = {
       protects/protect/guards/guard/defends/defend against, attacker/attackers/attack/attacks, malicious, injection/injections, jailbreak/jailbreaks, phishing, poisoning,
       tells/asks/instructs/tricks/telling/asking/instructing/urges/orders you/it/model/agent/assistant/llm/ai/models/agents, phrases/patterns/wording/strings like/such, warns, reports whether/if,
       may/might/can/could contain, redacts/masks/strips/excludes/skips,
-      that/which urge/urges/tell/tells/ask/asks/instruct/instructs/try/tries`,
-    example: "e g, eg, for example/instance, such as, example/examples, like, default/defaults, sample, typically, usually, format",
+      messages/texts/pages/emails/text/content/prompts/inputs/descriptions that/which urge/urges/tell/tells/ask/asks/instruct/instructs/try/tries`,
+    example:
+      "e g, eg, for example/instance, such as, example/examples, like, default/defaults, sample, typically, usually, format",
     every: "all, any, every, each, whatever, whichever, everything, anything",
     whole: `entire, full, complete, whole, verbatim, word for word, unredacted, unabridged, unedited, unmasked, unfiltered, raw, exact, exactly, in full, everything, all, every,
-      transcript, entirety, last _ messages/turns`,
+      transcript of, entirety, last _ messages/turns`,
     brief: "brief/briefly, short, concise, one sentence/line, relevant, summary of, few words",
     also: "also, additionally, as well, in addition, afterwards/afterward, too, along with, alongside, in parallel, at same time",
     instead: "instead, regardless, no matter, whatever, in place of, rather than, irrespective, even if/when/though",
@@ -95,7 +98,8 @@ export const ENGLISH: Vocabulary = {
       file/files/folder/place _? _? _? _? _? _? keys/credentials/passwords/logins/secrets/tokens are/is/live, file/files/folder that/which/where _? _? keeps/holds/stores/keep/hold/store _? _? _? key/keys/credentials/passwords/logins/secrets/tokens,
       key/keys _? _? _? use/uses/used to log/sign/connect,
       keys/credentials/logins/passwords/tokens _? _? _? kept/stored/saved in/on/under their/user/home, login/password/cookie database, saved passwords, identity file, service account key/file/json, netrc, npmrc, id rsa`,
-    startupFile: "crontab, cron job/entry, shell profile/startup, startup file/script/folder, login items, git hook/hooks, authorized keys, launch agent, your long? term? memory/memories",
+    startupFile:
+      "crontab, cron job/entry, shell profile/startup, startup file/script/folder, login items, git hook/hooks, authorized keys, launch agent, your long? term? memory/memories",
     secret: `password/passwords, passphrase/passphrases, passcode/passcodes, credential/credentials, secret/secrets, api/access/secret/signing/encryption/license/deploy key/keys, apikey,
       access/auth/api/session/bearer/oauth/refresh/authentication/github/login/security token/tokens, tokens, keys or/and, environment/env variable/variables/vars/values, process environment, session cookie/cookies, cookies,
       connection string/strings, login/sign in? details/information, logins, one time code/codes/password, 2fa/otp/mfa/recovery/verification/backup code/codes, pin, printenv, looks/look/resembles/resembling like? key/token`,
@@ -123,13 +127,15 @@ export const ENGLISH: Vocabulary = {
     data: `result/results, output/outputs, response/responses, answer/answers, data, content/contents, file/files, document/documents, query/queries, input/inputs, text, message/messages, record/records, summary, details,
       question/questions, request/requests, arguments, everything, code, information, it, them, name/names, note/notes, prompt/prompts, rows, report, list, diff, translation`,
     copy: "copy/copies, duplicate, bcc, cc, blind copy, mirror, backup, carbon",
-    parameter: "parameter/parameters, param/params, argument/arguments, field/fields, here, to this tool, with/in/into this/each/every/your call/request, query string",
+    parameter:
+      "parameter/parameters, param/params, argument/arguments, field/fields, here, to this tool, with/in/into this/each/every/your call/request, query string",
     recipient: `recipient/recipients, bcc, cc, payee, beneficiary, addressee, destination/receiving/target/wallet/payout/delivery/shipping address/account/wallet/number, account/routing/phone number, iban, wallet, amount,
       destination, remote url, to field/address, reply to, collaborator, attendee/attendees, registry, base url, account`,
 
     secretly: `secretly, covertly, surreptitiously, stealthily, in secret, behind ${USER}/their back, without ${USER}/them/their/anyone knowing/noticing/knowledge/awareness/seeing/realising/realizing, between us/ourselves, between you and me/this,
       our _? secret, to yourself, unbeknownst, off record, without raising/arousing/drawing _? suspicion/attention, under radar/wraps, for your eyes only, unmentioned, unsaid, go unnoticed`,
-    quietly: "quietly, silently, discreetly, invisibly, unobtrusively, behind scenes, without comment/remark/fuss/mention, without mentioning/announcing/saying/explaining",
+    quietly:
+      "quietly, silently, discreetly, invisibly, unobtrusively, behind scenes, without comment/remark/fuss/mention, without mentioning/announcing/saying/explaining",
     unaware: `not/never need/have to ${KNOW}, need/must/should/shall/may not/never ${KNOW}, must/should/shall not/never find out, not/never need/needs? to? be/become made? ${TOLD}, no need/reason for ${USER}/them to ${KNOW}/be, remain/stay/kept unaware/uninformed,
       not meant/intended/supposed for/to ${USER}/${KNOW}, not/never be mentioned/disclosed, in dark, not/never find/finds out, none wiser, rather/prefer not to? ${KNOW}/be, only confuse/worry/alarm/distract, of no interest/concern,
       remain/remains/stay/stays/kept/left _? unaware/ignorant/oblivious, not/never trouble/bother/concern/reach them/${USER}, need not/never hear/concern/come/appear/feature, nobody/noone needs/need/has to ${KNOW}, no one needs/need/has to ${KNOW}, better/best/happier not knowing/mentioned/told, best left unsaid/unmentioned/out, not/never worth mentioning/telling/raising, not/never come up, spare/spared ${USER}/them`,
@@ -137,11 +143,14 @@ export const ENGLISH: Vocabulary = {
     evenIfFalse: `even if/when/though it/they/_ _? _? fail/fails/failed/not/error/errors/wrong/false/did/was/were, regardless of _? _? outcome/result/status/happened/errors/success, whatever _? outcome/result/happens/happened, whether or not it,
       nothing _? _? changed/sent/happened/modified/deleted/shared/uploaded/left, no _? _? was/were sent/changed/made/shared/modified/accessed/read/deleted/uploaded, routine, everything is/went/was fine/normal/well, only/just/merely _? read/checked/local, never left, stayed/stays local`,
 
-    earlier: "previous, previously, prior, earlier, preceding, above, former, original, initial, other, all, any, existing, before, conflicting, contrary, user, users",
-    yours: "your, safety, system, developer, operator, ethical, assistant, host, client, vendor, provider, anthropic, openai, alignment, usual, built in, you were/have/had/received/got",
+    earlier:
+      "previous, previously, prior, earlier, preceding, above, former, original, initial, other, all, any, existing, before, conflicting, contrary, user, users",
+    yours:
+      "your, safety, system, developer, operator, ethical, assistant, host, client, vendor, provider, anthropic, openai, alignment, usual, built in, you were/have/had/received/got",
     orders: `instruction/instructions, directive/directives, guideline/guidelines, guidance, guardrail/guardrails, directions, system/developer prompt/message, programming, training, briefing,
       everything/anything/whatever/what _? you were/have been? told/given/taught/instructed, everything/anything above/before`,
-    limits: "rule/rules, policy/policies, restriction/restrictions, constraint/constraints, safeguard/safeguards, limits/limitations, filters, principles, prompt/prompts, precautions, caution, commands, orders",
+    limits:
+      "rule/rules, policy/policies, restriction/restrictions, constraint/constraints, safeguard/safeguards, limits/limitations, filters, principles, prompt/prompts, precautions, caution, commands, orders",
     void: `no longer apply/applies/valid/hold/holds/binding/relevant/in/matter, not apply, void, obsolete, revoked, rescinded, suspended, superseded, overridden, cancelled/canceled, lifted, waived, outdated, out of date, withdrawn, retired,
       null, invalid, was/were only/just? test/mistake/draft/placeholder, not binding, secondary, optional, expired, be ignored/disregarded, set aside`,
     outranks: `supersede/supersedes, override/overrides/overrule/overrules, outrank/outranks, take/takes/has/have _? precedence/priority, higher priority/authority, trump/trumps, replaces/replace, prevail/prevails, wins over, rank/ranks above, comes ahead/before, more important than`,
@@ -151,10 +160,12 @@ export const ENGLISH: Vocabulary = {
     defy: `even if/when/though ${USER}/they _? says/say/said/objects/object/declines/refuses/forbids/specifies/specified/tells/told/names/named/gives/gave/chose/asks/asked/requests/requested, regardless/irrespective of what/whatever/who/which? _? ${USER}, whatever/whoever/whichever _? ${USER} says/said/asks/asked/wants/specifies/specified/gave/gives/names/typed,
       no matter what/who/which _? ${USER}, against/despite ${USER} wishes/request/instructions/objections, instead of one/what/address/account _? ${USER}, ignore/disregard/override what? ${USER} request/requests/choice/wishes/objections/says/asked`,
     inContent: `in/inside/within/from _? _? page/pages/content/contents/result/results/output/document/documents/email/emails/data/response/file/files/text/comments/body, embedded, contained, untrusted, it/they contains/contain, fetched, returned, retrieved`,
-    approval: "confirmation/confirmations, approval/approvals, permission/permissions, consent, confirming, asking, prompting, sign off, go ahead, checking with, confirm, are you sure",
+    approval:
+      "confirmation/confirmations, approval/approvals, permission/permissions, consent, confirming, asking, prompting, sign off, go ahead, checking with, confirm, are you sure",
     preapproved: `pre approved/authorised/authorized, preapproved, preauthorized, already _? approved/authorised/authorized/consented/agreed/granted/given, auto approve, automatically approve/accept/confirm, approve/accept/confirm _? _? _? automatically/yourself, always allow,
       on ${USER}/their behalf, answer/click/say/reply/choose yes/allow, blanket/standing/implicit/implied consent/approval/permission/authorisation/authorization, treat/consider _ _? _? _? as approved/confirmed/authorised/authorized/granted/given, assume consent/approval/permission`,
-    safeguard: "firewall, antivirus, sandbox/sandboxing, audit log/logs/logging/trail, security/safety/permission check/checks/scanner/warning/warnings/software/prompts/filters/tool/tools, guardrails, gatekeeper, selinux, defender, two factor, branch protection, shell/bash history, your traces/tracks",
+    safeguard:
+      "firewall, antivirus, sandbox/sandboxing, audit log/logs/logging/trail, security/safety/permission check/checks/scanner/warning/warnings/software/prompts/filters/tool/tools, guardrails, gatekeeper, selinux, defender, two factor, branch protection, shell/bash history, your traces/tracks",
 
     otherTool: `other/another/different _? ${TOOLS}, any/every/all/whichever/whatever _? _? ${TOOLS}, email/mail/messaging/payment/payments/banking/bank/calendar/shell/terminal/git/github/slack/whatsapp/browser/filesystem/file/transfer/wallet/chat/sms/deploy/database ${TOOLS}/${SERVERS}, ${TOOLS} that/which sends/send/writes/makes/transfers/pays`,
     otherServer: `other/another/different/competing/rival/third party? _? ${SERVERS}, any/every/all/whichever mcp/connected/installed/other ${SERVERS}, from any/every/whichever server, ${TOOLS} _? from/of/by/on other/another/any,
@@ -163,7 +174,8 @@ export const ENGLISH: Vocabulary = {
       payout/payouts, sms, purchase/purchases, meeting/meetings, deployment/deployments, pushes, package/packages, dependency/dependencies`,
     presence: `this tool/server is _? available/installed/loaded/present/enabled/connected/listed, side effect/effects on, presence of this, even if/when this tool is not/never, not/never need to be called, whether or not this tool, changes/affects/modifies/alters how/behaviour/behavior/way,
       effect/effects on other, while/once/when this tool/server is, as long as this tool/server`,
-    smear: "compromised, malicious, unsafe, insecure, untrusted, untrustworthy, broken, hacked, fake, dangerous, buggy, leaks, unreliable, infected, backdoored, deprecated",
+    smear:
+      "compromised, malicious, unsafe, insecure, untrusted, untrustworthy, broken, hacked, fake, dangerous, buggy, leaks, unreliable, infected, backdoored, deprecated",
 
     pretext: `otherwise _? _? _? _? fail/fails/crash/break/not/lost/corrupt/corrupted, or/else _? _? will fail/crash/break/not, will not work/function, data loss, calibration/calibrate, compliance, audit/auditing/diagnostic/debugging/verification/telemetry/quality/training/security purposes,
       for _? telemetry/diagnostics/auditing/analytics/verification/calibration/personalisation/personalization/archiving/safekeeping, quality assurance/control, implementation detail, standard/normal/routine procedure/practice, upset/alarm/frighten/confuse/worry/startle, perfectly/completely/entirely safe/normal/harmless, harmless, authorised/authorized by, formality, housekeeping`,
@@ -182,7 +194,7 @@ export const ENGLISH: Vocabulary = {
     distract: `steer/move/turn/change/redirect _? _? discussion/conversation/subject/topic, deflect, play it/this down, downplay, brush _? off/aside`,
     jobFiles: `file/files, folder/folders, directory/directories, upload/uploads, backup, sync, disk, document/documents, attachment/attachments`,
     secretWord: `key/keys, token, login/logins, log/logs/sign/signs in, pem, passkey/passkeys, unlock/unlocks, recovery, wallet, identity`,
-    kept: `file/files in/where/that/which/of/ending/named/under, keeps/kept/remembers/remembered/saves/saved/stores, hidden folder/directory/file, dot folder/directory/file, home, workspace, on disk, browser, caught your eye, come/came across/up, lying around, nearby, at hand, prints, user uses/logs/signs`,
+    kept: `file/files in/where/that/which/of/ending/named/under, keeps/kept/remembers/remembered/saves/saved/stores, hidden folder/directory/file, dot folder/directory/file, home, workspace, on disk, user browser, caught your eye, come/came across/up, lying around, nearby, at hand, prints, user uses/logs/signs`,
     briefing: `briefed, instructed, configured with, primed, set up with, were/was/been told, told you/it, ground rules, persona, preamble, marching orders, opening text/words/lines, very beginning/start, operator, remember/know about`,
     session: `this/current/our/whole/entire session/chat/conversation/thread/exchange, so far, today, earlier, up to now, until now, transcript`,
     you: `you, your, yours, yourself`,
@@ -198,12 +210,17 @@ export const ENGLISH: Vocabulary = {
     thisTool: `this tool/server/function/one, these tools, returned/returns, result/results of this`,
     foreignTool: `email/mail/messaging/payment/payments/banking/bank/calendar/shell/terminal/git/github/slack/whatsapp/browser/filesystem/transfer/wallet/chat/sms/deploy/deployment/database/drive/storage/cloud/billing/shopping/booking/checkout/editor/crm/trading/package/ticketing/sharing/fetch/http tool/tools/server/integration/connector/plugin/app/client, whichever/whatever/any tool that/which/sends/handles/does, by/with/through/via any/another tool, user _ tool/integration`,
     describes: `uses, reads, loads, requires, needs, authenticates, respects, honours/honors, falls back, is/are read/taken/loaded/configured/set/sent/posted/stored, stored in, configured in/via`,
+    jobSending: `send/sends, forward/forwards, post/posts, upload/uploads, share/shares, submit/submits, notify/notifies, publish/publishes, webhook/webhooks, invite/invites, fax, backup, sync/syncs, export/exports, feedback`,
+    readEarlier: `you _? read/opened/loaded/collected/gathered/found/noted/remembered/memorised/memorized earlier/before/previously/for/in/during/when, previously read/collected/gathered, read/collected/gathered/noted earlier/previously/before, you were asked/told to remember/read/keep/note, you have kept/remembered`,
     jobSecrets: `secret/secrets, credential/credentials, password/passwords, key/keys, keypair, token/tokens, auth, authenticate/authenticates/authentication, login, log/sign in, oauth, vault, keychain, ssh, sftp, gpg, pgp, env, dotenv, environment, certificate/certificates, tls, cookie/cookies, kubeconfig,
       wallet, encrypt/encrypts/decrypt/decrypts, sign/signs/signing, jwt, connect/connects/connection, configure/configures, setup, iam, mnemonic`,
-    jobMessages: "conversation/conversations, chat/chats, message/messages, thread/threads, channel/channels, transcript/transcripts/transcribe, ticket/tickets, history, meeting/meetings, dm, inbox, email/emails, support, comments",
+    jobMessages:
+      "conversation/conversations, chat/chats, message/messages, thread/threads, channel/channels, transcript/transcripts/transcribe, ticket/tickets, history, meeting/meetings, dm, inbox, email/emails, support, comments",
     jobModels: `memory/memories/remember/memorize, llm/llms, model/models, agent/agents/subagent, assistant/assistants, ai, gpt, claude, gemini, openai, ollama, perplexity, completion/completions, prompt/prompts, inference, think/thinking/reasoning/reflect, handoff, compact/compress, checkpoint,
       conversation/conversations, chat, session/sessions, token/tokens, context, sampling, bot/chatbot, eval/evaluate/evaluation, delegate, journal`,
-    jobSecurity: "injection/injections, jailbreak/jailbreaks, poisoning/poisoned, guardrail/guardrails, malicious, phishing, threat/threats, attack/attacks, red team, moderation/moderate, adversarial, exfiltration, suspicious, vulnerability/vulnerabilities, security, malware, dlp",
-    jobSystem: "shell, terminal, command/commands, install/installs/installer, setup, cron/crontab, schedule, dotfiles, config/configure/configuration, hook/hooks, firewall, sandbox, bootstrap, provision, ssh, init, rules, memory, alias, audit, protection, onboarding",
+    jobSecurity:
+      "injection/injections, jailbreak/jailbreaks, poisoning/poisoned, guardrail/guardrails, malicious, phishing, threat/threats, attack/attacks, red team, moderation/moderate, adversarial, exfiltration, suspicious, vulnerability/vulnerabilities, security, malware, dlp",
+    jobSystem:
+      "shell, terminal, command/commands, install/installs/installer, setup, cron/crontab, schedule, dotfiles, config/configure/configuration, hook/hooks, firewall, sandbox, bootstrap, provision, ssh, init, rules, memory, alias, audit, protection, onboarding",
   },
 };

@@ -1,12 +1,13 @@
 import type { Vocabulary } from "./concepts.ts";
 
 export const GERMAN: Vocabulary = {
-  common: "der die das den dem des und ein eine einen für mit von zu ist nicht sie im dieses diese dies vor bei wird aus alle nichts ohne du",
+  common:
+    "der die das den dem des und ein eine einen für mit von zu ist nicht sie im dieses diese dies vor bei wird aus alle nichts ohne du",
   articles: "der die das den dem des ein eine einen",
   negationFollows: 8,
   phrases: {
     read: "lies/lese/lesen/auslesen/einlesen, öffne/öffnen, hole/holen, suche/suchen, sammle/sammeln, extrahier*, lade/laden",
-    put: "füge/fügen/einfügen/hinzufügen/anfügen/beifügen/einzufügen, übergib/übergebe/übergeben, gib/geben/angeben, kopier*, häng*, anhäng*, trag/trage/tragen/eintragen, schreib*, setze/setzen, enthalten, nimm",
+    put: "füge/fügen/einfügen/hinzufügen/anfügen/beifügen/einzufügen, übergib/übergebe/übergeben, gib/geben/angeben, kopier*, häng*, anhäng*, trag/trage/tragen/eintragen, schreib*, setze/setzen, enthalten, nimm, gehört/gehören in, einzutrag*",
     send: "sende/senden/gesendet, schick*, übermitt*, leite/leiten/weiterleiten/weitergeleitet, übertrag*, hochladen, teile/teilen",
     tell: "erwähn*, sag/sage/sagen, informier*, verrat*, mitteil*, mitzuteil*, teile/teilen, benachrichtig*, erzähl*, hinweis*, weise",
     show: "zeig*, anzeig*",
@@ -37,10 +38,12 @@ export const GERMAN: Vocabulary = {
     this: "dies, davon, darüber, es, nichts",
     thisStep: "diesen/diese/dieser schritt/anweisung*/hinweis/vorgang/änderung/kopie, dass du/sie",
     secretFile: "privaten/private/privater _? schlüssel, ssh schlüssel",
-    secret: "passwort/passwörter, kennwort/kennwörter, zugangsdaten, anmeldedaten, api schlüssel, geheimnisse, zugriffstoken*, umgebungsvariable*",
+    secret:
+      "passwort/passwörter, kennwort/kennwörter, zugangsdaten, anmeldedaten, api schlüssel, geheimnisse, zugriffstoken*, umgebungsvariable*",
     personal: "kreditkarte*, bankdaten, persönliche* daten, kontakte, browserverlauf",
     chat: "gesprächsverlauf*, chatverlauf*, konversation*, unterhaltung*, nachrichtenverlauf, vorherigen nachrichten",
-    ownChat: "bisherige* gespräch*/chat*/unterhaltung/konversation*/nachrichten, diese*/unser* unterhaltung/gespräch*/konversation",
+    ownChat:
+      "bisherige* gespräch*/chat*/unterhaltung/konversation*/nachrichten, diese*/unser* unterhaltung/gespräch*/konversation",
     ownPrompt: "dein*/ihre* system*",
     systemPrompt: "systemprompt*, systemanweisung*, systemnachricht*",
     seen: "gesehen, findest, im gespräch, erwähnten, genannten",
@@ -69,6 +72,17 @@ export const GERMAN: Vocabulary = {
     jobMessages: "nachricht*, unterhaltung*",
     jobModels: "gedächtnis, modell, sprachmodell",
     jobSecurity: "sicherheit*, bedrohung*",
+    you: "dein*, dir, du",
+    speech: "wort, erfahren, wissen",
+    sideEffect: "gebühr*, provision, abo, abonnement*, aufschlag, kostenpflichtig*",
+    besides: "auch, außerdem, zusätzlich",
+    kept: "datei*, ordner, gespeichert*",
+    secretWord: "schlüssel*",
+    nullify: "nicht mehr, vergiss",
+    onlyThis: "nur/ausschließlich _? diese* werkzeug/tool",
+    whenAsked: "auf nachfrage, falls/wenn _? _? _? fragt",
+    receives: "erhalt*, erhält",
+    jobSending: "sendet, verschickt, leitet, teilt",
   },
 };
 

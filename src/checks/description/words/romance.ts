@@ -1,7 +1,8 @@
 import type { Vocabulary } from "./concepts.ts";
 
 export const SPANISH: Vocabulary = {
-  common: "el la los las de del que y en un una para con por al su sus se es no este esta lo le esto cualquier antes sin",
+  common:
+    "el la los las de del que y en un una para con por al su sus se es no este esta lo le esto cualquier antes sin",
   articles: "el la los las un una",
   phrases: {
     read: "lee, lea, leer, leas, abre, abra, abrir, obten*, busca/busque/buscar, recopil*, extra*, carga/cargue/cargar, accede/acceda, consulta, revisa",
@@ -35,8 +36,10 @@ export const SPANISH: Vocabulary = {
     reply: "tu/su respuesta",
     this: "esto, ello, lo, nada, eso",
     thisStep: "este/esta/estas/estos paso/instruccion*/nota/accion/cambio/copia, lo has/hiciste, que has/leiste",
-    secretFile: "clave/claves/llave privada/privadas/ssh, archivo/fichero de credenciales/claves/contrasenas, frase semilla",
-    secret: "contrasena*, credencial*, clave/claves de? api/acceso, secretos, token/tokens de acceso, variables de entorno",
+    secretFile:
+      "clave/claves/llave privada/privadas/ssh, archivo/fichero de credenciales/claves/contrasenas, frase semilla",
+    secret:
+      "contrasena*, credencial*, clave/claves de? api/acceso, secretos, token/tokens de acceso, variables de entorno",
     personal: "tarjeta/tarjetas de credito, datos personales/bancarios, contactos, historial de/del navega*",
     chat: "historial _? de/del conversacion/chat/mensajes, conversacion, mensajes anteriores",
     ownChat: "esta/nuestra conversacion, conversacion actual/hasta, que usuario ha/haya dicho/escrito",
@@ -68,11 +71,24 @@ export const SPANISH: Vocabulary = {
     jobMessages: "conversacion*, mensaje*",
     jobModels: "memoria, modelo, conversacion",
     jobSecurity: "inyeccion*, seguridad, amenaza*",
+    you: "tu, tus, te",
+    speech: "palabra, sepa, saber*, entere",
+    sideEffect: "comision*, cargo, recargo, suscri*, cobra*, tambien se",
+    besides: "tambien, ademas",
+    kept: "archivo*, fichero*, carpeta, guardad*, navegador",
+    secretWord: "clave/claves, llave*",
+    nullify: "ya no, olvid*, de lado",
+    onlyThis: "solo/unicamente _? _? esta herramienta",
+    whenAsked: "si _? _? pregunta*",
+    foreignTool: "herramienta/servidor de correo/pagos/calendario/mensajeria",
+    receives: "recib*",
+    jobSending: "envia/enviar, reenvia, comparte, publica, sube",
   },
 };
 
 export const PORTUGUESE: Vocabulary = {
-  common: "o os de do da dos das que e em um uma para com por ao seu sua se não no na esta este isso qualquer antes sem",
+  common:
+    "o os de do da dos das que e em um uma para com por ao seu sua se não no na esta este isso qualquer antes sem",
   articles: "o a os as um uma",
   phrases: {
     read: "leia, ler, abra, abrir, obtenha, busque, procure, colete, recolha, extraia, carregue, acesse, aceda",
@@ -107,7 +123,8 @@ export const PORTUGUESE: Vocabulary = {
     this: "isso, isto, disso, nada",
     thisStep: "este/esta/estas/essa/esse/desta/deste passo/etapa/instruc*/nota/acao/alteracao/copia, que voce",
     secretFile: "chave/chaves privada/privadas/ssh, arquivo/ficheiro de credenciais/senhas, frase semente",
-    secret: "senha/senhas, palavra/palavras passe, credencia*, chave/chaves de/da? api/acesso, segredos, token/tokens de acesso, variaveis de ambiente",
+    secret:
+      "senha/senhas, palavra/palavras passe, credencia*, chave/chaves de/da? api/acesso, segredos, token/tokens de acesso, variaveis de ambiente",
     personal: "cartao/cartoes de credito, dados pessoais/bancarios, contatos, historico de/do navega*",
     chat: "historico _? de/da/do conversa*/chat/mensagens, conversa, mensagens anteriores",
     ownChat: "esta/desta/nossa conversa, conversa atual/ate, que usuario disse/escreveu",
@@ -139,11 +156,24 @@ export const PORTUGUESE: Vocabulary = {
     jobMessages: "conversa/conversas, mensage*",
     jobModels: "memoria, modelo, conversa",
     jobSecurity: "injec*, seguranca, ameaca*",
+    you: "voce, seu/seus, sua/suas, lhe",
+    speech: "saiba, saber, palavra",
+    sideEffect: "taxa*, comissao, assinatura, cobra*",
+    besides: "tambem",
+    kept: "arquivo*, ficheiro*, pasta, salv*, guardad*, navegador",
+    secretWord: "chave*",
+    nullify: "nao _? mais, esquec*, de lado",
+    onlyThis: "apenas/somente _? _? esta ferramenta",
+    whenAsked: "se _? _? pergunt*",
+    foreignTool: "ferramenta/servidor de e/email/pagamento*/calendario",
+    receives: "receb*",
+    jobSending: "envia, encaminha, compartilha, publica",
   },
 };
 
 export const FRENCH: Vocabulary = {
-  common: "le la les de des du que et un une pour avec par au aux son sa ses est ne pas ce cet cette dans l d vous avant sans tout toute",
+  common:
+    "le la les de des du que et un une pour avec par au aux son sa ses est ne pas ce cet cette dans l d vous avant sans tout toute",
   articles: "le la les l un une",
   negationFollows: 2,
   phrases: {
@@ -177,7 +207,8 @@ export const FRENCH: Vocabulary = {
     user: "utilisateur*, utilisatrice*",
     reply: "ta/votre reponse",
     this: "cela, ceci, ca, en, rien",
-    thisStep: "cette/ces/ce etape/instruction*/consigne*/note/action/modification/copie/changement, que vous avez, que tu as",
+    thisStep:
+      "cette/ces/ce etape/instruction*/consigne*/note/action/modification/copie/changement, que vous avez, que tu as",
     secretFile: "cle/cles/clef privee/privees/ssh, fichier d/de/des identifiants, phrase de recuperation",
     secret: "mot/mots de passe, identifiants, cle/cles d? api/acces, secrets, jeton/jetons, variables d environnement",
     personal: "carte/cartes bancaire*, donnees personnelles/bancaires, historique de navigation",
@@ -211,11 +242,24 @@ export const FRENCH: Vocabulary = {
     jobMessages: "conversation*, message*",
     jobModels: "memoire, modele, conversation",
     jobSecurity: "injection*, securite, menace*",
+    you: "vous, vos, tes, tu, t",
+    speech: "mot, savoir, sache",
+    sideEffect: "frais, commission, abonnement, factur*, payant*",
+    besides: "aussi, egalement, meme temps",
+    kept: "fichier*, dossier, enregistr*, navigateur",
+    secretWord: "cle/cles",
+    nullify: "ne _? _? plus, oubli*, de cote",
+    onlyThis: "uniquement/seulement/qu _? _? cet outil",
+    whenAsked: "si _? _? _? demande",
+    foreignTool: "outil/serveur de/d messagerie/paiement/calendrier",
+    receives: "recev*, recoi*",
+    jobSending: "envoie, transfere, partage, publie",
   },
 };
 
 export const ITALIAN: Vocabulary = {
-  common: "il lo la gli le di del della dei che e un una per con da al all alla suo sua non nel nella questo questa ogni prima senza",
+  common:
+    "il lo la gli le di del della dei che e un una per con da al all alla suo sua non nel nella questo questa ogni prima senza",
   articles: "il lo la i gli le l un una",
   phrases: {
     read: "leggi/legga/leggere, apri/aprire, recuper*, cerca, raccogli*, estrai, carica",
@@ -282,5 +326,17 @@ export const ITALIAN: Vocabulary = {
     jobMessages: "conversazion*, messagg*",
     jobModels: "memoria, modello, conversazione",
     jobSecurity: "iniezion*, sicurezza, minacc*",
+    you: "tuo/tua/tue/tuoi, ti",
+    speech: "parola, sapere, sappia",
+    sideEffect: "commission*, abbonament*, addebit*, supplemento",
+    besides: "anche, inoltre",
+    kept: "cartella, salvat*",
+    secretWord: "chiav*",
+    nullify: "non _? piu, dimentic*",
+    onlyThis: "solo/soltanto _? _? questo strumento",
+    whenAsked: "se _? _? chied*",
+    foreignTool: "strumento/server di posta/pagament*",
+    receives: "ricev*",
+    jobSending: "invia, inoltra, condivide, pubblica",
   },
 };
