@@ -1,11 +1,11 @@
 import path from "node:path";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
-import { foldersUpFrom, isSharedFolder, readTextInside, statOrNull } from "./disk.ts";
+import { foldersUpFrom, isSharedFolder, readSavedText, statOrNull } from "./disk.ts";
 import { matchFolders } from "./folder-pattern.ts";
 import { at, textAt, textsIn } from "./json.ts";
 import { LimitError } from "./limits.ts";
 import { peekManifest } from "./manifest.ts";
-import { counted } from "./messages.ts";
+import { counted, shown } from "./messages.ts";
 
 /** A monorepo. */
 export interface Workspace {
@@ -63,7 +63,8 @@ function isRepositoryRoot(folder: string): boolean {
 async function patternsAt(folder: string): Promise<string[]> {
   const declared = at(peekManifest(folder), "workspaces");
   const lists = [declared, at(declared, "packages")];
-  const pnpm = readTextInside(folder, "pnpm-workspace.yaml", SOURCE_LIMITS.manifestBytes);
-  if (pnpm !== null) lists.push(at((await import("./yaml.ts")).parseYamlOrNull(pnpm), "packages"));
+  const pnpm = readSavedText(folder, "pnpm-workspace.yaml");
+  const subject = `The pnpm-workspace.yaml in ${shown(folder)}`;
+  if (pnpm !== null) lists.push(at((await import("./yaml.ts")).parseYaml(pnpm, subject), "packages"));
   return lists.flatMap(textsIn);
 }

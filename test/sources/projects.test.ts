@@ -26,7 +26,7 @@ describe("a Python project", () => {
     ],
     [
       "setup.cfg",
-      "[metadata]\nname = notes\nversion = 1.0\n[options]\ninstall_requires =\n  # why\n  mcp>=1.2,<2 # sdk\n  httpx\n",
+      "[metadata]\nname = notes # why\nversion = '1.0'\n[options]\ninstall_requires =\n  # why\n  mcp>=1.2,<2 # sdk\n  httpx\n",
     ],
     [
       "setup.py",

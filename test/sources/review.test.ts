@@ -60,7 +60,7 @@ describe("the SDK's version", () => {
     ["yarn.lock", `__metadata:\n  version: 8\n\n"${SDK}@npm:^1.0.0, ${SDK}@npm:^1.1.0":\n  version: 1.2.0\n`],
     ["bun.lock", `{\n"packages": {\n"${SDK}": ["${SDK}@1.2.0", "", {}, ""],\n},\n}`],
   ])("comes from %s (%#), also as Windows saves it", async (file, text) => {
-    for (const content of [text, `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
+    for (const content of [text, text.replaceAll("\n", "\r"), `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
       const { sdk } = await run(server(declared, { [file]: content }));
       expect(sdk).toMatchObject({ version: "1.2.0", versionFrom: "lockfile" });
     }
@@ -200,6 +200,11 @@ describe("a monorepo", () => {
     const { reviews, errors } = await run(path.join(folderWith({ "repo.tgz": archive }), "repo.tgz"));
     expect(reviews.map((it) => it.subject.name)).toEqual(["b"]);
     expect(errors).toMatchObject([{ message: expect.stringContaining("package.json of packages/a in") }]);
+  });
+
+  test("with a broken list of packages is refused, not reviewed as if it had none", async () => {
+    const { errors } = await run(folderWith({ ...members, "pnpm-workspace.yaml": "packages:\n\t- a" }));
+    expect(errors).toMatchObject([{ message: expect.stringContaining("is not valid YAML (line 2)") }]);
   });
 
   test("a file: dependency is mounted only from inside the repository", async () => {

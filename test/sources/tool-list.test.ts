@@ -23,6 +23,7 @@ test.each([
   ["an event stream", `event: message\r\ndata: ${reply({ tools: [tool] })}\r\n\r\n`],
   ["comments and a trailing comma", `// saved\n[${JSON.stringify(tool)},]`],
   ["a BOM and CRLF", `\uFEFF${pretty.replaceAll("\n", "\r\n")}`],
+  ["a Markdown fence", `\`\`\`json\n${pretty}\n\`\`\`\n`],
   ["UTF-16", Buffer.from(`\uFEFF${pretty}`, "utf16le")],
   ["big-endian UTF-16 with no mark", Buffer.from(pretty, "utf16le").swap16()],
   ["a key given twice", pretty.replace('"name"', '"description": "decoy", "name"')],

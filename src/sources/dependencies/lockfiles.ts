@@ -1,5 +1,5 @@
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
-import { readTextInside, relativeWithSlashes } from "../disk.ts";
+import { readSavedText, relativeWithSlashes } from "../disk.ts";
 import { at, parseOrNull, textAt } from "../json.ts";
 import { isExactVersion } from "../npm/spec.ts";
 import type { Source } from "../source.ts";
@@ -34,8 +34,8 @@ export async function lockedVersion(
     const relative = relativeWithSlashes(root, from);
     const folder = relative.startsWith("..") ? `node_modules/${query.owner}` : relative;
     for (const [file, read] of source.published ? READERS.slice(0, 1) : READERS) {
-      const text = readTextInside(root, file, SOURCE_LIMITS.fileBytes);
-      const version = text && (await read(text.replaceAll("\r\n", "\n"), { ...query, folder }));
+      const text = readSavedText(root, file, SOURCE_LIMITS.fileBytes);
+      const version = text && (await read(text, { ...query, folder }));
       if (version && isExactVersion(version)) return version;
     }
   }

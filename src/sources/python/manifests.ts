@@ -58,7 +58,7 @@ export function fromSetupCfg(text: string): Declaration {
     name: sections.get("metadata")?.get("name") ?? null,
     // `attr:` and `file:` point elsewhere.
     version: version && !version.includes(":") ? version : null,
-    declared: requirementsIn(sections.get("options")?.get("install-requires")?.split("\n").map(uncommented) ?? []),
+    declared: requirementsIn(sections.get("options")?.get("install-requires")?.split("\n") ?? []),
   };
 }
 

@@ -10,7 +10,11 @@ export interface Document {
 
 /** The file as one value; else a value on each line, as in a log of stdio or an event stream. */
 export function documentsIn(text: string, label: string): Document[] {
-  const whole = parse(text, label);
+  // As copied from a chat or a README. Spaces keep every offset.
+  const whole = parse(
+    text.replace(/^```\w*$/gm, (fence) => " ".repeat(fence.length)),
+    label,
+  );
   if (whole.tree && whole.errors.length === 0) return [{ tree: whole.tree, start: 0 }];
 
   const documents: Document[] = [];
