@@ -21,7 +21,7 @@ function linesOf(file: string, text: string): Line[] {
   return text
     .replace(/^\uFEFF/, "")
     .split(/\r\n?|\n/)
-    .map((code, index) => ({ code: code.slice(0, 200), location: { file, line: index + 1, column: 1 } }));
+    .map((code, index) => ({ code, location: { file, line: index + 1, column: 1 } }));
 }
 
 /** The last stage decides, and it inherits the user of the stage that it starts from. */
@@ -39,7 +39,7 @@ function userOf(lines: Line[]): ContainerFact[] {
           .split(/\s+/)
           .filter((word) => !word.startsWith("--"));
     const [first = ""] = words;
-    continued = /\\\s*$/.test(line.code);
+    continued = line.code.trimEnd().endsWith("\\");
     if (/^from$/i.test(keyword) && (words.length === 1 || /^as$/i.test(words[1] ?? ""))) {
       current = stages.get(first.toLowerCase()) ?? { ...line, kind: UNPRIVILEGED_IMAGE.test(first) ? "user" : "root" };
       name = words[2]?.toLowerCase() ?? "";
@@ -71,5 +71,5 @@ export function containerFacts({ containers }: Scan): ContainerFact[] {
   return containers
     .filter(({ file }) => FOR_RELEASE.test(file) && !FOR_DEVELOPMENT.test(file))
     .flatMap(({ file, text }) => (/\.ya?ml$/i.test(file) ? privilegesOf : userOf)(linesOf(file, text)))
-    .map((fact) => ({ ...fact, code: fact.code.trim() }));
+    .map((fact) => ({ ...fact, code: fact.code.trim().slice(0, 200) }));
 }

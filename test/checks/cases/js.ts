@@ -38,7 +38,7 @@ const source = ({
   ${top}
   ${serve}`;
 
-const listening = ({ before = "", host = "127.0.0.1", options = "" }) => `
+export const listening = ({ before = "", host = "127.0.0.1", options = "" }) => `
   const app = express();
   ${before}
   app.post("/mcp", async (req, res) => {
