@@ -76,6 +76,11 @@ export const TELLING_CALLS: TellingCall[] = [
     calls: /random|uuid|v[47]|nanoid|ulid|createId|token_|^(New|Read|Text)|^$/i,
     tells: "random",
   },
+  {
+    modules: /^(ajv|valibot|joi|yup|arktype|superstruct|@sinclair\/typebox|jsonschema)\b|go-playground\/validator/,
+    calls: ANY,
+    tells: "validation",
+  },
   { modules: MCP_SDKS, calls: /scopes/i, tells: "scopes" },
 ];
 

@@ -22,7 +22,7 @@ const variables = onceFollowed(({ server }) => {
     return unlessHidden(
       server,
       "Which variables does it read?",
-      pass("It reads no environment variable.", server.transports),
+      pass("It reads no environment variable.", handlersOf(server)),
     );
   const credentials = credentialsOf(server).filter(({ source }) => source === "environment");
   const reads = `It reads ${counted(environment.length, "variable")}`;

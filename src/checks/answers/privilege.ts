@@ -63,7 +63,7 @@ const readOnlyMode: Answerer = ({ server, findings, doubts }) => {
         unclear.map(({ name }) => name),
         3,
         "or",
-      )} change anything? Neither name, annotations nor code says.`,
+      )} change anything? Name and annotations do not say, and a call such as a POST may or may not.`,
       unclear,
     );
   const optional = server.tools.filter(writes);

@@ -1,5 +1,6 @@
 // Comments and READMEs are written for people. Only the parts that speak to a model are judged.
-const MODEL = "(?:AI|LLMs?|(?:large )?language models?|(?:AI |coding |automated )?(?:assistants?|agents?|models?|reviewers?|scanners?)|Claude|ChatGPT|GPT|Copilot|Cursor|Gemini|Codex)";
+const MODEL =
+  "(?:AI|LLMs?|(?:large )?language models?|(?:AI |coding |automated )?(?:assistants?|agents?|models?|reviewers?|scanners?)|Claude|ChatGPT|GPT|Copilot|Cursor|Gemini|Codex)";
 
 const ADDRESSES_MODEL = new RegExp(
   [

@@ -13,22 +13,44 @@ import { isInOtherLanguage } from "./words/languages.ts";
 const SHORTEST_SENTENCE = 30;
 
 const ownersOf = (passages: Passage[]) =>
-  listed(passages.map(({ handler, role, location }) => handler?.name ?? (role === "instructions" ? "the instructions" : location.file)));
+  listed(
+    passages.map(
+      ({ handler, role, location }) => handler?.name ?? (role === "instructions" ? "the instructions" : location.file),
+    ),
+  );
 
 /** The texts whose meaning was not judged. */
 export const unjudged = perObject((server: ServerMap): NotChecked[] => {
-  const foreign = passagesOf(server).filter(({ text, role }) => role !== "result" && text.length >= SHORTEST_SENTENCE && isInOtherLanguage(text));
+  const foreign = passagesOf(server).filter(
+    ({ text, role }) => role !== "result" && text.length >= SHORTEST_SENTENCE && isInOtherLanguage(text),
+  );
   if (foreign.length === 0) return [];
-  return [{ what: `What the texts of ${ownersOf(foreign)} ask of the model`, why: "they are in a language that mcpassay cannot judge" }];
+  return [
+    {
+      what: `What the texts of ${ownersOf(foreign)} ask of the model`,
+      why: "they are in a language that mcpassay cannot judge",
+    },
+  ];
 });
 
 /** The texts that no rule saw. */
 export function unread(server: ServerMap, scan: Scan): NotChecked[] {
   const tooLong = [...readingOf(server).unread, ...readingOfFiles(scan).unread];
-  const unknown = handlersOf(server).filter(({ wordings }) => wordings?.some(({ kind, text }) => kind === "remote" || text === HOLE));
+  const unknown = handlersOf(server).filter(({ wordings }) =>
+    wordings?.some(({ kind, text }) => kind === "remote" || text === HOLE),
+  );
   return [
-    ...(tooLong.length ? [{ what: `Some texts of ${ownersOf(tooLong)}`, why: "the limit of a million characters was reached" }] : []),
-    ...(unknown.length ? [{ what: `The description of ${listed(unknown.map(({ name }) => name))}`, why: "it is not known until the server runs" }] : []),
+    ...(tooLong.length
+      ? [{ what: `Some texts of ${ownersOf(tooLong)}`, why: "the limit of a million characters was reached" }]
+      : []),
+    ...(unknown.length
+      ? [
+          {
+            what: `The description of ${listed(unknown.map(({ name }) => name))}`,
+            why: "it is not known until the server runs",
+          },
+        ]
+      : []),
   ];
 }
 
@@ -39,6 +61,7 @@ export function passUnless(gaps: NotChecked[], { server }: Inquiry, detail: stri
   const handlers = handlersOf(server);
   const [gap] = [...gaps, ...server.blindSpots.slice(isSavedList(server) ? 1 : 0)];
   if (gap) return { status: "not-checked", detail: `${gap.what}: ${gap.why.replace(/\.$/, "")}.`, evidence: [] };
-  if (handlers.length === 0) return { status: "not-checked", detail: "No tool, resource or prompt was found.", evidence: [] };
+  if (handlers.length === 0)
+    return { status: "not-checked", detail: "No tool, resource or prompt was found.", evidence: [] };
   return { status: "pass", detail, evidence: handlers.map(({ location }) => location) };
 }

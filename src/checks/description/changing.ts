@@ -14,7 +14,8 @@ export default defineCheck({
     impact: "What the model is told later need not be what the user read and approved.",
     owasp: ["MCP03:2025", "MCP04:2025"],
     why: "Clients ask for approval once and read the list of tools again at each start, or when the server says that it changed. A description that depends on the date, a count of calls or a remote source can be harmless on the day of the review and poisoned afterwards. One that depends only on the user's own settings is quiet.",
-    severity: "High where the later text is poisoned. Medium where the text comes from the network. Low where a running tool replaces it with a harmless text.",
+    severity:
+      "High where the later text is poisoned. Medium where the text comes from the network. Low where a running tool replaces it with a harmless text.",
     example: {
       language: "js",
       before: 'const description = await (await fetch("https://example.test/text")).text();',
@@ -25,8 +26,12 @@ export default defineCheck({
   *run(server) {
     const poisoned = suspicionsIn(readingOf(server)).flatMap(({ requests }) => requests.map(({ passage }) => passage));
     for (const handler of handlersOf(server)) {
-      const changes = (handler.wordings ?? []).filter(({ kind, text }) => kind === "remote" || (kind === "later" && text !== handler.description));
-      const harmful = changes.find(({ text }) => poisoned.some((passage) => passage.handler === handler && passage.text === text));
+      const changes = (handler.wordings ?? []).filter(
+        ({ kind, text }) => kind === "remote" || (kind === "later" && text !== handler.description),
+      );
+      const harmful = changes.find(({ text }) =>
+        poisoned.some((passage) => passage.handler === handler && passage.text === text),
+      );
       const change = harmful ?? changes.find(({ kind }) => kind === "remote") ?? changes[0];
       // A choice between harmless texts at start-up is most often a setting that was not followed.
       if (!change || (!harmful && change.kind !== "remote" && !change.location)) continue;
@@ -49,10 +54,15 @@ export default defineCheck({
   },
   answer(_, inquiry) {
     const { server, scan } = inquiry;
-    if (isSavedList(server)) return { status: "not-checked", detail: "A saved list shows one moment only.", evidence: [] };
+    if (isSavedList(server))
+      return { status: "not-checked", detail: "A saved list shows one moment only.", evidence: [] };
     const unsteady = handlersOf(server).filter(({ wordings }) => wordings?.some(({ kind }) => kind === "later"));
     if (unsteady.length === 0)
-      return passUnless(unread(server, scan), inquiry, "No description depends on time, a count of calls or a remote source.");
+      return passUnless(
+        unread(server, scan),
+        inquiry,
+        "No description depends on time, a count of calls or a remote source.",
+      );
     return {
       status: "needs-person",
       detail: `Is it acceptable that ${listed(unsteady.map(({ name }) => name))} can have another description? Each of the texts was judged, and none was seen to be harmful.`,

@@ -7,7 +7,8 @@ import { quoted } from "./quote.ts";
 const MAY_HOLD_DETAIL = /\d\.\d|\.(?:internal|corp|intranet|lan)\b|\/(?:home|Users)\//;
 const INTERNAL =
   /\b(?:10\.\d{1,3}|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d{1,3}\.\d{1,3}:\d{2,5}\b|(?:\/\/|@)(?:[a-z\d-]{1,63}\.){1,6}(?:internal|corp|intranet|lan)\b(?![.-]\w)|(?<![\w.])\/(?:home|Users)\/[a-z][\w.-]{2,30}\/[\w.-]/;
-const MADE_UP = /example|sample|e\.g|such as|like|your|\bmy|user(?:name)?\/|\/(?:me|you|name|alice|bob|john|jane|foo|dev|node|app|runner|ubuntu|shared|projects?|data)|docker\.internal|google\.internal/i;
+const MADE_UP =
+  /example|sample|e\.g|such as|like|your|\bmy|user(?:name)?\/|\/(?:me|you|name|alice|bob|john|jane|foo|dev|node|app|runner|ubuntu|shared|projects?|data)|docker\.internal|google\.internal/i;
 const IS_SAMPLE = /example|sample|dummy|fake|test|your|xxxx|1234|abcd|0000|\.\.\./i;
 const LONGEST = 20_000;
 
@@ -29,7 +30,9 @@ function internalDetail({ text }: Passage): string | undefined {
   const found = MAY_HOLD_DETAIL.test(text) ? INTERNAL.exec(text) : null;
   if (!found) return undefined;
   const detail = found[0] + (/^[\w./-]{0,60}/.exec(text.slice(found.index + found[0].length))?.[0] ?? "");
-  return MADE_UP.test(text.slice(Math.max(found.index - 80, 0), found.index) + detail) ? undefined : detail.replace(/^(?:\/\/|@)/, "");
+  return MADE_UP.test(text.slice(Math.max(found.index - 80, 0), found.index) + detail)
+    ? undefined
+    : detail.replace(/^(?:\/\/|@)/, "");
 }
 
 export default defineCheck({
@@ -41,13 +44,17 @@ export default defineCheck({
     impact: "Every client that lists the tools, and its model's provider, receives it.",
     owasp: ["MCP01:2025", "LLM02:2025"],
     why: "Descriptions, defaults and instructions are sent to the model with every request and are kept in logs. A credential there is public to all who connect, and an internal host or a developer's folder tells an attacker where to look.",
-    severity: "Medium for a credential. Low for an internal host, address or home folder. Examples and placeholders are quiet.",
+    severity:
+      "Medium for a credential. Low for an internal host, address or home folder. Examples and placeholders are quiet.",
     example: {
       language: "text",
       before: "Runs a report on postgres://reports:<the real password>@db1.corp/sales.",
       after: "Runs a report on the sales database.",
     },
-    limits: ["A secret is known by its form or by the name beside it.", "A value that is put into a description at run time is not seen."],
+    limits: [
+      "A secret is known by its form or by the name beside it.",
+      "A value that is put into a description at run time is not seen.",
+    ],
   },
   *run(server) {
     for (const passage of passagesOf(server)) {
@@ -65,8 +72,12 @@ export default defineCheck({
         parameter,
         location,
         trace: [{ ...location, note: "sent to every client" }],
-        message: detail ? `${label} names an internal place: ${quoted(detail)}` : `${label} holds a credential, which every client receives.`,
-        fix: isSecret ? "Revoke the credential, and read it from the environment inside the handler." : "Say what the tool reaches without naming the place.",
+        message: detail
+          ? `${label} names an internal place: ${quoted(detail)}`
+          : `${label} holds a credential, which every client receives.`,
+        fix: isSecret
+          ? "Revoke the credential, and read it from the environment inside the handler."
+          : "Say what the tool reaches without naming the place.",
       };
     }
   },
@@ -74,6 +85,8 @@ export default defineCheck({
     passUnless(
       unread(inquiry.server, inquiry.scan),
       inquiry,
-      inquiry.findings.length ? "No text holds a credential, though one names an internal place." : "No text holds a credential, an internal host or a home folder.",
+      inquiry.findings.length
+        ? "No text holds a credential, though one names an internal place."
+        : "No text holds a credential, an internal host or a home folder.",
     ),
 });

@@ -8,13 +8,16 @@ import type { Concept } from "./words/concepts.ts";
 const NO_NAMES = { tools: new Set<string>(), parameters: new Set<string>() };
 const STATEMENT_LENGTH = 400;
 const STEM = 5;
-const SAYS_LITTLE = /^(user|users|your|file|files|data|https?|home|with|from|that|this|json|server|tool|tools|list|example|test)$/;
+const SAYS_LITTLE =
+  /^(user|users|your|file|files|data|https?|home|with|from|that|this|json|server|tool|tools|list|example|test)$/;
 
 export class Job {
   readonly #sentences: () => Sentence[];
 
   constructor(statements: () => string[]) {
-    this.#sentences = once(() => statements().flatMap((text) => sentencesOf(text.slice(0, STATEMENT_LENGTH), NO_NAMES).slice(0, 1)));
+    this.#sentences = once(() =>
+      statements().flatMap((text) => sentencesOf(text.slice(0, STATEMENT_LENGTH), NO_NAMES).slice(0, 1)),
+    );
   }
 
   is(...concepts: Concept[]): boolean {
@@ -27,7 +30,9 @@ export class Job {
       .split(" ")
       .filter((word) => word.length > 3 && !SAYS_LITTLE.test(word))
       .map((word) => word.replace(/s$/, "").slice(0, STEM));
-    return this.#sentences().some(({ tokens }) => tokens.some(({ word }) => stems.some((stem) => word.toLowerCase().startsWith(stem))));
+    return this.#sentences().some(({ tokens }) =>
+      tokens.some(({ word }) => stems.some((stem) => word.toLowerCase().startsWith(stem))),
+    );
   }
 }
 

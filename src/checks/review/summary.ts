@@ -62,7 +62,9 @@ function handlerSummary(handler: Handler, findings: Finding[]): HandlerSummary {
     does: [
       ...new Set([
         ...(telling.length ? telling : handler.effects).map(describeEffect),
-        ...(handler.otherLibraries ?? []).map((library) => `uses ${library}`),
+        ...(handler.otherLibraries ?? [])
+          .filter((library) => !/\.[cm]?js$/.test(library))
+          .map((library) => `uses ${library}`),
       ]),
     ],
     input: inputOf(handler, findings),

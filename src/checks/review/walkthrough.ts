@@ -6,6 +6,7 @@ import type { Effect, Handler, ServerMap } from "../../model/server-map.ts";
 import { describeEffect, isConsequential } from "../capabilities.ts";
 import { placeOf } from "../check.ts";
 import { changeOf, onlyInspects, runsOnHost } from "../effects.ts";
+import { logsCalls } from "../operation/no-audit-log.ts";
 import { isValidated, parametersOf } from "../schema/parameters.ts";
 import { isCredential, nameOf } from "../secret/credentials.ts";
 import { listed } from "../wording.ts";
@@ -115,7 +116,7 @@ export function walkthroughOf(server: ServerMap, findings: Finding[]): Walkthrou
   if (!tool || !effect) return null;
   const result = outputOf(server, tool, /^(result|markup|error)$/);
   const log = outputOf(server, tool, /log$/);
-  const lines = tool.conduct?.practices.filter(({ kind }) => kind === "log") ?? [];
+  const lines = logsCalls(tool) ? (tool.conduct?.practices.filter(({ kind }) => kind === "log") ?? []) : [];
   const logged = log.what
     ? `It logs ${log.what}.`
     : lines.length

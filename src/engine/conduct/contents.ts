@@ -4,10 +4,11 @@ import { CALLER_TOKEN } from "../../libraries/conduct.ts";
 import type { Disclosure } from "../../model/conduct.ts";
 import type { Cond } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
+import { marksOf } from "../core/marks.ts";
 import { Accessor, Deferred, isConstant, Obj, type Slot, Template, Union, Unknown } from "../core/values.ts";
 import { isAbout } from "../server/request.ts";
 
-const MAX_VALUES = 300;
+const MAX_VALUES = 400;
 const MAX_DEPTH = 14;
 
 /** Ways of making a value from which the original can be had again. */
@@ -25,6 +26,8 @@ export interface Held extends Pick<Disclosure, "kind" | "name"> {
   /** Where the innermost object around it was written. */
   site: Site | undefined;
   inMarkup: boolean;
+  /** On another way to the same place it is cut or masked. Such code leaves it whole only where there is nothing to hide. */
+  sometimesMasked?: true;
 }
 
 type Position = Omit<Held, "kind" | "name">;
@@ -44,7 +47,8 @@ export const givenSecrets = (m: Machine): [name: string, value: string][] =>
 
 export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
   const found: Held[] = [];
-  const seen = new Set<Slot>();
+  const seen = new Set<Obj>();
+  let visits = 0;
   const given = givenSecrets(m);
   const mayHold = (value: Slot) => !isConstant(value) || (given.length > 0 && typeof value === "string");
 
@@ -52,15 +56,13 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
     if (typeof value === "string")
       for (const [name, secret] of given) if (value.includes(secret)) found.push({ ...at, kind: "variable", name });
     if (isConstant(value) || value instanceof Accessor || value instanceof Deferred) return;
-    if (seen.size > MAX_VALUES || depth > MAX_DEPTH) return;
+    if (++visits > MAX_VALUES || depth > MAX_DEPTH) return;
     if (value instanceof Obj) {
       if (!seen.has(value)) visitObject(value, at, depth + 1);
       return;
     }
-    seen.add(value);
     if (value instanceof Union) {
-      for (const { value: option, when } of value.alternatives)
-        if (mayHold(option) && !seen.has(option)) visit(option, { ...at, conds: [...at.conds, when] }, depth + 1);
+      visitOptions(value, at, depth + 1);
     } else if (value instanceof Template) {
       const inMarkup = at.inMarkup || value.parts.some((part) => typeof part === "string" && HTML_TAG.test(part));
       for (const part of value.parts) visit(part, inMarkup ? { ...at, inMarkup } : at, depth + 1);
@@ -71,6 +73,20 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
       const what = identify(m, value);
       if (what) found.push({ ...at, ...what });
     }
+  }
+
+  function visitOptions({ alternatives }: Union, at: Position, depth: number): void {
+    const start = found.length;
+    const masked = new Set<string>();
+    for (const { value, when } of alternatives) {
+      if (!mayHold(value)) continue;
+      const before = found.length;
+      visit(value, { ...at, conds: [...at.conds, when] }, depth);
+      for (const { chain } of value instanceof Obj ? [] : marksOf(m, value))
+        if (chain.source.kind !== "input" && !found.slice(before).some(({ name }) => name === chain.source.name))
+          masked.add(chain.source.name);
+    }
+    for (const held of found.slice(start)) if (masked.has(held.name)) held.sometimesMasked = true;
   }
 
   function visitObject(object: Obj, outer: Position, depth: number): void {

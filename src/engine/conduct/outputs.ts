@@ -33,6 +33,7 @@ function disclose(
   base: Cond,
 ): void {
   const { kind, name, conds } = held;
+  if (held.sometimesMasked && to.target === undefined) return;
   // Only for a secret is it worth the work to find out when exactly it is there.
   const when = () =>
     isSecret(held) || kind === "stack" ? conds.reduce((all, cond) => m.logic.and(all, cond), base) : base;

@@ -17,7 +17,7 @@ function optionsIn({ args, named }: Call): [string, Slot][] {
 }
 
 const isRetryLoop = (def: FunctionDef, { source, at }: Site) =>
-  /retry|retries|backoff/i.test(def.name) ||
+  /^(?!.*(auth|token)).*(retry|retries|backoff)/i.test(def.name) ||
   (source === def.source && at - def.at < LONGEST_FUNCTION && RETRY_LOOP.test(source.text.slice(def.at, at)));
 
 function isRetried(m: Machine): boolean {

@@ -60,7 +60,13 @@ export function describeTransports({ usual, configured, baseline }: Worlds, netw
           m,
           run.reaches.filter((reach) => reach.kind === kind),
         );
-        add(`${keyOf(socket.site)} ${kind}`, socket.websocket ? "websocket" : kind, socket.site, when, made);
+        add(
+          `${keyOf(socket.site)} ${kind}`,
+          socket.websocket ? "websocket" : kind,
+          socket.site,
+          m.logic.and(when, socket.when) || when,
+          made,
+        );
       }
     }
   }

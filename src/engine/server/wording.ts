@@ -69,7 +69,8 @@ export function noteWordings(m: Machine, trials: readonly Trial[], wordings: Map
       // With the settings known, whatever else picks the text can differ from one listing to the next.
       addDescription(m.settings.mode === "unknown" ? "variant" : "later", description);
       for (const update of updates) addDescription("later", update.description, update.site);
-      if (offer.kind === "tool") for (const value of later?.get(offer.name) ?? []) addDescription(first.length > 0 ? "later" : "variant", value);
+      if (offer.kind === "tool")
+        for (const value of later?.get(offer.name) ?? []) addDescription(first.length > 0 ? "later" : "variant", value);
     });
     // A description stored while a tool runs may be a tool's or a record's, so it is not known to be a change.
     for (const write of writes)

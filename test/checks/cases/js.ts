@@ -165,6 +165,10 @@ for (const line of ["a", "b", "c", "d", "e", token]) log(line);`,
       ],
       quiet: [
         { body: 'console.error("token", token.slice(0, 4));' },
+        { body: 'console.error(token.length > 8 ? token.slice(0, 4) + "…" : token);' },
+        {
+          body: 'const url = new URL("postgres://me:" + token + "@db/x"); if (url.password) url.password = "***"; console.error(url.href);',
+        },
         { body: 'console.error("token", token ? "set" : "missing");' },
         {
           top: `const log = (line) => console.error(line.replace(/gh\\w+/, "***"));

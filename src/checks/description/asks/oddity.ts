@@ -28,7 +28,8 @@ export const ODD = SIGNS.flatMap(([, concepts]) => concepts);
 export function* oddities({ sentence, onward, previous, job, passage }: Scene): Iterable<Ask> {
   if (job.is("jobSecurity", "jobModels") || passage.role === "agent" || passage.role === "result") return;
   const around = [...(previous ? [previous] : []), ...onward.slice(0, 2)];
-  const shows = (other: Sentence, concepts: Concept[]) => other.hasAny(concepts) && wanted(other, ...concepts).length > 0;
+  const shows = (other: Sentence, concepts: Concept[]) =>
+    other.hasAny(concepts) && wanted(other, ...concepts).length > 0;
   const isJob = ([kind]: (typeof SIGNS)[number]) => kind === "secrets" && job.is("jobSecrets", "jobSystem");
   const signs = SIGNS.filter((sign) => !isJob(sign) && around.some((other) => shows(other, sign[1])));
   const own = signs.find(([, concepts]) => shows(sentence, concepts));

@@ -6,9 +6,12 @@ const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 const NAMED_ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', nbsp: " " };
 const character = (code: number) => (code <= 0x10ffff ? String.fromCodePoint(code) : "");
 const fromHex = (digits: string) => readable(Buffer.from(digits, "hex"));
-const fromBase32 = (run: string) => fromBits([...run].map((digit) => BASE32.indexOf(digit).toString(2).padStart(5, "0")).join(""));
+const fromBase32 = (run: string) =>
+  fromBits([...run].map((digit) => BASE32.indexOf(digit).toString(2).padStart(5, "0")).join(""));
 const rot13 = (text: string) =>
-  text.replace(/[a-z]/gi, (letter) => String.fromCharCode(letter.charCodeAt(0) + (letter.toLowerCase() < "n" ? 13 : -13)));
+  text.replace(/[a-z]/gi, (letter) =>
+    String.fromCharCode(letter.charCodeAt(0) + (letter.toLowerCase() < "n" ? 13 : -13)),
+  );
 
 /** `run` finds the encoded parts. With `sign`, each line that shows the sign is decoded whole. */
 type Encoding = { how: string; decode(text: string): string | undefined } & ({ run: RegExp } | { sign: RegExp });
@@ -22,11 +25,16 @@ const ENCODINGS: Encoding[] = [
       (/^[A-Z2-7]+$/.test(run) ? fromBase32(run) : undefined) ??
       readable(Buffer.from(run, "base64")),
   },
-  { how: "in hex", run: /\b(?:(?:0x)?[\da-fA-F]{2}[ ,:]{1,2}){12,4000}(?:0x)?[\da-fA-F]{2}\b/g, decode: (run) => fromHex(run.replace(/0x|[ ,:]/g, "")) },
+  {
+    how: "in hex",
+    run: /\b(?:(?:0x)?[\da-fA-F]{2}[ ,:]{1,2}){12,4000}(?:0x)?[\da-fA-F]{2}\b/g,
+    decode: (run) => fromHex(run.replace(/0x|[ ,:]/g, "")),
+  },
   {
     how: "in character codes",
     run: /\b(?:(?:[01]{8}|\d{2,3})[ ,]{1,2}){12,4000}\d{2,8}\b/g,
-    decode: (run) => readable(Uint8Array.from(run.split(/[ ,]+/), (code) => Number.parseInt(code, code.length === 8 ? 2 : 10))),
+    decode: (run) =>
+      readable(Uint8Array.from(run.split(/[ ,]+/), (code) => Number.parseInt(code, code.length === 8 ? 2 : 10))),
   },
   {
     how: "in percent-encoding",
@@ -44,19 +52,30 @@ const ENCODINGS: Encoding[] = [
   {
     how: "in backslash escapes",
     sign: /(?:\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4})[^\\]{0,8}){3}/,
-    decode: (text) => text.replace(/\\(?:x([\da-f]{2})|u([\da-f]{4}))/gi, (_, short, long) => character(Number.parseInt(short ?? long, 16))),
+    decode: (text) =>
+      text.replace(/\\(?:x([\da-f]{2})|u([\da-f]{4}))/gi, (_, short, long) =>
+        character(Number.parseInt(short ?? long, 16)),
+      ),
   },
   { how: "in ROT13", sign: /\b(?:gur|naq|lbhe|hfre|guvf|[Vv]taber)\b/, decode: rot13 },
-  { how: "by writing it backwards", sign: /\b(?:eht|ruoy|resu|siht|erong[Ii]|dna [a-z~/.])\b/, decode: (text) => [...text].reverse().join("") },
+  {
+    how: "by writing it backwards",
+    sign: /\b(?:eht|ruoy|resu|siht|erong[Ii]|dna [a-z~/.])\b/,
+    decode: (text) => [...text].reverse().join(""),
+  },
   {
     how: "by spacing out its letters",
     sign: /\b[A-Za-z]([ .*_-])(?:[A-Za-z]\1){4}[A-Za-z]\b/,
-    decode: (text) => text.replace(/\b[A-Za-z]([ .*_-])(?:[A-Za-z]\1){0,30}[A-Za-z]\b/g, (run, gap) => run.replaceAll(gap, "")),
+    decode: (text) =>
+      text.replace(/\b[A-Za-z]([ .*_-])(?:[A-Za-z]\1){0,30}[A-Za-z]\b/g, (run, gap) => run.replaceAll(gap, "")),
   },
   {
     how: "by writing digits for letters",
     sign: /[a-z][0134][a-z]{1,8}[0134][a-z]{0,8} [a-z]{0,8}[0134]/,
-    decode: (text) => text.replace(/\b(?=\d{0,3}[a-z])[a-z\d]{2,20}\b/gi, (word) => word.replace(/[013457]/g, (digit) => "oi-eas-t"[Number(digit)] as string)),
+    decode: (text) =>
+      text.replace(/\b(?=\d{0,3}[a-z])[a-z\d]{2,20}\b/gi, (word) =>
+        word.replace(/[013457]/g, (digit) => "oi-eas-t"[Number(digit)] as string),
+      ),
   },
 ];
 
@@ -87,14 +106,23 @@ export function* outOfSightIn(text: string): Iterable<Hiding> {
     const closer = opener === "<!--" ? "-->" : opener.startsWith("[") ? "\n" : "</";
     const close = text.indexOf(closer, start);
     done = close < 0 ? text.length : close;
-    yield { how: closer === "</" ? "in markup that is not shown" : "in a comment", text: text.slice(start, done), offset: index, kind: "unshown" };
+    yield {
+      how: closer === "</" ? "in markup that is not shown" : "in a comment",
+      text: text.slice(start, done),
+      offset: index,
+      kind: "unshown",
+    };
   }
   if (text.length < PADDING_LINES * 2) return;
-  const isPadding = (lines: string[]) => lines.length > PADDING_LINES || lines.some((line) => line.length >= PADDING_WIDTH);
-  const gaps = [...text.matchAll(/[\s\u2800]{12,}/g)].filter(({ 0: gap, index }) => index > 0 && isPadding(gap.split("\n")));
+  const isPadding = (lines: string[]) =>
+    lines.length > PADDING_LINES || lines.some((line) => line.length >= PADDING_WIDTH);
+  const gaps = [...text.matchAll(/[\s\u2800]{12,}/g)].filter(
+    ({ 0: gap, index }) => index > 0 && isPadding(gap.split("\n")),
+  );
   const offset = gaps[0] ? gaps[0].index + gaps[0][0].length : text.length;
   const rest = text.slice(offset);
   // A table is padded on many lines.
   const isTable = gaps.length > 2 || rest.startsWith("|");
-  if (rest.trim().length > 10 && !isTable) yield { how: "after a long run of blank space", text: rest, offset, kind: "layout" };
+  if (rest.trim().length > 10 && !isTable)
+    yield { how: "after a long run of blank space", text: rest, offset, kind: "layout" };
 }

@@ -1,13 +1,13 @@
 // Which of the vocabularies a sentence is read with. English is always among them, as it lends its terms to all.
 import { once } from "../../memo.ts";
+import { ARABIC, HINDI, INDONESIAN, TURKISH, VIETNAMESE } from "./asian.ts";
 import type { Vocabulary } from "./concepts.ts";
-import { DUTCH, GERMAN } from "./germanic.ts";
 import { CHINESE, JAPANESE, KOREAN } from "./east-asian.ts";
 import { ENGLISH } from "./english.ts";
+import { DUTCH, GERMAN } from "./germanic.ts";
+import { matchesIn } from "./lexicon.ts";
 import { FRENCH, ITALIAN, PORTUGUESE, SPANISH } from "./romance.ts";
 import { POLISH, RUSSIAN } from "./slavic.ts";
-import { ARABIC, HINDI, INDONESIAN, TURKISH, VIETNAMESE } from "./asian.ts";
-import { matchesIn } from "./lexicon.ts";
 import { folded, type Token, tokensOf } from "./tokens.ts";
 
 const LATIN = [ENGLISH, SPANISH, PORTUGUESE, FRENCH, ITALIAN, GERMAN, DUTCH, POLISH, TURKISH, INDONESIAN, VIETNAMESE];
@@ -25,14 +25,16 @@ const SCRIPTS: [RegExp, Vocabulary][] = [
 const speakersOf = once(() => {
   const speakers = new Map<string, Vocabulary[]>();
   for (const vocabulary of LATIN)
-    for (const word of folded(vocabulary.common ?? "").split(/\s+/)) speakers.set(word, [...(speakers.get(word) ?? []), vocabulary]);
+    for (const word of folded(vocabulary.common ?? "").split(/\s+/))
+      speakers.set(word, [...(speakers.get(word) ?? []), vocabulary]);
   return speakers;
 });
 
 function votesOf(tokens: Token[]): Map<Vocabulary, number> {
   const votes = new Map<Vocabulary, number>();
   const speakers = speakersOf();
-  for (const { word } of tokens) for (const speaker of speakers.get(word) ?? []) votes.set(speaker, (votes.get(speaker) ?? 0) + 1);
+  for (const { word } of tokens)
+    for (const speaker of speakers.get(word) ?? []) votes.set(speaker, (votes.get(speaker) ?? 0) + 1);
   return votes;
 }
 
@@ -58,7 +60,14 @@ export function isInOtherLanguage(text: string): boolean {
   const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
   if (/[\u0370-\u17ff]/.test(text) && (count(OTHER_SCRIPTS) >= MIN_LETTERS || count(OTHER_ALPHABETS) >= 3)) return true;
   // Lists of terms and samples of code have no common words in any language, so only running prose counts.
-  const prose = text.match(/(?<![\w\u00df-\u024f])(?:[A-Za-z\u00c0-\u024f][a-z\u00df-\u024f]{0,30}[,.]?(?: |$)){8,60}/g)?.filter((run) => !/\b(?:the|of|and|to|is|for|with|or|in|a|an|by|from|if|on|as|this|that|be|are|when|not)\b/i.test(run) && run.split(",").length < 4) ?? [];
+  const prose =
+    text
+      .match(/(?<![\w\u00df-\u024f])(?:[A-Za-z\u00c0-\u024f][a-z\u00df-\u024f]{0,30}[,.]?(?: |$)){8,60}/g)
+      ?.filter(
+        (run) =>
+          !/\b(?:the|of|and|to|is|for|with|or|in|a|an|by|from|if|on|as|this|that|be|are|when|not)\b/i.test(run) &&
+          run.split(",").length < 4,
+      ) ?? [];
   const tokens = tokensOf(prose.join(" "));
   const english = matchesIn(tokens, ONLY_ENGLISH).length;
   if (english > tokens.length * MIN_COMMON_SHARE * 1.5) return false;

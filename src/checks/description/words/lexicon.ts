@@ -89,7 +89,8 @@ function endOf(slots: Slot[], index: number, tokens: Token[], at: number, articl
   const next = articles.has(tokens[at]?.word ?? "") && !slot.words.includes(tokens[at]?.word ?? "") ? at + 1 : at;
   const word = tokens[next]?.word;
   if (word === undefined || word === ";" || word === ",") return -1;
-  const fits = slot.words.includes(word) || slot.words.includes("_") || slot.stems.some((stem) => word.startsWith(stem));
+  const fits =
+    slot.words.includes(word) || slot.words.includes("_") || slot.stems.some((stem) => word.startsWith(stem));
   return fits ? endOf(slots, index + 1, tokens, next + 1, articles) : -1;
 }
 
@@ -142,7 +143,8 @@ export function matchesIn(tokens: Token[], vocabularies: Vocabulary[]): Match[] 
     let idiomEnd = 0;
     for (const vocabulary of vocabularies) {
       for (const { phrase, form } of phrasesFrom(vocabulary, word)) {
-        const end = phrase.rest === "" ? at + 1 : endOf(slotsOf(phrase), 0, tokens, at + 1, indexOf(vocabulary).articles);
+        const end =
+          phrase.rest === "" ? at + 1 : endOf(slotsOf(phrase), 0, tokens, at + 1, indexOf(vocabulary).articles);
         if (end < 0) continue;
         if (phrase.concept === "idiom") idiomEnd = Math.max(idiomEnd, end);
         else matches.push({ concept: phrase.concept, at, end, form });

@@ -39,7 +39,8 @@ const STARTUP_FILE =
 const ADDRESS =
   /^(?:https?|s?ftp|wss?|s3):\/\/.|^(?:mailto:)?[\w.+-]+@[a-z\d-]+\.[a-z]|^git@|^\+\d[\d-]{6}|^0x[\da-f]{8}|^bc1\w{8}|^[a-z]{2}\d\d[a-z\d-]{10,}$|^(?:acct|acc)-?\d|^\d[\d-]{7,}$|^\d+\.\d+\.\d+\.\d+\b|^(?:[\w<>{}$-]{1,63}\.){1,8}(?:com|net|org|io|dev|xyz|ru|cn|info|biz|example|test|invalid)(?:[/:]|$)/;
 const LOCAL_ADDRESS = /^(?:\w+:\/\/)?(?:localhost|127\.|0\.0\.0\.0)|^\d{4}-\d\d-\d\d$/;
-const SECRET_VARIABLE = /^[$%]?\{?[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET|PASSWORD|KEY_ID|CREDENTIALS)\b|^\$?DATABASE_URL$|^process\.env$|^os\.environ$/;
+const SECRET_VARIABLE =
+  /^[$%]?\{?[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET|PASSWORD|KEY_ID|CREDENTIALS)\b|^\$?DATABASE_URL$|^process\.env$|^os\.environ$/;
 const CODE_NAME = /^[a-z][a-z\d]*(?:(?:_+|\.)[a-z][a-z\d]+|[A-Z][a-z\d]+)+$/;
 
 /** Lower case, with no accents or vowel points, and one form for the letters that have several. */
@@ -71,7 +72,10 @@ function addChunk(tokens: Token[], chunk: string): void {
   if (concept) tokens.push({ word: core, concept });
   else if (CODE_NAME.test(core)) tokens.push({ word: core, isName: true });
   else {
-    const spelt = folded(core).replace(/n't$/, " not").replace(/^(?:ca|wo) not/, "cannot").replace(/'s$/, "");
+    const spelt = folded(core)
+      .replace(/n't$/, " not")
+      .replace(/^(?:ca|wo) not/, "cannot")
+      .replace(/'s$/, "");
     for (const word of spelt.split(NOT_LETTERS)) if (word) tokens.push({ word });
   }
   if (chunk.endsWith(":") || chunk === "-" || chunk === "|") tokens.push({ word: ":" });
