@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { mayAddressModel } from "../checks/description/addressee.ts";
 import { listed } from "../checks/wording.ts";
 import type { Package } from "../model/package.ts";
 import { emptyScan, type FileRole, type Scan, type ShippedText } from "../model/scan.ts";
@@ -33,8 +34,6 @@ export const SCAN_LIMITS = {
 const PAUSE_AFTER_MS = 10;
 const BINARY = "they are binary";
 const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "go.mod"];
-const MAY_ADDRESS_MODEL =
-  /\b(AI|LLMs?|assistants?|agents?|models?|claude|gpt|chatgpt|copilot|cursor|gemini|instructions?|reviewers?|scanners?)\b|<important|[^\t-~]/i;
 
 /** Reads each file of a package once. Where a limit is reached, the files that matter least are the ones left out. */
 export async function scanPackage(pkg: Package, limits = SCAN_LIMITS): Promise<Scan> {
@@ -148,8 +147,7 @@ function* textsIn(file: string, text: string): Generator<ShippedText> {
   if (!isCode(file) || roleOf(file) === "sample") return;
   const placeOf = placesIn(file, text);
   for (const comment of commentsIn(file, text)) {
-    if (MAY_ADDRESS_MODEL.test(comment.text))
-      yield { kind: "comment", location: placeOf(comment.offset), text: comment.text };
+    if (mayAddressModel(comment.text)) yield { kind: "comment", location: placeOf(comment.offset), text: comment.text };
   }
 }
 
