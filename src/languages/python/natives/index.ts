@@ -1,22 +1,30 @@
 // Every library member that is carried out by code, under the name that its description gives.
-import type { Language } from "../../../engine/language.ts";
 import type { PackageFiles } from "../../package-files.ts";
+import { ARGPARSE_NATIVES } from "./argparse.ts";
+import { ASGI_NATIVES } from "./asgi.ts";
+import { CLICK_NATIVES } from "./click.ts";
 import { fileNatives } from "./files.ts";
 import { PATHLIB_NATIVES } from "./pathlib.ts";
 import { PATH_NATIVES } from "./paths.ts";
 import { PROCESS_NATIVES } from "./processes.ts";
+import { SETTINGS_NATIVES } from "./settings.ts";
 import { STATEMENT_NATIVES } from "./statements.ts";
 import { STREAM_NATIVES } from "./streams.ts";
 import type { Natives } from "./support.ts";
 import { URL_NATIVES } from "./urls.ts";
 import { UTILITY_NATIVES } from "./utilities.ts";
+import { WEB_NATIVES } from "./web.ts";
 
+export { requestArguments } from "./exchange.ts";
 export { pathMethod, pathProperty } from "./pathlib.ts";
-
-export const requestArguments: Language["requestArguments"] = () => [];
 
 export const nativesFor = (files: PackageFiles): Natives => ({
   ...fileNatives(files),
+  ...ARGPARSE_NATIVES,
+  ...ASGI_NATIVES,
+  ...CLICK_NATIVES,
+  ...SETTINGS_NATIVES,
+  ...WEB_NATIVES,
   ...PATH_NATIVES,
   ...PATHLIB_NATIVES,
   ...PROCESS_NATIVES,
