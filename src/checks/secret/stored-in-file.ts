@@ -10,13 +10,15 @@ export function credentialFiles(server: ServerMap): Seen<Effect>[] {
   const places = new Set(
     credentialUses(server).flatMap(({ sink, location }) => (sink === "file" ? placeOf(location) : [])),
   );
-  return effectsOf(server).filter(
-    ({ kind, action, api, text, location }) =>
-      kind === "file" &&
-      action === "write" &&
-      !/mkdir|makedirs|chmod/i.test(api) &&
-      (places.has(placeOf(location)) || TOKEN_FILE.test(text.slice(-80))),
+  const writes = effectsOf(server).filter(
+    ({ kind, action, api }) => kind === "file" && action === "write" && !/mkdir|makedirs|chmod/i.test(api),
   );
+  const saving = writes.flatMap((write, index) => {
+    if (!places.has(placeOf(write.location))) return TOKEN_FILE.test(write.text.slice(-80)) ? write : [];
+    // A write to an open file has no path of its own.
+    return writes.slice(0, index + 1).findLast(({ text }) => text) ?? write;
+  });
+  return [...new Set(saving)];
 }
 
 export default defineCheck({
@@ -43,7 +45,7 @@ export default defineCheck({
     const guarded = effectsOf(server).filter(({ traits }) => traits.includes("owner-only"));
     for (const file of credentialFiles(server)) {
       // Its own mode, a later change of mode, or that of its folder.
-      if (guarded.some(({ text }) => file.text.startsWith(text))) continue;
+      if (guarded.some(({ text }) => text && file.text.startsWith(text))) continue;
       yield {
         ...sighting(file, "it is saved with the default rights"),
         identity: file.text.slice(-40),

@@ -13,9 +13,12 @@ const MAX_DEPTH = 14;
 
 /** Ways of making a value from which the original can be had again. */
 const REVERSIBLE =
-  /^(trim\w*|[lr]?strip|TrimSpace|toString|str|json|text|bytes|encoded?|decode|url-encode|JSON\.parse|\{"kind":"(inert|url-encode|json|decode|shell-quote)"\})$/i;
+  /^(trim\w*|ends .*|[lr]?strip|TrimSpace|toString|str|json|text|bytes|encoded?|decode|url-encode|JSON\.parse|\{"kind":"(inert|url-encode|json|decode|shell-quote)"\})$/i;
 /** Dropping the scheme leaves the token. */
-const DROPS_SCHEME = /bearer|^(slice|substring) 7 undefined|^split|^\[-?1\]$|^trim|^strip/i;
+const DROPS_SCHEME = /bearer|^(slice|substring) 7 undefined|^split|^\[-?1\]$|^trim|^ends /i;
+/** Set as `by` on the unknowns that stand for a caller's headers, and for its verified access, inside a tool. */
+export const CALLERS_HEADERS = "the caller's headers";
+export const CALLERS_ACCESS = "the caller's access";
 const HTML_TAG = /<(html|body|div|span|p|h[1-6]|t[dh]|li|a|script|pre|title)[\s>]/i;
 
 export interface Held extends Pick<Disclosure, "kind" | "name"> {
@@ -91,11 +94,11 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
 
   function visitObject(object: Obj, outer: Position, depth: number): void {
     seen.add(object);
-    if (object.callable || object.external) return;
+    if (object.callable) return;
     const at = object.madeAt ? { ...outer, site: object.madeAt } : outer;
     if (object.host?.isEnvironment) found.push({ ...at, kind: "environment", name: "" });
-    else if (object.host?.text && !object.entries) visit(object.host.text(m, object), at, depth);
     else {
+      if (object.host?.text && !object.entries) visit(object.host.text(m, object), at, depth);
       for (const [key, slot] of object.slots) {
         // An error's stack and cause are not among what is sent or printed of it as data.
         const isHidden =
@@ -124,7 +127,9 @@ function identify(m: Machine, value: Unknown): Pick<Held, "kind" | "name"> | und
   const source = value.marks[0]?.chain.source;
   if (!source || value.marks.length > 1) return undefined;
   if (source.kind === "input")
-    return value.marks[0]?.chain.steps.length ? undefined : { kind: "argument", name: source.name };
+    return value.marks[0]?.chain.steps.length || (value.from && !value.by)
+      ? undefined
+      : { kind: "argument", name: source.name };
   if (source.kind === "env" && source.name === "(any)")
     return value.from ? undefined : { kind: "environment", name: "any" };
   if (source.kind === "env" || source.kind === "flag") {
@@ -140,7 +145,7 @@ function identify(m: Machine, value: Unknown): Pick<Held, "kind" | "name"> | und
 function isAsItCame({ from, by = "" }: Unknown): boolean {
   const [source] = from ?? [];
   if (source === undefined) return true;
-  return (/^[.[]/.test(by) || REVERSIBLE.test(by)) && !isConstant(source) && "by" in source && isAsItCame(source);
+  return (/^[.[]/.test(by) || REVERSIBLE.test(by)) && source instanceof Unknown && isAsItCame(source);
 }
 
 /** `verified` where the SDK accepted it as a token for this server, else `unverified`. */
@@ -154,5 +159,8 @@ function callersToken(value: Unknown): string | undefined {
     if (CALLER_TOKEN.test(path)) return path.endsWith("token") ? "verified" : "unverified";
   }
   const [source] = from ?? [];
-  return !isConstant(source) && "by" in source && DROPS_SCHEME.test(by) ? callersToken(source) : undefined;
+  if (!(source instanceof Unknown)) return undefined;
+  if (source.by === CALLERS_ACCESS) return by === ".token" ? "verified" : undefined;
+  if (source.by === CALLERS_HEADERS) return /authorization/i.test(by) ? "unverified" : undefined;
+  return DROPS_SCHEME.test(by) ? callersToken(source) : undefined;
 }

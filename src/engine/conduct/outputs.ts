@@ -107,8 +107,13 @@ export function noteSent(
   const secretsIn = (values: Value[]) => contentsOf(m, values).filter(isSecret);
   if (kind === "shell" || kind === "process") for (const held of secretsIn(text)) send(held, "command");
   else if (kind === "file" && action === "write") {
-    if (LOG_FILE.test(target)) noteLog(m, "log", given.slice(1));
-    else for (const held of secretsIn(given.slice(1))) send(held, "file");
+    if (LOG_FILE.test(target))
+      noteLog(
+        m,
+        "log",
+        given.filter((value) => !text.includes(value)),
+      );
+    else for (const held of secretsIn(given.filter((value) => !text.includes(value)))) send(held, "file");
   } else if (kind === "http" || kind === "service") {
     const inUrl = secretsIn(text);
     for (const held of inUrl) send(held, "url");

@@ -11,7 +11,7 @@ import { itemsOf } from "../core/lists.ts";
 import type { Machine } from "../core/machine.ts";
 import { deepMarks, marksOf } from "../core/marks.ts";
 import { concat, joinItems, mix, render, toText } from "../core/text.ts";
-import { type Call, type External, type Item, isFunction, isList, isNullish, type Value } from "../core/values.ts";
+import { type Call, type External, type Item, isFunction, isList, isNullish, Obj, type Value } from "../core/values.ts";
 import { LIMITS } from "../limits.ts";
 import type { EffectEvent } from "../server/run.ts";
 import { nameOf } from "./externals.ts";
@@ -68,7 +68,11 @@ function opener(m: Machine, fields: EffectFields, select: Select, call: Call, ex
   });
   const calls = [call];
   for (let maker = external.made; maker; maker = maker.by.made) calls.push(maker.call);
-  traits.push(...commonTraits(m, fields.effect, external, calls));
+  // A request, an agent or a signer that is handed over holds what it was made with.
+  const handed = givenTo(call).flatMap(
+    (value) => (fields.effect === "http" && value instanceof Obj && value.external?.made?.call) || [],
+  );
+  traits.push(...commonTraits(m, fields.effect, external, [...calls, ...handed]));
   const given = calls.flatMap(givenTo);
   const sources = deepMarks(m, ...given).map((mark) => mark.chain.source);
   const variables = sources.filter((source) => source.kind === "env").map((source) => source.name);
@@ -86,7 +90,7 @@ function opener(m: Machine, fields: EffectFields, select: Select, call: Call, ex
       traits,
       variables,
     });
-    noteSent(m, event, words, given);
+    noteSent(m, event, words, [...given, ...handed.flatMap(givenTo)]);
     return event;
   };
 }
