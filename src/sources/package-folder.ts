@@ -8,8 +8,8 @@ import { fewNotes } from "./limits.ts";
 import { type Listing, listFiles } from "./listing.ts";
 import { readManifest } from "./manifest.ts";
 import { shown } from "./messages.ts";
-import type { Surroundings } from "./project.ts";
-import { addRequirements, mountFolders, projectsAt, projectsBelow } from "./projects.ts";
+import type { Entry, Surroundings } from "./project.ts";
+import { addRequirements, ecosystemsAt, mountFolders, projectsAt, projectsBelow } from "./projects.ts";
 import type { OpenedTarget, Source } from "./source.ts";
 import { unreadProjects } from "./unread.ts";
 import { repositoryAround, type Workspace, workspaceAround, workspaceAt } from "./workspace.ts";
@@ -19,8 +19,7 @@ export interface PackageFolder extends Surroundings {
   fallbackName?: string;
   /** What was left out while unpacking it. */
   skipped?: NotChecked[];
-  /** The only file to start from. */
-  entry?: string;
+  entry?: Entry;
   /** The folder that the user named, where this is one of several projects in it. */
   within?: string;
 }
@@ -46,10 +45,24 @@ export async function openFolder(folder: PackageFolder): Promise<OpenedTarget> {
     const inner = new Set(found.filter((it) => it !== member));
     return readPackage(own, declared.includes(member) ? workspace : null, listFiles(member, own.label, inner));
   });
-  const prefixes = found.map((member) => `${relativeWithSlashes(root, member)}/`);
-  const files = listing.files.filter((file) => !prefixes.some((prefix) => file.startsWith(prefix)));
+  const files = withoutProjects(root, listing.files, found);
   const main = readPackage(folder, workspace ?? (await workspaceAround(root, ceiling)), { ...listing, files });
   return { main, members: [...members, ...unreadProjects(main, listing.files).map((source) => () => source)] };
+}
+
+/** Code in the root's own language stays, unless the project around it is in that language: the root may import it. */
+function withoutProjects(root: string, files: string[], projects: string[]): string[] {
+  const own = projects.length > 0 ? ecosystemsAt(root) : [];
+  const apart = projects.map((folder) => ({
+    prefix: `${relativeWithSlashes(root, folder)}/`,
+    ecosystems: ecosystemsAt(folder),
+  }));
+  return files.filter((file) => {
+    const ecosystem = own.find((it) => it === ecosystemOf(file));
+    return apart.every(
+      ({ prefix, ecosystems }) => !file.startsWith(prefix) || (ecosystem && !ecosystems.includes(ecosystem)),
+    );
+  });
 }
 
 export function readPackage(folder: PackageFolder, workspace: Workspace | null, listing?: Listing): Source {
@@ -62,14 +75,14 @@ export function readPackage(folder: PackageFolder, workspace: Workspace | null, 
   const projects = projectsAt(folder, files, entry);
   const npm =
     manifest && ({ ecosystem: "npm", name: textAt(manifest, "name"), version: textAt(manifest, "version") } as const);
-  const identity = identityOf([...(npm ? [npm] : []), ...projects], entry ? [entry] : files);
+  const identity = identityOf([...(npm && (entry?.ecosystem ?? "npm") === "npm" ? [npm] : []), ...projects], files);
   const pkg: Package = {
     name: identity?.name || (folder.fallbackName ?? path.basename(root)),
     version: identity?.version ?? null,
-    ecosystem: identity?.ecosystem ?? "unknown",
+    ecosystem: identity?.ecosystem ?? (entry && entry.ecosystem !== "npm" ? entry.ecosystem : "unknown"),
     root,
     files,
-    ...(entry && { entry }),
+    ...(entry && { entry: entry.file }),
     dependencies: {},
     skipped: [...(folder.skipped ?? []), ...skipped, ...shipped],
   };

@@ -1,11 +1,11 @@
 // Opens a file or a folder that is part of something larger, from where its imports can be resolved.
 import path from "node:path";
-import { ecosystemOf } from "./code-files.ts";
+import { type Ecosystem, ecosystemOf } from "./code-files.ts";
 import { childrenOf, isSharedFolder, readSavedText, relativeWithSlashes, statOrNull } from "./disk.ts";
 import { LimitError } from "./limits.ts";
 import { type Listing, listFiles, listNearby } from "./listing.ts";
 import { openFolder, type PackageFolder, readPackage } from "./package-folder.ts";
-import { MANIFESTS, namesProject } from "./projects.ts";
+import { ecosystemsAt, MANIFESTS_OF, namesProject } from "./projects.ts";
 import { distributionsIn } from "./python/installed.ts";
 import { normalName } from "./python/requirement.ts";
 import type { OpenedTarget, Source } from "./source.ts";
@@ -17,11 +17,7 @@ type Origin = Omit<PackageFolder, "root">;
 /** The file's own folder and four above it. A go.mod counts from any height, as it does for Go. */
 const FOLDERS_SEARCHED = 5;
 
-const MANIFESTS_OF = {
-  npm: ["package.json"],
-  pypi: ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"],
-  go: ["go.mod"],
-};
+const ROOT_MARKS = { ...MANIFESTS_OF, pypi: [...MANIFESTS_OF.pypi, "requirements.txt"] };
 
 const has = (folder: string, name: string) => statOrNull(path.join(folder, name))?.isFile() === true;
 
@@ -40,9 +36,8 @@ export async function openFile(file: string, origin: Origin): Promise<Source> {
   if (!listing.files.includes(entry)) listing.files = [...listing.files, entry].sort();
 
   const workspace = projectRoot ? ((await workspaceAround(root, ceiling)) ?? (await workspaceAt(root))) : null;
-  const source = readPackage({ ...origin, root, entry, fallbackName: path.basename(file) }, workspace, listing);
-  if (source.package.ecosystem === "unknown" && ecosystem !== "npm") source.package.ecosystem = ecosystem;
-  return source;
+  const folder = { ...origin, root, entry: { file: entry, ecosystem }, fallbackName: path.basename(file) };
+  return readPackage(folder, workspace, listing);
 }
 
 export async function openAnyFolder(root: string, origin: Origin): Promise<OpenedTarget> {
@@ -52,7 +47,7 @@ export async function openAnyFolder(root: string, origin: Origin): Promise<Opene
 
 /** A Go command's folder, or a Python import package. Null for any other folder. */
 async function openInnerFolder(folder: string, origin: Origin): Promise<Source | null> {
-  if (MANIFESTS.some((name) => namesProject(folder, name))) return null;
+  if (ecosystemsAt(folder).length > 0) return null;
   const command = mainFileIn(folder);
   if (command && projectAbove(folder, "go", origin.ceiling)) return openFile(command, origin);
 
@@ -60,7 +55,7 @@ async function openInnerFolder(folder: string, origin: Origin): Promise<Source |
   if (!top) return null;
   const root = projectAbove(top, "pypi", origin.ceiling) ?? path.dirname(top);
   const listing = listPythonPackage(top, origin.label, root);
-  listing.files = [...listing.files, ...MANIFESTS_OF.pypi.filter((name) => has(root, name))].sort();
+  listing.files = [...listing.files, ...ROOT_MARKS.pypi.filter((name) => has(root, name))].sort();
   return readPackage({ ...origin, root, fallbackName: path.basename(top) }, null, listing);
 }
 
@@ -73,9 +68,9 @@ export function mainFileIn(folder: string): string | undefined {
 
 const textOf = (file: string) => readSavedText(path.dirname(file), path.basename(file)) ?? "";
 
-function projectAbove(start: string, ecosystem: keyof typeof MANIFESTS_OF, ceiling: string | null): string | null {
+function projectAbove(start: string, ecosystem: Ecosystem, ceiling: string | null): string | null {
   const candidates: string[] = [];
-  const manifests = MANIFESTS_OF[ecosystem];
+  const manifests = ROOT_MARKS[ecosystem];
   for (const folder of foldersOfRepository(start, ceiling).slice(
     0,
     ecosystem === "go" ? undefined : FOLDERS_SEARCHED,

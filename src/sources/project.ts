@@ -1,4 +1,5 @@
 import type { Package, Requirement } from "../model/package.ts";
+import type { Ecosystem } from "./code-files.ts";
 
 /** What a Python or Go project says of itself. */
 export interface Project {
@@ -21,4 +22,10 @@ export interface Surroundings {
   published: boolean;
   /** The highest folder that belongs to the target; null where the folders above it are the user's own. */
   ceiling: string | null;
+}
+
+/** The only file to start from. */
+export interface Entry {
+  file: string;
+  ecosystem: Ecosystem;
 }

@@ -3,18 +3,23 @@ import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import type { Package } from "../model/package.ts";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
-import { ecosystemOf } from "./code-files.ts";
+import { type Ecosystem, ecosystemOf } from "./code-files.ts";
 import { isInside, readSavedText, realPathOrNull, relativeWithSlashes, statOrNull } from "./disk.ts";
 import { readGoProject } from "./go/project.ts";
 import { textAt } from "./json.ts";
 import { LimitError } from "./limits.ts";
 import { listFiles } from "./listing.ts";
-import { peekManifest } from "./manifest.ts";
+import { declaredDependencies, peekManifest } from "./manifest.ts";
 import { counted, shown } from "./messages.ts";
-import type { Project, Surroundings } from "./project.ts";
+import type { Entry, Project, Surroundings } from "./project.ts";
 import { readPythonProject } from "./python/project.ts";
 
-export const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "setup.cfg", "go.mod"];
+export const MANIFESTS_OF: Record<Ecosystem, string[]> = {
+  npm: ["package.json"],
+  pypi: ["pyproject.toml", "setup.py", "setup.cfg"],
+  go: ["go.mod"],
+};
+export const MANIFESTS = Object.values(MANIFESTS_OF).flat();
 
 const NOT_THE_PRODUCT =
   /(^|\/)(\.[^/]*|tests?|__tests__|e2e|testdata|fixtures|examples?|samples?|docs?|vendor|third_party|dist|build)\//;
@@ -22,27 +27,48 @@ const NOT_THE_PRODUCT =
 export const isProduct = (file: string) => !NOT_THE_PRODUCT.test(file);
 
 /** The Python and Go projects whose root is this folder. One with no code here is another language's tooling. */
-export function projectsAt(where: Surroundings, files: string[], entry?: string): Project[] {
-  const used = new Set(files.map(ecosystemOf));
-  const isOnlyKind = !files.includes("package.json");
+export function projectsAt(where: Surroundings, files: string[], entry?: Entry): Project[] {
+  const used = new Set(entry ? [entry.ecosystem] : files.map(ecosystemOf));
+  const isOnlyKind = !entry && !files.includes("package.json");
   const isRead = (ecosystem: Project["ecosystem"]) => used.has(ecosystem) || isOnlyKind;
-  const python = isRead("pypi") ? readPythonProject(where, files, entry) : null;
+  const python = isRead("pypi") ? readPythonProject(where, files, entry?.file) : null;
   const go = isRead("go") ? readGoProject(where) : null;
   return [python, go].filter((project) => project !== null);
 }
 
+/** The ecosystems in which a folder is a project. */
+export function ecosystemsAt(folder: string): Ecosystem[] {
+  const all = Object.keys(MANIFESTS_OF) as Ecosystem[];
+  return all.filter((ecosystem) => MANIFESTS_OF[ecosystem].some((name) => namesProject(folder, name)));
+}
+
 /** The real folders below `root` that are projects of their own. npm's count only where `withNpm` says so. */
 export function projectsBelow(root: string, files: string[], withNpm: boolean): string[] {
-  const folders = files
-    .filter((file) => file.includes("/") && MANIFESTS.includes(path.posix.basename(file)) && isProduct(file))
-    .filter((file) => withNpm || !file.endsWith("/package.json"))
-    .map((file) => path.join(root, file))
-    .filter((file) => namesProject(path.dirname(file), path.basename(file)))
-    .map((file) => path.dirname(file))
-    // The same project again, through a link.
-    .filter((folder) => realPathOrNull(folder) === folder);
-  if (folders.length <= SOURCE_LIMITS.workspacePackages) return [...new Set(folders)];
-  throw new LimitError(root, `holds more than the limit of ${counted(SOURCE_LIMITS.workspacePackages)} packages`);
+  // All of a wheel is installed together, whatever manifests it ships.
+  if (files.some((file) => /^[^/]+\.dist-info\/METADATA$/.test(file))) return [];
+  const manifests = files.filter(
+    (it) => it.includes("/") && MANIFESTS.includes(path.posix.basename(it)) && isProduct(it),
+  );
+  if (manifests.length > SOURCE_LIMITS.workspacePackages) {
+    throw new LimitError(root, `holds more than the limit of ${counted(SOURCE_LIMITS.workspacePackages)} packages`);
+  }
+  const own = manifests.length > 0 ? ecosystemsAt(root) : [];
+  function isApart(folder: string, manifest: string): boolean {
+    if (manifest === "go.mod") return true;
+    const isImported = () => [folder, path.dirname(folder)].some((it) => statOrNull(path.join(it, "__init__.py")));
+    if (manifest !== "package.json") return !own.includes("pypi") || !isImported();
+    // Python and Go projects keep web pages and launchers for npm, which are not worth a parser's start.
+    const declared = declaredDependencies(peekManifest(folder) ?? {}, { development: true });
+    return withNpm && (own.length === 0 || [...declared.keys()].some((name) => /mcp|modelcontextprotocol/.test(name)));
+  }
+  const folders = manifests.flatMap((file) => {
+    const [folder, manifest] = [path.join(root, path.dirname(file)), path.basename(file)];
+    // Behind a link lies a project that is listed by its real path too.
+    return realPathOrNull(folder) === folder && namesProject(folder, manifest) && isApart(folder, manifest)
+      ? [folder]
+      : [];
+  });
+  return [...new Set(folders)];
 }
 
 /** Whether a manifest makes its folder a project. Many only hold a linter's settings, or a module type. */

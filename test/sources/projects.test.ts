@@ -194,6 +194,20 @@ test("a repository's projects are apart, with their workspace's siblings and loc
   expect(packages[2].requirements.mcp.version).toBe("1.9.0");
 });
 
+test.each([
+  ["an npm package", { "package.json": { name: "a" }, "lib/go.mod": "module b" }, "lib/a.js"],
+  ["a wheel", { "a-1.dist-info/METADATA": "Name: a", "lib/pyproject.toml": "[project]" }, "lib/a.py"],
+  ["a Python project", { "pyproject.toml": "[project]", "lib/pyproject.toml": "[project]" }, "lib/__init__.py"],
+])("a stray manifest takes no code out of %s", async (_name, files, code) => {
+  expect((await packageAt(folderWith({ ...files, [code]: "" }))).files).toContain(code);
+});
+
+test("a file belongs to no project of another language", async () => {
+  const cwd = folderWith({ "pyproject.toml": "broken", "a.js": "", "js/package.json": { name: "a" }, "js/b.go": "" });
+  expect(await packageAt("a.js", { cwd })).toMatchObject({ name: "a.js", ecosystem: "unknown" });
+  expect(await packageAt("js/b.go", { cwd })).toMatchObject({ name: "b.go", ecosystem: "go" });
+});
+
 test("the hash is that of sha256sum's list, wherever the files lie", async () => {
   const sha256 = (text) => createHash("sha256").update(text).digest("hex");
   const hash = await contentHash(await packageAt(folderWith({ "b/c.py": "2", "a.md": "1", ".git/HEAD": "" })));

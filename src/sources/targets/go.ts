@@ -16,7 +16,10 @@ export const goTarget: TargetKind = {
     // A path inside the module means that command alone. A library's folder means whatever the module starts.
     const command = spec.path === module ? undefined : mainFileIn(path.join(root, spec.path.slice(module.length)));
     const folder = { root, skipped: [...notes, ...skipped], label: target, published: true, ceiling: root };
-    const main = readPackage({ ...folder, ...(command && { entry: relativeWithSlashes(root, command) }) }, null);
+    const main = readPackage(
+      { ...folder, ...(command && { entry: { file: relativeWithSlashes(root, command), ecosystem: "go" } }) },
+      null,
+    );
     Object.assign(main.package, { name: module, version, ecosystem: "go" });
     return { main, members: [] };
   },
