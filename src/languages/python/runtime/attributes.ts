@@ -22,7 +22,7 @@ import {
 } from "../../../engine/core/values.ts";
 import { externalMember } from "../../../engine/library/externals.ts";
 import { isSpelledOut } from "../../../libraries/lookup.ts";
-import { pathProperty } from "../natives/index.ts";
+import { pathProperty } from "../natives/pathlib.ts";
 import { bindMember, findInClass, infoOf, initializeForeign, subclassesOf } from "./classes.ts";
 import { functionAttribute } from "./functions.ts";
 import { Bound, Class, classOf, Delegate, Descriptor, isDict, orElse, plain } from "./kinds.ts";

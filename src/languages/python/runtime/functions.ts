@@ -28,6 +28,7 @@ import { Bound, Class, classOf, Descriptor, orElse } from "./kinds.ts";
 /** The keyword under which a call holds a `**mapping` whose keys are not known. */
 export const UNKNOWN_KEYWORDS = "**";
 
+const SETS_UP = /^(__init__|__new__|__post_init__|model_post_init|__a?enter__)$/;
 const ownDefaults = new WeakMap<Obj, (index: number) => Value>();
 
 /** Works out an expression of a function's header, where the function was defined. */
@@ -50,7 +51,16 @@ export function makeFunction(m: Machine, fn: Obj, defaults: Value[]): Obj {
   ownDefaults.set(fn, defaultAt);
   closure.arrange = (_, call) =>
     // The engine calls the methods of an object that it knows by its shape alone.
-    arrange(m, def.parameters(), defaultAt, def.isMethod && classOf(call.self) ? prepend([call.self], call) : call);
+    ({
+      ...arrange(
+        m,
+        def.parameters(),
+        defaultAt,
+        def.isMethod && classOf(call.self) ? prepend([call.self], call) : call,
+      ),
+      // What sets an object up is never left out to save steps.
+      constructing: def.isMethod && [def, m.frame.def].some((one) => SETS_UP.test(one?.name ?? "")) ? fn : undefined,
+    });
   return fn;
 }
 

@@ -16,7 +16,7 @@ import {
   Unknown,
 } from "../../../engine/core/values.ts";
 import { describe, isSpelledOut } from "../../../libraries/lookup.ts";
-import { pathMethod } from "../natives/index.ts";
+import { pathMethod } from "../natives/pathlib.ts";
 import { TASK_METHODS } from "./concurrency.ts";
 import { DICT_METHODS } from "./dicts.ts";
 import { EnumMember, givenIn, isDict, isText } from "./kinds.ts";
@@ -69,7 +69,8 @@ function methodOfUnknown(m: Machine, receiver: Unknown, name: string, call?: Cal
     const takesInput = () => deepMarks(m, ...given).some(isInput) || given.some(isFunction);
     // A described call that names no type for its result gives plain data.
     const isData = external.path.endsWith("()") && describe(external.library, external.path.slice(0, -2));
-    if (isSpelledOut(external.library, path)) return undefined;
+    const member = describe(external.library, path);
+    if (isSpelledOut(external.library, path) || member?.effect || member?.native) return undefined;
     if (!ONLY_OF_TEXTS.test(name) && !isData && (takesInput() || !external.made)) return undefined;
   }
   if (OF_NUMBERS.test(name)) return () => derive(m, receiver, name, { kind: "inert" });

@@ -7,6 +7,7 @@ import { once } from "../../../ir/build.ts";
 import libraries from "../../../libraries/python/index.ts";
 import { table } from "../../table.ts";
 import { IMPORTLIB, PKGUTIL, RUNPY } from "../importing.ts";
+import { PYDANTIC_SETTINGS } from "../natives/settings.ts";
 import { ADK } from "../sdk/adk.ts";
 import { FASTMCP, MCP } from "../sdk/modules.ts";
 import { attribute } from "./attributes.ts";
@@ -51,6 +52,7 @@ const runtimeModules = once(() =>
     os: OS,
     pkgutil: PKGUTIL,
     "pydantic|pydantic_core|annotated_types": PYDANTIC,
+    pydantic_settings: PYDANTIC_SETTINGS,
     queue: QUEUE,
     "re|regex": RE,
     runpy: RUNPY,

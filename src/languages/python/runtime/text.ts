@@ -1,4 +1,5 @@
 // Making texts: `str`, `repr`, f-strings, `format` and `%`.
+
 import { buildText } from "../../../engine/core/evaluate.ts";
 import { get } from "../../../engine/core/heap.ts";
 import { isExact, itemsOf } from "../../../engine/core/lists.ts";
@@ -20,7 +21,7 @@ import { some } from "../../table.ts";
 import { attribute, callMethod, hasSpecial } from "./attributes.ts";
 import { UNKNOWN_KEYWORDS } from "./functions.ts";
 import { getItem } from "./items.ts";
-import { Class, isText } from "./kinds.ts";
+import { Class, isDict, isText } from "./kinds.ts";
 
 export function str(m: Machine, value: Value): Value {
   if (isConstant(value)) return value === true ? "True" : value === false ? "False" : String(value ?? "None");
@@ -41,7 +42,10 @@ export function objectToText(m: Machine, object: Obj): Value {
 }
 
 function literal(json: unknown): string {
-  if (typeof json === "string") return `'${json.replace(/[\\']/g, "\\$&").replaceAll("\n", "\\n")}'`;
+  if (typeof json === "string") {
+    const quote = json.includes("'") && !json.includes('"') ? '"' : "'";
+    return quote + json.replaceAll("\\", "\\\\").replaceAll(quote, `\\${quote}`).replaceAll("\n", "\\n") + quote;
+  }
   if (Array.isArray(json)) return `[${json.map(literal).join(", ")}]`;
   if (typeof json === "object" && json !== null)
     return `{${Object.entries(json)
@@ -51,9 +55,10 @@ function literal(json: unknown): string {
 }
 
 export function repr(m: Machine, value: Value): Value {
-  return m.each(value, (single) =>
-    isConstant(single) ? literal(single) : mix(m, [single], { kind: "json" }, "string"),
-  );
+  return m.each(value, (single) => {
+    if (isConstant(single)) return literal(single);
+    return isList(single) || isDict(single) ? objectToText(m, single) : mix(m, [single], { kind: "json" }, "string");
+  });
 }
 
 /** One hole of an f-string or a format. A format for numbers refuses anything else. */

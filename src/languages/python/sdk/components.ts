@@ -125,7 +125,17 @@ export function listed(m: Machine, component: Value, name?: Value): Obj {
   return message(m, "Tool", { name: name ?? read("name"), ...fields });
 }
 
+const continuations = new WeakMap<Obj, (given: Value) => Value>();
+
+/** Arguments that go through an override on their way. If it passes them on as they are, `run` takes over. */
+export function alreadyParsed(given: Value, run: (given: Value) => Value): Value {
+  if (given instanceof Obj) continuations.set(given, run);
+  return given;
+}
+
 export function runComponent(m: Machine, component: Value, given: Value): Value {
+  const run = given instanceof Obj ? continuations.get(given) : undefined;
+  if (run && given instanceof Obj && continuations.delete(given)) return run(given);
   return m.each(component, (self) => {
     const schema = get(m, self, "%schema");
     return callWithArguments(m, attribute(m, self, "fn"), parse(m, schema, given));

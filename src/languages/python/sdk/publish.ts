@@ -1,11 +1,13 @@
 // Hands the engine what the servers offer. A tool's name and whether it is on can change after it is added, by a
 // mount, a removal or a filter, so this is done when start-up is over, and again at each later change.
+import { callFunction } from "../../../engine/core/calls.ts";
 import { equal, isNullishCond } from "../../../engine/core/compare.ts";
-import { type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
+import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { anyOf } from "../../../engine/core/merge.ts";
+import { awaited } from "../../../engine/core/promises.ts";
 import { concat } from "../../../engine/core/text.ts";
 import type { Obj, Value } from "../../../engine/core/values.ts";
 import { LIMITS } from "../../../engine/limits.ts";
@@ -15,9 +17,10 @@ import { attribute } from "../runtime/attributes.ts";
 import { hasKey, putValue } from "../runtime/dicts.ts";
 import { firstGiven } from "../runtime/kinds.ts";
 import { isIn, truth } from "../runtime/truth.ts";
-import { callComponent } from "./components.ts";
+import { alreadyParsed, callComponent } from "./components.ts";
 import { handledBy } from "./context.ts";
 import { throughMiddleware } from "./middleware.ts";
+import { answerByOverrides, callOverride, listedNames } from "./overrides.ts";
 import { type Added, type ServerState, serversOf } from "./state.ts";
 
 interface Reachable extends Added {
@@ -27,7 +30,11 @@ interface Reachable extends Added {
 }
 
 const publisher = (m: Machine) =>
-  m.singleton(publisher, () => ({ isWaiting: false, published: new Set<Registration>() }));
+  m.singleton(publisher, () => ({
+    isWaiting: false,
+    published: new Set<Registration>(),
+    overridden: new Set<ServerState>(),
+  }));
 
 function reachableFrom(m: Machine, server: ServerState, within: ServerState[] = []): Reachable[] {
   if (within.includes(server)) return [];
@@ -94,15 +101,23 @@ function whenOff(m: Machine, { kind, component, servers }: Reachable): Cond {
   return off;
 }
 
-function registrationOf(m: Machine, reachable: Reachable): Registration {
+function registrationOf(m: Machine, reachable: Reachable, listed: Map<string, Cond> | undefined): Registration {
   const { kind, component, name, servers, site, when, byShape } = reachable;
   const read = (key: string) => attribute(m, component, key);
   const schema = get(m, component, "%schema");
   const handler = m.native((_, { args: [parsed] }) => {
     handledBy(m, servers);
     const run = (given: Value) => callComponent(m, component, kind, given);
-    return kind === "tool" ? throughMiddleware(m, servers, "call_tool", { name, arguments: parsed }, run) : run(parsed);
+    if (kind !== "tool") return run(parsed);
+    const override = callOverride(m, servers.at(-1) as ServerState);
+    const dispatch = (given: Value) =>
+      override ? awaited(m, callFunction(m, override, name, alreadyParsed(given, run))) : run(given);
+    return throughMiddleware(m, servers, "call_tool", { name, arguments: parsed }, dispatch);
   });
+  // A tool that no setting puts in the list can still be called, so it is kept.
+  const shown =
+    (typeof name === "string" && listed ? (listed.get(name) ?? NEVER) : ALWAYS) ||
+    (m.settings.mode === "unknown" ? ALWAYS : NEVER);
   const isReadable = schema === undefined || m.options(read("fn")).some(({ value }) => isCallback(value));
   return {
     kind,
@@ -119,7 +134,7 @@ function registrationOf(m: Machine, reachable: Reachable): Registration {
     external: undefined,
     site,
     when,
-    disabled: whenOff(m, reachable),
+    disabled: m.logic.or(whenOff(m, reachable), kind === "tool" ? not(shown) : NEVER),
     byShape,
   };
 }
@@ -137,7 +152,17 @@ function publish(m: Machine): void {
   const state = publisher(m);
   const roots = rootsOf(m);
   const others = registry.registrations.filter((registration) => !state.published.has(registration));
-  state.published = new Set(roots.flatMap((root) => reachableFrom(m, root)).map((one) => registrationOf(m, one)));
+  const registrations = roots.flatMap((root) => {
+    const all = reachableFrom(m, root);
+    const listed = root.isServed ? listedNames(m, root) : undefined;
+    const isExtra = (name: string) => !all.some((one) => one.name === name);
+    if (root.isServed && !state.overridden.has(root) && (!listed || [...listed.keys()].some(isExtra))) {
+      state.overridden.add(root);
+      answerByOverrides(m, root);
+    }
+    return all.map((one) => registrationOf(m, one, listed));
+  });
+  state.published = new Set(registrations);
   registry.registrations.splice(0, Number.POSITIVE_INFINITY, ...others, ...state.published);
   const main = roots.find((root) => root.isServed) ?? roots.at(-1);
   registry.name ??= get(m, main?.object, "name");
@@ -145,7 +170,14 @@ function publish(m: Machine): void {
 }
 
 export function changed(m: Machine): void {
-  if (!publisher(m).isWaiting && m.run.phase !== "handler") m.loading(() => publish(m));
+  const state = publisher(m);
+  if (state.isWaiting || m.run.phase === "handler") return;
+  state.isWaiting = true;
+  try {
+    m.loading(() => publish(m));
+  } finally {
+    state.isWaiting = false;
+  }
 }
 
 /** Runs the main program, and publishes what it set up even if it is cut short. */

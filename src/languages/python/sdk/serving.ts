@@ -1,6 +1,7 @@
 // Running a server: its transports, where they bind, and what each release of each SDK checks by itself.
+
 import { invoke } from "../../../engine/core/calls.ts";
-import { equal, isNullishCond } from "../../../engine/core/compare.ts";
+import { asValue, equal, isNullishCond } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
@@ -78,21 +79,25 @@ function setting(m: Machine, { object, flavour }: ServerState, call: Call, name:
   return firstGiven(m, keyword(m, call, name), attribute(m, get(m, object, "settings"), name), fallback);
 }
 
-/** Off by default, except in 3.4.3. `"auto"` checks where the socket is on loopback or a list is given. */
-function guardsOfFastmcp(m: Machine, server: ServerState, call: Call): Guards {
-  const byDefault = isAtLeast(m, "fastmcp", "3.4.3") && !isAtLeast(m, "fastmcp", "3.4.4");
+/** Off by default, except in 3.4.3, and from 4.2.9 where it `listens` by itself on loopback. `"auto"` checks where the socket is on loopback or a list is given. */
+function fastmcpProtection(m: Machine, server: ServerState, call: Call, listens: boolean): Cond {
+  const isAutomatic =
+    listens && isAtLeast(m, "fastmcp", "4.2.9") ? isLoopback(m, setting(m, server, call, "host")) : NEVER;
+  const byDefault = (isAtLeast(m, "fastmcp", "3.4.3") && !isAtLeast(m, "fastmcp", "3.4.4")) || asValue(m, isAutomatic);
   const given = (name: string) => firstGiven(m, keyword(m, call, name), get(m, sharedSettings(m), `http_${name}`));
   const fromLaunch = launched(m, "FASTMCP_HTTP_HOST_ORIGIN_PROTECTION")?.replace(/^(false|0)$/i, "");
   const mode = firstGiven(m, given("host_origin_protection"), fromLaunch, byDefault);
   const applies = m.logic.or(isLoopback(m, setting(m, server, call, "host")), truth(m, given("allowed_hosts")));
-  const on = m.logic.and(truth(m, mode), m.logic.or(not(equal(m, mode, "auto")), applies));
-  return { host: on, origin: on };
+  return m.logic.and(truth(m, mode), m.logic.or(not(equal(m, mode, "auto")), applies));
 }
 
 function guardsOf(m: Machine, server: ServerState, call: Call): Guards {
   const { object, flavour } = server;
   const credential = truth(m, firstGiven(m, keyword(m, call, "token_verifier"), get(m, object, "auth")));
-  if (flavour === "fastmcp") return { ...guardsOfFastmcp(m, server, call), credential };
+  if (flavour === "fastmcp") {
+    const on = fastmcpProtection(m, server, call, false);
+    return { host: on, origin: on, credential };
+  }
   const security =
     flavour === "mcp 1"
       ? attribute(m, get(m, object, "settings"), "transport_security")
@@ -148,10 +153,12 @@ function listen(m: Machine, server: ServerState, kind: Network, call: Call): und
   const factory = flavour === "fastmcp" ? "http_app" : APPLICATIONS[kind];
   const isPlain = !closureOf(attribute(m, object, factory)) && itemsOf(m, keyword(m, call, "middleware")).length === 0;
   const [host, port] = [setting(m, server, call, "host"), setting(m, server, call, "port")];
-  const named = new Map([...(call.named ?? []), ...(flavour === "fastmcp" ? [["transport", kind] as const] : [])]);
+  const named = new Map(call.named);
+  if (flavour === "fastmcp")
+    named.set("transport", kind).set("host_origin_protection", asValue(m, fastmcpProtection(m, server, call, true)));
   if (isPlain) open(m, server);
   const app = isPlain
-    ? endpoint(m, server, kind, guardsOf(m, server, call))
+    ? endpoint(m, server, kind, guardsOf(m, server, { ...call, named }))
     : callMethod(m, object, factory, [], named);
   if (m.pc !== NEVER) m.registry.sockets.push({ app, style: "asgi", host, port, site: m.site(), when: m.reached() });
 }
