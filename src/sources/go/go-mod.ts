@@ -3,8 +3,8 @@ export interface GoMod {
   module: string | null;
   /** The version of each module that it requires. */
   requires: Map<string, string>;
-  /** `version` is null where `path` is a folder. */
-  replaces: { module: string; only: string | null; path: string; version: string | null }[];
+  /** By `module`, or `module@version` for one version only. `version` is null where `path` is a folder. */
+  replaces: Map<string, { path: string; version: string | null }>;
   /** The folders of a workspace's modules. */
   uses: string[];
   /** The versions that the author has withdrawn, as closed ranges. */
@@ -14,7 +14,7 @@ export interface GoMod {
 const TOKEN = /\/\/.*|"[^"]*"|`[^`]*`|=>|[()[\],]|(?:(?!\/\/|=>)[^\s()[\],"`])+/g;
 
 export function parseGoMod(text: string): GoMod {
-  const file: GoMod = { module: null, requires: new Map(), replaces: [], uses: [], retracts: [] };
+  const file: GoMod = { module: null, requires: new Map(), replaces: new Map(), uses: [], retracts: [] };
   let block: string | undefined;
   for (const line of text.split("\n")) {
     const tokens = (line.slice(0, 4096).match(TOKEN) ?? []).filter((token) => !/^(\/\/|[[\],]$)/.test(token));
@@ -35,7 +35,7 @@ function addDirective(file: GoMod, [verb, first, ...rest]: string[]): void {
   const arrow = rest.indexOf("=>");
   const [path, version = null] = rest.slice(arrow + 1);
   if (verb === "replace" && arrow >= 0 && path) {
-    file.replaces.push({ module: first, only: arrow > 0 ? (rest[0] ?? null) : null, path, version });
+    file.replaces.set(arrow > 0 ? `${first}@${rest[0]}` : first, { path, version });
   }
 }
 

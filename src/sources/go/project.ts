@@ -1,6 +1,7 @@
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
 import type { Requirement } from "../../model/package.ts";
+import { SOURCE_LIMITS } from "../../model/source-limits.ts";
 import { readSavedText, realPathOrNull } from "../disk.ts";
 import { readManifestText } from "../manifest.ts";
 import { shown } from "../messages.ts";
@@ -30,9 +31,8 @@ export function readGoProject(where: Surroundings): Project | null {
   return { ecosystem: "go", name: goMod.module, version, requirements, workspace, folders };
 }
 
-export function replacementOf({ requires, replaces }: GoMod, module: string): GoMod["replaces"][number] | undefined {
-  const own = replaces.filter((it) => it.module === module);
-  return own.find(({ only }) => only === requires.get(module)) ?? own.find(({ only }) => only === null);
+export function replacementOf({ requires, replaces }: GoMod, module: string) {
+  return replaces.get(`${module}@${requires.get(module)}`) ?? replaces.get(module);
 }
 
 /** The other modules of the go.work that this one is part of. They can be imported without being required. */
@@ -40,7 +40,8 @@ function workspaceOf({ root, ceiling }: Surroundings): Pick<Project, "workspace"
   for (const above of foldersOfRepository(root, ceiling)) {
     const text = readSavedText(above, "go.work");
     if (text === null) continue;
-    const members = parseGoMod(text).uses.flatMap((use) => realPathOrNull(path.resolve(above, use)) ?? []);
+    const uses = parseGoMod(text).uses.slice(0, SOURCE_LIMITS.workspacePackages);
+    const members = uses.flatMap((use) => realPathOrNull(path.resolve(above, use)) ?? []);
     if (!members.includes(root)) break;
     const moduleAt = (member: string) => parseGoMod(readSavedText(member, "go.mod") ?? "").module ?? "";
     return { workspace: above, folders: new Map(members.map((member) => [moduleAt(member), member])) };

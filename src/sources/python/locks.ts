@@ -4,6 +4,10 @@ import { entriesAt, parseOrNull, textAt } from "../json.ts";
 import { fromRequirementsFile } from "./manifests.ts";
 import { normalName, pinnedIn } from "./requirement.ts";
 
+/** Far above any real lockfile, and low enough that none can stall a review. */
+const MOST_PACKAGES = 10_000;
+const MOST_VERSIONS = 10;
+
 type Pin = [name: string, version: string];
 
 /** The versions of each distribution in a folder's lockfiles, one list for each file, the most trusted first. */
@@ -18,7 +22,7 @@ export function lockedIn(folder: string): Map<string, string[]>[] {
     const versions = new Map<string, string[]>();
     for (const [name, version] of pins) {
       const known = versions.get(name) ?? [];
-      known.push(version);
+      if (known.length < MOST_VERSIONS) known.push(version);
       versions.set(name, known);
     }
     return versions;
@@ -32,7 +36,7 @@ function pin(name: string, range: string | null): Pin[] {
 
 /** Two keys of each `[[package]]`. Parsing all of such a file, which is mostly hashes, would double a review's time. */
 function fromTables(text: string): Pin[] {
-  const [, ...tables] = text.split(/^[ \t]*\[\[packages?\]\]/m);
+  const [, ...tables] = text.split(/^[ \t]*\[\[packages?\]\]/m, MOST_PACKAGES);
   return tables.flatMap((table): Pin[] => {
     const name = /^[ \t]*name *= *["']([^"'\n]+)/m.exec(table)?.[1];
     const version = /^[ \t]*version *= *["']([^"'\n]+)/m.exec(table)?.[1];
