@@ -1,3 +1,4 @@
+import type { Effect, Flow } from "../../model/server-map.ts";
 import { defineCheck } from "../check.ts";
 import { claimsReadOnlySql, offers, parameterOffers, toolOffers } from "../claims.ts";
 import { fixFor } from "../fixes.ts";
@@ -13,6 +14,9 @@ const PLACES = {
   bare: ["unquoted", "the caller can add SQL of their own"],
 } as const;
 
+/** In Cypher nothing after EXPLAIN is run. In SQL the caller could add ANALYZE. */
+const isPlanned = ({ api }: Effect, { before }: Flow) => /^\s*EXPLAIN\s+$/i.test(before) && /neo4j/i.test(api);
+
 function statementHazard({ server, handler, owner, effect, flow }: Arrival): Hazard {
   const transaction = readOnlyTransactionBefore(effect, handler.effects);
   const optional = transaction?.settings.filter((setting) => !effect.settings.includes(setting)) ?? [];
@@ -20,7 +24,9 @@ function statementHazard({ server, handler, owner, effect, flow }: Arrival): Haz
   const limited = statementJudge(effect, flow.steps, applies);
   // A transaction behind a setting is what holds once that setting is given.
   const backedUp = (facts: Parameters<Judge>[0]) => !!transaction && !applies && !flow.cases.includes(facts);
-  const promised = claimsReadOnlySql(owner) && !flow.withSettings && !transaction;
+  // A tool that first asks for the statement's plan leaves it to the database to say whether it writes.
+  const planned = handler.effects.some((other) => other !== effect && other.flows.some((one) => isPlanned(other, one)));
+  const promised = claimsReadOnlySql(owner) && !flow.withSettings && !transaction && !planned;
   return {
     judge: (facts) => {
       const judgement = backedUp(facts) ? statementJudge(effect, flow.steps, true)(facts) : limited(facts);
@@ -40,7 +46,7 @@ function statementHazard({ server, handler, owner, effect, flow }: Arrival): Haz
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, owner, effect, flow } = arrival;
   const inner = effect.kind === "process" ? interpreted(arrival, "sql") : null;
-  if (!inner && (effect.kind !== "sql" || flow.role !== "text")) return null;
+  if (!inner && (effect.kind !== "sql" || flow.role !== "text" || isPlanned(effect, flow))) return null;
 
   const place = sqlPlace(flow.before);
   const isStatement = /\b(sql|query|statement)$/.test(spaced(flow.parameter)) && toolOffers(owner, "sql");

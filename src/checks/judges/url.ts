@@ -125,6 +125,13 @@ function refusesInternalNames(fact: Fact): boolean {
   return INTERNAL.some(caught) && !caught(STRANGER) && !caught("203.0.113.1");
 }
 
+/** A value with no colon and no slash is a name under the base URL, and no URL of its own. */
+const isPlainName = ({ test, holds, steps }: Fact) =>
+  holds &&
+  steps.length === 0 &&
+  test.kind === "matches" &&
+  [":", "/"].every((text) => canHold(test.pattern, test.flags, { text }) === false);
+
 function wholeUrlJudge(effect: Effect, flow: Flow): Judge {
   const onAddress = (fact: Fact) => hasStep(fact.steps, "dns") && fact.test.kind !== "empty";
   // A way with no look-up, beside one that has it, is the way of a literal address.
@@ -132,6 +139,7 @@ function wholeUrlJudge(effect: Effect, flow: Flow): Judge {
   return (facts) => {
     const allowances = facts.flatMap((fact) => allowance(fact) ?? []);
     if (isHarmless(facts, flow.steps) || allowances.includes(EFFECTIVE)) return EFFECTIVE;
+    if (flow.before === "" && facts.some(isPlainName)) return EFFECTIVE;
     const refusals = facts.filter((fact) => onAddress(fact) || refusesInternalNames(fact));
     let judgement = allowances[0] ?? ABSENT;
     if (refusals.length && resolves) {

@@ -54,8 +54,7 @@ const verbs = (list: string) =>
   );
 const VERBS: Record<Action, string> = {
   read: verbs("get list describe head search query scan find fetch retrieve read count exists lookup scroll download"),
-  write:
-    verbs(`create update put patch post add insert upsert set send publish upload append modify replace attach start
+  write: verbs(`create update put patch add insert upsert set send publish upload append modify replace attach start
     stop restart edit move copy merge assign tag`),
   delete: verbs("delete remove terminate destroy purge drop trash revoke"),
 };

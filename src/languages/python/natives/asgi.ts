@@ -1,4 +1,5 @@
 // Serving a request: ASGI applications, the middleware that wraps them, and endpoints with their dependencies.
+import { noteReplyHeaders } from "../../../engine/conduct/practices.ts";
 import { invoke } from "../../../engine/core/calls.ts";
 import { isNullishCond } from "../../../engine/core/compare.ts";
 import { type Cond, not } from "../../../engine/core/conditions.ts";
@@ -43,10 +44,11 @@ export abstract class Application extends Host {
   }
 }
 
-/** The handle knows itself as its owner, so that a call of it, or of a subclass's instance, finds the application. */
+/** The handle knows itself as its owner, so that a call of a subclass's instance finds the application. */
 export function handleOf(m: Machine, application: Application, call: Call, external: External): Obj {
   const handle = instanceOf(m, external, "App#", { call, by: external });
   handle.host = application;
+  handle.callable = () => (exchangeOf(m) ? void application.serve(m) : undefined);
   (handle.external as External).owner = handle;
   return handle;
 }
@@ -104,12 +106,19 @@ function authenticate(m: Machine, backend: Value, request: Obj | undefined): voi
   request?.slots.set("%login", awaited(m, callMethod(m, backend, "authenticate", [request])));
 }
 
+class ReplyHeaders extends Host {
+  override method(name: string): Native {
+    return (m, { args }) =>
+      /^(__setitem__|update|append|setdefault)$/.test(name) ? void noteReplyHeaders(m, args) : filled();
+  }
+}
+
 function dispatch(m: Machine, call: Call, inner: Value): void {
   const next = m.native(() => {
     const { pc } = m;
     serve(m, inner);
     m.pc = pc;
-    return filled();
+    return Object.assign(m.object({ headers: m.object(undefined, new ReplyHeaders()) }), { rest: filled() });
   });
   const args = [exchangeOf(m)?.request, next];
   const own = given(m, call, 1, "dispatch");
@@ -192,7 +201,10 @@ export const ASGI_NATIVES: Natives = {
   "serve-request": (m, _, { owner }) => (exchangeOf(m) ? void hostOf(owner, Application)?.serve(m) : undefined),
   "web-request": (m) => exchangeOf(m)?.request ?? MISSING,
   "web-headers": (m) => exchangeOf(m)?.headers ?? MISSING,
-  "web-response": (m, call) => m.run.noteReply(m, given(m, call, 0, "content")) ?? MISSING,
+  "web-response": (m, call) => {
+    noteReplyHeaders(m, [given(m, call, 2, "headers")]);
+    return m.run.noteReply(m, given(m, call, 0, "content")) ?? MISSING;
+  },
   "web-parameter": marker,
   "security-scheme": marker,
   "requires-login": (m) =>

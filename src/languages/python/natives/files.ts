@@ -1,8 +1,10 @@
 // File calls that the program can get a real answer to: those on its own package, and at start-up, on its settings.
 import { posix } from "node:path";
+import { sourceOfAnswer } from "../../../engine/conduct/outputs.ts";
 import { asValue, testOpen, undecided, whether } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
+import { markOf } from "../../../engine/core/marks.ts";
 import { concat, render, toText } from "../../../engine/core/text.ts";
 import {
   type Call,
@@ -103,7 +105,7 @@ export function fileNatives(files: PackageFiles): Natives {
       path,
       external,
       (own) => files.read(own) ?? some("string"),
-      () => fromOutside(m),
+      () => filled([markOf(sourceOfAnswer(m))], "string"),
     );
 
   const matching = (pattern: string): string[] | undefined => {

@@ -4,6 +4,7 @@ import { ARGPARSE_NATIVES } from "./argparse.ts";
 import { ASGI_NATIVES } from "./asgi.ts";
 import { CLICK_NATIVES } from "./click.ts";
 import { fileNatives } from "./files.ts";
+import { HTTP_SERVER_NATIVES } from "./http-server.ts";
 import { PATHLIB_NATIVES } from "./pathlib.ts";
 import { PATH_NATIVES } from "./paths.ts";
 import { PROCESS_NATIVES } from "./processes.ts";
@@ -16,7 +17,6 @@ import { UTILITY_NATIVES } from "./utilities.ts";
 import { WEB_NATIVES } from "./web.ts";
 
 export { requestArguments } from "./exchange.ts";
-export { pathMethod, pathProperty } from "./pathlib.ts";
 
 export const nativesFor = (files: PackageFiles): Natives => ({
   ...fileNatives(files),
@@ -25,6 +25,7 @@ export const nativesFor = (files: PackageFiles): Natives => ({
   ...CLICK_NATIVES,
   ...SETTINGS_NATIVES,
   ...WEB_NATIVES,
+  ...HTTP_SERVER_NATIVES,
   ...PATH_NATIVES,
   ...PATHLIB_NATIVES,
   ...PROCESS_NATIVES,

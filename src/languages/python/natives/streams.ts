@@ -3,7 +3,7 @@ import { invokeMethod } from "../../../engine/core/calls.ts";
 import { NEVER } from "../../../engine/core/conditions.ts";
 import { get, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { deepMarks, isInput } from "../../../engine/core/marks.ts";
+import { deepMarks } from "../../../engine/core/marks.ts";
 import { concat, mix, render } from "../../../engine/core/text.ts";
 import {
   type Call,
@@ -57,7 +57,7 @@ const METHODS = table<Native>({
     const { opener } = hostOf(call.self, Stream) as Stream;
     const [data] = call.args;
     if (!opener) store(m, call.self as Obj, CONTENTS, concat(m, [get(m, call.self, CONTENTS), data]));
-    else if (deepMarks(m, data).some(isInput))
+    else if (deepMarks(m, data).some(({ chain }) => chain.source.kind !== "response"))
       record(m, call, opener, { effect: "file", action: "write", data: arg(0) });
     return null;
   },

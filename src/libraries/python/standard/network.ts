@@ -64,10 +64,7 @@ export default [
     "Connection#.**": inert,
   }),
   library("http.server socketserver", {
-    "HTTPServer|ThreadingHTTPServer|TCPServer|ThreadingTCPServer": {
-      web: { role: "listen", host: arg(0, "0"), port: arg(0, "1"), style: "asgi" },
-      returns: "Server#",
-    },
+    "HTTPServer|ThreadingHTTPServer|TCPServer|ThreadingTCPServer": native("http-server", { returns: "Server#" }),
     "Server#|BaseHTTPRequestHandler|SimpleHTTPRequestHandler.**": inert,
   }),
   library("socket", {
