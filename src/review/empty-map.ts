@@ -11,7 +11,7 @@ import { isProduct } from "../sources/projects.ts";
 import { ONLY_ANALYSED } from "../sources/unread.ts";
 
 const FILES_SNIFFED = 2_000;
-const DOWNLOADS_RELEASE = /\/releases\/(latest\/)?download\b/;
+const DOWNLOADS_RELEASE = /\/releases\b[\s\S]{0,2000}\/download\b/;
 const REVIEW_SOURCE = "Compiled code is not analysed: review its source, as a repository or go:module.";
 
 export function analysisFailed(pkg: Package, failure: string): ServerMap {

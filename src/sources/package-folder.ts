@@ -87,7 +87,9 @@ export function readPackage(folder: PackageFolder, workspace: Workspace | null, 
     skipped: [...(folder.skipped ?? []), ...skipped, ...shipped],
   };
   const repository = (top?: string | null) => repositoryAround(root, ceiling) ?? top ?? folder.within ?? root;
-  if (manifest) mountSiblings(pkg, manifest, workspace, repository(workspace?.root));
+  // A monorepo's root that only lists its packages would be taken for each of their servers.
+  const onlyLists = workspace?.root === root && !files.some((file) => ecosystemOf(file) === "npm");
+  if (manifest && !onlyLists) mountSiblings(pkg, manifest, workspace, repository(workspace?.root));
   for (const project of projects) {
     addRequirements(pkg, project);
     mountFolders(pkg, project, folder, repository(project.workspace));

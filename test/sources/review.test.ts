@@ -202,6 +202,11 @@ describe("a monorepo", () => {
     expect(errors).toMatchObject([{ message: expect.stringContaining("package.json of packages/a in") }]);
   });
 
+  test("whose root only lists its packages takes none of them in", async () => {
+    const root = folderWith({ ...members, "package.json": { workspaces: patterns, dependencies: { a: "*" } } });
+    expect((await packageAt(root)).dependencies).toEqual({});
+  });
+
   test("with a broken list of packages is refused, not reviewed as if it had none", async () => {
     const { errors } = await run(folderWith({ ...members, "pnpm-workspace.yaml": "packages:\n\t- a" }));
     expect(errors).toMatchObject([{ message: expect.stringContaining("is not valid YAML (line 2)") }]);
