@@ -203,7 +203,7 @@ describe("a monorepo", () => {
   });
 
   test("whose root only lists its packages takes none of them in", async () => {
-    const root = folderWith({ ...members, "package.json": { workspaces: patterns, dependencies: { a: "*" } } });
+    const root = folderWith({ ...members, "package.json": { workspaces: ["packages/*"], dependencies: { a: "*" } } });
     expect((await packageAt(root)).dependencies).toEqual({});
   });
 
