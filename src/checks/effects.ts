@@ -53,6 +53,7 @@ export function hostIn(url: string): string | null {
 
 /** What an effect surely changes. A POST is left out, since searches and GraphQL queries use it too. */
 export function changeOf(effect: Effect): Change | null {
+  if (effect.kind === "service" && /\.post$/i.test(effect.api)) return null;
   if (effect.action === "write" || effect.action === "delete") return effect.action;
   const text = effect.text.trimStart().slice(0, 200);
   switch (effect.kind) {

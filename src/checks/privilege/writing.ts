@@ -5,6 +5,8 @@ import { changeOf, makesFolder, runsOnHost, takenWhole } from "../effects.ts";
 import { perObject } from "../memo.ts";
 import { spaced } from "../wording.ts";
 
+/** `run_report` reads, and `run_migration` does not. */
+const VAGUE_VERB = /^(\w+ )?(run|execute|generate|export|download)\b/;
 const PAYS = /^(\w+ )?(pay|charge|refund|purchase|buy|sell|transfer|withdraw)\b/;
 
 /** Whether a tool changes anything. `maybe`: it makes a call, such as a POST, that reading tools make too. */
@@ -13,7 +15,8 @@ export const writingOf = perObject((tool: Handler): "yes" | "maybe" | "no" => {
   const runsAnything = tool.effects.some(
     (effect) => runsOnHost(effect) && (takenWhole(effect) || effect.flows.some(({ role }) => role === "program")),
   );
-  if (runsAnything || claim === "writes" || claim === "destructive") return "yes";
+  const isVague = tool.annotations.readOnlyHint !== false && VAGUE_VERB.test(spaced(tool.name));
+  if (runsAnything || (claim === "writes" && !isVague) || claim === "destructive") return "yes";
   // A reading tool's cache or log is no change that the user asked for; where it is more, another rule says so.
   const changes = tool.effects.filter(
     (effect) => changeOf(effect) && !makesFolder(effect) && (effect.kind !== "file" || effect.flows.length),
