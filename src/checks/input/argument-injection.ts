@@ -3,7 +3,7 @@ import { defineCheck } from "../check.ts";
 import { parameterOffers } from "../claims.ts";
 import { fixFor } from "../fixes.ts";
 import { interpreterOf, optionRiskOf } from "../judges/command-line.ts";
-import { hasStep } from "../judges/judgement.ts";
+import { hasStep, pins, waysOf } from "../judges/judgement.ts";
 import { anywhere, leading, probingJudge } from "../judges/probing.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 import { breaksOuterShell, commandWordOf } from "./command-word.ts";
@@ -12,11 +12,18 @@ const OPTIONS = leading("--x=x", "-x/x", "-x");
 const OPTION_NAMES = leading("x");
 const EXTRA_WORDS = anywhere(" --x=x", "\t--x=x", "' --x=x", '" --x=x');
 
+/** The caller names the program too, which is a finding of its own. */
+const choosesProgram = ({ effect, flow }: Arrival) =>
+  effect.flows.some(
+    ({ role, parameter, cases }) =>
+      role === "program" && parameter === flow.parameter && waysOf(cases).some((facts) => !facts.some(pins)),
+  );
+
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, owner, flow } = arrival;
   const word = commandWordOf(arrival);
   const risk = word?.earlier.length && !interpreterOf(word.earlier) ? optionRiskOf(word.earlier) : null;
-  if (!word || !risk || breaksOuterShell(arrival)) return null;
+  if (!word || !risk || breaksOuterShell(arrival) || (!risk.name && choosesProgram(arrival))) return null;
 
   const namesOption = /^--?$/.test(word.prefix);
   const positional = (word.prefix === "" || namesOption) && !risk.isValue && !hasStep(flow.steps, "url-parse");

@@ -3,6 +3,7 @@ import type { Confidence, Severity } from "../../model/review.ts";
 import { placeOf } from "../check.ts";
 import { severityRank } from "../levels.ts";
 import { keyOf } from "../memo.ts";
+import { withCharactersJoined } from "./characters.ts";
 
 /** What the checks on one way through the code add up to. */
 export interface Judgement {
@@ -35,7 +36,7 @@ export function worstOf(judgements: Judgement[]): Judgement {
 }
 
 /** No case at all must not read as "every case is safe". */
-export const waysOf = (cases: Cases): Cases => (cases.length ? cases : [[]]);
+export const waysOf = (cases: Cases): Cases => (cases.length ? withCharactersJoined(cases) : [[]]);
 
 export const hasStep = (steps: Step[], ...kinds: Step["kind"][]) => steps.some(({ kind }) => kinds.includes(kind));
 export const operandOf = ({ test }: Fact): Operand | null => ("operand" in test ? test.operand : null);

@@ -165,7 +165,8 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
       claims.absolute ||
       facts.some((fact) => fact.holds && (fact.test.kind === "is-absolute" || operandOf(fact)?.text === "/"));
     const refusals = judgement.checks.filter(({ holds }) => !holds);
-    if (wantsAbsolute || !refusals.length || through.some((probe) => probe === CLIMBS[0])) return ABSENT;
+    if (wantsAbsolute || !refusals.length || through.some((probe) => probe === CLIMBS[0]))
+      return flow.before !== "" && hasStep(steps, "path-append") && !wantsAbsolute ? judgement : ABSENT;
     return through.some((probe) => ABSOLUTE.includes(probe))
       ? flawed("`..` is refused, but an absolute path is not", refusals)
       : judgement;

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Step } from "../../model/evidence.ts";
 import { boundedRegex } from "../../model/patterns.ts";
+import { isEachCharacter } from "./characters.ts";
 
 /** Stands for whichever folder a path is put under. */
 export const FOLDER = "/r/r";
@@ -56,7 +57,8 @@ function applyStep(step: Step, text: string, underFolder: boolean): string | str
     case "replace":
       return replace(text, step);
     case "split":
-      return split(text, step.separator);
+      // Characters that are taken one by one are put together again.
+      return isEachCharacter(step) ? text : split(text, step.separator);
     case "path-join":
       return step.base === null || underFolder ? posix.normalize(text) : posix.join(FOLDER, text);
     case "path-append":
