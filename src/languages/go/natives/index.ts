@@ -1,0 +1,69 @@
+// The code for library members that data cannot describe, by the name that descriptions give it.
+import type { LibraryNative } from "../../../engine/language.ts";
+import { joinPaths, pathStep } from "../../../engine/library/paths.ts";
+import { byMember } from "../runtime/foreign.ts";
+import { COBRA, URFAVE } from "./commands.ts";
+import { CASTS, COMPARISONS, MAPS, SLICES } from "./containers.ts";
+import { ATOMIC, CONTEXTS, callsNow, passesContext, SYNC, TIME } from "./contexts.ts";
+import { scansAnswer, serviceClient, undescribed } from "./dependencies.ts";
+import { FILES, PATHS } from "./files.ts";
+import { FLAGS } from "./flags.ts";
+import { ERRORS, FORMAT, STRCONV } from "./format.ts";
+import { GO_SDK } from "./go-sdk.ts";
+import { MCP_GO_SERVER, MCP_GO_TYPES } from "./mcp-go.ts";
+import { REGEXP } from "./patterns.ts";
+import { PROCESSES } from "./processes.ts";
+import { CHAINED_REQUESTS, REQUESTS } from "./requests.ts";
+import { JSON_SCHEMA } from "./schemas.ts";
+import { guarding, HTTP, ROUTERS } from "./serving.ts";
+import { TAGGED_SETTINGS, VIPER } from "./settings.ts";
+import { ENCODING, IO, TEMPLATES } from "./streams.ts";
+import { STRINGS, UNICODE } from "./strings.ts";
+import { NETWORK, URLS } from "./urls.ts";
+
+export const NATIVES: Record<string, LibraryNative> = {
+  atomic: ATOMIC,
+  "calls-now": byMember({}, callsNow),
+  casts: CASTS,
+  "chained-requests": CHAINED_REQUESTS,
+  "checks-credential": (m) => guarding(m, "credential"),
+  cobra: COBRA,
+  comparisons: COMPARISONS,
+  contexts: CONTEXTS,
+  encoding: ENCODING,
+  errors: ERRORS,
+  exit: (m) => void m.exit(),
+  files: FILES,
+  flags: FLAGS,
+  format: FORMAT,
+  "go-sdk": GO_SDK,
+  http: HTTP,
+  io: IO,
+  "json-schema": JSON_SCHEMA,
+  maps: MAPS,
+  "mcp-go-server": MCP_GO_SERVER,
+  "mcp-go-types": MCP_GO_TYPES,
+  network: NETWORK,
+  "passes-context": byMember({}, passesContext),
+  paths: PATHS,
+  processes: PROCESSES,
+  regexp: REGEXP,
+  requests: REQUESTS,
+  routers: ROUTERS,
+  scans: scansAnswer,
+  // The result stays below the root whatever the name is, as a bare name would.
+  "secure-join": (m, { args: [root, name] }) => joinPaths(m, [root, pathStep(m, name, { kind: "path-name" })], false),
+  service: serviceClient,
+  slices: SLICES,
+  strconv: STRCONV,
+  strings: STRINGS,
+  sync: SYNC,
+  "tagged-settings": TAGGED_SETTINGS,
+  templates: TEMPLATES,
+  time: TIME,
+  undescribed,
+  unicode: UNICODE,
+  urfave: URFAVE,
+  urls: URLS,
+  viper: VIPER,
+};

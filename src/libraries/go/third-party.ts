@@ -1,0 +1,159 @@
+// The other modules that servers use most.
+import { arg, find, type Member, option } from "../define.ts";
+import {
+  exits,
+  file,
+  harmless,
+  inert,
+  library,
+  mixes,
+  native,
+  passes,
+  passesRequests,
+  pure,
+  scrambles,
+  zeroed,
+} from "./shapes.ts";
+
+const context: Member = { native: "passes-context" };
+
+const settings = [
+  native("~spf13/cobra ~charmbracelet/fang", "cobra", zeroed),
+  native("~urfave/cli/*", "urfave", zeroed),
+  native("~spf13/viper", "viper"),
+  native(
+    `~caarlos0/env/* ~kelseyhightower/envconfig ~sethvargo/go-envconfig ~ilyakaznacheev/cleanenv ~alecthomas/kong
+    ~jessevdk/go-flags ~alexflint/go-arg ~creasty/defaults`,
+    "tagged-settings",
+    zeroed,
+  ),
+  harmless(
+    "~joho/godotenv/* ~subosito/gotenv ~adrg/xdg go.uber.org/automaxprocs/* ~fsnotify/fsnotify golang.org/x/term ~mattn/go-isatty",
+  ),
+];
+
+const observers = [
+  harmless(
+    `go.uber.org/zap/* ~sirupsen/logrus ~rs/zerolog/* k8s.io/klog/* ~go-logr/* ~charmbracelet/log ~hashicorp/go-hclog
+    ~golang/glog ~lmittmann/tint ~go-kit/log/* gopkg.in/natefinch/* ~natefinch/lumberjack`,
+    { "**.Fatal|Fatalf|Fatalln|Fatalw|Exit|Exitf": exits, "**.NewContext|WithContext": context },
+  ),
+  harmless(
+    "go.opentelemetry.io/* ~prometheus/client_golang/* ~getsentry/sentry-go/* ~posthog/posthog-go golang.org/x/time/rate",
+    {
+      ...passesRequests,
+      "**.Start|Extract|ContextWith*": context,
+      NewTransport: passes,
+    },
+  ),
+];
+
+const web = [
+  native("~gin-gonic/gin ~labstack/echo/* ~go-chi/chi/* ~gorilla/mux", "routers", zeroed),
+  harmless(
+    `~rs/cors ~go-chi/cors ~gin-contrib/* ~gorilla/handlers ~go-chi/httprate ~felixge/httpsnoop ~go-chi/chi/middleware
+    ~go-chi/chi/v5/middleware`,
+    { ...passesRequests, BasicAuth: { native: "checks-credential" } },
+  ),
+  native("~go-resty/resty/* resty.dev/* ~imroc/req/*", "chained-requests"),
+  native("~hashicorp/go-retryablehttp ~hashicorp/go-cleanhttp", "requests"),
+  pure("golang.org/x/oauth2/*", {
+    "**.NewClient|Client": { module: "github.com/hashicorp/go-retryablehttp", is: "NewClient" },
+  }),
+  pure("~golang-jwt/jwt/* ~coreos/go-oidc/* ~lestrrat-go/jwx/* ~go-jose/go-jose/* ~MicahParks/keyfunc/*", {
+    "**.Parse|ParseWithClaims|ParseString|Verify": { verifies: find("text"), mixes: true, callbacks: "never" },
+  }),
+  library("~gorilla/websocket ~coder/websocket nhooyr.io/websocket", {
+    "**": mixes,
+    "**.Dial|DialContext": { effect: "http", text: find("text"), chains: true },
+  }),
+  library("~chromedp/*", {
+    "**": mixes,
+    Navigate: { effect: "navigate", text: arg(0) },
+    "Evaluate|EvaluateAsDevTools": { effect: "page-code", text: arg(0) },
+    "Click|SendKeys|SetValue|Submit": { effect: "page-action" },
+  }),
+  library("~go-rod/* ~playwright-community/playwright-go", {
+    "**": mixes,
+    "**.Navigate|MustNavigate|MustPage|Goto": { effect: "navigate", text: arg(0), chains: true },
+    "**.Eval|MustEval|Evaluate": { effect: "page-code", text: arg(0), chains: true },
+    "**.Click|MustClick|Input|MustInput|Fill|Press": { effect: "page-action", chains: true },
+  }),
+  pure("~gocolly/colly/*", { "**.Visit": { effect: "http", text: arg(0) } }),
+  pure("~mmcdole/gofeed ~go-shiori/go-readability", {
+    "**.ParseURL|FromURL": { effect: "http", text: arg(0), chains: true },
+  }),
+];
+
+const data = [
+  native(
+    `gopkg.in/yaml.v2 gopkg.in/yaml.v3 go.yaml.in/yaml/* sigs.k8s.io/yaml ~goccy/go-yaml ~ghodss/yaml ~BurntSushi/toml
+    ~pelletier/go-toml/* ~json-iterator/go ~goccy/go-json ~bytedance/sonic ~mitchellh/mapstructure ~go-viper/mapstructure/*`,
+    "encoding",
+    { DecodeFile: file("read") },
+  ),
+  native("~samber/lo k8s.io/utils/ptr k8s.io/utils/pointer ~aws/aws-sdk-go-v2/aws", "slices"),
+  native("~spf13/cast", "casts"),
+  native(
+    "~avast/retry-go/* ~cenkalti/backoff/* k8s.io/client-go/util/retry k8s.io/apimachinery/pkg/util/wait",
+    "calls-now",
+  ),
+  library("~google/uuid ~gofrs/uuid/* ~oklog/ulid/* ~rs/xid ~Masterminds/semver/* ~dustin/go-humanize", {
+    "**": scrambles,
+  }),
+  pure("~alessio/shellescape al.essio.dev/pkg/shellescape ~kballard/go-shellquote", {
+    Quote: { carries: arg(0), step: { kind: "shell-quote" } },
+    "QuoteCommand|Join": { mixes: true, step: { kind: "shell-quote" } },
+    Split: { module: "strings", is: "Fields" },
+  }),
+  pure("~google/shlex ~mattn/go-shellwords", { "Split|Parse": { module: "strings", is: "Fields" } }),
+  pure("~cyphar/filepath-securejoin", { SecureJoin: { native: "secure-join" } }),
+  pure("~go-playground/validator/*", { "**.Struct|StructCtx|Var": { verifies: arg(-1) } }),
+  pure("~gabriel-vasile/mimetype ~djherbis/times ~xuri/excelize/* ~ledongthuc/pdf ~disintegration/imaging", {
+    "DetectFile|Stat|OpenFile|Open": file("read", arg(0), { chains: true }),
+    "**.SaveAs": file("write"),
+  }),
+  pure(
+    `~PuerkitoBio/goquery ~JohannesKaufmann/* ~yuin/goldmark/* ~microcosm-cc/bluemonday ~tidwall/* ~gocarina/gocsv
+    ~olekukonko/tablewriter ~jedib0t/go-pretty/* ~fatih/color ~charmbracelet/lipgloss ~gobwas/glob ~sergi/go-diff/*
+    ~pmezard/go-difflib/* ~google/go-cmp/* ~itchyny/gojq ~yosida95/uritemplate/* ~patrickmn/go-cache ~hashicorp/golang-lru/*
+    ~google/go-querystring/* ~sahilm/fuzzy ~lithammer/fuzzysearch/* google.golang.org/protobuf/* golang.org/x/mod/*
+    mvdan.cc/sh/v3/syntax ~Masterminds/squirrel ~iancoleman/strcase ~shopspring/decimal ~shirou/gopsutil/*`,
+  ),
+];
+
+const code = [
+  pure("~dop251/goja ~robertkrimen/otto ~yuin/gopher-lua ~traefik/yaegi/*", {
+    "**.RunString|Run|DoString|Eval": { effect: "code", text: arg(0) },
+  }),
+  library("golang.org/x/crypto/ssh", {
+    "**": mixes,
+    Dial: { effect: "service", chains: true },
+    "**.Run|Start|Output|CombinedOutput": { effect: "shell", text: arg(0) },
+  }),
+  library("~go-git/go-git/*", {
+    "**": mixes,
+    "PlainOpen|PlainOpenWithOptions": file("read", arg(0), { chains: true }),
+    PlainInit: file("write", arg(0), { chains: true }),
+    "PlainClone|PlainCloneContext": file("write", find("text"), {
+      chains: true,
+      also: [{ effect: "http", text: option("URL") }],
+    }),
+    "Clone|CloneContext": { effect: "http", text: option("URL"), chains: true },
+    "**.Push|PushContext|Commit|Checkout|Reset|Pull|CreateTag": { effect: "service", action: "write", chains: true },
+  }),
+];
+
+const services = native(
+  `k8s.io/* sigs.k8s.io/* helm.sh/* ~openshift/* istio.io/* kubevirt.io/* ~argoproj/* ~tektoncd/* ~docker/* ~moby/* ~containerd/*
+  ~google/go-github/* ~shurcooL/githubv4 ~shurcooL/graphql gitlab.com/gitlab-org/api/* ~xanzy/go-gitlab code.gitea.io/sdk/*
+  ~slack-go/slack/* ~bwmarrin/discordgo ~go-telegram-bot-api/* ~gotd/td/* go.mau.fi/* ~andygrunwald/go-jira/* ~ctreminiom/go-atlassian/*
+  ~aws/* ~Azure/* cloud.google.com/* google.golang.org/* ~digitalocean/godo ~cloudflare/* ~hetznercloud/* ~minio/minio-go/*
+  ~hashicorp/vault/* ~hashicorp/consul/* ~hashicorp/nomad/* ~hashicorp/go-tfe ~grafana/* ~prometheus/common/* ~DataDog/* ~PagerDuty/*
+  ~redis/* ~go-redis/* go.mongodb.org/* ~elastic/* ~opensearch-project/* ~qdrant/* ~neo4j/* go.etcd.io/* ~nats-io/* ~segmentio/kafka-go
+  ~IBM/sarama ~twmb/franz-go/* ~openai/* ~sashabaranov/go-openai ~anthropics/* ~ollama/* ~stripe/* ~buildkite/* ~jomei/notionapi`,
+  "service",
+  { "**.BuildConfigFromFlags|LoadFromFile": inert },
+);
+
+export default [...settings, ...observers, ...web, ...data, ...code, services];
