@@ -189,3 +189,10 @@ test("reasons that differ only in their tools become one", () => {
   const reasons = findings.map(({ title, tools }) => `${title}: ${tools}.`);
   expect(renderOne({ ...FULL_REVIEW, findings, reasons })).toContain(`  ${finding.title}: a, b.\n\n`);
 });
+
+test.each([
+  ["if not ok:\n    raise ValueError()", "     if not ok:\n         raise ValueError()\n"],
+  ["if !ok {\n\treturn err\n}", "     if !ok {\n       return err\n     }\n"],
+])("the fix %j keeps its indentation", (fix, printed) => {
+  expect(renderOne(aReview({ findings: [aFinding({ fix })] }))).toContain(printed);
+});

@@ -1,4 +1,5 @@
 import type { Finding, Review } from "../../model/review.ts";
+import { shownLines } from "../document/shown.ts";
 import { groupedBy } from "../grouped.ts";
 import { type PlaceWords, placesOf } from "../places.ts";
 import { isMinor, listed, qualifiersOf } from "../wording.ts";
@@ -9,6 +10,7 @@ import { atMost, SEVERITY_STYLES, type View } from "./view.ts";
 
 /** Far above any real fix, which may quote a name that holds line breaks. */
 const MOST_FIX_LINES = 30;
+const DEEPEST_INDENT = 16;
 const MOST_SUPPRESSED = 4;
 
 /** One block for each finding that matters. Minor ones share a line, and unsure ones leave out their fix. */
@@ -67,14 +69,16 @@ function remedy({ fix, advertised }: Finding, sameAs: number | null, indent: num
   if (!fix) return [];
   const label = span(advertised ? "To limit it: " : "Fix: ", "green");
   if (sameAs !== null) return indented(indent, [label, span(`as for ${sameAs}.`)], width);
-  const lines = fix.split("\n", MOST_FIX_LINES);
+  const lines = shownLines(fix).slice(0, MOST_FIX_LINES);
   const together = [label, span(fix)];
   if (lines.length === 1 && indent + widthOf(together) <= width) return indented(indent, together, width);
   return [
     ...indented(indent, [label], width),
-    ...lines.flatMap((line) =>
-      wrapped([span(line)], width - indent - 4).map((part, row) => [blank(indent + (row === 0 ? 2 : 4)), ...part]),
-    ),
+    ...lines.flatMap((line) => {
+      const depth = Math.min(line.length - line.trimStart().length, DEEPEST_INDENT);
+      const parts = wrapped([span(line)], width - indent - depth - 4);
+      return parts.map((part, row) => [blank(indent + depth + (row === 0 ? 2 : 4)), ...part]);
+    }),
   ];
 }
 
