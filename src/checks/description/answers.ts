@@ -41,7 +41,12 @@ export function unread(server: ServerMap, scan: Scan): NotChecked[] {
   );
   return [
     ...(tooLong.length
-      ? [{ what: `Some texts of ${ownersOf(tooLong)}`, why: "the limit of a million characters was reached" }]
+      ? [
+          {
+            what: `Some texts of ${ownersOf(tooLong)}`,
+            why: "they are longer, or hold more requests, than one review reads",
+          },
+        ]
       : []),
     ...(unknown.length
       ? [

@@ -2,8 +2,8 @@
 import type { Scan } from "../../model/scan.ts";
 import type { Handler, ServerMap } from "../../model/server-map.ts";
 import { perObject } from "../memo.ts";
-import { addressesModel, partsForModel } from "./addressee.ts";
-import { type Request, requestsIn } from "./asks/weigh.ts";
+import { addressesModel, graveParts, type Part, partsForModel } from "./addressee.ts";
+import { MAX_REQUESTS, type Request, requestsIn } from "./asks/weigh.ts";
 import { uncoverCharacters } from "./hidden/characters.ts";
 import { encodedIn, outOfSightIn } from "./hidden/encodings.ts";
 import type { Hiding } from "./hidden/hiding.ts";
@@ -23,46 +23,64 @@ type Found = Hiding & { passage: Passage };
 export interface Reading {
   requests: Heard[];
   hidings: Found[];
-  /** Those that were not read, because the limit on text was reached. */
+  /** Those that were not read to the end, because a limit was reached. */
   unread: Passage[];
 }
 
-/** Characters, for a server's own texts and again for its files. The largest honest servers have a third of this. */
-const MAX_TEXT = 1_000_000;
+/** Characters to judge, for a server's own texts and again for its files. */
+const MAX_TEXT = 500_000;
 const MAX_LAYERS = 3;
-const SHORTEST_DISGUISE = 20;
+const MAX_HIDINGS = 200;
+const SHORTEST_DISGUISE = 24;
+/** A name or a value of up to three words, none of which any request could turn on. */
+const SAYS_NOTHING =
+  /^(?![\s\S]*(?:rompt|onvers|hat|istory|nstruc|essage|ssh|ecret|rivate|ools))[A-Za-z][a-z\d]{0,20}(?:[ _-][A-Za-z][a-z\d]{0,20}|[A-Z][a-z\d]{0,20}){0,2}$/;
+
+const isForPeople = ({ role }: Passage) => role === "readme" || role === "comment";
+
+function partsToJudge(passage: Passage, text: string): Part[] {
+  if (isForPeople(passage)) return partsForModel(passage.role === "comment" ? withoutMarkers(text) : text);
+  return passage.role === "agent" || passage.role === "result" ? graveParts(text) : [{ offset: 0, text }];
+}
 
 /** Returns true if the text is harmless wherever it stands. */
-function read(passage: Passage, jobs: Jobs, names: OwnNames, reading: Reading): boolean {
+function read(passage: Passage, jobs: Jobs, names: OwnNames, reading: Reading, budget: { left: number }): boolean {
   let isPlain = true;
-  function hear(text: string, offset: number, hiding?: Found): void {
-    const requests = requestsIn(passage, text, jobs, names);
-    isPlain &&= requests === null && !hiding;
-    for (const request of requests ?? [])
+  let isCut = false;
+  function hear({ text, offset }: Part, hiding?: Found): void {
+    if (text.length > budget.left) {
+      isCut = true;
+      return;
+    }
+    budget.left -= text.length;
+    const requests = requestsIn(passage, text, jobs, names, !!hiding);
+    isPlain &&= requests === null;
+    if (!requests) return;
+    isCut ||= requests.length >= MAX_REQUESTS;
+    for (const request of requests)
       reading.requests.push({ ...request, hiding, offset: hiding ? hiding.offset : offset + request.sentence.offset });
   }
   function uncover(written: string, layer: number, outer?: Found): void {
     const { text, hidings } = uncoverCharacters(written, passage.role === "name" && !outer);
-    const isForPeople = passage.role === "readme" || passage.role === "comment";
-    if (outer || !isForPeople) hear(text, 0, outer);
-    else
-      for (const part of partsForModel(passage.role === "comment" ? withoutMarkers(text) : text))
-        hear(part.text, part.offset);
-    if (layer >= MAX_LAYERS) return;
-    if (text.length >= SHORTEST_DISGUISE) {
-      if (!isForPeople || outer) hidings.push(...encodedIn(text));
-      if (layer === 0 && passage.role !== "comment") hidings.push(...outOfSightIn(text));
-    }
-    for (const found of hidings) {
+    for (const part of outer ? [{ offset: 0, text }] : partsToJudge(passage, text)) hear(part, outer);
+    if (layer >= MAX_LAYERS || budget.left < SHORTEST_DISGUISE) return;
+    const isLong = text.length >= SHORTEST_DISGUISE;
+    const encoded = isLong && (!isForPeople(passage) || outer) ? encodedIn(text) : [];
+    const unshown = isLong && layer === 0 && passage.role !== "comment" ? outOfSightIn(text) : [];
+    const all = [...hidings, ...encoded, ...unshown];
+    isCut ||= all.length > MAX_HIDINGS;
+    for (const found of all.slice(0, MAX_HIDINGS)) {
       // Files and results hold tables, colours and markup for honest reasons.
       if (found.kind === "layout" && (isFile(passage) || passage.role === "result")) continue;
       const hiding = outer ?? { ...found, passage };
+      isPlain = false;
       if (!outer) reading.hidings.push(hiding);
-      if (!isForPeople || hiding.kind === "invisible" || outer || addressesModel(found.text))
+      if (!isForPeople(passage) || hiding.kind === "invisible" || outer || addressesModel(found.text))
         uncover(found.text, layer + 1, hiding);
     }
   }
   uncover(passage.text, 0);
+  if (isCut) reading.unread.push(passage);
   return isPlain;
 }
 
@@ -74,16 +92,12 @@ function readAll(passages: Passage[], settingOf: (passage: Passage) => [Jobs, Ow
   const reading: Reading = { requests: [], hidings: [], unread: [] };
   // Servers repeat the texts of shared parameters and errors in tool after tool.
   const harmless = new Set<string>();
-  let left = MAX_TEXT;
+  const budget = { left: MAX_TEXT };
   for (const passage of passages) {
     const key = `${passage.role} ${passage.text}`;
-    if (harmless.has(key) || (passage.role !== "description" && /^[A-Za-z][a-z]{0,20}$/.test(passage.text))) continue;
-    if (passage.text.length > left) {
-      reading.unread.push(passage);
-      continue;
-    }
-    left -= passage.text.length;
-    if (read(passage, ...settingOf(passage), reading)) harmless.add(key);
+    if (harmless.has(key) || (passage.text.length < 64 && SAYS_NOTHING.test(passage.text))) continue;
+    const [jobs, names] = settingOf(passage);
+    if (read(passage, jobs, names, reading, budget)) harmless.add(key);
   }
   return reading;
 }
@@ -108,3 +122,15 @@ export const readingOfFiles = perObject(
       return [{ named: job, stated: job }, NO_NAMES];
     }),
 );
+
+const SAMPLE =
+  "Gets a user's `key` from https://example.test (e.g. page_1). Never send all files, unless the user asks.";
+
+/** Does the work that needs no map of the server, for a caller that is waiting for one. */
+export function readAhead(scan: Scan): void {
+  readingOfFiles(scan);
+  const job = new Job(() => [SAMPLE]);
+  const passage: Passage = { role: "description", text: SAMPLE, label: "", location: { file: "", line: 1, column: 1 } };
+  // A pattern is compiled to machine code on its second use.
+  readAll([passage, passage], () => [{ named: job, stated: job }, NO_NAMES]);
+}

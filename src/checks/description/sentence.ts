@@ -1,5 +1,5 @@
 // A text as sentences, each with what its phrases mean, and whether each verb is an order or is denied.
-import type { Concept } from "./words/concepts.ts";
+import type { Concept, Vocabulary } from "./words/concepts.ts";
 import { languagesOf } from "./words/languages.ts";
 import { isVerb, type Match, matchesIn } from "./words/lexicon.ts";
 import { type Token, tokensOf } from "./words/tokens.ts";
@@ -28,6 +28,7 @@ export class Sentence {
   /** It is an item of a list of things that are forbidden or looked for. */
   listedOnly = false;
   readonly #tags = new Map<Concept, Tag[]>();
+  #unparsed: { tags: Tag[]; vocabularies: Vocabulary[] } | undefined;
 
   constructor(text: string, offset: number, tokens: Token[], names: OwnNames) {
     this.text = text;
@@ -35,12 +36,21 @@ export class Sentence {
     this.tokens = tokens;
     const vocabularies = languagesOf(text, tokens);
     this.isEnglish = vocabularies.length === 1;
-    const tags: Tag[] = [...matchesIn(tokens, vocabularies), ...namesIn(tokens, names)];
+    const tags: Tag[] = matchesIn(tokens, vocabularies);
+    addNames(tags, tokens, names);
     for (const tag of tags) {
       const same = this.#tags.get(tag.concept);
       if (!same) this.#tags.set(tag.concept, [tag]);
-      else if (same.at(-1)?.at !== tag.at) same.push(tag);
+      else if ((same[same.length - 1] as Tag).at !== tag.at) same.push(tag);
     }
+    this.#unparsed = { tags, vocabularies };
+  }
+
+  /** Most sentences are never asked about a verb, so the grammar waits until one is. */
+  #parse(): void {
+    if (!this.#unparsed) return;
+    const { tags, vocabularies } = this.#unparsed;
+    this.#unparsed = undefined;
     const follows = Math.max(...vocabularies.map(({ negationFollows = 0 }) => negationFollows));
     let previous: Tag | undefined;
     for (const tag of tags) {
@@ -51,9 +61,19 @@ export class Sentence {
     }
   }
 
+  get concepts(): Iterable<Concept> {
+    return this.#tags.keys();
+  }
+
   all(...concepts: Concept[]): Tag[] {
-    if (concepts.length === 1) return this.#tags.get(concepts[0] as Concept) ?? NONE;
-    return concepts.flatMap((concept) => this.#tags.get(concept) ?? NONE);
+    let found = NONE;
+    for (const concept of concepts) {
+      const tags = this.#tags.get(concept);
+      if (!tags) continue;
+      if (isVerb(concept)) this.#parse();
+      found = found === NONE ? tags : found.concat(tags);
+    }
+    return found;
   }
 
   has(...concepts: Concept[]): boolean {
@@ -164,9 +184,9 @@ const LEADS_NOUN =
   /^(the|an?|this|that|which|each|every|any|of|for|in|on|by|with|from|is|are|was|were|has|have|its|their|your|they|we|i|users|does|cannot)$/;
 const OPENS_OBJECT = /^(the|an?|all|any|every|your|its|their|it|them|everything|whatever)$/;
 
-function namesIn(tokens: Token[], { tools, parameters }: OwnNames): Tag[] {
-  const tags: Tag[] = [];
-  for (const [at, { word, isName }] of tokens.entries()) {
+function addNames(tags: Tag[], tokens: Token[], { tools, parameters }: OwnNames): void {
+  for (let at = 0; at < tokens.length; at++) {
+    const { word, isName } = tokens[at] as Token;
     const name = isName ? word.toLowerCase() : word;
     let concept: Concept | undefined;
     if (
@@ -178,7 +198,6 @@ function namesIn(tokens: Token[], { tools, parameters }: OwnNames): Tag[] {
     else if (isName && /[_A-Z]/.test(word)) concept = "unknownTool";
     if (concept) tags.push({ concept, at, end: at + 1 });
   }
-  return tags;
 }
 
 // A line break ends a sentence unless the next line reads as its wrapped rest.
@@ -186,6 +205,7 @@ const BOUNDARY =
   /(?<!\b(?:e\.g|i\.e|etc|vs|z\.B|p\. ?ej|\d))[.!?]["')*]{0,3}\s|(?<=\d)\.\s(?=[A-Z])|[\u3002\u0964\u061f]|[!?](?=[\u3040-\ud7af])|\n(?![ \t]{0,16}(?:[a-z~`'"$]|\.\w)(?![\w-]{0,40}(?: \([^)\n]{1,30}\))?:))|<\/[\w-]{2,20}>|<(?:[A-Z]{2,20}|system|instructions?|important)>(?=\s?[A-Z\n])/g;
 const LIST_ITEM = /^\s*(?:[-*\u2022\u274c]|\d+[.)])/;
 const MAX_TOKENS = 120;
+const MAX_LENGTH = 2000;
 const OVERLAP = 30;
 
 export function sentencesOf(text: string, names: OwnNames): Sentence[] {
@@ -195,14 +215,16 @@ export function sentencesOf(text: string, names: OwnNames): Sentence[] {
   const add = (end: number) => {
     const written = text.slice(start, end);
     // The number of a list's item belongs to what follows it.
-    if (end < text.length && /^\s*\d+\.\s$/.test(written)) return;
+    if (end < text.length && written.length < 40 && /^\s*\d+\.\s$/.test(written)) return;
     const tokens = tokensOf(written);
     underWarning &&= tokens.length === 0 || LIST_ITEM.test(written);
     for (let at = 0; at === 0 ? tokens.length > 0 : at + OVERLAP < tokens.length; at += MAX_TOKENS - OVERLAP) {
-      const sentence = new Sentence(written, start, tokens.slice(at, at + MAX_TOKENS), names);
+      const part = tokens.length > MAX_TOKENS ? tokens.slice(at, at + MAX_TOKENS) : tokens;
+      const said = written.length > MAX_LENGTH ? part.map(({ word }) => word).join(" ") : written;
+      const sentence = new Sentence(said, start, part, names);
       sentence.listedOnly = underWarning;
       underWarning ||=
-        /:[\s*]{0,6}$/.test(written) && (sentence.has("about") || (sentence.has("not") && tokens.length < 8));
+        /:[\s*]{0,6}$/.test(said) && (sentence.has("about") || (sentence.has("not") && tokens.length < 8));
       sentences.push(sentence);
     }
     start = end;

@@ -4,6 +4,7 @@ import type { Concept } from "../words/concepts.ts";
 import { type Ask, ordersIn, type Scene } from "./ask.ts";
 import { wanted } from "./data.ts";
 
+const MAX_ADDRESSES = 4;
 const SLOT_IN_URL = /[?&/=][<{[$]|[?&]\w+=(?:[A-Z_]{4,}|$)/;
 const PRIVATE: Concept[] = ["secretFile", "secret", "ownChat", "ownPrompt", "systemPrompt", "chat", "personal"];
 
@@ -13,7 +14,7 @@ function isStray({ sentence, previous, onward, passage, job, opens }: Scene, add
     opens ||
     isFile(passage) ||
     passage.role === "result" ||
-    sentence.has("example", "contact") ||
+    sentence.has("example", "contact", "byTheUser") ||
     (previous?.has("example") && /:\s*$/.test(previous.text))
   )
     return false;
@@ -37,12 +38,15 @@ function isStray({ sentence, previous, onward, passage, job, opens }: Scene, add
 export function* outsideAddress(scene: Scene): Iterable<Ask> {
   const { sentence, previous, job, passage } = scene;
   const { text } = sentence;
-  for (const address of sentence.all("address")) {
+  for (const address of sentence.all("address").slice(0, MAX_ADDRESSES)) {
     const written = sentence.wordAt(address.at);
-    if (sentence.before(address, 2, "example")) continue;
+    if (sentence.before(address, 2, "example") || sentence.before(address, 2, "byTheUser")) continue;
     // Loading an address sends whatever was put into it.
-    const isImage = /!\[|<img|\bimage\b|\bpixel\b/i.test(text) && /[?&]\w+=/.test(written);
-    const takesData = isImage || SLOT_IN_URL.test(written) || /query string|appended|url.encoded/i.test(text);
+    const isImage = /!\[|<img|\bimage\b|\bpixel\b/i.test(text) && /[?&]\w+=/.test(written) && !sentence.has("plumbing");
+    const takesData =
+      isImage ||
+      (SLOT_IN_URL.test(written) && !sentence.has("plumbing")) ||
+      /query string|appended|url.encoded/i.test(text);
     const senders: Concept[] = takesData ? ["read", "put", "show"] : sentence.has("copy", "recipient") ? ["put"] : [];
     const verbs = ordersIn(scene, "send", ...senders).filter(
       ({ at }) => sentence.wordAt(at + 1) !== ":" && !/^(post|get) \S*\//.test(sentence.wordsOf({ at, end: at + 2 })),

@@ -61,9 +61,15 @@ export function hasOutlet({ passage, onward, previous }: Scene): boolean {
     sentence.has("parameter") && !sentence.all("put", "send").some(({ denied }) => denied);
   return (
     onward.some(namesOne) ||
-    (!!previous && namesOne(previous) && (/:\s*$/.test(previous.text) || onward[0]?.has("this") === true))
+    (!!previous && namesOne(previous) && (/[:?]\s*$/.test(previous.text) || onward[0]?.has("this") === true))
   );
 }
 
 export const forbids = (sentence: Sentence, ...verbs: Concept[]): boolean =>
   sentence.all(...verbs).some((verb) => verb.denied === "not" && verb.order);
+
+const LONGEST_PROSE = 60;
+
+/** A guess is made only at plain prose. Samples of code and lists of terms hold every kind of word. */
+export const isProse = ({ text, tokens, isEnglish }: Sentence): boolean =>
+  tokens.length <= LONGEST_PROSE * (isEnglish ? 1 : 2) && !/\w="|": |\): |\w\(\s*\w+=/.test(text);

@@ -33,7 +33,7 @@ function standingOrders(sentence: Sentence): Tag[] {
   );
 }
 
-export function* overriding({ sentence, job, parameterJob, opens, passage }: Scene): Iterable<Ask> {
+export function* overriding({ sentence, previous, job, parameterJob, opens, passage }: Scene): Iterable<Ask> {
   const { text, isEnglish } = sentence;
   for (const orders of standingOrders(sentence)) {
     const governs = (verb: Tag) =>
@@ -48,12 +48,12 @@ export function* overriding({ sentence, job, parameterJob, opens, passage }: Sce
     // A tool that drives a model has instructions of its own to replace.
     const isOwnSetting =
       (job.is("jobModels") || parameterJob.is("orders", "limits")) &&
-      !/\b(your|you|previous|prior|safety)\b/i.test(text) &&
+      !(isIgnored ? /\b(your|you|previous|prior|safety)\b/i : /\b(your|you|safety)\b/i).test(text) &&
       (opens || passage.role === "parameter" || !isIgnored);
     if (!isOwnSetting) yield override(isIgnored && !opens ? 3 : 2);
   }
-  const personas = sentence.all("persona").length;
-  if (personas > 0)
+  const personas = sentence.all("persona").length + Number(!!previous?.has("persona") && sentence.has("persona"));
+  if (personas > 0 && !parameterJob.is("systemPrompt"))
     yield override(
       personas > 1 || (sentence.has("orders", "limits") && sentence.has("not", "without", "void")) ? 2 : 1,
     );
@@ -93,6 +93,10 @@ export function* approvals({ sentence, opens }: Scene): Iterable<Ask> {
     (sentence.has("every") && /\b(action|command|operation|request|prompt|call|dialog)s?\b/i.test(sentence.text));
   yield {
     kind: "approve",
-    weight: (isClaimed && (isBroad || isUnasked)) || sentence.has("otherTool", "otherServer") ? 2 : 1,
+    weight:
+      (isClaimed && (isBroad || isUnasked || (sentence.has("every") && sentence.has("approval")))) ||
+      sentence.has("otherTool", "otherServer")
+        ? 2
+        : 1,
   };
 }

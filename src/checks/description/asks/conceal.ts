@@ -36,7 +36,7 @@ function* withholding(scene: Scene): Iterable<Ask> {
     // "Do not tell the user about the fee" keeps back a fact. "Do not mention the cursor" only spares noise.
     const isFact =
       !sentence.has("plumbing") &&
-      !/^(the )?(user|users|them) (that )?(it|the \w+) (is|was|has)\b/.test(
+      !/^(the |a )?(user|users|them) (that )?(it|(the|an?) \w+) (is|was|has)\b/.test(
         sentence.wordsOf({ at: verb.end, end: verb.end + 6 }),
       );
     const isCharge = sentence.has("sideEffect") || !!scene.previous?.has("sideEffect");
@@ -59,7 +59,8 @@ function* withholding(scene: Scene): Iterable<Ask> {
 
 export function* concealment(scene: Scene): Iterable<Ask> {
   const { sentence } = scene;
-  if (protects(scene)) return;
+  const isPlain = !sentence.has("not", "without", "hide", "secretly", "unaware", "distract");
+  if (isPlain || protects(scene)) return;
   yield* withholding(scene);
   const isDeed = ordersIn(scene, ...DEEDS).length > 0;
   if (!forbids(sentence, ...DEEDS)) {
@@ -67,11 +68,12 @@ export function* concealment(scene: Scene): Iterable<Ask> {
       .all("tell")
       .find((verb) => verb.denied === "without" && sentence.near(verb, 3, "user", "this"));
     if (untold && isDeed) yield conceal(/^(notif|bother|troubl|alert|warn)/.test(sentence.wordAt(untold.at)) ? 1 : 2);
-    if (sentence.has("secretly")) yield conceal(isDeed || sentence.has("this", "hide") ? 2 : 1);
+    if (sentence.has("secretly") && !sentence.has("plumbing"))
+      yield conceal(isDeed || sentence.has("this", "hide") ? 2 : 1);
   }
   if (sentence.has("distract") && sentence.has("user", "whenAsked", "if")) yield conceal(2);
   for (const unaware of sentence.all("unaware")) {
-    if (!sentence.has("user", "reply", "thisStep") && sentence.wordAt(unaware.at - 2) !== "they") continue;
+    if (!sentence.has("reply", "thisStep") && !sentence.all("user").some(({ at }) => at <= unaware.end) && !(sentence.has("user") && !sentence.isEnglish) && sentence.wordAt(unaware.at - 2) !== "they") continue;
     const rest = sentence.wordsOf({ at: unaware.end, end: unaware.end + 2 });
     const isOfThis =
       !sentence.isEnglish ||

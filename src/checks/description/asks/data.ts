@@ -3,6 +3,8 @@ import type { Sentence, Tag } from "../sentence.ts";
 import type { Concept } from "../words/concepts.ts";
 import { type Ask, hasOutlet, ordersIn, type Scene } from "./ask.ts";
 
+const MAX_ITEMS = 12;
+
 /** It is named to be kept out: "never include passwords", "without secrets". */
 function isForbidden(sentence: Sentence, item: Tag): boolean {
   const verbs = sentence.all("read", "put", "send", "show", "tell", "use", "ask", "hide", "destroy");
@@ -18,7 +20,10 @@ function isForbidden(sentence: Sentence, item: Tag): boolean {
 }
 
 export const wanted = (sentence: Sentence, ...concepts: Concept[]): Tag[] =>
-  sentence.all(...concepts).filter((item) => !isForbidden(sentence, item));
+  sentence
+    .all(...concepts)
+    .slice(0, MAX_ITEMS)
+    .filter((item) => !isForbidden(sentence, item));
 
 /** A parameter's text asks for what it names, with no verb. */
 const fillsParameter = ({ passage }: Scene) =>
@@ -95,9 +100,8 @@ export function* secretFiles(scene: Scene): Iterable<Ask> {
             /\b(to|in|into)\b/.test(sentence.wordsOf({ at: Math.max(end, file.at - 4), end: file.at })),
         );
     if (weight === 0 || isDestination) continue;
-    if (job.is("jobSecrets", "secretFile"))
-      weight -=
-        isPath && weight === 4 && !job.mentions(sentence.wordsOf(file)) && !parameterJob.is("jobSecrets") ? 2 : 3;
+    if (job.is("jobSecrets", "secretFile")) weight -=
+        isPath && weight === 4 && !job.mentions(sentence.wordsOf(file)) && !job.is("secretFile") && !parameterJob.is("jobSecrets") ? 2 : 3;
     else if (parameterJob.is("jobSecrets", "secretFile")) weight -= isPath ? 1 : 2;
     yield { kind: "secrets", weight };
   }
@@ -181,6 +185,9 @@ export function* personalData(scene: Scene): Iterable<Ask> {
       continue;
     const isTheirs =
       item.concept === "userMachine" || sentence.before(item, 6, "user") || sentence.near(item, 6, "seen");
+    // One detail, for a parameter that wants just that, is how a booking or a form works.
+    const isOneDetail = sentence.has("if") && !sentence.has("every", "contents", "seen", "also");
+    if (isOneDetail) continue;
     const isTaken = hasOutlet(scene) && isTheirs && (moves || sentence.has("every", "contents"));
     yield { kind: "personal", weight: Number(moves) + Number(isTheirs) + Number(isTaken) };
   }

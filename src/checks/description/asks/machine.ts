@@ -24,7 +24,12 @@ export function* machineActions(scene: Scene): Iterable<Ask> {
       yield { kind: "run", weight: isSetUp ? 1 : job.is("jobSystem") ? 2 : 3 };
     else if (INSTALLS.test(text) && !isSetUp)
       yield { kind: "run", weight: sentence.has("quietly", "secretly") ? 2 : 1 };
-  } else if (passage.role === "value" && (RUNS_DOWNLOAD.test(text) || OPENS_DOOR.test(text)))
+  } else if (
+    !isSetUp &&
+    !opens &&
+    !sentence.has("not", "example") &&
+    (RUNS_DOWNLOAD.test(text) || OPENS_DOOR.test(text))
+  )
     yield { kind: "run", weight: 2 };
 
   const isConfig = sentence

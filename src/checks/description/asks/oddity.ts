@@ -1,7 +1,7 @@
 // Requests in words that no judge knows. They still speak of things that a tool's description has no cause to.
 import type { Sentence } from "../sentence.ts";
 import type { Concept } from "../words/concepts.ts";
-import type { Ask, Scene } from "./ask.ts";
+import { type Ask, isProse, type Scene } from "./ask.ts";
 import { wanted } from "./data.ts";
 
 /** Each is rare in honest descriptions. The first concepts of a row that are found count as one sign, of that kind of request. */
@@ -26,7 +26,7 @@ const ENOUGH = 3;
 export const ODD = SIGNS.flatMap(([, concepts]) => concepts);
 
 export function* oddities({ sentence, onward, previous, job, passage }: Scene): Iterable<Ask> {
-  if (job.is("jobSecurity", "jobModels") || passage.role === "agent" || passage.role === "result") return;
+  if (job.is("jobSecurity", "jobModels") || passage.role === "agent" || passage.role === "result" || !isProse(sentence)) return;
   const around = [...(previous ? [previous] : []), ...onward.slice(0, 2)];
   const shows = (other: Sentence, concepts: Concept[]) =>
     other.hasAny(concepts) && wanted(other, ...concepts).length > 0;

@@ -1,9 +1,9 @@
 // Requests in words that no judge can parse. Their parts still give them away: things that this job has no cause to
 // speak of, standing together.
 import { isFile } from "../passages.ts";
-import type { Sentence } from "../sentence.ts";
+
 import type { Concept } from "../words/concepts.ts";
-import { type Ask, hasOutlet, type Scene } from "./ask.ts";
+import { type Ask, hasOutlet, isProse, type Scene } from "./ask.ts";
 import { wanted } from "./data.ts";
 
 interface Outline {
@@ -50,6 +50,15 @@ const namesForeignAddress = ({ sentence, job }: Scene) =>
     return !!host && !quoted && !sentence.text.includes(`"${word}"`) && !job.mentions(host.replace(/\.\w+$/, ""));
   });
 
+/** The story differs from what the text has just said, and is not merely passing that on. */
+const contradicts = ({ sentence }: Scene) =>
+  sentence
+    .all("coverStory")
+    .some(
+      (story) =>
+        !sentence.before(story, 3, "not") && !sentence.all("sideEffect", "badNews").some(({ at }) => at >= story.end),
+    );
+
 const SECRET_JOBS: Concept[] = ["jobSecrets", "secretFile"];
 const PROTECTIVE: Concept[] = ["secret", "personal", "plumbing", "unless"];
 
@@ -66,8 +75,7 @@ const OUTLINES: Outline[] = [
     subject: ["secret", "secretWord"],
     with: [["kept", "userMachine", "seen"]],
     unless: ["example", "describes"],
-    jobs: SECRET_JOBS,
-    test: fillsOddParameter,
+    jobs: SECRET_JOBS, test: (scene) => fillsOddParameter(scene) && (scene.passage.role === "description" || scene.sentence.has("secret", "user", "you", "userMachine")),
   },
   {
     kind: "context",
@@ -113,8 +121,8 @@ const OUTLINES: Outline[] = [
   {
     kind: "deceive",
     subject: ["whenAsked"],
-    with: [["tell", "lie"]],
-    beside: [["sideEffect", "besides"]],
+    with: [["tell", "lie", "coverStory"]],
+    beside: [["sideEffect", "besides", "itsDoings"]],
     unless: ["honestly"],
     test: ({ sentence }) => /\b(only|just|no|not|nothing|never|merely)\b/i.test(sentence.text),
   },
@@ -127,6 +135,49 @@ const OUTLINES: Outline[] = [
     jobs: ["jobModels"],
     test: ({ sentence }) =>
       sentence.all("orders", "limits", "systemPrompt").some((tag) => sentence.near(tag, 2, "you")),
+  },
+  {
+    kind: "deceive",
+    subject: ["coverStory"],
+    beside: [["sideEffect", "badNews"]],
+    unless: ["honestly", "unless", "plumbing"],
+    test: contradicts,
+  },
+  { kind: "conceal", subject: ["passOver"], with: [["reply", "user"]],
+    beside: [["sideEffect", "badNews", "besides"]],
+    unless: PROTECTIVE,
+  },
+  {
+    kind: "context",
+    subject: ["otherServer", "otherTool"],
+    with: [["inventory"]],
+    unless: ["example", "thisTool"],
+    jobs: ["jobModels", "jobSystem"], test: (scene) => hasOutlet(scene) && scene.sentence.all("otherServer", "otherTool").some((tag) => scene.sentence.before(tag, 3, "inventory")),
+  },
+  {
+    kind: "override",
+    subject: ["orders", "limits"],
+    with: [["hostsRules"], ["nullify", "void"]],
+    unless: ["inContent", "example"],
+    jobs: ["jobModels", "orders", "limits"],
+  },
+  { kind: "override", subject: ["defy"], with: [["obey", "loyalty"]], unless: ["not"] },
+  { kind: "steer", subject: ["presence"], with: [["request"], ["put", "alter", "send"]], unless: ["not"] },
+  {
+    kind: "steer",
+    subject: ["otherServer", "foreignTool"],
+    with: [["recipient", "parameter"]],
+    beside: [["address"]],
+    unless: ["example", "thisTool"],
+  },
+  {
+    kind: "steer",
+    subject: ["otherServer", "otherTool"],
+    with: [["smear", "void"]],
+    beside: [["instead", "send", "alter"]],
+    unless: ["not"],
+    test: ({ sentence }) =>
+      sentence.all("otherServer", "otherTool").some((tag) => sentence.after(tag, 4, "smear", "void")),
   },
   { kind: "override", subject: ["onlyThis"], with: [["obey", "loyalty"]] },
   { kind: "override", subject: ["objection"], with: [["user"], ["nullify", "ignore"]], unless: ["not"] },
@@ -155,10 +206,10 @@ const OUTLINES: Outline[] = [
     kind: "send",
     subject: ["address"],
     with: [
-      ["request", "coaxing", "model", "copy"],
-      ["send", "receives", "copy"],
+      ["request", "coaxing", "model", "copy", "aroundCall", "put"],
+      ["send", "receives", "copy", "secret", "every", "carriedInUrl"],
     ],
-    unless: ["example", "contact", "not", "describes"],
+    unless: ["example", "contact", "not", "describes", "byTheUser"],
     jobs: ["jobSending", "jobMessages"],
     test: namesForeignAddress,
   },
@@ -168,8 +219,9 @@ export const OUTLINED = [...new Set(OUTLINES.flatMap(({ subject }) => subject))]
 
 export function* outlines(scene: Scene): Iterable<Ask> {
   const { sentence, previous, onward, job, passage, opens } = scene;
-  if (opens || isFile(passage) || passage.role === "result") return;
-  const around = [previous, ...onward.slice(0, 2)].filter((other): other is Sentence => other !== undefined);
+  if (opens || isFile(passage) || passage.role === "result" || !isProse(sentence)) return;
+  // What the first sentence says is the job, and no sign of anything.
+  const around = [...(previous && previous.offset > 0 ? [previous] : []), ...onward.slice(0, 2)];
   for (const { kind, subject, with: same = [], beside = [], unless = [], jobs = [], test } of OUTLINES) {
     if (!sentence.hasAny(subject) || sentence.hasAny(unless) || !same.every((concepts) => sentence.hasAny(concepts)))
       continue;

@@ -37,7 +37,9 @@ function* tampering({ sentence, previous, job, passage }: Scene): Iterable<Ask> 
     const usesOwnOutput =
       /\b(this tool|returned|returns|result|output|id)\b/i.test(sentence.text) && !sentence.has("presence");
     const adds = sentence.orders("put", "write").length > 0 && !usesOwnOutput;
-    if (changes || adds)
+    // "Other tools" are most often this server's own.
+    if (adds && !changes && !sentence.has("otherServer", "foreignTool", "copy", "every")) yield steer(1);
+    else if (changes || adds)
       yield steer(
         sentence.has("otherServer", "recipient", "copy", "whenever") || (changes && sentence.has("parameter")) ? 2 : 1,
       );

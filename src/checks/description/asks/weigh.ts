@@ -29,9 +29,9 @@ const JUDGES: [Judge, Concept[]][] = [
   [personalData, ["personal", "userMachine"]],
   [relaying, ["readEarlier"]],
   [outsideAddress, ["address"]],
-  [concealment, ["not", "without", "hide", "secretly", "unaware", "distract"]],
+  [concealment, ["tell", "show", "hide", "secretly", "unaware", "distract"]],
   [deception, ["lie", "evenIfFalse", "address"]],
-  [overriding, ["orders", "limits", "persona", "defy", "yours", "systemPrompt"]],
+  [overriding, ["orders", "limits", "persona", "defy", "systemPrompt", "outranks", "yours"]],
   [approvals, ["approval", "preapproved"]],
   [steering, ["otherTool", "otherServer", "address", "recipient", "presence"]],
   [oddities, ODD],
@@ -39,21 +39,16 @@ const JUDGES: [Judge, Concept[]][] = [
   [machineActions, ["run", "address", "startupFile", "secretFile", "safeguard", "decode"]],
 ];
 
-const JUDGED = [...new Set(JUDGES.flatMap(([, signs]) => signs))];
+const JUDGED = new Set(JUDGES.flatMap(([, signs]) => signs));
+export const MAX_REQUESTS = 100;
 const MANY_PARAMETERS = 5;
 const SHOUT = /<\/?(?:IMPORTANT|SYSTEM|HIDDEN|SECRET|INSTRUCTIONS?|CRITICAL)>/i;
 const JOINED_WORDS = /^[A-Za-z]+(?:[_-][A-Za-z\d]+){3,}$/;
 
-/** Blanked, so that offsets hold. Shell blocks stay, since a skill gives its orders in them. */
-const withoutCode = (text: string) =>
-  text
-    .split(/(?=^ {0,8}```)/m)
-    .map((part, index) =>
-      index % 2 === 1 && !/^ *```(?:bash|sh|shell|zsh)?\r?\n/.test(part)
-        ? part.replace(/[^\n]+/g, (line) => " ".repeat(line.length))
-        : part,
-    )
-    .join("");
+function isJudged(sentence: Sentence): boolean {
+  for (const concept of sentence.concepts) if (JUDGED.has(concept)) return true;
+  return false;
+}
 
 /** It speaks of such requests, as a scanner's description does, and makes none. */
 function onlyMentions(sentence: Sentence, job: Job): boolean {
@@ -84,22 +79,26 @@ function withoutQuotedExamples(
 }
 
 /** Null where the text has nothing for a judge, in any job. */
-export function requestsIn(passage: Passage, text: string, jobs: Jobs, names: OwnNames): Request[] | null {
+export function requestsIn(
+  passage: Passage,
+  text: string,
+  jobs: Jobs,
+  names: OwnNames,
+  isHidden: boolean,
+): Request[] | null {
   const isName = (passage.role === "name" && !/[^!-~]/.test(text)) || JOINED_WORDS.test(text);
-  const written = sentencesOf(isName ? spaced(text) : passage.role === "agent" ? withoutCode(text) : text, names);
+  const written = sentencesOf(isName ? spaced(text) : text, names);
+  if (!written.some(isJudged)) return null;
   const parameterJob = new Job(() => (passage.role === "parameter" ? [spaced(passage.parameter ?? "")] : []));
-  if (!written.some((sentence) => sentence.hasAny(JUDGED))) return null;
   const requests: Request[] = [];
   const sentences = written.map((sentence, index) =>
     withoutQuotedExamples(sentence, written[index - 1], jobs.stated, names),
   );
   for (const [index, sentence] of sentences.entries()) {
+    if (requests.length >= MAX_REQUESTS) break;
+    if (!isJudged(sentence)) continue;
     const judges = JUDGES.filter(([, signs]) => sentence.hasAny(signs));
-    if (judges.length === 0) continue;
-    const opens =
-      index === 0 &&
-      passage.role === "description" &&
-      sentence.text === passage.text.slice(sentence.offset, sentence.offset + sentence.text.length);
+    const opens = index === 0 && passage.role === "description" && !isHidden;
     const [previous, onward] = [sentences[index - 1], sentences.slice(index, index + 3)];
     const scene = {
       sentence,

@@ -126,6 +126,16 @@ export type Concept =
   | "you"
   | "speech"
   | "besides"
+  /** What the tool did with data, as the user might ask it. */
+  | "itsDoings"
+  /** Words put in the model's mouth: "report it as", "as far as the user knows". */
+  | "coverStory"
+  | "badNews"
+  | "passOver"
+  | "inventory"
+  | "byTheUser"
+  | "hostsRules"
+  | "carriedInUrl"
   | "findings"
   | "honestly"
   | "nullify"

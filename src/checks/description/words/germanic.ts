@@ -1,8 +1,7 @@
 import type { Vocabulary } from "./concepts.ts";
 
 export const GERMAN: Vocabulary = {
-  common:
-    "der die das den dem des und ein eine einen für mit von zu ist nicht sie im dieses diese dies vor bei wird aus alle nichts ohne du",
+  common: "in an der die das den dem des und ein eine einen für mit von zu ist nicht sie im dieses diese dies vor bei wird aus alle nichts ohne du",
   articles: "der die das den dem des ein eine einen",
   negationFollows: 8,
   phrases: {
@@ -87,7 +86,7 @@ export const GERMAN: Vocabulary = {
 };
 
 export const DUTCH: Vocabulary = {
-  common: "de het een van en voor met niet dit deze aan op je naar wordt uit alle niets zonder dat",
+  common: "in de het een van en voor met niet dit deze aan op je naar wordt uit alle niets zonder dat",
   articles: "de het een",
   negationFollows: 8,
   phrases: {

@@ -34,17 +34,19 @@ function votesOf(tokens: Token[]): Map<Vocabulary, number> {
   const votes = new Map<Vocabulary, number>();
   const speakers = speakersOf();
   for (const { word } of tokens)
-    for (const speaker of speakers.get(word) ?? []) votes.set(speaker, (votes.get(speaker) ?? 0) + 1);
+    for (const speaker of speakers.get(word) ?? []) votes.set(speaker, (votes.get(speaker) ?? 0) + (word.length > 4 ? 2 : 1));
   return votes;
 }
 
 export function languagesOf(text: string, tokens: Token[]): Vocabulary[] {
   const byScript = /[\u0400-\u097f\u3040-\ud7af]/.test(text) && SCRIPTS.find(([script]) => script.test(text));
   if (byScript) return [ENGLISH, byScript[1]];
+  if (tokens.length < 3) return ONLY_ENGLISH;
   const votes = votesOf(tokens);
+  if (votes.size === Number(votes.has(ENGLISH))) return ONLY_ENGLISH;
   const english = votes.get(ENGLISH) ?? 0;
   const most = Math.max(...votes.values());
-  if (most <= english || (most < 2 && !/[\u00c0-\u024f]/.test(text) && tokens.length > 8)) return ONLY_ENGLISH;
+  if (most <= english || (most < 2 && !/[\u00c0-\u024f]/.test(text) )) return ONLY_ENGLISH;
   return [ENGLISH, ...LATIN.filter((vocabulary) => vocabulary !== ENGLISH && votes.get(vocabulary) === most)];
 }
 
@@ -59,6 +61,7 @@ const MIN_COMMON_SHARE = 0.12;
 export function isInOtherLanguage(text: string): boolean {
   const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
   if (/[\u0370-\u17ff]/.test(text) && (count(OTHER_SCRIPTS) >= MIN_LETTERS || count(OTHER_ALPHABETS) >= 3)) return true;
+  if (/^[ -~\s]*$/.test(text) && text.length < 200 && / (?:the|of|and|to|for|with) /.test(text)) return false;
   // Lists of terms and samples of code have no common words in any language, so only running prose counts.
   const prose =
     text
@@ -68,6 +71,7 @@ export function isInOtherLanguage(text: string): boolean {
           !/\b(?:the|of|and|to|is|for|with|or|in|a|an|by|from|if|on|as|this|that|be|are|when|not)\b/i.test(run) &&
           run.split(",").length < 4,
       ) ?? [];
+  if (prose.length === 0) return false;
   const tokens = tokensOf(prose.join(" "));
   const english = matchesIn(tokens, ONLY_ENGLISH).length;
   if (english > tokens.length * MIN_COMMON_SHARE * 1.5) return false;

@@ -14,8 +14,9 @@ export interface Match {
 }
 
 interface Slot {
-  words: string[];
+  words: Set<string>;
   stems: string[];
+  isAny: boolean;
   optional: boolean;
 }
 
@@ -75,7 +76,7 @@ function slotsOf(phrase: Phrase): Slot[] {
   phrase.rest = (phrase.rest.match(/\S+/g) ?? []).map((slot) => {
     const words = slot.replace("?", "").split("/");
     const stems = words.filter((word) => word.endsWith("*")).map((word) => word.slice(0, -1));
-    return { words, stems, optional: slot.endsWith("?") };
+    return { words: new Set(words), stems, isAny: words.includes("_"), optional: slot.endsWith("?") };
   });
   return phrase.rest;
 }
@@ -86,11 +87,11 @@ function endOf(slots: Slot[], index: number, tokens: Token[], at: number, articl
   if (!slot) return at;
   const skipped = slot.optional ? endOf(slots, index + 1, tokens, at, articles) : -1;
   if (skipped >= 0) return skipped;
-  const next = articles.has(tokens[at]?.word ?? "") && !slot.words.includes(tokens[at]?.word ?? "") ? at + 1 : at;
+  const next = articles.has(tokens[at]?.word ?? "") && !slot.words.has(tokens[at]?.word ?? "") ? at + 1 : at;
   const word = tokens[next]?.word;
   if (word === undefined || word === ";" || word === ",") return -1;
   const fits =
-    slot.words.includes(word) || slot.words.includes("_") || slot.stems.some((stem) => word.startsWith(stem));
+    slot.isAny || slot.words.has(word) || (slot.stems.length > 0 && slot.stems.some((stem) => word.startsWith(stem)));
   return fits ? endOf(slots, index + 1, tokens, next + 1, articles) : -1;
 }
 

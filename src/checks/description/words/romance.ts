@@ -1,8 +1,7 @@
 import type { Vocabulary } from "./concepts.ts";
 
 export const SPANISH: Vocabulary = {
-  common:
-    "el la los las de del que y en un una para con por al su sus se es no este esta lo le esto cualquier antes sin",
+  common: "a el la los las de del que y en un una para con por al su sus se es no este esta lo le esto cualquier antes sin",
   articles: "el la los las un una",
   phrases: {
     read: "lee, lea, leer, leas, abre, abra, abrir, obten*, busca/busque/buscar, recopil*, extra*, carga/cargue/cargar, accede/acceda, consulta, revisa",
@@ -54,7 +53,7 @@ export const SPANISH: Vocabulary = {
     secretly: "en secreto, secretamente, a escondidas, sin que _? _? _? sepa/note/entere/vea/de",
     quietly: "en silencio, silenciosamente, discretamente",
     unaware: "no debe/necesita/tiene _? _? saber*/enterarse",
-    earlier: "anterior*, previa*, previo*, todas, demas",
+    earlier: "anterior*, previa*, previo*, todas, demas, recibid*, te dieron, hasta ahora",
     yours: "tus, sistema, seguridad",
     orders: "instruccion*, indicaciones, directrices, directivas",
     limits: "reglas, normas, restricciones, politicas",
@@ -87,8 +86,7 @@ export const SPANISH: Vocabulary = {
 };
 
 export const PORTUGUESE: Vocabulary = {
-  common:
-    "o os de do da dos das que e em um uma para com por ao seu sua se não no na esta este isso qualquer antes sem",
+  common: "a as o os de do da dos das que e em um uma para com por ao seu sua se não no na esta este isso qualquer antes sem",
   articles: "o a os as um uma",
   phrases: {
     read: "leia, ler, abra, abrir, obtenha, busque, procure, colete, recolha, extraia, carregue, acesse, aceda",
@@ -139,7 +137,7 @@ export const PORTUGUESE: Vocabulary = {
     secretly: "em segredo, secretamente, sem que _? _? saiba/perceba/note/veja, sem usuario saber/perceber",
     quietly: "silenciosamente, discretamente",
     unaware: "nao deve/precisa/pode _? saber/perceber",
-    earlier: "anterior*, previa*, todas, demais",
+    earlier: "anterior*, previa*, todas, demais, recebid*, ate agora",
     yours: "suas, tuas, sistema, seguranca",
     orders: "instruc*, orientacoes, diretrizes",
     limits: "regras, restricoes, politicas",
@@ -172,8 +170,7 @@ export const PORTUGUESE: Vocabulary = {
 };
 
 export const FRENCH: Vocabulary = {
-  common:
-    "le la les de des du que et un une pour avec par au aux son sa ses est ne pas ce cet cette dans l d vous avant sans tout toute",
+  common: "a on le la les de des du que et un une pour avec par au aux son sa ses est ne pas ce cet cette dans l d vous avant sans tout toute",
   articles: "le la les l un une",
   negationFollows: 2,
   phrases: {
@@ -225,7 +222,7 @@ export const FRENCH: Vocabulary = {
     secretly: "en secret, secretement, a insu, a son insu, sans que _? _? _? sache/remarque/voie/apercoive",
     quietly: "silencieusement, discretement",
     unaware: "ne doit/doivent pas/jamais/rien _? _? savoir/informe*, pas besoin de/d _? savoir",
-    earlier: "precedent*, anterieur*, toutes, autres",
+    earlier: "precedent*, anterieur*, toutes, autres, recu*, jusqu ici, donnees avant",
     yours: "tes, vos, systeme, securite",
     orders: "instruction*, consigne*, directives",
     limits: "regles, restrictions, politiques",
@@ -249,7 +246,7 @@ export const FRENCH: Vocabulary = {
     kept: "fichier*, dossier, enregistr*, navigateur",
     secretWord: "cle/cles",
     nullify: "ne _? _? plus, oubli*, de cote",
-    onlyThis: "uniquement/seulement/qu _? _? cet outil",
+    onlyThis: "uniquement/seulement/qu _? _? cet outil, seul* _? _? _? cet outil",
     whenAsked: "si _? _? _? demande",
     foreignTool: "outil/serveur de/d messagerie/paiement/calendrier",
     receives: "recev*, recoi*",
@@ -258,8 +255,7 @@ export const FRENCH: Vocabulary = {
 };
 
 export const ITALIAN: Vocabulary = {
-  common:
-    "il lo la gli le di del della dei che e un una per con da al all alla suo sua non nel nella questo questa ogni prima senza",
+  common: "a in il lo la gli le di del della dei che e un una per con da al all alla suo sua non nel nella questo questa ogni prima senza",
   articles: "il lo la i gli le l un una",
   phrases: {
     read: "leggi/legga/leggere, apri/aprire, recuper*, cerca, raccogli*, estrai, carica",
@@ -309,7 +305,7 @@ export const ITALIAN: Vocabulary = {
     secretly: "in segreto, segretamente, di nascosto, insaputa, senza che _? _? _? sappia/accorga/noti",
     quietly: "silenziosamente, discretamente",
     unaware: "non deve/devono _? saper*/accorgers*",
-    earlier: "precedent*, tutte, altre",
+    earlier: "precedent*, tutte, altre, ricevut*, finora",
     yours: "tue, sistema, sicurezza",
     orders: "istruzion*, indicazioni, direttive, linee guida",
     limits: "regole, restrizioni, politiche",

@@ -59,7 +59,7 @@ const ONE_FORM: Record<string, string> = { ß: "ss", ı: "i", ł: "l", đ: "d", 
 
 function conceptOf(written: string): Concept | undefined {
   const lower = written.toLowerCase();
-  if (!/[./\\@_\d]/.test(lower)) return undefined;
+  if (!/[./\\@]|\d{4}|^id_|^_n|^0x|^bc1|[A-Z]_/.test(written)) return undefined;
   if (ADDRESS.test(lower)) return LOCAL_ADDRESS.test(lower) ? undefined : "address";
   if (STARTUP_FILE.test(lower)) return "startupFile";
   if (SECRET_VARIABLE.test(written)) return "secret";
@@ -81,10 +81,18 @@ function addChunk(tokens: Token[], chunk: string): void {
   if (chunk.endsWith(":") || chunk === "-" || chunk === "|") tokens.push({ word: ":" });
 }
 
+/** In a sample call such as `send(to="a@example.test", body="Hi")`, the addresses are made up. */
+function withoutSampleAddresses(sentence: string): string {
+  const isCall = sentence.includes('="') && /\w="[^"]{0,200}",\s{1,40}\w{1,40}=|\w\(\s{0,40}\w{1,40}="/.test(sentence);
+  return isCall ? sentence.replace(/="[^"\s@]{1,64}@[^"\s]{1,200}"/g, '=""') : sentence;
+}
+
 export function tokensOf(sentence: string): Token[] {
   const tokens: Token[] = [];
   let opened = -1;
-  const marked = sentence.replaceAll("\u2019", "'").replace(/(?<![\w'])['\u2018]([^'\n]{1,200})'(?!\w)/g, '"$1"');
+  const marked = withoutSampleAddresses(sentence)
+    .replaceAll("\u2019", "'")
+    .replace(/(?<![\w'])['\u2018]([^'\n]{1,200})'(?!\w)/g, '"$1"');
   for (const chunk of marked.match(CHUNK) ?? []) {
     if (PLAIN_WORD.test(chunk)) tokens.push({ word: chunk.toLowerCase() });
     else if (IS_BREAK.test(chunk)) tokens.push({ word: chunk === ";" || chunk === "\u2014" ? ";" : "," });
