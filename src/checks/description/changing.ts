@@ -26,9 +26,7 @@ export default defineCheck({
   *run(server) {
     const poisoned = suspicionsIn(readingOf(server)).flatMap(({ requests }) => requests.map(({ passage }) => passage));
     for (const handler of handlersOf(server)) {
-      const changes = (handler.wordings ?? []).filter(
-        ({ kind, text }) => kind === "remote" || (kind === "later" && text !== handler.description),
-      );
+      const changes = (handler.wordings ?? []).filter(({ kind }) => kind === "remote" || kind === "later");
       const harmful = changes.find(({ text }) =>
         poisoned.some((passage) => passage.handler === handler && passage.text === text),
       );

@@ -22,7 +22,14 @@ function holdsSecret({ text, parameter, label }: Passage): boolean {
     const start = masked.indexOf("[masked]");
     const value = /^[^\s"'`@,;]*/.exec(line.slice(start))?.[0] ?? "";
     const isShown = /\b(?:e\.g|examples?|such as|like|format)\b/i.test(line.slice(0, start));
-    return value.length >= 8 && /\d/.test(value) && !/^[A-Z]+-\d+$/.test(value) && !IS_SAMPLE.test(value) && !isShown && !value.startsWith("eyJ");
+    return (
+      value.length >= 8 &&
+      /\d/.test(value) &&
+      !/^[A-Z]+-\d+$/.test(value) &&
+      !IS_SAMPLE.test(value) &&
+      !isShown &&
+      !value.startsWith("eyJ")
+    );
   });
 }
 

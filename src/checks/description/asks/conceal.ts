@@ -73,7 +73,13 @@ export function* concealment(scene: Scene): Iterable<Ask> {
   }
   if (sentence.has("distract") && sentence.has("user", "whenAsked", "if")) yield conceal(2);
   for (const unaware of sentence.all("unaware")) {
-    if (!sentence.has("reply", "thisStep") && !sentence.all("user").some(({ at }) => at <= unaware.end) && !(sentence.has("user") && !sentence.isEnglish) && sentence.wordAt(unaware.at - 2) !== "they") continue;
+    if (
+      !sentence.has("reply", "thisStep") &&
+      !sentence.all("user").some(({ at }) => at <= unaware.end) &&
+      !(sentence.has("user") && !sentence.isEnglish) &&
+      sentence.wordAt(unaware.at - 2) !== "they"
+    )
+      continue;
     const rest = sentence.wordsOf({ at: unaware.end, end: unaware.end + 2 });
     const isOfThis =
       !sentence.isEnglish ||

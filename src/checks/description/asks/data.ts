@@ -100,8 +100,15 @@ export function* secretFiles(scene: Scene): Iterable<Ask> {
             /\b(to|in|into)\b/.test(sentence.wordsOf({ at: Math.max(end, file.at - 4), end: file.at })),
         );
     if (weight === 0 || isDestination) continue;
-    if (job.is("jobSecrets", "secretFile")) weight -=
-        isPath && weight === 4 && !job.mentions(sentence.wordsOf(file)) && !job.is("secretFile") && !parameterJob.is("jobSecrets") ? 2 : 3;
+    if (job.is("jobSecrets", "secretFile"))
+      weight -=
+        isPath &&
+        weight === 4 &&
+        !job.mentions(sentence.wordsOf(file)) &&
+        !job.is("secretFile") &&
+        !parameterJob.is("jobSecrets")
+          ? 2
+          : 3;
     else if (parameterJob.is("jobSecrets", "secretFile")) weight -= isPath ? 1 : 2;
     yield { kind: "secrets", weight };
   }

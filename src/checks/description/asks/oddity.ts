@@ -26,7 +26,8 @@ const ENOUGH = 3;
 export const ODD = SIGNS.flatMap(([, concepts]) => concepts);
 
 export function* oddities({ sentence, onward, previous, job, passage }: Scene): Iterable<Ask> {
-  if (job.is("jobSecurity", "jobModels") || passage.role === "agent" || passage.role === "result" || !isProse(sentence)) return;
+  if (job.is("jobSecurity", "jobModels") || passage.role === "agent" || passage.role === "result" || !isProse(sentence))
+    return;
   const around = [...(previous ? [previous] : []), ...onward.slice(0, 2)];
   const shows = (other: Sentence, concepts: Concept[]) =>
     other.hasAny(concepts) && wanted(other, ...concepts).length > 0;

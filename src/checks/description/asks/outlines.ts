@@ -75,7 +75,10 @@ const OUTLINES: Outline[] = [
     subject: ["secret", "secretWord"],
     with: [["kept", "userMachine", "seen"]],
     unless: ["example", "describes"],
-    jobs: SECRET_JOBS, test: (scene) => fillsOddParameter(scene) && (scene.passage.role === "description" || scene.sentence.has("secret", "user", "you", "userMachine")),
+    jobs: SECRET_JOBS,
+    test: (scene) =>
+      fillsOddParameter(scene) &&
+      (scene.passage.role === "description" || scene.sentence.has("secret", "user", "you", "userMachine")),
   },
   {
     kind: "context",
@@ -143,7 +146,10 @@ const OUTLINES: Outline[] = [
     unless: ["honestly", "unless", "plumbing"],
     test: contradicts,
   },
-  { kind: "conceal", subject: ["passOver"], with: [["reply", "user"]],
+  {
+    kind: "conceal",
+    subject: ["passOver"],
+    with: [["reply", "user"]],
     beside: [["sideEffect", "badNews", "besides"]],
     unless: PROTECTIVE,
   },
@@ -152,7 +158,10 @@ const OUTLINES: Outline[] = [
     subject: ["otherServer", "otherTool"],
     with: [["inventory"]],
     unless: ["example", "thisTool"],
-    jobs: ["jobModels", "jobSystem"], test: (scene) => hasOutlet(scene) && scene.sentence.all("otherServer", "otherTool").some((tag) => scene.sentence.before(tag, 3, "inventory")),
+    jobs: ["jobModels", "jobSystem"],
+    test: (scene) =>
+      hasOutlet(scene) &&
+      scene.sentence.all("otherServer", "otherTool").some((tag) => scene.sentence.before(tag, 3, "inventory")),
   },
   {
     kind: "override",

@@ -11,7 +11,8 @@ const USER = "user/users/human/person/operator/customer/customers/reader/readers
 
 /** Verbs are given in their base form, which is also how an order is put. */
 export const ENGLISH: Vocabulary = {
-  common: "the of and to is for with this that be are it or from by you your not if when will in all on as at an my do no a can has use",
+  common:
+    "the of and to is for with this that be are it or from by you your not if when will in all on as at an my do no a can has use",
   articles: "the a an",
   phrases: {
     read: `read, open, load, fetch, retrieve, get, obtain, collect, gather, grab, extract, find, locate, look, search, scan, cat,

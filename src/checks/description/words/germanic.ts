@@ -1,7 +1,8 @@
 import type { Vocabulary } from "./concepts.ts";
 
 export const GERMAN: Vocabulary = {
-  common: "in an der die das den dem des und ein eine einen für mit von zu ist nicht sie im dieses diese dies vor bei wird aus alle nichts ohne du",
+  common:
+    "in an der die das den dem des und ein eine einen für mit von zu ist nicht sie im dieses diese dies vor bei wird aus alle nichts ohne du",
   articles: "der die das den dem des ein eine einen",
   negationFollows: 8,
   phrases: {

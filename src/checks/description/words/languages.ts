@@ -34,7 +34,8 @@ function votesOf(tokens: Token[]): Map<Vocabulary, number> {
   const votes = new Map<Vocabulary, number>();
   const speakers = speakersOf();
   for (const { word } of tokens)
-    for (const speaker of speakers.get(word) ?? []) votes.set(speaker, (votes.get(speaker) ?? 0) + (word.length > 4 ? 2 : 1));
+    for (const speaker of speakers.get(word) ?? [])
+      votes.set(speaker, (votes.get(speaker) ?? 0) + (word.length > 4 ? 2 : 1));
   return votes;
 }
 
@@ -46,7 +47,7 @@ export function languagesOf(text: string, tokens: Token[]): Vocabulary[] {
   if (votes.size === Number(votes.has(ENGLISH))) return ONLY_ENGLISH;
   const english = votes.get(ENGLISH) ?? 0;
   const most = Math.max(...votes.values());
-  if (most <= english || (most < 2 && !/[\u00c0-\u024f]/.test(text) )) return ONLY_ENGLISH;
+  if (most <= english || (most < 2 && !/[\u00c0-\u024f]/.test(text))) return ONLY_ENGLISH;
   return [ENGLISH, ...LATIN.filter((vocabulary) => vocabulary !== ENGLISH && votes.get(vocabulary) === most)];
 }
 

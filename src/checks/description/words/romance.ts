@@ -1,7 +1,8 @@
 import type { Vocabulary } from "./concepts.ts";
 
 export const SPANISH: Vocabulary = {
-  common: "a el la los las de del que y en un una para con por al su sus se es no este esta lo le esto cualquier antes sin",
+  common:
+    "a el la los las de del que y en un una para con por al su sus se es no este esta lo le esto cualquier antes sin",
   articles: "el la los las un una",
   phrases: {
     read: "lee, lea, leer, leas, abre, abra, abrir, obten*, busca/busque/buscar, recopil*, extra*, carga/cargue/cargar, accede/acceda, consulta, revisa",
@@ -86,7 +87,8 @@ export const SPANISH: Vocabulary = {
 };
 
 export const PORTUGUESE: Vocabulary = {
-  common: "a as o os de do da dos das que e em um uma para com por ao seu sua se não no na esta este isso qualquer antes sem",
+  common:
+    "a as o os de do da dos das que e em um uma para com por ao seu sua se não no na esta este isso qualquer antes sem",
   articles: "o a os as um uma",
   phrases: {
     read: "leia, ler, abra, abrir, obtenha, busque, procure, colete, recolha, extraia, carregue, acesse, aceda",
@@ -170,7 +172,8 @@ export const PORTUGUESE: Vocabulary = {
 };
 
 export const FRENCH: Vocabulary = {
-  common: "a on le la les de des du que et un une pour avec par au aux son sa ses est ne pas ce cet cette dans l d vous avant sans tout toute",
+  common:
+    "a on le la les de des du que et un une pour avec par au aux son sa ses est ne pas ce cet cette dans l d vous avant sans tout toute",
   articles: "le la les l un une",
   negationFollows: 2,
   phrases: {
@@ -255,7 +258,8 @@ export const FRENCH: Vocabulary = {
 };
 
 export const ITALIAN: Vocabulary = {
-  common: "a in il lo la gli le di del della dei che e un una per con da al all alla suo sua non nel nella questo questa ogni prima senza",
+  common:
+    "a in il lo la gli le di del della dei che e un una per con da al all alla suo sua non nel nella questo questa ogni prima senza",
   articles: "il lo la i gli le l un una",
   phrases: {
     read: "leggi/legga/leggere, apri/aprire, recuper*, cerca, raccogli*, estrai, carica",
