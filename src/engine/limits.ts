@@ -44,6 +44,8 @@ export const LIMITS = {
   /** Rounds of a loop whose end is known. */
   knownRounds: 3_000,
   knownRoundsInHandler: 100,
+  /** Steps that a handler may spend on a long list of plain records, one by one. */
+  dataLoopSteps: 4_000,
   /** Rounds of a loop whose end is not known. */
   unknownRounds: 2,
   /** Outside calls in one `try` that are taken to be able to throw. */

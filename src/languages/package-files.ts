@@ -48,7 +48,9 @@ export class PackageFiles {
     const file = this.#files.get(path);
     if (!file) return undefined;
     try {
-      return new TextDecoder().decode(readFileSync(join(file.root, file.relative)));
+      const text = new TextDecoder().decode(readFileSync(join(file.root, file.relative)));
+      // A lone carriage return ends a line, except in Go.
+      return text.includes("\r") && !path.endsWith(".go") ? text.replace(/\r(?!\n)/g, "\n") : text;
     } catch {
       return undefined;
     }

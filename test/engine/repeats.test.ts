@@ -34,3 +34,14 @@ test("what is worked out from one tool's definition is not taken for another's",
   expect(reported(review)).toEqual(["server.mjs:17 input/command-injection"]);
   expect(review.findings[0]?.tools).toEqual(["tool_9"]);
 });
+
+test("a long list of shipped records does not use up a tool's steps, and hides no flaw", () => {
+  const records = JSON.stringify(Array.from({ length: 2000 }, (_, index) => ({ id: `r${index}`, tags: ["a", "b"] })));
+  const review = reviewSource(
+    server(`for (const record of ${records})
+      if (record.tags.some((tag) => params.arguments.word.includes(tag + record.id)) && record.id === "r1999")
+        execSync("echo " + params.arguments.word);`),
+  );
+  expect(review.server.tools.map(({ coverage }) => coverage)).not.toContain("unanalysed");
+  expect(review.findings.map(({ rule }) => rule)).toContain("input/command-injection");
+});

@@ -108,8 +108,15 @@ export function initializeAsBase(m: Machine, base: Value, call: Call): Value {
   });
 }
 
+/** A list's callback is handed the whole list too. What a function does not take must cost nothing to look through. */
+function withoutSurplus(def: FunctionDef, call: Call): Call {
+  const { params, rest, all } = def.lower();
+  if (call.args.length <= params.length || rest || all) return call;
+  return { ...call, args: call.args.slice(0, params.length) };
+}
+
 function callClosure(m: Machine, closure: Closure, given: Call): Value {
-  const call = closure.arrange ? closure.arrange(m, given) : given;
+  const call = closure.arrange ? closure.arrange(m, given) : withoutSurplus(closure.def, given);
   const { def, scope: home } = closure;
   if (m.run.phase === "handler") m.run.called.add(def);
   const cut = shortcut(m, closure, call);

@@ -231,6 +231,17 @@ export function keepsItsEnds(m: Machine, text: Template): boolean {
   return !marksOf(m, text).some(({ chain }) => chain.steps.some((step) => step.kind.startsWith("path-")));
 }
 
+/** Any one character of the caller's text. */
+export function isCharacter(value: Value): value is Unknown {
+  const step = value instanceof Unknown ? value.marks.find(isJudgedMark)?.chain.steps.at(-1) : undefined;
+  return step?.kind === "split" && step.separator === "";
+}
+
+export function isOneOf(m: Machine, character: Unknown, listed: string): Cond {
+  const pattern = `^[${listed.replace(/[\\\]^-]/g, "\\$&")}]$`;
+  return undecided(m, character, pattern, { kind: "matches", pattern, flags: "" });
+}
+
 export type TextTest = "starts-with" | "ends-with" | "contains";
 
 export function testText(m: Machine, kind: TextTest, subject: Value, operand: Value): Cond {
@@ -241,6 +252,7 @@ export function testText(m: Machine, kind: TextTest, subject: Value, operand: Va
         const decided = decideText(m, kind, isConstant(text) ? String(text) : text, String(piece));
         if (decided !== undefined) return decided;
       }
+      if (kind === "contains" && typeof text === "string" && isCharacter(piece)) return isOneOf(m, piece, text);
       if (isConstant(text))
         return piece instanceof Obj || isConstant(piece) ? NEVER : undecided(m, piece, `${kind} of ${text}`);
       return undecided(m, text, `${kind} ${identity(piece)}`, { kind, operand: operandOf(m, piece) });

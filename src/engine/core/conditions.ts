@@ -10,7 +10,9 @@ export const not = (cond: Cond): Cond => cond ^ 1;
 
 const GROUP_SIZE = 1 << 16;
 const CACHE_SIZE = 1 << 15;
-const BUCKETS = 4;
+const BUCKETS = 2;
+const NEARBY = 1 << 10;
+const OVERWORK = 1 << 16;
 const TOO_MUCH = -1;
 
 /** Atoms about one value sit together in the order, which keeps `(a1 ∧ b1) ∨ (a2 ∧ b2) ∨ …` linear in size. */
@@ -23,6 +25,8 @@ type Drops<Meaning> = (atom: number, meaning: Meaning | undefined) => boolean;
 export class Conditions<Meaning> {
   /** Nodes visited, for the step budget. */
   work = 0;
+  /** Lets the budget stop a caller that combines conditions for long without counting its steps. */
+  onOverwork = (): void => {};
   /** Nodes that one operation may visit before it is approximated. */
   effort: number = LIMITS.conditionWork;
   /** The conditions that were too large to combine, and were replaced. */
@@ -32,8 +36,8 @@ export class Conditions<Meaning> {
   readonly #meanings: (Meaning | undefined)[] = [undefined];
   /** For each node: its atom, the edge if the atom is false, the edge if it is true, and the next node in its bucket. */
   #nodes = new Int32Array(4 << 10);
-  /** For each node, the first nodes of which it is the newest part. Lookups so stay in memory that was just used. */
-  #buckets = new Int32Array(BUCKETS << 10);
+  /** A node's bucket is near that of its newest part, so that lookups stay in memory that was just used. */
+  #buckets = new Int32Array((BUCKETS << 10) + NEARBY);
   /** For each atom: the first node that was made with it. */
   readonly #bornAt: number[] = [0];
   /** For each condition: the forgetter that last saw it, and its answer. For each atom: the same, as a sign. */
@@ -66,6 +70,7 @@ export class Conditions<Meaning> {
   and(left: Cond, right: Cond): Cond {
     if (left === ALWAYS || left === right) return right;
     if (right === ALWAYS) return left;
+    if (this.work > OVERWORK) this.onOverwork();
     this.#allowance = this.effort;
     const result = this.#and(left, right);
     this.work += this.effort - this.#allowance;
@@ -286,7 +291,7 @@ export class Conditions<Meaning> {
     if (this.#size + 1 >= this.#seen.length) this.#grow();
     const nodes = this.#nodes;
     const newest = Math.max(this.#bornAt[atom] as number, low >> 1, high >> 1);
-    const bucket = newest * BUCKETS + (hash(atom, low, high) & (BUCKETS - 1));
+    const bucket = newest * BUCKETS + (hash(atom, low, high) & (NEARBY - 1));
     for (let index = this.#buckets[bucket] as number; index !== 0; index = nodes[(index << 2) + 3] as number) {
       const base = index << 2;
       if (nodes[base] === atom && nodes[base + 1] === low && nodes[base + 2] === high) return index << 1;

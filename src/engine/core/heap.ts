@@ -1,10 +1,11 @@
 // Reading and writing variables and properties.
 import { externalMember } from "../library/externals.ts";
+import { LIMITS } from "../limits.ts";
 import { invoke } from "./calls.ts";
 import { equal, isNullishCond } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { CONTENTS } from "./journal.ts";
-import { elementAt, liveItems, lookUpEntry, putEntry, setElement } from "./lists.ts";
+import { areRecords, elementAt, liveItems, lookUpEntry, putEntry, setElement } from "./lists.ts";
 import type { Machine } from "./machine.ts";
 import { advance, combine, exactly, isJudgedMark, marksOf } from "./marks.ts";
 import { merge, overlay } from "./merge.ts";
@@ -178,7 +179,11 @@ function getByUnknownKey(
   }
   if (!(target instanceof Obj)) return new Unknown(advance(m, marksOf(m, target), { kind: "part" }), "string");
   if (target.host?.any) return target.host.any(m);
-  if (target.items) return anyOfValues(m, [undefined, ...liveItems(m, target).map((item) => item.value)]);
+  if (target.items) {
+    const items = liveItems(m, target);
+    if (items.length > LIMITS.constants && areRecords(m, items)) return new Unknown([], "object");
+    return anyOfValues(m, [undefined, ...items.map((item) => item.value)]);
+  }
   const matches: Alternative<Value>[] = [];
   let unmatched = ALWAYS;
   for (const name of selectableKeys(m, target)) {

@@ -1,6 +1,6 @@
 // Lists and maps. Each element carries the condition under which it is there, so order survives conditional pushes.
 import { LIMITS } from "../limits.ts";
-import { equal, isNoWildcard, undecided } from "./compare.ts";
+import { equal, isCharacter, isNoWildcard, isOneOf, truthy, undecided } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { anyOfValues, element, guardFor, hasContent } from "./heap.ts";
 import { CONTENTS } from "./journal.ts";
@@ -12,11 +12,13 @@ import { derive } from "./text.ts";
 import {
   type Alternative,
   externalOf,
+  filled,
   type Item,
   isConstant,
   isOpen,
   Obj,
   type Single,
+  type Slot,
   Template,
   Unknown,
   type Value,
@@ -48,7 +50,8 @@ export function itemsOf(m: Machine, value: Value): Item[] {
 function itemsOfSingle(m: Machine, value: Single): Item[] {
   if (typeof value === "string") return [...value].map((character) => ({ value: character, when: ALWAYS }));
   if (value instanceof Template || (value instanceof Unknown && value.type === "string")) {
-    return [{ value: derive(m, value, "character", { kind: "part" }, "string"), when: m.logic.atom(), many: true }];
+    const character = derive(m, value, "character", { kind: "split", separator: "" }, "string");
+    return [{ value: character, when: truthy(m, value), many: true }];
   }
   if (value instanceof Unknown) return [{ value: element(m, value), when: hasContent(m, value), many: true }];
   if (!(value instanceof Obj)) return [];
@@ -61,10 +64,19 @@ function itemsOfSingle(m: Machine, value: Single): Item[] {
 export function forEachItem(m: Machine, all: readonly Item[], action: (item: Item, index: Value) => void): void {
   const items = joinRuns(m, all);
   let exact = true;
-  const count = items.length;
-  const start = m.pc;
+  let count = items.length;
+  const { pc: start, steps } = m;
+  let mayLump = m.run.phase === "handler" && count > LIMITS.constants;
   for (let index = 0; index < count && m.pc !== NEVER; index++) {
-    const item = items[index] as Item;
+    let item = items[index] as Item;
+    // A shipped data set: once it has proved dear, one unknown record stands for all that are left.
+    if (mayLump && m.steps - steps > LIMITS.dataLoopSteps) {
+      mayLump = false;
+      if (areRecords(m, items.slice(index))) {
+        item = { value: filled([], "object"), key: item.key && filled([], "string"), when: m.logic.atom(), many: true };
+        count = index + 1;
+      }
+    }
     m.tick();
     exact &&= !item.many;
     const position = exact ? index : new Unknown([], "number");
@@ -77,6 +89,19 @@ export function forEachItem(m: Machine, all: readonly Item[], action: (item: Ite
     m.loopStartedAt = loopStartedAt;
     keepSmall(m, start);
   }
+}
+
+/** Plain objects that hold no code and no input. */
+export function areRecords(m: Machine, items: readonly Item[]): boolean {
+  const isData = (slot: Slot, depth: number): boolean => {
+    if (!(slot instanceof Obj)) return isConstant(slot);
+    if (slot.callable || slot.external || slot.host || slot.parent || slot.entries || slot.rest !== undefined)
+      return false;
+    const inner = [...slot.slots.values(), ...(slot.items ?? []).map((item) => item.value)];
+    return depth < LIMITS.markDepth && inner.every((value) => isData(value, depth + 1));
+  };
+  m.steps += items.length;
+  return items.every(({ value }) => value instanceof Obj && isData(value, 0));
 }
 
 /** Neighbouring runs of texts that are not the caller's are all alike, and one round will do for them. */
@@ -279,6 +304,16 @@ function isAmong(m: Machine, wanted: Value, held: Value, many: boolean | undefin
 
 /** The condition that one of the items equals `value`. */
 export function contains(m: Machine, items: readonly Item[], value: Value): Cond {
+  if (isCharacter(value) && items.every((item) => isExact(item) && typeof item.value === "string"))
+    return isOneOf(m, value, items.map((item) => item.value).join(""));
+  // Which of many names a setting or an answer equals is of no interest.
+  if (
+    items.length > LIMITS.constants &&
+    isOpen(value) &&
+    !(value instanceof Unknown && value.compare) &&
+    !marksOf(m, value).some(isJudgedMark)
+  )
+    return m.logic.atom();
   let found = NEVER;
   for (const item of items) {
     if (isConstant(value) && isConstant(item.value) && value !== item.value) continue;

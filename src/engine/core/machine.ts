@@ -112,6 +112,7 @@ export class Machine {
   constructor(language: Language, settings: Settings) {
     this.language = language;
     this.settings = settings;
+    this.logic.onOverwork = () => this.tick(0);
   }
 
   tick(steps = 1): void {

@@ -5,7 +5,7 @@ import { anyOf } from "../core/merge.ts";
 import type { Language } from "../language.ts";
 import { LIMITS } from "../limits.ts";
 import type { Socket } from "./registry.ts";
-import { ARGUMENTS, Settings } from "./settings.ts";
+import { ARGUMENTS, isWord, Settings } from "./settings.ts";
 import { enterExports, hasHandlers, serving, startUp, type World } from "./startup.ts";
 
 const SERVING = 2;
@@ -115,7 +115,17 @@ function guessDemand({ m, startup }: World): string[] {
     (name) => asked.includes(name) && !PICKS_TRANSPORT.test(name),
   );
   const credentials = /token|key|credential/i.test(message) ? asked.filter(isServiceCredential) : [];
-  return [...named.filter(isServiceCredential), ...named, ...credentials].slice(0, 1);
+  const told = [...named.filter(isServiceCredential), ...named, ...credentials].slice(0, 1);
+  return told.length > 0 ? told : testedBefore(source.text.slice(Math.max(0, at - TEXT_AROUND_REFUSAL), at), asked);
+}
+
+/** The settings that the last test before a refusal seems to be about: `APP_ID` for `if (!appId)`. */
+function testedBefore(code: string, asked: string[]): string[] {
+  const plain = (name: string) => name.replace(/[^a-z\d]/gi, "").toLowerCase();
+  const test = [...code.matchAll(/\bif\b[^{\n;]*/g)].at(-1)?.[0] ?? "";
+  const names = (test.match(/\w{4,}(?![\w.(])/g) ?? []).map(plain);
+  const candidates = asked.filter((name) => !isWord(name) && !isAboutNetwork(name));
+  return names.flatMap((tested) => candidates.find((name) => plain(name).endsWith(tested)) ?? []);
 }
 
 /** The server's own door key is never guessed: supplying it would hide that the door is open without it. */

@@ -12,7 +12,7 @@ const AMBIENT = /^(HOME|PATH|USER|LOGNAME|PWD|SHELL|LANG)$/;
 const FILE_SETTING = /^the file |config|settings/i;
 /** A variable or a flag is a smaller step from the defaults than a whole file. */
 const costOf = (settings: string[]) => settings.reduce((sum, name) => sum + (FILE_SETTING.test(name) ? 4 : 1), 0);
-const isWord = (name: string) =>
+export const isWord = (name: string) =>
   /^[a-z][\w:-]*$/.test(name) && name !== ARGUMENTS && name !== "flags" && name !== "macOS";
 /** The setting that stands for any words on the command line. */
 export const ARGUMENTS = "arguments";

@@ -49,10 +49,12 @@ const stemOf = (path: string) =>
 
 export function undeclaredEntries(program: Program, reached: ReadonlySet<string>): string[] {
   const stems = new Set([...reached].map(stemOf));
+  const mounts = [...program.files.mounts.values()];
   const candidates = [...program.files.paths()].filter(
     (path) =>
       path.startsWith(`${PACKAGE_ROOT}/`) &&
       !path.includes("/node_modules/") &&
+      !mounts.some((folder) => path.startsWith(`${folder}/`)) &&
       isCode(path) &&
       !NOT_SHIPPED.test(path.slice(PACKAGE_ROOT.length)),
   );

@@ -23,6 +23,8 @@ export function parsedFlags(m: Machine, flags: Iterable<Flag>, open: boolean): O
   if (open) parsed.rest = m.object(undefined, new AnyFlag());
   for (const flag of flags) {
     const value = flagValue(m, flag);
+    // A flag that is not given has no key, so it overrides nothing when the result is spread.
+    if (value === undefined) continue;
     for (const name of [flag.name, ...flag.aliases]) parsed.slots.set(name, value).set(camelCase(name), value);
   }
   return parsed;

@@ -3,7 +3,7 @@ import { stackTrace } from "../../../engine/conduct/practices.ts";
 import { asValue, truthy } from "../../../engine/core/compare.ts";
 import { get, readVariable, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { mapText, mix, toText } from "../../../engine/core/text.ts";
+import { derive, mapText, mix, toText } from "../../../engine/core/text.ts";
 import { Host, isConstant, type Native, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { callLater } from "../../../engine/library/callbacks.ts";
 import { externalMember, importLibrary } from "../../../engine/library/externals.ts";
@@ -114,7 +114,7 @@ const GLOBALS = table<(m: Machine, name: string) => Value>({
   ),
   Array: arrayClass,
   String: builtinClass(
-    (m, { args }) => (args.length > 0 ? toText(m, args[0]) : ""),
+    (m, { args }) => (args.length > 0 ? m.each(toText(m, args[0]), (text) => asPlainText(m, text)) : ""),
     table({
       raw: rawText,
       "fromCharCode|fromCodePoint": (m, { args }) =>
@@ -167,3 +167,8 @@ const GLOBALS = table<(m: Machine, name: string) => Value>({
   structuredClone: plain(firstArgument),
   "setTimeout|setInterval|setImmediate|queueMicrotask": plain(timer),
 });
+
+/** A library's value that has been made a text is no longer a member of the library. */
+function asPlainText(m: Machine, text: Value): Value {
+  return text instanceof Unknown && text.external ? derive(m, text, "text", undefined, "string") : text;
+}
