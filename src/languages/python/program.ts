@@ -31,6 +31,8 @@ export class Program {
   /** What the current entry point has loaded, and what it asked for and could not have. */
   loaded = new Set<string>();
   missed = new Map<string, NotChecked & { hidesTools: boolean }>();
+  /** The libraries that a server was handed to, or taken from. */
+  readonly wanted = new Set<string>();
   readonly #modules = new Map<string, LoweredModule>();
   readonly #trees: Tree[] = [];
   readonly #parser: Parser;

@@ -1,9 +1,11 @@
 // Finds the Python servers in a package, and maps each.
+
 import type { Parser } from "web-tree-sitter";
 import { LIMITS } from "../../engine/limits.ts";
 import { mapServer } from "../../engine/map-server.ts";
 import { addServer } from "../../engine/same-server.ts";
 import type { Analysis, AnalysisHooks, AnalysisRequest, Search } from "../../model/analysis.ts";
+import type { Package } from "../../model/package.ts";
 import { emptyServerMap, type ServerMap } from "../../model/server-map.ts";
 import { loadParser } from "../tree-sitter.ts";
 import { commandsOf, type Entry, entryAt, undeclaredEntries } from "./entries.ts";
@@ -37,7 +39,7 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: P
     hooks.onProgress?.(`Analysing ${name}`);
     const mapped = mapServer(python(program, entry), name, request.launch, working());
     for (const fault of mapped.faults) hooks.onFault?.(fault);
-    if (working().length === 0) handedTo.push(...mapped.handedTo.map(distributionName));
+    if (working().length === 0) handedTo.push(...mapped.handedTo);
     const server = withNotes(program, name, mapped.server);
     // A file that a plain command loads may still be a server when it is started by itself.
     for (const path of server && handlersOf(server) ? program.loaded : []) reached.add(path);
@@ -64,10 +66,22 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: P
     blindSpots: [first],
   } of found.filter((server) => !servers.includes(server)))
     if (first) servers[0]?.notChecked.push({ what: `Whether ${entry} starts another server`, why: first.why });
-  const wanted = handedTo.filter(
-    (name) => Object.hasOwn(pkg.requirements ?? {}, name) && !Object.hasOwn(pkg.dependencies, name),
+  const handovers = [...program.wanted, ...(working().length > 0 && !working().some(isGuessed) ? [] : handedTo)];
+  return { servers, wantedDependencies: distributionsOf(pkg, handovers, working().length === 0) };
+}
+
+const isGuessed = ({ tools }: ServerMap) => tools.some((tool) => tool.confidence !== "high");
+
+/** A module need not be named like its distribution. Where none fits, the dependencies that speak of MCP are tried. */
+function distributionsOf({ requirements = {}, dependencies }: Package, modules: string[], isEmpty: boolean): string[] {
+  const declared = Object.keys(requirements).filter((name) => !/^(mcp|fastmcp(-slim)?|mcp-types)$/.test(name));
+  const named = modules.map(distributionName).filter((name) => declared.includes(name));
+  const isUnexplained = isEmpty || named.length < modules.length;
+  const likely = declared.filter((name) => isUnexplained && name.includes("mcp") && requirements[name]?.range !== null);
+  const ranked = [...named, ...likely].sort(
+    (left, right) => Number(right.includes("mcp")) - Number(left.includes("mcp")),
   );
-  return { servers, wantedDependencies: [...new Set(wanted)].slice(0, DEPENDENCIES_FOLLOWED) };
+  return [...new Set(ranked)].filter((name) => !Object.hasOwn(dependencies, name)).slice(0, DEPENDENCIES_FOLLOWED);
 }
 
 function withNotes(program: Program, entry: string, mapped: Omit<ServerMap, "language"> | null): ServerMap | undefined {

@@ -24,7 +24,8 @@ export interface Context extends Unit {
   self?: string;
   /** Where the enclosing function or module ends. */
   end: number;
-  found: { yields: boolean };
+  /** What lowering the enclosing function has come to. */
+  found: { yields: boolean; body: Stmt[] };
 }
 
 export const MODULE = variable("%module");
@@ -37,7 +38,7 @@ export const contextFor = ({ source, parseExpression }: Unit, end: number, local
   outer: new Map(),
   shadowed: new Set(),
   end,
-  found: { yields: false },
+  found: { yields: false, body: [] },
 });
 
 export const childrenOf = (node: Node | null | undefined): Node[] =>
@@ -73,3 +74,9 @@ export const perform = (name: string, operands: Expr[], at: number): Stmt => run
 export const listOf = (values: Expr[]): Expr => ({ kind: "array", items: values.map((value) => ({ value })) });
 export const both = (left: Expr, right: Expr): Expr => ({ kind: "logical", operator: "and", left, right });
 export const either = (left: Expr, right: Expr): Expr => ({ kind: "logical", operator: "or", left, right });
+
+/** A function with no parameters that stands for no function in the source. */
+export function madeUpFunction({ source }: Context, at: number, body: () => Stmt[]): Expr {
+  const flags = { async: false, generator: false, registers: false };
+  return { kind: "function", def: { name: "", source, at, ...flags, lower: () => ({ params: [], body: body() }) } };
+}

@@ -1,4 +1,5 @@
 // Expressions. Whatever Python does differently from the IR becomes an intrinsic of `runtime/intrinsics.ts`.
+
 import type { Node } from "web-tree-sitter";
 import {
   call,
@@ -8,7 +9,6 @@ import {
   intrinsic,
   NOTHING,
   operator,
-  run,
   sequence,
   variable,
   when,
@@ -29,6 +29,7 @@ import {
   writeName,
 } from "./context.ts";
 import { functionValue } from "./functions.ts";
+import { yielding } from "./generators.ts";
 import { stringLiteral } from "./strings.ts";
 import { bindTarget } from "./targets.ts";
 
@@ -265,17 +266,4 @@ function comprehension(outer: Context, node: Node): Expr {
   const start: Expr = isDictionary ? { kind: "object", entries: [], at } : listOf([]);
   const result = node.type === "set_comprehension" ? intrinsic("set", [made], at) : made;
   return sequence([declare(made.name, start), ...from(0)], result);
-}
-
-/** A generator runs to its end at once, unless it is a context manager, which stops where it yields. */
-function yielding(cx: Context, node: Node): Expr {
-  const at = node.startIndex;
-  const value = expression(cx, childrenOf(node)[0]);
-  cx.found.yields = true;
-  if (/^yield\s+from\b/.test(node.text)) {
-    const body = [run(operator("yield", [variable("%yielded")], at))];
-    return sequence([{ kind: "each", name: "%yielded", iterable: value, body, at }], { kind: "opaque", operands: [] });
-  }
-  const stop = when(intrinsic("suspends", [], at), [{ kind: "return", value: NOTHING }]);
-  return sequence([run(operator("yield", [value], at)), stop], { kind: "opaque", operands: [] });
 }

@@ -1,9 +1,20 @@
 // Functions, lambdas and classes. No part of a function is read from the tree before it is needed.
+
 import type { Node } from "web-tree-sitter";
 import { constant, declare, intrinsic, NOTHING, once, run, sequence, variable } from "../../../ir/build.ts";
 import type { Expr, FunctionBody, FunctionDef, Stmt } from "../../../ir/ir.ts";
 import type { SourceFile } from "../../../ir/source-file.ts";
-import { CLASS, type Context, childrenOf, contextFor, listOf, partOf, temporary, writeName } from "./context.ts";
+import {
+  CLASS,
+  type Context,
+  childrenOf,
+  contextFor,
+  listOf,
+  madeUpFunction,
+  partOf,
+  temporary,
+  writeName,
+} from "./context.ts";
 import { argumentsOf, expression } from "./expressions.ts";
 import { block } from "./statements.ts";
 import { docstringOf } from "./strings.ts";
@@ -28,7 +39,7 @@ export class PythonDef implements FunctionDef {
   readonly parameters: () => ParameterDef[];
   readonly doc: () => string | null;
   readonly lower: () => FunctionBody;
-  readonly #found = { yields: false };
+  readonly #found: Context["found"] = { yields: false, body: [] };
 
   constructor(cx: Context, node: Node) {
     const { text } = node;
@@ -57,6 +68,7 @@ export class PythonDef implements FunctionDef {
     cx.found = this.#found;
     const code = partOf(node, "body");
     const body: Stmt[] = node.type === "lambda" ? [{ kind: "return", value: expression(cx, code) }] : block(cx, code);
+    this.#found.body = body;
     return { params, body: [...[...locals].slice(params.length).map((name) => declare(name, NOTHING)), ...body] };
   }
 }
@@ -89,9 +101,11 @@ export function annotation(cx: Context, node: Node): Expr {
 
 /** A function that works out an expression when it is asked to. */
 export function thunk(cx: Context, node: Node, lower: (cx: Context, node: Node) => Expr): Expr {
-  const body = once((): FunctionBody => ({ params: [], body: [{ kind: "return", value: lower(cx, node) }] }));
-  const flags = { async: false, generator: false, registers: false };
-  return { kind: "function", def: { name: "", source: cx.source, at: node.startIndex, ...flags, lower: body } };
+  return madeUpFunction(
+    cx,
+    node.startIndex,
+    once(() => [{ kind: "return", value: lower(cx, node) }]),
+  );
 }
 
 /** Defaults wait for the first call, except where the variables that they read will have changed by then. */

@@ -1,4 +1,5 @@
 // Reading and writing attributes, and calling methods.
+
 import { callFunction, invoke } from "../../../engine/core/calls.ts";
 import { equal } from "../../../engine/core/compare.ts";
 import { ALWAYS, not } from "../../../engine/core/conditions.ts";
@@ -26,6 +27,7 @@ import { pathProperty } from "../natives/pathlib.ts";
 import { bindMember, findInClass, infoOf, initializeForeign, subclassesOf } from "./classes.ts";
 import { functionAttribute } from "./functions.ts";
 import { Bound, Class, classOf, Delegate, Descriptor, isDict, orElse, plain } from "./kinds.ts";
+import { fromMetaclass } from "./metaclasses.ts";
 import { builtinMethod } from "./methods.ts";
 import { libraryAttribute } from "./modules.ts";
 import { typeOf } from "./types.ts";
@@ -91,6 +93,8 @@ export function builtinMember(m: Machine, owner: Single, name: string): Value {
 function attributeOfClass(m: Machine, type: Obj, name: string): Value {
   const found = findInClass(m, type, name);
   if (found !== MISSING) return bindMember(m, found, type);
+  const ofMetaclass = fromMetaclass(m, type, name);
+  if (ofMetaclass !== undefined) return bindMember(m, ofMetaclass, type, type);
   if (name === "__mro__") return m.listOf(infoOf(type).mro);
   if (name === "__subclasses__") return m.native(() => m.listOf(subclassesOf(m, type)));
   if (name === "__dict__") return variablesOf(m, type);

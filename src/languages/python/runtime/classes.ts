@@ -1,10 +1,12 @@
 // Classes: their order of inheritance, making instances, and `super()`.
+
 import { initializeAsBase, invoke } from "../../../engine/core/calls.ts";
 import { get } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import {
   type Call,
+  closureOf,
   externalOf,
   hostOf,
   MISSING,
@@ -17,6 +19,7 @@ import { nothing, table } from "../../table.ts";
 import { attribute, builtinMember, callMethod } from "./attributes.ts";
 import { binds, nativeMethod, withArguments } from "./functions.ts";
 import { Class, classOf, Delegate, Descriptor, inherits, SetOf } from "./kinds.ts";
+import { fromMetaclass, ofType, runMetaclass } from "./metaclasses.ts";
 
 export const infoOf = (type: Obj): Class => type.host as Class;
 
@@ -101,6 +104,7 @@ export function finishClass(m: Machine, type: Obj, keywords: Value): Obj {
   if (named.has("metaclass")) type.slots.set("%metaclass", named.get("metaclass"));
   named.delete("metaclass");
   for (const base of bases.filter((other) => other === type.parent)) subclassesOf(m, base).push(type);
+  runMetaclass(m, type);
   for (const hook of ["%prepare", "__init_subclass__"]) {
     const found = findInClasses(m, bases, hook);
     if (found !== MISSING)
@@ -122,7 +126,12 @@ export function blankInstance(m: Machine, type: Obj): Obj {
   return instance;
 }
 
-function instantiate(m: Machine, type: Obj, given: Call): Value {
+function instantiate(m: Machine, type: Obj, call: Call): Value {
+  const custom = fromMetaclass(m, type, "__call__");
+  return closureOf(custom) ? invoke(m, withArguments(m, custom, { args: [type] }), call) : construct(m, type, call);
+}
+
+export function construct(m: Machine, type: Obj, given: Call): Value {
   const call = { ...given, self: undefined };
   const { make } = infoOf(type);
   if (make) return make(m, call);
@@ -173,6 +182,7 @@ export class Super extends Delegate {
     return m.each(this.receiver, (self) => {
       const type = classOf(self) ?? self;
       if (!(self instanceof Obj) || !(type instanceof Obj) || !hostOf(type, Class)) return new Unknown();
+      if (inherits(this.#after, "type") || inherits(this.#after, "ABCMeta")) return ofType(m, self, name);
       const { mro } = infoOf(type);
       return inherited(m, mro.slice(mro.indexOf(this.#after as Obj) + 1), self, name);
     });

@@ -1,37 +1,40 @@
 // `with`, and `contextlib`.
-import { invoke } from "../../../engine/core/calls.ts";
+import { callFunction, invoke } from "../../../engine/core/calls.ts";
 import { ALWAYS, type Cond } from "../../../engine/core/conditions.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Frame, Machine } from "../../../engine/core/machine.ts";
-import { deepMarks, isInput } from "../../../engine/core/marks.ts";
 import { anyOf, merge } from "../../../engine/core/merge.ts";
 import { awaited } from "../../../engine/core/promises.ts";
+import type { Alternative } from "../../../engine/core/values.ts";
 import { type Call, Host, isFunction, type Native, type Value } from "../../../engine/core/values.ts";
 import { runApart } from "../../../engine/library/callbacks.ts";
 import { firstArgument, nothing, table, withMembers } from "../../table.ts";
 import { callMethod, hasSpecial } from "./attributes.ts";
-import { givenIn, type RuntimeModule } from "./kinds.ts";
+import type { RuntimeModule } from "./kinds.ts";
 
-/** The frames that are entering a context manager. The generator that each has called stops at its `yield`. */
-const entering = new WeakSet<Frame>();
+/** The frames that are entering a context manager, with what is left of the generator that each has called. */
+const entering = new WeakMap<Frame, Alternative<Value>[]>();
 
-export const suspends = (m: Machine): boolean =>
-  m.frame.yields !== undefined && m.frame.caller !== null && entering.has(m.frame.caller);
+const leftOfCaller = ({ frame }: Machine) => (frame.yields && frame.caller ? entering.get(frame.caller) : undefined);
+
+/** Whether a generator stops at this `yield`. */
+export function suspends(m: Machine, rest: Value): boolean {
+  return leftOfCaller(m)?.push({ value: rest, when: m.logic.relativeTo(m.pc, m.frame.entry) }) !== undefined;
+}
 
 /** When the code in a `finally` is yet to come: a context manager has yielded, or the server is serving. */
 export function stillOpen(m: Machine): Cond {
-  if (suspends(m) && m.frame.yields?.length) return ALWAYS;
+  if (leftOfCaller(m)?.length) return ALWAYS;
   const { served, sockets } = m.registry;
   return anyOf(m, m.run.phase === "startup" ? [...served, ...sockets] : m.run.reaches);
 }
 
 /** Runs a generator up to where it yields, and gives what it yields. */
-export function untilYield(m: Machine, generator: Value, call: Call): Value {
+export function untilYield(m: Machine, generator: Value, call: Call, left: Alternative<Value>[] = []): Value {
   const { frame } = m;
-  entering.add(frame);
+  entering.set(frame, left);
   try {
-    const yielded = itemsOf(m, invoke(m, generator, call));
-    return m.narrow(merge(m, yielded));
+    return m.narrow(merge(m, itemsOf(m, invoke(m, generator, call))));
   } finally {
     entering.delete(frame);
   }
@@ -40,6 +43,7 @@ export function untilYield(m: Machine, generator: Value, call: Call): Value {
 class Managed extends Host {
   readonly #generator: Value;
   readonly #call: Call;
+  readonly #left: Alternative<Value>[] = [];
 
   constructor(generator: Value, call: Call) {
     super();
@@ -48,11 +52,12 @@ class Managed extends Host {
   }
 
   override method(name: string): Native | undefined {
-    if (/^__a?enter__$/.test(name)) return (m) => untilYield(m, this.#generator, this.#call);
+    if (/^__a?enter__$/.test(name)) return (m) => untilYield(m, this.#generator, this.#call, this.#left);
     if (!/^__a?exit__$/.test(name)) return undefined;
-    // A generator cannot be resumed here. Where its clean-up may use input, it is run again to its end.
-    return (m) =>
-      deepMarks(m, ...givenIn(this.#call)).some(isInput) ? void runApart(m, this.#generator, this.#call) : undefined;
+    return (m) => {
+      for (const { value, when } of this.#left.splice(0)) m.under(when, () => callFunction(m, value));
+      return undefined;
+    };
   }
 }
 

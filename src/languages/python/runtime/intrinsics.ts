@@ -67,7 +67,7 @@ export const INTRINSICS = table<(m: Machine, operands: Value[]) => Value>({
   "pass-on": (m, [error]) => void m.raise(error),
   enter: (m, [manager]) => enter(m, manager),
   exit: (m, [manager]) => exit(m, manager),
-  suspends: (m) => suspends(m),
+  suspends: (m, [rest]) => suspends(m, rest),
   "still-open": (m) => asValue(m, stillOpen(m)),
   reader: (m) => loopReader(m),
   "import-name": (m, [module, name]) => importName(m, module, String(name)),

@@ -25,6 +25,7 @@ import { STRING_METHODS } from "./strings.ts";
 
 /** A library's object may well have methods of these names that are not the built-in ones. */
 const ONLY_OF_TEXTS = /^([lr]?strip|lower|upper|casefold|(starts|ends)with|splitlines|remove(pre|suf)fix)$/;
+const ALSO_REQUESTS = /^(get|send|update|insert|remove|find)$/;
 const OF_NUMBERS = /^(isoformat|strftime|timestamp|total_seconds|is_integer|bit_length|to_bytes|quantize)$/;
 const KEEPS_DATA = /^(json|text|read|model_dump|dict|to_dict|get_secret_value|unicode_string|result)$/;
 
@@ -73,6 +74,9 @@ function methodOfUnknown(m: Machine, receiver: Unknown, name: string, call?: Cal
     if (isSpelledOut(external.library, path) || member?.effect || member?.native) return undefined;
     if (!ONLY_OF_TEXTS.test(name) && !isData && (takesInput() || !external.made)) return undefined;
   }
+  // What cannot be told to be data may be a client that was not resolved, and its `get` a request.
+  const isOpaque = !external && !type && receiver.marks.length === 0;
+  if (isOpaque && ALSO_REQUESTS.test(name) && call && deepMarks(m, ...givenIn(call)).some(isInput)) return undefined;
   if (OF_NUMBERS.test(name)) return () => derive(m, receiver, name, { kind: "inert" });
   if (type === "list") return listMethod(receiver, name);
   const ofText = type === "object" ? undefined : textMethod(receiver, name);

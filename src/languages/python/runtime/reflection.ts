@@ -74,8 +74,9 @@ function signatureObject(m: Machine, parameters: Parameter[]): Obj {
   );
   const bind: Native = (_, call) => {
     const given = makeDict(m, { args: [], named: call.named });
-    for (const [index, value] of call.args.entries()) given.slots.set(parameters[index]?.name ?? "args", value);
-    const bound = m.object({ arguments: given, args: m.listOf([]), kwargs: given });
+    const named = parameters.filter(({ kind }) => kind === "either").slice(0, call.args.length);
+    for (const [index, { name }] of named.entries()) given.slots.set(name, call.args[index]);
+    const bound = m.object({ arguments: given, args: m.listOf(call.args.slice(named.length)), kwargs: given });
     return withMembers(m, bound, table({ apply_defaults: nothing }));
   };
   const replace: Native = (_, { named }) =>
@@ -106,7 +107,7 @@ export const INSPECT: RuntimeModule = {
     signature: (m, { args }) =>
       m.each(args[0], (fn) => {
         const parameters = signatureOf(m, fn);
-        return parameters ? signatureObject(m, parameters) : new Unknown();
+        return parameters || isFunction(fn) ? signatureObject(m, parameters ?? []) : new Unknown();
       }),
     getdoc: (m, { args }) => cleanDoc(m, attribute(m, args[0], "__doc__")),
     cleandoc: (m, { args }) => cleanDoc(m, args[0]),
@@ -227,6 +228,7 @@ export const TYPING: RuntimeModule = {
 
 export const ABC: RuntimeModule = {
   functions: { abstractmethod: (m, { args: [fn] }) => set(m, fn, "%abstract", true) ?? fn },
+  values: { ABCMeta: (m) => builtinClass(m, "ABCMeta") },
   other: hintNamed,
 };
 

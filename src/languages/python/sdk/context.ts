@@ -1,4 +1,5 @@
 // The context that a handler is given, and the lifespan whose result it holds.
+import { CALLERS_HEADERS } from "../../../engine/conduct/contents.ts";
 import { callFunction } from "../../../engine/core/calls.ts";
 import { get, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
@@ -85,7 +86,8 @@ const requests = new WeakSet<object>();
 const isServingRequest = (m: Machine) => requests.has(m.run);
 export const noteHttpRequest = (m: Machine): void => void requests.add(m.run);
 
-export const httpHeaders = (m: Machine): Value => (isServingRequest(m) ? headersOf(m) : filled([], "object"));
+export const httpHeaders = (m: Machine): Value =>
+  isServingRequest(m) ? headersOf(m) : Object.assign(filled([], "object"), { by: CALLERS_HEADERS });
 
 export function httpRequest(m: Machine): Value {
   if (isLocal(m) && m.catcher?.allowance) return raise(m, "RuntimeError");

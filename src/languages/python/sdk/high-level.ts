@@ -1,10 +1,21 @@
 // `FastMCP` and `MCPServer`. What is added to one stays with it until `publish.ts` reads it.
+
 import { invoke } from "../../../engine/core/calls.ts";
 import { get, set, store } from "../../../engine/core/heap.ts";
 import { forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { type Call, hostOf, isFunction, type Native, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  type Call,
+  externalOf,
+  hostOf,
+  isFunction,
+  type Native,
+  Obj,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { firstArgument, table, withMembers } from "../../table.ts";
+import { programOf } from "../program.ts";
 import { attribute, callMethod } from "../runtime/attributes.ts";
 import { type BuiltinClass, builtinClass } from "../runtime/classes.ts";
 import { putValue, removeKey, valueAt } from "../runtime/dicts.ts";
@@ -86,6 +97,8 @@ const mount: Method = (m, server, call) => {
   const [inner, prefix] = isText(first) ? [second ?? call.named?.get("server"), first] : [first, second];
   return m.each(inner, (single) => {
     const mounted = stateOf(m, single);
+    const from = externalOf(single)?.module;
+    if (from) programOf(m).wanted.add(from);
     if (!mounted)
       return void noteHidden(m, "they come from another server or a provider, and are known only when it runs");
     server.mounts.push({ server: mounted, prefix, names: call.named?.get("tool_names"), when: m.reached() });
@@ -170,6 +183,7 @@ function initialise(m: Machine, self: Obj, call: Call, flavour: Flavour): undefi
     settings: startingSettings(m, flavour, call),
     include_tags: named("include_tags"),
     exclude_tags: named("exclude_tags"),
+    "%unconfined": call.named?.has("resource_security") ?? false,
     "%opens": named("lifespan"),
     "%tools": m.object(),
   };

@@ -1,11 +1,18 @@
 // The packages `mcp` and `fastmcp`. Their names move between submodules from release to release, so every submodule
 // has them all.
+import { posix } from "node:path";
+import { CALLERS_ACCESS } from "../../../engine/conduct/contents.ts";
+import { callFunction } from "../../../engine/core/calls.ts";
+import { get, ownKeys } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { concat } from "../../../engine/core/text.ts";
-import { type Call, externalOf, filled, Obj, type Value } from "../../../engine/core/values.ts";
+import { concat, render, toText } from "../../../engine/core/text.ts";
+import { type Call, closureOf, externalOf, filled, Obj, type Value } from "../../../engine/core/values.ts";
 import { importLibrary } from "../../../engine/library/externals.ts";
 import { isSpelledOut } from "../../../libraries/lookup.ts";
+import { PACKAGE_ROOT } from "../../package-files.ts";
 import { firstArgument, table, withMembers } from "../../table.ts";
+import { loaderOf } from "../loader.ts";
+import { programOf } from "../program.ts";
 import { attribute, namesOf } from "../runtime/attributes.ts";
 import { builtinClass } from "../runtime/classes.ts";
 import { errorClass } from "../runtime/errors.ts";
@@ -17,10 +24,10 @@ import { lowLevelClass } from "./low-level.ts";
 import { messageClass } from "./messages.ts";
 import { middlewareClass } from "./middleware.ts";
 import { sharedSettings, TRANSPORTS } from "./serving.ts";
-import { type Kind, stateOf } from "./state.ts";
+import { type Kind, noteHidden, type ServerState, stateOf } from "./state.ts";
 
 const SUBMODULES =
-  "server|types|shared|client|fastmcp|mcpserver|lowlevel|stdio|sse|websocket|streamable_http|streamable_http_manager|transport_security|models|session|context|exceptions|tools|prompts|resources|base|utilities|auth|provider|providers|middleware|dependencies|http|contrib|mcp_mixin|function_tool|tool_manager|tool_transform|helper_types|proxy|openapi|transports|template|templates";
+  "server|types|shared|client|fastmcp|mcpserver|lowlevel|stdio|sse|websocket|streamable_http|streamable_http_manager|transport_security|models|session|context|exceptions|tools|prompts|resources|base|utilities|auth|provider|providers|middleware|dependencies|http|contrib|mcp_mixin|function_tool|tool_manager|tool_transform|helper_types|proxy|openapi|transports|template|templates|filesystem|local_provider";
 const COMPONENTS = "Tool|FunctionTool|Prompt|FunctionPrompt|Resource|FunctionResource|ResourceTemplate";
 
 function other(sdk: string) {
@@ -72,6 +79,26 @@ const mixin = (m: Machine) =>
     },
   }));
 
+/** Offers each marked function in the modules under a folder. */
+function fileSystemProvider(m: Machine, call: Call): Value {
+  const provider = callFunction(m, serverClass(m, "fastmcp"));
+  const folder = posix.resolve(PACKAGE_ROOT, render(m, toText(m, argument(call, 0, "root"))));
+  const paths = [...programOf(m).files.paths()].filter((path) => path.startsWith(`${folder}/`) && path.endsWith(".py"));
+  if (paths.length === 0) noteHidden(m, "they are loaded from a folder that is not in the package");
+  const seen = new Set<Value>();
+  for (const module of paths.map((path) => loaderOf(m).start(path, false) as Obj)) {
+    for (const fn of ownKeys(m, module).map((name) => get(m, module, name))) {
+      const kind = closureOf(fn) && !seen.has(fn) ? (get(m, fn, "%kind") as Kind | undefined) : undefined;
+      const site = { source: m.source, at: m.at };
+      Object.assign(m, kind && { source: closureOf(fn)?.def.source, at: closureOf(fn)?.def.at });
+      if (kind) addComponent(m, stateOf(m, provider) as ServerState, kind, fn);
+      Object.assign(m, site);
+      seen.add(fn);
+    }
+  }
+  return provider;
+}
+
 const marker = (kind: Kind) => (m: Machine) => alsoModule(m, m.native(marking(kind)), "fastmcp");
 const depends = (provide: (m: Machine) => Value) => (m: Machine) => formOf(m, "Depends", [m.native(() => provide(m))]);
 
@@ -80,16 +107,17 @@ export const FASTMCP: RuntimeModule = {
     get_context: currentContext,
     get_http_headers: httpHeaders,
     get_http_request: httpRequest,
-    get_access_token: () => filled(),
+    get_access_token: () => Object.assign(filled(), { by: CALLERS_ACCESS }),
     Depends: (m, { args }) => formOf(m, "Depends", args),
     CurrentContext: depends(currentContext),
     CurrentHeaders: depends(httpHeaders),
     "CurrentFastMCP|CurrentAccessToken|CurrentRequest|CurrentDocket|Progress|TokenClaim": (m) => formOf(m, "Depends"),
+    FileSystemProvider: fileSystemProvider,
     create_proxy: (m, call) => proxy(m, serverClass(m, "fastmcp"), call),
   },
   values: {
     [SUBMODULES]: (m) => m.language.importModule(m, "fastmcp", "library"),
-    FastMCP: (m) => serverClass(m, "fastmcp"),
+    "FastMCP|LocalProvider": (m) => serverClass(m, "fastmcp"),
     Context: contextClass,
     [COMPONENTS]: (m) => componentClass(m, "fastmcp"),
     Middleware: middlewareClass,

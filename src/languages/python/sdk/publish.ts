@@ -1,5 +1,6 @@
 // Hands the engine what the servers offer. A tool's name and whether it is on can change after it is added, by a
 // mount, a removal or a filter, so this is done when start-up is over, and again at each later change.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { equal, isNullishCond } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
@@ -10,18 +11,21 @@ import { anyOf } from "../../../engine/core/merge.ts";
 import { awaited } from "../../../engine/core/promises.ts";
 import { concat } from "../../../engine/core/text.ts";
 import type { Obj, Value } from "../../../engine/core/values.ts";
+import { nameOf } from "../../../engine/library/externals.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import type { Registration } from "../../../engine/server/registry.ts";
 import { isCallback } from "../../table.ts";
+import { programOf } from "../program.ts";
 import { attribute } from "../runtime/attributes.ts";
 import { hasKey, putValue } from "../runtime/dicts.ts";
-import { firstGiven } from "../runtime/kinds.ts";
+import { firstGiven, givenIn } from "../runtime/kinds.ts";
 import { isIn, truth } from "../runtime/truth.ts";
 import { alreadyParsed, callComponent } from "./components.ts";
 import { handledBy } from "./context.ts";
 import { throughMiddleware } from "./middleware.ts";
 import { answerByOverrides, callOverride, listedNames } from "./overrides.ts";
-import { type Added, type ServerState, serversOf } from "./state.ts";
+import { type Added, isAtLeast, type ServerState, serversOf, stateOf } from "./state.ts";
+import { confineParameters } from "./templates.ts";
 
 interface Reachable extends Added {
   name: Value;
@@ -36,6 +40,14 @@ const publisher = (m: Machine) =>
     overridden: new Set<ServerState>(),
   }));
 
+/** From release 3, the prefix goes before a name that the mount has changed too. */
+function mountedName(m: Machine, name: Value, prefix: Value, renamed: Value): Value {
+  const prefixed = (inner: Value) => m.choose(truth(m, prefix), concat(m, [prefix, "_", inner]), inner);
+  return isAtLeast(m, "fastmcp", "3.0.0")
+    ? prefixed(firstGiven(m, renamed, name))
+    : firstGiven(m, renamed, prefixed(name));
+}
+
 function reachableFrom(m: Machine, server: ServerState, within: ServerState[] = []): Reachable[] {
   if (within.includes(server)) return [];
   const own = server.added.map((added) => ({
@@ -46,11 +58,7 @@ function reachableFrom(m: Machine, server: ServerState, within: ServerState[] = 
   const mounted = server.mounts.flatMap(({ server: inner, prefix, names, when }) =>
     reachableFrom(m, inner, [...within, server]).map((one) => ({
       ...one,
-      name: firstGiven(
-        m,
-        get(m, names, one.name),
-        m.choose(truth(m, prefix), concat(m, [prefix, "_", one.name]), one.name),
-      ),
+      name: mountedName(m, one.name, prefix, get(m, names, one.name)),
       when: m.logic.and(one.when, when),
       servers: [...one.servers, server],
     })),
@@ -108,6 +116,7 @@ function registrationOf(m: Machine, reachable: Reachable, listed: Map<string, Co
   const handler = m.native((_, { args: [parsed] }) => {
     handledBy(m, servers);
     const run = (given: Value) => callComponent(m, component, kind, given);
+    if (kind === "resource") confineParameters(m, servers[0] as ServerState, read("uri"), parsed);
     if (kind !== "tool") return run(parsed);
     const override = callOverride(m, servers.at(-1) as ServerState);
     const dispatch = (given: Value) =>
@@ -164,6 +173,7 @@ function publish(m: Machine): void {
   });
   state.published = new Set(registrations);
   registry.registrations.splice(0, Number.POSITIVE_INFINITY, ...others, ...state.published);
+  noteHandovers(m);
   const main = roots.find((root) => root.isServed) ?? roots.at(-1);
   registry.name ??= get(m, main?.object, "name");
   registry.instructions ??= get(m, main?.object, "instructions");
@@ -189,5 +199,23 @@ export function publishing(m: Machine, main: () => Value): Value {
     publisher(m).isWaiting = false;
     m.loadingSteps = Math.min(m.loadingSteps, Math.max(0, m.settings.steps - LIMITS.handlerSteps));
     changed(m);
+  }
+}
+
+const ADDS_TOOLS = /regist|tool|mount|plugin/i;
+
+/** A library that is not described may add tools to a server that it is given. */
+function noteHandovers(m: Machine): void {
+  const program = programOf(m);
+  for (const { external, call } of m.registry.dependencyCalls) {
+    if (external.library || !givenIn(call).some((value) => stateOf(m, value))) continue;
+    const name = nameOf(external);
+    const adds = ADDS_TOOLS.test(name);
+    if (adds) program.wanted.add(external.module);
+    program.miss(
+      `What ${name} adds to the server`,
+      "its code is in a dependency",
+      adds && m.settings.mode === "defaults",
+    );
   }
 }

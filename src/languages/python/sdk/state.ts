@@ -22,7 +22,7 @@ export interface Added {
 export interface Mount {
   server: ServerState;
   prefix: Value;
-  /** Whole new names for some of its tools. */
+  /** New names for some of its tools. */
   names: Value;
   when: Cond;
 }
