@@ -1,24 +1,21 @@
 // The phases of the analysis of one entry point, in order.
 import type { Launch, NotChecked } from "../model/package.ts";
-import type { Handler, ServerMap, Wording } from "../model/server-map.ts";
+import type { Handler, ServerMap } from "../model/server-map.ts";
 import { ALWAYS } from "./core/conditions.ts";
-import { anyOf } from "./core/merge.ts";
 import type { Language } from "./language.ts";
 import { readText } from "./library/json.ts";
 import { LIMITS } from "./limits.ts";
+import { describeHandlers } from "./server/both-ways.ts";
 import { bounded } from "./server/bounded.ts";
 import { startBothWays, startNetworked } from "./server/demands.ts";
 import { describeServerConduct } from "./server/describe-conduct.ts";
 import { describeEffects } from "./server/describe-effects.ts";
-import { describeHandler, type Tried } from "./server/describe-handler.ts";
 import { describeTransports } from "./server/describe-transports.ts";
-import { findUnlisted, type Trial, tryAll, works } from "./server/handlers.ts";
 import { addListed, addRegistered, type Offer, Offers, UNKNOWN_NAME } from "./server/offers.ts";
 import type { Registration } from "./server/registry.ts";
-import { type EffectEvent, Run } from "./server/run.ts";
+import { Run } from "./server/run.ts";
 import { toolsByShape } from "./server/shapes.ts";
-import { enterFactories, enterRegistrars, serving, type World } from "./server/startup.ts";
-import { noteWordings } from "./server/wording.ts";
+import { enterFactories, enterRegistrars, type World } from "./server/startup.ts";
 
 const COPIES_NAMED = 4;
 
@@ -46,17 +43,11 @@ export function mapServer(
   if (!offers.some(({ all }) => [...all.values()].some((offer) => offer.kind === "tool"))) {
     for (const [index, world] of worlds.entries()) addByShape(world, offers[index] as Offers);
   }
-  const untried: string[] = [];
-  const handlers =
+  const [usualOffers, configuredOffers] = offers as [Offers, Offers];
+  const described =
     alreadyDescribed(worlds, offers, earlier) ??
-    describeHandlers(worlds, offers, untried).map((handler) => {
-      const isUsual =
-        baseline &&
-        handler.listed &&
-        !handler.name.startsWith(UNKNOWN_NAME) &&
-        handler.settings.every((name) => baseline.includes(name));
-      return isUsual ? { ...handler, conditional: false, settings: [] } : handler;
-    });
+    describeHandlers({ world: usual, offers: usualOffers }, { world: configured, offers: configuredOffers });
+  const handlers = described.handlers.map((handler) => (baseline ? asUnder(baseline, handler) : handler));
   const seenRegistering = handlers.some((handler) => handler.confidence === "high");
   const result = {
     handedTo: seenRegistering ? [] : librariesHandedTo(worlds),
@@ -89,34 +80,40 @@ export function mapServer(
     blindSpots: [...cutShort(baseline ? configured : usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],
     notChecked: [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)],
   };
-  if (configured.m.settings.withoutFiles)
-    server.notChecked.push({
-      what: "What a config file can change",
-      why: "start-up could not be followed with its contents unknown",
-    });
-  const copies = [...new Set(result.inlined.map(language.packageOf))].sort();
-  if (copies.length > 0) {
-    const named =
-      copies.length > COPIES_NAMED
-        ? `${copies.slice(0, COPIES_NAMED).join(", ")} and ${copies.length - COPIES_NAMED} more`
-        : copies.join(", ");
-    server.notChecked.push({
-      what: `The bundled copies of ${named}`,
-      why: "they were taken to be the published libraries, and were not read",
-    });
-  }
-  if (untried.length > 0)
-    server.notChecked.push({
-      what: `What ${untried.length} of the tools do under other settings`,
-      why: "they were followed under the defaults only, to bound the work",
-    });
-  if (
-    handlers.length > 0 &&
-    !transports.some((transport) => !transport.listener || transport.listener.reaches === "tools")
-  ) {
+  server.notChecked.push(
+    ...limitsOf(configured, described.untried),
+    ...trustIn(result.inlined.map(language.packageOf)),
+  );
+  if (handlers.length > 0 && !transports.some(({ listener }) => !listener || listener.reaches === "tools"))
     server.notChecked.push({ what: "How the server is reached", why: "no transport was seen being connected" });
-  }
   return { server, ...result };
+}
+
+/** Where only the start-up with unknown settings served, what needs no more than `baseline` is on offer by default. */
+function asUnder(baseline: string[], handler: Handler): Handler {
+  const isUsual =
+    handler.listed &&
+    !handler.name.startsWith(UNKNOWN_NAME) &&
+    handler.settings.every((name) => baseline.includes(name));
+  return isUsual ? { ...handler, conditional: false, settings: [] } : handler;
+}
+
+function* limitsOf({ m }: World, untried: number): Iterable<NotChecked> {
+  if (m.settings.withoutFiles)
+    yield { what: "What a config file can change", why: "start-up could not be followed with its contents unknown" };
+  if (untried > 0)
+    yield {
+      what: `What ${untried} of the tools do under other settings`,
+      why: "they were followed under the defaults only, to bound the work",
+    };
+}
+
+function trustIn(inlined: string[]): NotChecked[] {
+  const copies = [...new Set(inlined)].sort();
+  if (copies.length === 0) return [];
+  const more = copies.length > COPIES_NAMED ? ` and ${copies.length - COPIES_NAMED} more` : "";
+  const what = `The bundled copies of ${copies.slice(0, COPIES_NAMED).join(", ")}${more}`;
+  return [{ what, why: "they were taken to be the published libraries, and were not read" }];
 }
 
 function offersOf(world: World, recovers: boolean): Offers {
@@ -142,7 +139,7 @@ function gather({ m }: World, offers: Offers, find: () => Registration[]): void 
 }
 
 /** Another entry point that registers the very same handlers, at the same lines, only adds a way in. */
-function alreadyDescribed(worlds: World[], offers: Offers[], earlier: readonly ServerMap[]): Handler[] | undefined {
+function alreadyDescribed(worlds: World[], offers: Offers[], earlier: readonly ServerMap[]) {
   // A list of definitions can be shared by two servers that answer the calls differently.
   if (worlds.some(({ m }) => m.registry.rawHandlers.some((raw) => raw.method === "tools/call"))) return undefined;
   const offered = offers.flatMap(({ all }) => [...all.values()]);
@@ -154,62 +151,8 @@ function alreadyDescribed(worlds: World[], offers: Offers[], earlier: readonly S
     );
   };
   const described = earlier.map(({ tools, resources, prompts }) => [...tools, ...resources, ...prompts]);
-  return offered.length > 0 ? described.find((handlers) => offered.every(isAmong(handlers))) : undefined;
-}
-
-function describeHandlers(worlds: World[], offers: Offers[], untried: string[]): Handler[] {
-  const listed = new Set(offers.flatMap(({ all }) => [...all.values()].map((offer) => offer.name)));
-  const tried: Map<string, Tried>[] = [];
-  const wordings = new Map<string, Wording[]>();
-  for (const [index, world] of worlds.entries()) {
-    const { m } = world;
-    const here = offers[index] as Offers;
-    // A tool needs no second trial if no setting was asked for, at start-up or in any tool.
-    const needed = [...here.all].filter(
-      ([key]) => index === 0 || worlds[0]?.m.settings.asked.size || !tried[0]?.has(key),
-    );
-    const canWait = ([key]: [string, Offer]) => index > 0 && isSettled(tried[0]?.get(key)?.trial);
-    const offersIn = (entries: [string, Offer][]) => entries.map(([, offer]) => offer);
-    for (const [key, offer] of needed) offer.pinned = index > 0 && !tried[0]?.has(key);
-    const open = serving(world) || ALWAYS;
-    const trials = [
-      ...tryAll(m, offersIn(needed.filter((entry) => !canWait(entry))), open, offersIn(needed.filter(canWait))),
-      ...(index === 0 ? findUnlisted(m, here, listed, open) : []),
-    ];
-    untried.push(
-      ...offersIn(needed)
-        .filter((offer) => !trials.some((trial) => trial.offer === offer))
-        .map((offer) => offer.name),
-    );
-    noteWordings(m, trials, wordings);
-    tried.push(new Map(trials.map((trial) => [`${trial.offer.kind} ${trial.offer.name}`, { m, trial }])));
-  }
-  const [usual = new Map<string, Tried>(), configured] = tried;
-  const { m } = worlds[0] as World;
-  const anyOffered = m.logic.and(
-    anyOf(
-      m,
-      [...(offers[0]?.all.values() ?? [])].filter((offer) => offer.kind === "tool"),
-    ) || ALWAYS,
-    serving(worlds[0] as World) || ALWAYS,
-  );
-  return [...new Set([...usual.keys(), ...(configured?.keys() ?? [])])].map((key) => {
-    const offer = usual.get(key)?.trial.offer;
-    const isUsual = offer?.listed && (offer.kind !== "tool" || m.logic.implies(anyOffered, offer.when));
-    return { ...describeHandler(usual.get(key), configured?.get(key), !isUsual), wordings: wordings.get(key) };
-  });
-}
-
-/** A tool that passes on whole statements or commands may have a mode that claims to limit them, so it is always tried again. */
-function isSettled(trial: Trial | undefined): boolean {
-  const mayBeLimited = (effect: EffectEvent) =>
-    (effect.kind === "sql" || effect.kind === "shell") &&
-    [...effect.flows.values()].some((flow) => flow.role === "text" && flow.before === "");
-  return (
-    trial !== undefined &&
-    (trial.run.stopped !== undefined || works(trial)) &&
-    ![...trial.run.effects.values()].some(mayBeLimited)
-  );
+  const handlers = offered.length > 0 ? described.find((known) => offered.every(isAmong(known))) : undefined;
+  return handlers && { handlers, untried: 0 };
 }
 
 function cutShort({ startup: { stopped } }: World, what: string): NotChecked[] {

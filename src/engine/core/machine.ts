@@ -100,8 +100,6 @@ export class Machine {
   logicSteps = 0;
   /** The steps of all runs so far. */
   spent = 0;
-  /** The handlers that have yet to be tried, and so to share the budget. */
-  handlersLeft = 0;
   /** Errors of the engine itself, each of which stopped one run. */
   readonly faults: unknown[] = [];
   budget: number = LIMITS.startupSteps;

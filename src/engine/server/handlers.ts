@@ -26,25 +26,31 @@ export interface Trial {
   reads: Map<Scope, Set<string>>;
 }
 
-/** The first tools must not use up what the later ones need. */
-function shareOfBudget(m: Machine): number {
+/** The steps for a handler, of which `left` are yet to be tried. The first must not use up what the later ones need. */
+function shareOfBudget(m: Machine, isFirstTrial: boolean, left = Number.POSITIVE_INFINITY): number {
+  if (m.spent > (isFirstTrial ? LIMITS.serverSteps : LIMITS.serverSteps / 2)) return 0;
   const usual = m.spent > LIMITS.serverSteps / 4 ? LIMITS.handlerSteps / 4 : LIMITS.handlerSteps;
-  if (m.settings.mode === "unknown") return usual;
-  const fair = (LIMITS.serverSteps - m.spent) / (m.handlersLeft + 1);
-  return Math.max(usual, Math.min(fair, LIMITS.fewHandlersSteps));
+  const fair = Math.min((LIMITS.serverSteps - m.spent) / (left + 1), LIMITS.fewHandlersSteps);
+  return isFirstTrial ? Math.max(usual, fair) : usual;
 }
 
-function tryOut(m: Machine, offer: Offer, serving: Cond, donors: Trial[] = [], withBackground = false): Trial {
+function tryOut(
+  m: Machine,
+  offer: Offer,
+  serving: Cond,
+  steps: number,
+  donors: Trial[] = [],
+  withBackground = false,
+): Trial {
   const home = offer.home ?? offer.when;
   const open = m.logic.and(home, serving) || home;
   const floor = offer.pinned ? m.logic.and(open, m.settings.nearestDefault(m, open).only) || open : open;
   const run = new Run("handler");
   let results: string[] = [];
   m.journal.begin();
-  if (m.spent > (m.settings.mode === "unknown" ? LIMITS.serverSteps / 2 : LIMITS.serverSteps))
-    run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };
+  if (steps === 0) run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };
   else {
-    bounded(m, run, floor, shareOfBudget(m), () => {
+    bounded(m, run, floor, steps, () => {
       for (const donor of donors) m.maybe(() => replay(m, donor.writes));
       const input = exactly(new Source("input", "", offer.name), "object");
       input.known = "filled";
@@ -65,24 +71,30 @@ export const works = ({ run, alwaysThrew }: Trial): boolean =>
   run.lostCalls.size === 0 &&
   ![...run.gaps.values()].some((gap) => gap.kind === "own-code");
 
-/** The `optional` offers are tried only while their share of the budget lasts. */
-export function tryAll(m: Machine, offers: readonly Offer[], serving: Cond, optional: readonly Offer[] = []): Trial[] {
+/** The `fresh` offers have had no trial in another start-up. The `optional` ones are tried only while their share of the budget lasts. */
+export function tryAll(
+  m: Machine,
+  offers: readonly Offer[],
+  serving: Cond,
+  fresh: ReadonlySet<Offer> = new Set(offers),
+  optional: readonly Offer[] = [],
+): Trial[] {
   const alone = offers.map((offer, index) => {
-    m.handlersLeft = offers.length - index;
-    const trial = tryOut(m, offer, serving);
+    const attempt = () => tryOut(m, offer, serving, shareOfBudget(m, fresh.has(offer), offers.length - index));
+    const trial = attempt();
     if (!offer.pinned || trial.run.stopped || works(trial) || m.spent > LIMITS.patientServerSteps * 2) return trial;
     offer.pinned = false;
-    return tryOut(m, offer, serving);
+    return attempt();
   });
   const limit = m.spent + LIMITS.secondTrialSteps;
-  for (const offer of optional) if (m.spent < limit) alone.push(tryOut(m, offer, serving));
+  for (const offer of optional) if (m.spent < limit) alone.push(tryOut(m, offer, serving, shareOfBudget(m, false)));
   const state = new SharedState(m, alone);
   return alone.map((trial) => {
     const donors = state.donorsFor(trial, works(trial));
     const feedsBackground = state.storesInput(trial) && m.registry.background.length > 0;
     const hasTime = m.spent < LIMITS.serverSteps / 2 || !works(trial);
     if ((donors.length === 0 && !feedsBackground) || trial.run.stopped || !hasTime) return trial;
-    const shared = tryOut(m, trial.offer, serving, donors, feedsBackground);
+    const shared = tryOut(m, trial.offer, serving, shareOfBudget(m, fresh.has(trial.offer)), donors, feedsBackground);
     return shared.run.stopped ? trial : shared;
   });
 }
@@ -107,12 +119,14 @@ export function findUnlisted(m: Machine, offers: Offers, known: ReadonlySet<stri
     names.set(name, m.site());
     return NEVER;
   };
-  const usual = tryOut(m, offer("", probe), serving).run;
+  const usual = tryOut(m, offer("", probe), serving, shareOfBudget(m, true)).run;
   const doesMore = ({ run }: Trial) =>
     [...run.effects.keys()].some((key) => !usual.effects.has(key)) ||
     [...run.gaps.keys()].some((key) => !usual.gaps.has(key));
   const candidates = [...names.keys()]
     .filter((name) => !known.has(name) && /^[\w.:/-]{1,128}$/.test(name))
     .slice(0, LIMITS.alternatives);
-  return candidates.map((name) => tryOut(m, offer(name, name, names.get(name)), serving)).filter(doesMore);
+  return candidates
+    .map((name) => tryOut(m, offer(name, name, names.get(name)), serving, shareOfBudget(m, true)))
+    .filter(doesMore);
 }

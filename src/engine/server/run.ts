@@ -30,6 +30,8 @@ export class Run {
   readonly log: EffectEvent[] = [];
   /** The functions that were called. */
   readonly called = new Set<FunctionDef>();
+  /** The optional settings that it asked for. */
+  readonly asked = new Set<string>();
   readonly gaps = new Map<string, Gap>();
   /** Functions that were called although they were missing, which a working server would not do. */
   readonly lostCalls = new Set<string>();

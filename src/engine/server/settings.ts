@@ -47,6 +47,7 @@ export class Settings {
   given(m: Machine, name: string): Cond {
     if (this.supplied.has(name) || this.launch.args.includes(name)) return ALWAYS;
     this.asked.add(name);
+    m.run.asked.add(name);
     if (this.mode === "defaults" || (this.withoutFiles && FILE_SETTING.test(name))) return NEVER;
     if (isWord(name) && [...this.supplied].some(isWord)) return NEVER;
     const atom = this.atoms.get(name) ?? m.logic.atom({ setting: name });

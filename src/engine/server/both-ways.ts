@@ -1,0 +1,81 @@
+// Tries the handlers under the defaults, then with the settings unknown, and describes each from both.
+import type { Handler, Wording } from "../../model/server-map.ts";
+import { ALWAYS } from "../core/conditions.ts";
+import { anyOf } from "../core/merge.ts";
+import { describeHandler, type Tried } from "./describe-handler.ts";
+import { findUnlisted, type Trial, tryAll, works } from "./handlers.ts";
+import type { Offer, Offers } from "./offers.ts";
+import type { EffectEvent } from "./run.ts";
+import { serving, type World } from "./startup.ts";
+import { noteWordings } from "./wording.ts";
+
+export interface Offering {
+  world: World;
+  offers: Offers;
+}
+
+const keyOf = ({ kind, name }: Offer) => `${kind} ${name}`;
+const openIn = (world: World) => serving(world) || ALWAYS;
+
+/** `untried` counts the handlers that there were no steps left to try a second time. */
+export function describeHandlers(usual: Offering, configured: Offering): { handlers: Handler[]; untried: number } {
+  const wordings = new Map<string, Wording[]>();
+  const byKey = ({ world: { m } }: Offering, trials: Trial[]): Map<string, Tried> => {
+    noteWordings(m, trials, wordings);
+    return new Map(trials.map((trial) => [keyOf(trial.offer), { m, trial }]));
+  };
+  const first = byKey(usual, tryUnderDefaults(usual, configured));
+  const { trials, untried } = tryWithSettings(configured, first, usual.world.m.settings.asked.size > 0);
+  const second = byKey(configured, trials);
+
+  const { m } = usual.world;
+  const tools = [...usual.offers.all.values()].filter((offer) => offer.kind === "tool");
+  const anyOffered = m.logic.and(anyOf(m, tools) || ALWAYS, openIn(usual.world));
+  const handlers = [...new Set([...first.keys(), ...second.keys()])].map((key) => {
+    const offer = first.get(key)?.trial.offer;
+    const isUsual = offer?.listed && (offer.kind !== "tool" || m.logic.implies(anyOffered, offer.when));
+    return { ...describeHandler(first.get(key), second.get(key), !isUsual), wordings: wordings.get(key) };
+  });
+  return { handlers, untried };
+}
+
+function tryUnderDefaults({ world, offers }: Offering, configured: Offering): Trial[] {
+  const listed = new Set([...offers.all.values(), ...configured.offers.all.values()].map((offer) => offer.name));
+  const open = openIn(world);
+  return [...tryAll(world.m, [...offers.all.values()], open), ...findUnlisted(world.m, offers, listed, open)];
+}
+
+/** A handler needs no second trial if no setting was asked for, at start-up or in any handler. */
+function tryWithSettings({ world, offers }: Offering, first: Map<string, Tried>, hasSettings: boolean) {
+  const firstTrialOf = (offer: Offer) => first.get(keyOf(offer))?.trial;
+  const needed = [...offers.all.values()].filter((offer) => hasSettings || !firstTrialOf(offer));
+  const fresh = new Set(needed.filter((offer) => !firstTrialOf(offer)));
+  for (const offer of fresh) offer.pinned = true;
+  const settled = new Set(needed.filter((offer) => isSettled(firstTrialOf(offer))));
+  const pressing = needed.filter((offer) => !settled.has(offer));
+  const trials = tryAll(world.m, pressing, openIn(world), fresh, likeliestFirst([...settled], firstTrialOf));
+  return { trials, untried: needed.length - trials.length };
+}
+
+/** A handler that asks for a setting which none before it did is the likeliest to show something new. */
+function likeliestFirst(offers: Offer[], trialOf: (offer: Offer) => Trial | undefined): Offer[] {
+  const seen = new Set<string>();
+  const leading = offers.filter((offer) => {
+    const before = seen.size;
+    for (const name of trialOf(offer)?.run.asked ?? []) seen.add(name);
+    return seen.size > before;
+  });
+  return [...new Set([...leading, ...offers])];
+}
+
+/** A tool that passes on whole statements or commands may have a mode that claims to limit them, so it is always tried again. */
+function isSettled(trial: Trial | undefined): boolean {
+  const mayBeLimited = (effect: EffectEvent) =>
+    (effect.kind === "sql" || effect.kind === "shell") &&
+    [...effect.flows.values()].some((flow) => flow.role === "text" && flow.before === "");
+  return (
+    trial !== undefined &&
+    (trial.run.stopped !== undefined || works(trial)) &&
+    ![...trial.run.effects.values()].some(mayBeLimited)
+  );
+}
