@@ -193,9 +193,10 @@ export function isAt(step: Location, { file, line }: Location): boolean {
   return step.file === file && step.line === line;
 }
 
-/** A finding's trace, with its own place if the trace lacks that. */
+/** The steps of a finding's trace that are in a file, with its own place if they lack that. */
 export function wholeTrace({ trace, location }: Finding): TraceStep[] {
-  return trace.some((step) => isAt(step, location)) ? trace : [...trace, { ...location, note: "" }];
+  const steps = trace.filter(({ file }) => file !== "");
+  return steps.some((step) => isAt(step, location)) ? steps : [...steps, { ...location, note: "" }];
 }
 
 export function referenceWords({ cwe, owasp, cve }: Pick<Finding, "cwe" | "owasp" | "cve">): string {
@@ -208,3 +209,9 @@ export function referenceWords({ cwe, owasp, cve }: Pick<Finding, "cwe" | "owasp
 
 /** A trace ends with the other places that have the same cause. They are no part of the flow. */
 export const isOtherPlace = ({ note }: TraceStep): boolean => note.startsWith("also here");
+
+/** "None" is said plainly only where all of the server was followed. */
+export function noneWords(thing: string, { doubts, server }: Review): string {
+  const whole = doubts.length === 0 && server.tools.every(({ coverage }) => coverage === "complete");
+  return whole ? `No ${thing} was found.` : `No ${thing} was seen, but not all of the server's code was followed.`;
+}

@@ -89,6 +89,18 @@ test("a doubt is told also where a graver verdict wins", () => {
   );
 });
 
+test("no credential is 'none' only where all of the code was followed", () => {
+  expect(readOne(aReview()).texts(/^p$/)).toContain("No credential was found.");
+  for (const review of [
+    aReview({ doubts: ["No code."] }),
+    aReview({}, { tools: [aHandler("a", { coverage: "partial" })] }),
+  ]) {
+    expect(readOne(review).texts(/^p$/)).toContain(
+      "No credential was seen, but not all of the server's code was followed.",
+    );
+  }
+});
+
 describe("hostile text", () => {
   const OWN_ELEMENTS = /^(html|head|body|h[1-3]|p|ul|ol|li|strong|code|pre|table|thead|tbody|tr|th|td)$/;
   /** What GitHub turns into a link, a mention, an emoji or a formula after it has parsed the Markdown. */

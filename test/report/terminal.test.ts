@@ -71,6 +71,11 @@ describe("content", () => {
     expect(renderOne(review, { verbose: true }).match(/a\.js:\d/g)).toHaveLength(9);
   });
 
+  test("a step inside a library, which has no file, is left out", () => {
+    const trace = [...aFinding().trace, { ...at("", 1), note: "inside the SDK" }];
+    expect(renderOne(aReview({ findings: [aFinding({ trace })] }), { verbose: true })).not.toContain("inside the SDK");
+  });
+
   test("a finding with no trace still shows its place", () => {
     expect(renderOne(aReview({ findings: [aFinding({ trace: [] })] }))).toContain("dist/search.js:15");
   });
@@ -118,7 +123,7 @@ describe("content", () => {
         { ...item, id: "F4", status: "pass", answer },
       ],
     });
-    expect(renderOne(review)).toContain("To answer    questions F3 (--verbose)");
+    expect(renderOne(review)).toContain("To answer    question F3 (--verbose)");
     expect(renderOne(review, { verbose: true })).toContain("A person answered: We do. (config.json:2)");
   });
 

@@ -1,5 +1,5 @@
 import type { CredentialSummary } from "../../model/review.ts";
-import { counted, scannerWords } from "../wording.ts";
+import { counted, noneWords, scannerWords } from "../wording.ts";
 import { type Block, code, facts, list, listing, names, paragraph, type Section, section, table } from "./blocks.ts";
 import type { Context } from "./context.ts";
 
@@ -39,9 +39,12 @@ export function inventory(context: Context): Section[] {
   ];
   const blocks = [
     ...section("Tools", tools),
-    ...section("Credentials", orNone(credentials(context), "None was found.")),
+    ...section("Credentials", orNone(credentials(context), noneWords("credential", context.review))),
     ...section("Other environment variables", paragraph(names(settings, MOST_NAMES))),
-    ...section("Outbound hosts", orNone(table(["Host", "Called by", "Location"], hosts), "No fixed host was found.")),
+    ...section(
+      "Outbound hosts",
+      orNone(table(["Host", "Called by", "Location"], hosts), noneWords("fixed host", context.review)),
+    ),
     ...section("Outside scanners", orNone(list(runs), "None was run.")),
   ];
   return section("Tools, credentials and hosts", blocks, { id: context.anchor("inventory") });
@@ -62,7 +65,7 @@ export function recommendations({ review, anchor }: Context): Section[] {
   const blocks = review.recommendations.flatMap(({ title, why, snippet, language }) =>
     section(title, [...paragraph(why), ...listing(snippet, language)]),
   );
-  return section("Recommended configuration", orNone(blocks, "There is nothing to recommend."), {
+  return section("Recommended configuration", orNone(blocks, "This review has no setting to recommend."), {
     id: anchor("configuration"),
   });
 }

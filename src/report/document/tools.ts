@@ -1,7 +1,7 @@
 import type { Capability, HandlerSummary } from "../../model/review.ts";
 import { doesWords } from "../does.ts";
 import { groupedBy } from "../grouped.ts";
-import { INPUT_WORDS, listed } from "../wording.ts";
+import { INPUT_WORDS, listed, noneWords } from "../wording.ts";
 import {
   aside,
   type Block,
@@ -123,6 +123,6 @@ export function walkthrough(context: Context): Section[] {
           ...steps(one.steps.map((step) => stepOf(step, context))),
         ]),
       ]
-    : paragraph("No consequential tool was found to trace.");
+    : paragraph(noneWords("consequential tool", context.review));
   return section("One tool, end to end", blocks, { id: context.anchor("walkthrough") });
 }

@@ -45,7 +45,7 @@ export function scanners(review: Review, view: View): Line[] {
 export function questions(review: Review, view: View): Line[] {
   const ids = openQuestions(review).map(({ id }) => id);
   if (ids.length === 0 || view.verbose) return [];
-  return labelled("To answer", [`questions ${withRanges(ids)} (--verbose)`], view);
+  return labelled("To answer", [`${ids.length > 1 ? "questions" : "question"} ${withRanges(ids)} (--verbose)`], view);
 }
 
 export function notChecked(review: Review, view: View): Line[] {
