@@ -15,7 +15,9 @@ export const writingOf = perObject((tool: Handler): "yes" | "maybe" | "no" => {
   const runsAnything = tool.effects.some(
     (effect) => runsOnHost(effect) && (takenWhole(effect) || effect.flows.some(({ role }) => role === "program")),
   );
-  const isVague = tool.annotations.readOnlyHint !== false && VAGUE_VERB.test(spaced(tool.name));
+  const isVague =
+    (tool.annotations.readOnlyHint !== false || tool.annotations.destructiveHint === true) &&
+    VAGUE_VERB.test(spaced(tool.name));
   if (runsAnything || (claim === "writes" && !isVague) || claim === "destructive") return "yes";
   // A reading tool's cache or log is no change that the user asked for; where it is more, another rule says so.
   const changes = tool.effects.filter(

@@ -18,6 +18,7 @@ function byUrgency(a: Ranked, b: Ranked): number {
   return (
     counts(b) - counts(a) ||
     severityRank(b.severity) - severityRank(a.severity) ||
+    Number("scanner" in a) - Number("scanner" in b) ||
     Number(a.advertised ?? false) - Number(b.advertised ?? false) ||
     confidenceRank(b.confidence) - confidenceRank(a.confidence)
   );

@@ -14,7 +14,7 @@ const REACH = {
 };
 
 function severityOf({ listener, scope, byDefault }: Exposure, server: ServerMap): Severity {
-  if (listener.reaches === "side-channel") return scope === "all" ? "medium" : "low";
+  if (listener.reaches === "side-channel") return scope === "all" && byDefault ? "medium" : "low";
   // On loopback the way in from outside is a web page, which the rebinding rule weighs.
   if (scope === "loopback") return "medium";
   return scope === "all" && byDefault && server.tools.some((tool) => !tool.conditional && isConsequential(tool))

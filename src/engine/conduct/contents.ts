@@ -19,6 +19,8 @@ const DROPS_SCHEME = /bearer|^(slice|substring) 7 undefined|^split|^\[-?1\]$|^tr
 /** Set as `by` on the unknowns that stand for a caller's headers, and for its verified access, inside a tool. */
 export const CALLERS_HEADERS = "the caller's headers";
 export const CALLERS_ACCESS = "the caller's access";
+/** The same, on the one that stands for each entry of the environment. */
+export const EACH_VARIABLE = "each variable";
 const HTML_TAG = /<(html|body|div|span|p|h[1-6]|t[dh]|li|a|script|pre|title)[\s>]/i;
 
 export interface Held extends Pick<Disclosure, "kind" | "name"> {
@@ -122,6 +124,7 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
 function identify(m: Machine, value: Unknown): Pick<Held, "kind" | "name"> | undefined {
   const path = value.external?.path ?? "";
   if (value.by === ".stack" || path.endsWith(".stack")) return { kind: "stack", name: "" };
+  if (value.by === EACH_VARIABLE) return { kind: "environment", name: "" };
   const token = callersToken(value);
   if (token) return { kind: "caller-token", name: token };
   const source = value.marks[0]?.chain.source;

@@ -67,7 +67,9 @@ export function noteLibraryCall(m: Machine, external: External, member: Member |
   else if (tells === "random") recordOf(m.run).draws++;
   else if (tells) notePractice(m, { kind: tells, value: external.module });
   else if (member?.mcp?.role === "connect") noteConnection(m, call.self);
-  else if (!member?.native) for (const options of optionsOf(call)) noteOptions(m, options, call.named, member);
+  else
+    for (const options of optionsOf(member?.native ? { ...call, args: [] } : call))
+      noteOptions(m, options, call.named, member);
   return undefined;
 }
 

@@ -100,7 +100,12 @@ const sdkMembers: Record<string, Member> = {
   ),
   "*.parse": { carries: arg(0) },
   ResourceTemplate: { native: "uri-template" },
-  "completable|fromJsonSchema|toNodeHandler|toWebRequest": { carries: arg(0), callbacks: "never" },
+  toNodeHandler: {
+    web: { role: "app", style: "fetch", handler: first(arg(0, "fetch"), arg(0)) },
+    returns: "NodeHandler#",
+  },
+  "NodeHandler#": { forwards: maker(first(arg(0, "fetch"), arg(0))) },
+  "completable|fromJsonSchema|toWebRequest": { carries: arg(0), callbacks: "never" },
   "McpError|ProtocolError|SdkError": { is: "Error", module: "globalThis" },
 
   StdioServerTransport: transport("stdio"),

@@ -388,7 +388,11 @@ await low.connect(new StdioServerTransport());`,
           },
         ],
       ],
-      quiet: [{ tool: "get_note", top: 'server.tool("run_report", {}, () => fetch("https://api.example.com/", { method: "POST" }));' },
+      quiet: [
+        {
+          tool: "get_note",
+          top: 'server.tool("run_report", {}, () => fetch("https://api.example.com/", { method: "POST" }));',
+        },
         {
           tool: "get_note",
           top: 'if (process.env.READ_ONLY !== "true") server.tool("delete_note", { id: z.string() }, () => fetch("https://api.example.com/note", { method: "DELETE" }));',
