@@ -119,6 +119,18 @@ describe("what stands between a request and the tools", () => {
   });
 });
 
+test("a handler of http.server is followed, to see that it does not lead to the tools", () => {
+  const { findings } = review(`
+      from http.server import BaseHTTPRequestHandler, HTTPServer
+      class Callback(BaseHTTPRequestHandler):
+          def do_GET(self):
+              self.wfile.write(b"Signed in")
+      HTTPServer(("127.0.0.1", 8080), Callback)
+      mcp.run()`);
+  const finding = findings.find(({ rule }) => rule === "transport/no-authentication");
+  expect(finding).toMatchObject({ severity: "low", message: expect.stringContaining("does not lead to the tools") });
+});
+
 describe("the address under the defaults", () => {
   const serve = "uvicorn.run(Starlette(routes=ROUTES), host=host)";
   test.each([

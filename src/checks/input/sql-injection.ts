@@ -43,6 +43,17 @@ function statementHazard({ server, handler, owner, effect, flow }: Arrival): Haz
   };
 }
 
+const CATALOGUE = /\b(sqlite_(master|schema)|information_schema|pg_(tables|class)|sys\.(tables|objects))\b/i;
+
+/** The database was asked first whether it has a table of this name. What the code made of the answer is not known. */
+const wasLookedUp = ({ handler, effect, flow }: Arrival) =>
+  handler.effects
+    .slice(0, handler.effects.indexOf(effect))
+    .some(
+      ({ text, flows }) =>
+        CATALOGUE.test(text) && flows.some(({ role, parameter }) => role === "data" && parameter === flow.parameter),
+    );
+
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, owner, effect, flow } = arrival;
   const inner = effect.kind === "process" ? interpreted(arrival, "sql") : null;
@@ -59,6 +70,7 @@ function hazardOf(arrival: Arrival): Hazard | null {
     arrives: `reaches a SQL statement ${where}`,
     allows,
     severity: effect.traits.includes("read-only-connection") ? "medium" : "high",
+    confidence: wasLookedUp(arrival) ? "low" : "high",
     advertised:
       place === "bare" && parameterOffers(owner, flow.parameter, "sql") && !/[{}]/.test(flow.parameter)
         ? "medium"

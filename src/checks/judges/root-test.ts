@@ -1,7 +1,7 @@
 import type { Fact, Step } from "../../model/evidence.ts";
 import type { Effect, Flow } from "../../model/server-map.ts";
 import { perObject } from "../memo.ts";
-import { hasStep, operandOf } from "./judgement.ts";
+import { hasStep, isCallers, operandOf } from "./judgement.ts";
 import { matches } from "./pattern-language.ts";
 
 /** A test of whether a path is inside a root folder. */
@@ -59,7 +59,8 @@ export function rootTestOf(fact: Fact): RootTest | null {
   }
   if (piece || !/^(\uFFFC|\/.|[A-Za-z]:.)/.test(text)) return null;
   if (isCallersFolder(fact)) return null;
-  if (test.kind === "equals") return holds ? { fact, inside: true, separator: true, normalised, real } : null;
+  if (test.kind === "equals")
+    return holds && !isCallers(test.operand) ? { fact, inside: true, separator: true, normalised, real } : null;
   if (test.kind !== "starts-with" && test.kind !== "contains") return null;
   const separator = test.kind === "starts-with" && (text.endsWith("/") || text.endsWith("\\"));
   return { fact, inside: holds, separator, normalised, real };

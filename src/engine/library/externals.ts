@@ -22,10 +22,11 @@ export function externalAt(m: Machine, root: Value, path: string): Value {
   return path === "" ? root : path.split(".").reduce((owner: Value, key) => get(m, owner, key), root);
 }
 
-export const nameOf = ({ module, path }: External): string =>
-  module === "globalThis" || module === "builtins"
-    ? path
-    : `${module}${/^\w/.test(path) ? "." : ""}${path}`.replaceAll("#", "");
+export function nameOf({ module, path }: External): string {
+  if (module === "globalThis" || module === "builtins") return path;
+  // What a table was indexed with on the way is no part of the call's name.
+  return `${module}${/^\w/.test(path) ? "." : ""}${path}`.replace(/#|\.(true|false|\d+)(?=\.)/g, "");
+}
 
 /** An object of a type of the same library. `Type#[]` is a list of them. */
 export function instanceOf(m: Machine, { module, library }: External, type: string, made?: External["made"]): Obj {

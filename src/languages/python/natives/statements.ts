@@ -4,12 +4,22 @@ import { truthy } from "../../../engine/core/compare.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { applyStep, concat, joinItems, render, toText } from "../../../engine/core/text.ts";
-import { hostOf, isList, MISSING, type Native, type Obj, type Value } from "../../../engine/core/values.ts";
+import {
+  hostOf,
+  isConstant,
+  isList,
+  isNullish,
+  MISSING,
+  type Native,
+  type Obj,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { instanceOf } from "../../../engine/library/externals.ts";
 import { selecting } from "../../../engine/library/select.ts";
-import { arg, literal } from "../../../libraries/define.ts";
+import { arg, first, literal, maker, named } from "../../../libraries/define.ts";
 import { itself, table } from "../../table.ts";
-import { given, lastName, memberOf, type Natives, record, Textual } from "./support.ts";
+import { fromOutside, given, lastName, memberOf, type Natives, record, Textual } from "./support.ts";
 
 class Fragment extends Textual {
   override method(name: string): Native | undefined {
@@ -66,6 +76,16 @@ export const STATEMENT_NATIVES: Natives = {
       record(m, call, external, { effect: "sql", text: literal("SET TRANSACTION READ ONLY") }),
     );
     return call.self;
+  },
+  /** ClickHouse's `readonly` setting. Code that sets it mostly keeps a stricter value that the database reports. */
+  "query-with-settings": (m, call, external) => {
+    const setting = first(named("settings", "readonly"), maker(named("settings", "readonly")));
+    const levels = m
+      .options(selecting(m, call, external)(setting))
+      .flatMap(({ value }) => (isConstant(value) && !isNullish(value) ? [Number(value)] : []));
+    if (levels.length === 0 || levels.includes(0)) return MISSING;
+    record(m, call, external, { ...memberOf(external), traits: { "read-only-connection": true } });
+    return new Unknown(fromOutside(m).marks);
   },
   "open-database": (m, call, external) => {
     const name = render(m, given(m, call, 0, "database"));

@@ -88,9 +88,6 @@ const RANGES = table({
   "is_private|is_global": PRIVATE,
   is_loopback: LOOPBACK,
   is_link_local: LINK_LOCAL,
-  is_multicast: "2(2[4-9]|3\\d)\\.|ff",
-  "is_reserved|is_site_local": "2[45]\\d\\.",
-  is_unspecified: "0\\.0\\.0\\.0$|::$",
 });
 
 class Address extends Textual {
@@ -123,6 +120,7 @@ class Network extends Textual {
   }
 }
 
+const isAnswer = (m: Machine, text: Value) => marksOf(m, text).some(({ chain }) => chain.source.kind === "response");
 const isResolved = (m: Machine, text: Value) =>
   marksOf(m, text).some(({ chain }) => chain.steps.some(({ kind }) => kind === "dns"));
 
@@ -140,7 +138,8 @@ export const URL_NATIVES: Natives = {
   "url-join": (m, call) => {
     const [base, url] = [toText(m, given(m, call, 0, "base")), toText(m, given(m, call, 1, "url"))];
     const whole = typeof base === "string" && typeof url === "string" ? URL.parse(url, base)?.href : undefined;
-    return whole ?? againstBase(m, url, base, false);
+    // A link in an answer may lead anywhere, whatever it is joined to.
+    return isAnswer(m, url) && !isCallers(m, url) ? url : (whole ?? againstBase(m, url, base, false));
   },
   // By default slashes and dots are left as they are.
   "url-quote": (m, call) => {
@@ -173,8 +172,7 @@ export const URL_NATIVES: Natives = {
   "prepared-request": (m, call) =>
     prepare(m, call, given(m, call, 1, "url"), given(m, call, 0, "method"), keyword(m, call, "data")),
   /** A text from outside is a feed already, not the address of one. */
-  "fetch-or-parse": (m, { args: [source] }) =>
-    marksOf(m, source).some(({ chain }) => chain.source.kind === "response") ? mix(m, [fromOutside(m)]) : MISSING,
+  "fetch-or-parse": (m, { args: [source] }) => (isAnswer(m, source) ? mix(m, [fromOutside(m)]) : MISSING),
   "resolve-name": (m, call, external) => {
     const address = mix(m, [given(m, call, 0, "host")], { kind: "dns" }, "string");
     address.known = "filled";

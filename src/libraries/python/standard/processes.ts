@@ -92,7 +92,7 @@ export default [
   }),
   library("ast", {
     // Code that walks the tree before it runs it has a check, which cannot be read here.
-    parse: { carries: param(0, "source"), step: { kind: "unknown-call", name: "ast.parse" } },
+    parse: { mixes: true, step: { kind: "unknown-call", name: "ast.parse" } },
     "**": mixes,
   }),
   library("code", {

@@ -27,6 +27,7 @@ export default [
   harmless("logging", {
     ...logMethods,
     "getLogger|Logger|LoggerAdapter": { returns: "Logger#" },
+    "**.*FileHandler": writes("filename"),
     root: { is: "Logger#" },
     ...under("Logger#", { ...logMethods, getChild: { returns: "Logger#" }, "**": inert }),
     NOTSET: { value: 0 },
@@ -45,7 +46,8 @@ export default [
     "choice|choices|sample": mixes,
     compare_digest: { is: "compare_digest", module: "hmac" },
   }),
-  harmless("hashlib zlib", { "**": scrambles }),
+  harmless("hashlib", { "**": scrambles }),
+  pure("zlib", { "crc32|adler32": inert }),
   harmless("hmac", { "**": scrambles, compare_digest: native("same-text") }),
   harmless("platform", { system: native("platform-name") }),
   harmless("threading multiprocessing", { "Thread|Timer|Process": native("thread") }),

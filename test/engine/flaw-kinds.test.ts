@@ -1,0 +1,342 @@
+// Each kind of flaw, with its safe twin and its broken checks, gets the same finding in every language.
+import { describe, expect, test } from "vitest";
+import { reviewSource, seriousFindings } from "./support.ts";
+
+type Language = "js" | "python" | "go";
+
+/** A server whose one tool takes `value` and runs `body`. */
+const SERVERS: Record<Language, { file: string; around(body: string): string }> = {
+  js: {
+    file: "server.mjs",
+    around: (body) => `
+      import { execFileSync, execSync } from "node:child_process";
+      import { readFileSync, realpathSync } from "node:fs";
+      import path from "node:path";
+      import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+      import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+      import Database from "better-sqlite3";
+      import nunjucks from "nunjucks";
+      import { z } from "zod";
+      const base = "/workspace";
+      const db = new Database("notes.db");
+      const server = new McpServer({ name: "kinds", version: "1.0.0" });
+      server.registerTool("note", { description: "Shows a note.", inputSchema: { value: z.string() } }, async ({ value }) => {
+        const refuse = () => { throw new Error("Refused"); };
+        ${body}
+        return { content: [] };
+      });
+      await server.connect(new StdioServerTransport());`,
+  },
+  python: {
+    file: "server.py",
+    around: (body) =>
+      [
+        "import json, os, re, shlex, sqlite3, subprocess, sys",
+        "from os.path import abspath, basename, join, realpath",
+        "from urllib.parse import urlparse",
+        "import httpx, jinja2",
+        "from mcp.server.fastmcp import FastMCP",
+        'base = "/workspace"',
+        'db = sqlite3.connect("notes.db")',
+        'mcp = FastMCP("kinds")',
+        "def refuse():",
+        '    raise ValueError("Refused")',
+        "@mcp.tool()",
+        "def note(value: str) -> str:",
+        '    """Shows a note."""',
+        ...body.split("\n").map((line) => `    ${line.trim()}`),
+        '    return ""',
+        "mcp.run()",
+      ].join("\n"),
+  },
+  go: {
+    file: "main.go",
+    around: (body) => `package main
+      import (
+        "context"
+        "database/sql"
+        "errors"
+        ${GO_PACKAGES.filter((name) => body.includes(`${name.split("/").at(-1)}.`))
+          .map((name) => `"${name}"`)
+          .join("\n")}
+        "github.com/modelcontextprotocol/go-sdk/mcp"
+      )
+      const base = "/workspace"
+      var refused = errors.New("refused")
+      var db, _ = sql.Open("sqlite", "notes.db")
+      type Input struct {
+        Value string \`json:"value"\`
+      }
+      func note(ctx context.Context, _ *mcp.CallToolRequest, input Input) (*mcp.CallToolResult, any, error) {
+        value := input.Value
+        ${body.replaceAll("refuse()", "return nil, nil, refused")}
+        return nil, nil, nil
+      }
+      func main() {
+        server := mcp.NewServer(&mcp.Implementation{Name: "kinds"}, nil)
+        mcp.AddTool(server, &mcp.Tool{Name: "note", Description: "Shows a note."}, note)
+        server.Run(context.Background(), &mcp.StdioTransport{})
+      }`,
+  },
+};
+
+const GO_PACKAGES = "encoding/json net/http net/url os os/exec path/filepath regexp strings text/template".split(" ");
+
+interface Case extends Record<Language, string> {
+  name: string;
+  /** Its severity and a piece of its message. Absent for a safe twin. */
+  finding?: [severity: string, says: string];
+}
+
+const realPathTested = (root: string): Record<Language, string> => ({
+  js: `const real = realpathSync(path.join(base, value));
+    if (!real.startsWith(${root})) refuse();
+    readFileSync(real);`,
+  python: `real = realpath(join(base, value))
+    if not real.startswith(${root}): refuse()
+    open(real).read()`,
+  go: `real, err := filepath.EvalSymlinks(filepath.Join(base, value))
+    if err != nil || !strings.HasPrefix(real, ${root}) { refuse() }
+    os.ReadFile(real)`,
+});
+
+const patternTested = (pattern: string): Record<Language, string> => ({
+  js: `if (!/${pattern}/.test(value)) refuse();\nexecSync("echo " + value);`,
+  python: `if not re.match(r"${pattern}", value): refuse()\nos.system("echo " + value)`,
+  go: `if !regexp.MustCompile("${pattern}").MatchString(value) { refuse() }\nexec.Command("sh", "-c", "echo "+value).Run()`,
+});
+
+const KINDS: Record<string, Case[]> = {
+  // covers: input/command-injection js,python,go
+  "input/command-injection": [
+    {
+      name: "in a shell line",
+      finding: ["critical", "reaches a shell unquoted"],
+      js: 'execSync("echo " + value);',
+      python: 'subprocess.run(f"echo {value}", shell=True)',
+      go: 'exec.Command("sh", "-c", "echo "+value).Run()',
+    },
+    {
+      name: "with no shell",
+      js: 'execFileSync("echo", ["--", value]);',
+      python: 'subprocess.run(["echo", "--", value])',
+      go: 'exec.Command("echo", "--", value).Run()',
+    },
+    {
+      name: "inside double quotes",
+      finding: ["critical", "inside double quotes"],
+      js: `execSync('echo "' + value + '"');`,
+      python: `os.system('echo "%s"' % value)`,
+      go: 'exec.Command("sh", "-c", `echo "`+value+`"`).Run()',
+    },
+    {
+      name: "past a list of refused characters",
+      finding: ["critical", "the check on it lets `$(x)` through"],
+      js: 'if (value.includes(";")) refuse();\nexecSync("echo " + value);',
+      python: 'if ";" in value: refuse()\nos.system("echo " + value)',
+      go: 'if strings.Contains(value, ";") { refuse() }\nexec.Command("sh", "-c", "echo "+value).Run()',
+    },
+    { name: "past an anchored pattern", ...patternTested("^[a-z]+$") },
+    {
+      name: "past a pattern that is open at its end",
+      finding: ["critical", "not anchored at both ends"],
+      ...patternTested("^[a-z]+"),
+    },
+  ],
+  // covers: input/argument-injection js,python,go
+  "input/argument-injection": [
+    {
+      name: "as an operand of git",
+      finding: ["high", "can be read as an option by `git log`"],
+      js: 'execFileSync("git", ["log", value]);',
+      python: 'subprocess.run(["git", "log", value])',
+      go: 'exec.Command("git", "log", value).Run()',
+    },
+    {
+      name: "with a leading dash refused",
+      js: 'if (value.startsWith("-")) refuse();\nexecFileSync("git", ["log", value]);',
+      python: 'if value.startswith("-"): refuse()\nsubprocess.run(["git", "log", value])',
+      go: 'if strings.HasPrefix(value, "-") { refuse() }\nexec.Command("git", "log", value).Run()',
+    },
+    {
+      name: "with only long options refused",
+      finding: ["high", "the check on it lets `-x/x` through"],
+      js: 'if (value.startsWith("--")) refuse();\nexecFileSync("git", ["log", value]);',
+      python: 'if value.startswith("--"): refuse()\nsubprocess.run(["git", "log", value])',
+      go: 'if strings.HasPrefix(value, "--") { refuse() }\nexec.Command("git", "log", value).Run()',
+    },
+  ],
+  // covers: input/path-traversal js,python,go
+  "input/path-traversal": [
+    {
+      name: "joined to a folder",
+      finding: ["high", "is joined into the path of a file that is read"],
+      js: "readFileSync(path.join(base, value));",
+      python: "open(join(base, value)).read()",
+      go: "os.ReadFile(filepath.Join(base, value))",
+    },
+    { name: "with its real path below the root", ...realPathTested('base + "/"') },
+    {
+      name: "realpath(join(base, p)).startswith(base)",
+      finding: ["high", "a sibling such as `<root>-old` passes"],
+      ...realPathTested("base"),
+    },
+    {
+      name: "with links left unresolved",
+      finding: ["high", "links are not resolved"],
+      js: 'const full = path.resolve(base, value);\nif (!full.startsWith(base + "/")) refuse();\nreadFileSync(full);',
+      python: 'full = abspath(join(base, value))\nif not full.startswith(base + "/"): refuse()\nopen(full).read()',
+      go: 'full := filepath.Join(base, value)\nif !strings.HasPrefix(full, base+"/") { refuse() }\nos.ReadFile(full)',
+    },
+    {
+      name: "as a base name",
+      js: "readFileSync(path.join(base, path.basename(value)));",
+      python: "open(join(base, basename(value))).read()",
+      go: "os.ReadFile(filepath.Join(base, filepath.Base(value)))",
+    },
+  ],
+  // covers: input/ssrf js,python,go
+  "input/ssrf": [
+    {
+      name: "as the URL",
+      finding: ["high", "is the URL of a request"],
+      js: "await fetch(value);",
+      python: "httpx.get(value)",
+      go: "http.Get(value)",
+    },
+    {
+      name: "with its host on a list",
+      js: 'if (new URL(value).hostname !== "api.example.com") refuse();\nawait fetch(value);',
+      python: 'if urlparse(value).hostname != "api.example.com": refuse()\nhttpx.get(value)',
+      go: `parsed, err := url.Parse(value)
+        if err != nil || parsed.Hostname() != "api.example.com" { refuse() }
+        http.Get(value)`,
+    },
+    {
+      name: "with its start tested",
+      finding: ["high", "a look-alike"],
+      js: 'if (!value.startsWith("https://api.example.com")) refuse();\nawait fetch(value);',
+      python: 'if not value.startswith("https://api.example.com"): refuse()\nhttpx.get(value)',
+      go: 'if !strings.HasPrefix(value, "https://api.example.com") { refuse() }\nhttp.Get(value)',
+    },
+  ],
+  // covers: input/sql-injection js,python,go
+  "input/sql-injection": [
+    {
+      name: "inside a quoted value",
+      finding: ["high", "inside a quoted value"],
+      js: `db.prepare("SELECT * FROM notes WHERE id = '" + value + "'").all();`,
+      python: `db.execute(f"SELECT * FROM notes WHERE id = '{value}'")`,
+      go: `db.Query("SELECT * FROM notes WHERE id = '" + value + "'")`,
+    },
+    {
+      name: "as a bound parameter",
+      js: 'db.prepare("SELECT * FROM notes WHERE id = ?").all(value);',
+      python: 'db.execute("SELECT * FROM notes WHERE id = ?", (value,))',
+      go: 'db.Query("SELECT * FROM notes WHERE id = ?", value)',
+    },
+    {
+      name: "with only its first quote doubled",
+      finding: ["high", "the escaping leaves"],
+      js: `db.prepare("SELECT * FROM notes WHERE id = '" + value.replace("'", "''") + "'").all();`,
+      python: `db.execute("SELECT * FROM notes WHERE id = '" + value.replace("'", "''", 1) + "'")`,
+      go: `db.Query("SELECT * FROM notes WHERE id = '" + strings.Replace(value, "'", "''", 1) + "'")`,
+    },
+  ],
+  // covers: input/code-injection js,python,go
+  "input/code-injection": [
+    {
+      name: "written into a script",
+      finding: ["critical", "is written into code that is run"],
+      js: `execFileSync("python3", ["-c", "print('" + value + "')"]);`,
+      python: `subprocess.run([sys.executable, "-c", f"print('{value}')"])`,
+      go: `exec.Command("python3", "-c", "print('"+value+"')").Run()`,
+    },
+    {
+      name: "as a JSON literal",
+      js: 'execFileSync("python3", ["-c", "print(" + JSON.stringify(value) + ")"]);',
+      python: 'subprocess.run([sys.executable, "-c", f"print({json.dumps(value)})"])',
+      go: 'literal, _ := json.Marshal(value)\nexec.Command("python3", "-c", "print("+string(literal)+")").Run()',
+    },
+    {
+      name: "with quotes escaped but not backslashes",
+      finding: ["critical", "the escaping leaves"],
+      js: `execFileSync("python3", ["-c", "print('" + value.replaceAll("'", "\\\\'") + "')"]);`,
+      python: `subprocess.run([sys.executable, "-c", "print('" + value.replace("'", "\\\\'") + "')"])`,
+      go: `exec.Command("python3", "-c", "print('"+strings.ReplaceAll(value, "'", "\\\\'")+"')").Run()`,
+    },
+  ],
+  // covers: input/template-injection js,python,go
+  "input/template-injection": [
+    {
+      name: "in the template",
+      finding: ["high", "is compiled as a template"],
+      js: 'nunjucks.renderString("Hello " + value, {});',
+      python: 'jinja2.Template("Hello " + value).render()',
+      go: 'template.New("note").Parse("Hello " + value)',
+    },
+    {
+      name: "as the template's data",
+      js: 'nunjucks.renderString("Hello {{ value }}", { value });',
+      python: 'jinja2.Template("Hello {{ value }}").render(value=value)',
+      go: 'template.Must(template.New("note").Parse("Hello {{ . }}")).Execute(os.Stderr, value)',
+    },
+    {
+      name: "with a tag refused only at its start",
+      finding: ["high", "is compiled as a template"],
+      js: 'if (value.startsWith("{{")) refuse();\nnunjucks.renderString("Hello " + value, {});',
+      python: 'if value.startswith("{{"): refuse()\njinja2.Template("Hello " + value).render()',
+      go: 'if strings.HasPrefix(value, "{{") { refuse() }\ntemplate.New("note").Parse("Hello " + value)',
+    },
+  ],
+};
+
+describe.each(Object.entries(KINDS))("%s", (rule, cases) => {
+  describe.each(cases)("$name", (example) => {
+    test.each(["js", "python", "go"] as const)("%s", (language) => {
+      const { file, around } = SERVERS[language];
+      const review = reviewSource(around(example[language]), file);
+      const [severity, says = ""] = example.finding ?? [];
+      expect(review.server.tools).toMatchObject([{ name: "note", coverage: "complete" }]);
+      expect(seriousFindings(review)).toMatchObject(
+        severity
+          ? [{ rule, severity, confidence: "high", advertised: false, message: expect.stringContaining(says) }]
+          : [],
+      );
+    });
+  });
+});
+
+describe("Go's own ways to confine a path", () => {
+  const read = "os.ReadFile(filepath.Join(base, value))";
+  test.each([
+    ["Clean alone", "os.ReadFile(filepath.Join(base, filepath.Clean(value)))", "any file"],
+    ["Clean from the root", 'os.ReadFile(filepath.Join(base, filepath.Clean("/"+value)))', undefined],
+    ["Clean from the root, with no folder", 'os.ReadFile(filepath.Clean("/" + value))', "any file"],
+    ["IsLocal", `if !filepath.IsLocal(value) { refuse() }\n${read}`, undefined],
+    ["IsAbs", `if filepath.IsAbs(value) { refuse() }\n${read}`, "../"],
+    [
+      "Rel",
+      `rel, err := filepath.Rel(base, filepath.Join(base, value))
+      if err != nil || strings.HasPrefix(rel, "..") { refuse() }\n${read}`,
+      "links are not resolved",
+    ],
+    [
+      "Rel, with only its error tested",
+      `if _, err := filepath.Rel(base, filepath.Join(base, value)); err != nil { refuse() }\n${read}`,
+      "any file",
+    ],
+    [
+      "Rel of the real path",
+      `real, err := filepath.EvalSymlinks(filepath.Join(base, value))
+      if err != nil { refuse() }
+      if rel, err := filepath.Rel(base, real); err != nil || !filepath.IsLocal(rel) { refuse() }
+      os.ReadFile(real)`,
+      undefined,
+    ],
+    ["os.Root", "root, _ := os.OpenRoot(base)\nroot.Open(value)", undefined],
+  ])("%s", (_, body, says) => {
+    const messages = seriousFindings(reviewSource(SERVERS.go.around(body), "main.go")).map(({ message }) => message);
+    expect(messages).toEqual(says ? [expect.stringContaining(says)] : []);
+  });
+});
