@@ -1,0 +1,3 @@
+import type { Rule } from "../check.ts";
+
+export const CONFIG_RULES: Rule[] = [];
