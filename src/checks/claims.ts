@@ -124,10 +124,12 @@ const WRITES =
 
 /** What the annotations promise or, failing that, the first verb of the name. */
 export function claimOf(handler: Handler): HandlerSummary["claim"] {
-  const { readOnlyHint, destructiveHint } = handler.annotations;
+  const { readOnlyHint, destructiveHint, idempotentHint, openWorldHint } = handler.annotations;
   if (readOnlyHint === true) return "read-only";
-  if (destructiveHint === true) return "destructive";
-  if (readOnlyHint === false) return "writes";
+  // Some SDKs write out the protocol's defaults for a tool that says nothing.
+  const isSilent = destructiveHint === true && idempotentHint === false && openWorldHint === true;
+  if (destructiveHint === true && !isSilent) return "destructive";
+  if (readOnlyHint === false && !isSilent) return "writes";
   const name = spaced(handler.name);
   const at = (verbs: RegExp) => verbs.exec(name)?.index ?? Number.POSITIVE_INFINITY;
   // In `archive_list` the last word is the thing acted on. It is a verb only after a plural, as in `notes_list`.

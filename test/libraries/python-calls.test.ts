@@ -1,5 +1,10 @@
 // What Python's libraries do with an argument, one call or one check at a time.
 import { describe, expect, test } from "vitest";
+import { fixFor } from "../../src/checks/fixes.ts";
+import { PackageFiles } from "../../src/languages/package-files.ts";
+import { nativesFor } from "../../src/languages/python/natives/index.ts";
+import libraries from "../../src/libraries/python/others.ts";
+import { emptyServerMap } from "../../src/model/server-map.ts";
 import { reviewSource, seriousFindings } from "../engine/support.ts";
 
 const HEAD = `
@@ -209,3 +214,44 @@ check("input/template-injection", [
   ["from jinja2.sandbox import SandboxedEnvironment ;; SandboxedEnvironment().from_string(value).render()"],
   ["from mako.template import Template ;; Template(value).render()", "compiled as a template"],
 ]);
+
+check(
+  "the fixes, pasted in",
+  (
+    [
+      ["path", "real.read_text()"],
+      ["host", "pass"],
+      ["argument", "subprocess.run(['git', 'log', value])"],
+      ["remoteShell", "os.system(f'echo {quoted}')"],
+      ["sqlName", "sqlite3.connect('a.db').execute(f'SELECT * FROM {quoted}')"],
+    ] as const
+  ).map(([name, use]) => {
+    const fix = fixFor(emptyServerMap("Python"), name, "value").replaceAll("\n", " ;; ");
+    return [`import httpx ;; ALLOWED_HOSTS = ['api.example.com'] ;; ${fix} ;; ${use}`];
+  }),
+);
+
+test.each([
+  ["boto3.client('s3').delete_object(Key=value)", "destructive"],
+  ["boto3.client('s3').list_objects_v2(Prefix=value)", "read-only"],
+  ["build('sheets', 'v4').spreadsheets().values().update(range=value).execute()", "mutation"],
+])("a vendor's verb tells what a call does: %s", (call, capability) => {
+  const body = `    import boto3\n    from googleapiclient.discovery import build\n    ${call}\nmcp.run()\n`;
+  expect(reviewSource(HEAD + body, "server.py").server.tools).toMatchObject([
+    { coverage: "complete", capabilities: expect.arrayContaining([capability, "network"]) },
+  ]);
+});
+
+test("the natives that descriptions name are those that exist", () => {
+  const named = libraries.flatMap(({ members }) => Object.values(members).flatMap(({ native }) => native ?? []));
+  const empty = {
+    name: "",
+    version: null,
+    ecosystem: "pypi" as const,
+    root: "",
+    files: [],
+    dependencies: {},
+    skipped: [],
+  };
+  expect([...new Set(named)].sort()).toEqual(Object.keys(nativesFor(new PackageFiles(empty))).sort());
+});

@@ -62,6 +62,55 @@ describe("what stands between a request and the tools", () => {
     ],
     ["a token", checking(WRONG_TOKEN), []],
     ["a token, but not for the health check", checking(`request.url.path != "/health" and ${WRONG_TOKEN}`), []],
+    ["a token, but not for preflights", checking(`request.method != "OPTIONS" and ${WRONG_TOKEN}`), []],
+    ["any bearer token", checking('not request.headers.get("authorization", "").startswith("Bearer ")'), OPEN],
+    ["a token cut out of its header", checking('request.headers.get("authorization", "")[7:] != TOKEN'), []],
+    ["a key in the query", checking('request.query_params.get("api_key") not in TOKEN.split(",")'), []],
+    [
+      "a list of origins",
+      checking('request.headers.get("origin") and request.headers["origin"] not in ["http://localhost"]'),
+      ["no-authentication"],
+    ],
+    [
+      "a token in front of what is mounted at the root",
+      `
+      async def everything(scope, receive, send):
+          await stream(Request(scope, receive))
+      ROUTES = [Route("/health", health), Mount("/", app=everything)]
+      ${checking(`not request.url.path.startswith("/health") and ${WRONG_TOKEN}`)}`,
+      [],
+    ],
+    [
+      "a signed token, found in a loop over the headers",
+      `
+      import jwt
+      inner = mcp.sse_app()
+      async def app(scope, receive, send):
+          token = None
+          for name, value in scope.get("headers", []):
+              if name.lower() == b"authorization":
+                  token = value.decode().removeprefix("Bearer ")
+          try:
+              jwt.decode(token, TOKEN, algorithms=["HS256"])
+          except jwt.PyJWTError:
+              return await send({"type": "http.response.start", "status": 401})
+          await inner(scope, receive, send)`,
+      [],
+    ],
+    [
+      "a router with a dependency",
+      `
+      from fastapi import APIRouter, Security
+      from fastapi.security import APIKeyHeader
+      def guard(key: str = Security(APIKeyHeader(name="X-API-Key"))):
+          if not hmac.compare_digest(key, TOKEN):
+              raise HTTPException(401)
+      router = APIRouter(prefix="/v1")
+      router.add_api_route("/sse", stream)
+      app = FastAPI()
+      app.include_router(router, dependencies=[Depends(guard)])`,
+      [],
+    ],
     ["a token on another path", checking(`request.url.path == "/health" and ${WRONG_TOKEN}`), OPEN],
     ["a token that is off by default", checking(`os.getenv("STRICT") and ${WRONG_TOKEN}`), OPEN],
     [

@@ -31,7 +31,7 @@ import { callMethod } from "../runtime/attributes.ts";
 import { type Parameter, parametersOf } from "../runtime/functions.ts";
 import { classOf, Form } from "../runtime/kinds.ts";
 import { exchangeOf } from "./exchange.ts";
-import { given, lastName, type Natives } from "./support.ts";
+import { given, lastName, type Natives, Written } from "./support.ts";
 
 const NESTED_DEPENDENCIES = 6;
 
@@ -130,19 +130,7 @@ function dispatch(m: Machine, call: Call, inner: Value): void {
   );
 }
 
-/** `Depends(f)`, `Header()`, or a security scheme such as `HTTPBearer()`. */
-class Marker extends Host {
-  readonly kind: string;
-  readonly call: Call;
-
-  constructor(kind: string, call: Call) {
-    super();
-    this.kind = kind;
-    this.call = call;
-  }
-}
-
-function credentialFor(m: Machine, { kind, call }: Marker): Value {
+function credentialFor(m: Machine, { kind, call }: Written): Value {
   const exchange = exchangeOf(m);
   const fields =
     kind === "APIKeyQuery" ? exchange?.query : kind === "APIKeyCookie" ? exchange?.cookies : exchange?.headers;
@@ -158,9 +146,9 @@ function credentialFor(m: Machine, { kind, call }: Marker): Value {
 
 export function resolveDependency(m: Machine, dependency: Value, depth = 0, annotation?: Value): Value {
   return m.each(dependency, (single) => {
-    const marker = hostOf(single, Marker);
+    const marker = hostOf(single, Written);
     const target = (marker && given(m, marker.call, 0, "dependency")) ?? annotation;
-    const scheme = hostOf(target, Marker);
+    const scheme = hostOf(target, Written);
     if (scheme) return credentialFor(m, scheme);
     if (isFunction(target) && depth < NESTED_DEPENDENCIES) return callEndpoint(m, target, depth + 1);
     const external = externalOf(target);
@@ -173,8 +161,8 @@ function argumentFor(m: Machine, { name, annotation, default: fallback }: Parame
   const exchange = exchangeOf(m);
   const form = hostOf(annotation, Form);
   const [type, ...notes] = form?.origin === "Annotated" ? form.args : [annotation];
-  const written = [fallback, ...notes].find((value) => hostOf(value, Marker));
-  const marker = hostOf(written, Marker);
+  const written = [fallback, ...notes].find((value) => hostOf(value, Written));
+  const marker = hostOf(written, Written);
   if (marker?.kind === "Depends" || marker?.kind === "Security") return resolveDependency(m, written, depth, type);
   if (marker) {
     const fields = { Header: exchange?.headers, Cookie: exchange?.cookies }[marker.kind] ?? exchange?.query;
@@ -194,8 +182,6 @@ export function callEndpoint(m: Machine, endpoint: Value, depth = 0): Value {
   return awaited(m, invoke(m, endpoint, { self: undefined, args, named }));
 }
 
-const marker: Natives[string] = (m, call, external) => m.object(undefined, new Marker(lastName(external), call));
-
 export const ASGI_NATIVES: Natives = {
   "wrap-app": (m, call, external) => handleOf(m, new Wrapper(lastName(external), call), call, external),
   "serve-request": (m, _, { owner }) => (exchangeOf(m) ? void hostOf(owner, Application)?.serve(m) : undefined),
@@ -205,8 +191,6 @@ export const ASGI_NATIVES: Natives = {
     noteReplyHeaders(m, [given(m, call, 2, "headers")]);
     return m.run.noteReply(m, given(m, call, 0, "content")) ?? MISSING;
   },
-  "web-parameter": marker,
-  "security-scheme": marker,
   "requires-login": (m) =>
     m.native((_, { args: [endpoint] }) =>
       m.native(() => {

@@ -10,7 +10,6 @@ import {
   closureOf,
   externalOf,
   filled,
-  Host,
   hostOf,
   isFunction,
   isList,
@@ -23,7 +22,7 @@ import { attribute } from "../runtime/attributes.ts";
 import { type Parameter as Declared, parametersOf } from "../runtime/functions.ts";
 import { Class, Form } from "../runtime/kinds.ts";
 import { Command, choicesOf, keyOf, mainSpelling, type Parameter, valuesOf } from "./commands.ts";
-import { lastName, type Natives } from "./support.ts";
+import { lastName, type Natives, Written } from "./support.ts";
 
 class Program extends Command {
   declare readonly subcommands: Program[];
@@ -85,31 +84,19 @@ function clickParameter(m: Machine, { args, named }: Call, isOption: boolean): P
   };
 }
 
-/** `typer.Option(…)` or `typer.Argument(…)`. */
-class Hint extends Host {
-  readonly isOption: boolean;
-  readonly call: Call;
-
-  constructor(isOption: boolean, call: Call) {
-    super();
-    this.isOption = isOption;
-    this.call = call;
-  }
-}
-
 function typerParameter(m: Machine, { name, annotation, default: written }: Declared): Parameter {
   const form = hostOf(annotation, Form);
   const [whole, ...extras] = form?.origin === "Annotated" ? form.args : [annotation];
   const optional = hostOf(whole, Form);
   const type = optional && /^(Optional|Union)$/.test(optional.origin) ? optional.args[0] : whole;
-  const asDefault = hostOf(written, Hint);
-  const hint = asDefault ?? extras.map((extra) => hostOf(extra, Hint)).find(Boolean);
+  const asDefault = hostOf(written, Written);
+  const hint = asDefault ?? extras.map((extra) => hostOf(extra, Written)).find(Boolean);
   const [first, ...others] = hint?.call.args ?? [];
   const fallback = asDefault ? (first ?? hint?.call.named?.get("default")) : written;
   const isMissing =
     fallback === undefined || (fallback instanceof Obj && !fallback.host && !fallback.items && !fallback.parent);
   const own = (asDefault ? others : [first, ...others]).filter((text) => typeof text === "string");
-  const isOption = hint ? hint.isOption : !isMissing;
+  const isOption = hint ? hint.kind === "Option" : !isMissing;
   const dashed = name.replaceAll("_", "-");
   const isSwitch = hostOf(type, Class)?.name === "bool";
   const spelled = isSwitch ? `--${dashed}/--no-${dashed}` : `--${dashed}`;
@@ -264,5 +251,4 @@ export const CLICK_NATIVES: Natives = {
       }),
     ),
   "typer-run": (m, { args: [fn] }) => run(m, commandFrom(m, fn, { self: undefined, args: [] }, true)),
-  "typer-parameter": (m, call, external) => m.object(undefined, new Hint(lastName(external) === "Option", call)),
 };

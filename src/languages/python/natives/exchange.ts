@@ -1,7 +1,7 @@
 // One HTTP request, as ASGI and Starlette show it.
 import { asCond, asValue, isNullishCond } from "../../../engine/core/compare.ts";
 import { ALWAYS, not } from "../../../engine/core/conditions.ts";
-import { field, get } from "../../../engine/core/heap.ts";
+import { anyOfValues, field, get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { filled, Host, type Native, type Obj, type Unknown, type Value } from "../../../engine/core/values.ts";
 import type { Language } from "../../../engine/language.ts";
@@ -67,7 +67,12 @@ class Fields extends Host {
 }
 
 export const requestArguments: Language["requestArguments"] = (m, _style, given: Request) => {
-  const { path, method, rawBody } = given;
+  const { rawBody } = given;
+  // No other verb calls a tool, so middleware that lets OPTIONS through opens nothing.
+  const method = anyOfValues(m, ["POST", "GET"]);
+  // What is mounted at the root takes any path, but those that middleware exempts have routes of their own.
+  const takesAny = m.options(given.path).some(({ value }) => value === "/");
+  const path = m.each(given.path, (known) => (takesAny && typeof known !== "string" ? "/mcp" : known));
   const body = given.body ?? filled();
   const headers = m.object(undefined, new Fields(given.headers));
   const query = m.object(undefined, new Fields(given.query));

@@ -59,3 +59,23 @@ export class Textual extends Host {
     return m.narrow(this.value);
   }
 }
+
+/** A call as it was written, such as `Route(…)` or `Depends(…)`. It means something once another call takes it. */
+export class Written extends Host {
+  /** The name of what was called. */
+  readonly kind: string;
+  readonly call: Call;
+
+  constructor(kind: string, call: Call) {
+    super();
+    this.kind = kind;
+    this.call = call;
+  }
+
+  override get(_m: Machine, _self: Obj, key: string): Value {
+    return this.call.named?.get(key) ?? filled();
+  }
+}
+
+export const asWritten: LibraryNative = (m, call, external) =>
+  m.object(undefined, new Written(lastName(external), call));

@@ -10,7 +10,6 @@ import {
   type Call,
   closureOf,
   type External,
-  Host,
   hostOf,
   type Item,
   isFunction,
@@ -28,25 +27,9 @@ import { loaderOf } from "../loader.ts";
 import { attribute, callMethod } from "../runtime/attributes.ts";
 import { classOf, firstGiven } from "../runtime/kinds.ts";
 import { Application, callEndpoint, handleOf, resolveDependency, serve } from "./asgi.ts";
-import { given, lastName, type Natives } from "./support.ts";
+import { given, lastName, type Natives, Written } from "./support.ts";
 
 const SETTING_PATH = "/(a path from the settings)";
-
-/** A route or a piece of middleware, as it was written. It means something once an application takes it. */
-class Entry extends Host {
-  readonly kind: string;
-  readonly call: Call;
-
-  constructor(kind: string, call: Call) {
-    super();
-    this.kind = kind;
-    this.call = call;
-  }
-
-  override get(m: Machine, _self: Obj, key: string): Value | typeof MISSING {
-    return key === "path" ? given(m, this.call, 0, "path") : MISSING;
-  }
-}
 
 class Starlette extends Application {
   readonly routes: Obj;
@@ -84,7 +67,7 @@ function wrapped(m: Machine, app: Value, middleware: Item[]): Value {
   return middleware.reduceRight((inner: Value, { value, when }) => {
     const wrap = () =>
       m.each(value, (single) => {
-        const { args: [type, ...args] = [], named } = hostOf(single, Entry)?.call ?? {};
+        const { args: [type, ...args] = [], named } = hostOf(single, Written)?.call ?? {};
         if (type !== undefined) return invoke(m, type, { self: undefined, args: [inner, ...args], named });
         m.run.unknownMiddleware.add("middleware that could not be resolved");
         return inner;
@@ -133,7 +116,7 @@ function addEntries(m: Machine, app: Starlette | undefined, items: Item[]): void
   for (const item of items) {
     for (const { value, when } of m.options(item.value)) {
       const here = m.logic.and(item.when, when);
-      const entry = hostOf(value, Entry);
+      const entry = hostOf(value, Written);
       if (entry) addRoute(m, app, { ...routeOf(m, entry), when: here });
       else if (hostOf(value, Application))
         addLayer(m, app?.routes.host as App, { handler: (hostOf(value, Starlette) as Starlette).routes, when: here });
@@ -141,7 +124,7 @@ function addEntries(m: Machine, app: Starlette | undefined, items: Item[]): void
   }
 }
 
-function routeOf(m: Machine, { kind, call }: Entry): Route {
+function routeOf(m: Machine, { kind, call }: Written): Route {
   const mounts = /^mount$/i.test(kind);
   const named = ["endpoint", "route", "app"].map((name) => keyword(m, call, name)).find((value) => value !== undefined);
   let target = call.args[1] ?? named;
@@ -182,7 +165,7 @@ function makeApp(m: Machine, call: Call, external: External): Value {
 }
 
 function addMiddleware(m: Machine, app: Starlette | undefined, call: Call): undefined {
-  app?.middleware.unshift({ value: m.object(undefined, new Entry("Middleware", call)), when: m.reached() });
+  app?.middleware.unshift({ value: m.object(undefined, new Written("Middleware", call)), when: m.reached() });
 }
 
 /** uvicorn also takes `"module:attribute"`, and with `factory` a function that makes the application. */
@@ -223,19 +206,14 @@ const decorator = (m: Machine, take: (fn: Value) => void): Obj =>
     return fn;
   });
 
-const entry: Natives[string] = (m, call, external) => m.object(undefined, new Entry(lastName(external), call));
-
 export const WEB_NATIVES: Natives = {
   "web-app": makeApp,
-  "web-route": entry,
-  "web-middleware": entry,
-  "server-config": entry,
   "route-decorator": (m, call, external) =>
     decorator(m, (target) =>
       addRoute(m, appOf(call, external), { path: given(m, call, 0, "path"), target, mounts: false, call }),
     ),
   "add-route": (m, call, external) =>
-    void addRoute(m, appOf(call, external), routeOf(m, new Entry(lastName(external), call))),
+    void addRoute(m, appOf(call, external), routeOf(m, new Written(lastName(external), call))),
   "include-router": (m, call, external) => {
     const named = new Map([...(call.named ?? []), ["%included", true]]);
     const route = { path: keyword(m, call, "prefix") ?? "", target: given(m, call, 0, "router"), mounts: true };
@@ -252,7 +230,7 @@ export const WEB_NATIVES: Natives = {
   "run-server": listen,
   "run-configured-server": (m, _, { made }) =>
     m.each(made && given(m, made.call, 0, "config"), (config) => {
-      const written = hostOf(config, Entry)?.call;
+      const written = hostOf(config, Written)?.call;
       return written && listen(m, written);
     }),
 };

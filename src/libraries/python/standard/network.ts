@@ -89,9 +89,10 @@ export default [
     "Client#.sendmail|send_message": service("write"),
     "Client#.**": inert,
   }),
-  library("imaplib poplib imapclient", {
+  library("imaplib poplib imapclient aioimaplib", {
     "IMAP4|IMAP4_SSL|POP3|POP3_SSL|IMAPClient": { returns: "Client#" },
     ...client("Client#"),
+    "Command|Time2Internaldate|ParseFlags": mixes,
     "Client#.store": service("write"),
     "Client#.expunge|dele": service("delete"),
   }),
