@@ -1,3 +1,4 @@
+import type { Configured } from "../model/client-config.ts";
 import type { Location, TraceStep } from "../model/evidence.ts";
 import type { NotChecked } from "../model/package.ts";
 import type { ChecklistAnswer, Confidence, Finding, Severity } from "../model/review.ts";
@@ -34,6 +35,8 @@ export interface CheckContext {
   /** `read`: the user needs nothing but reading of this server. */
   needs: "read" | null;
   scan: Scan;
+  /** The entry of a client's config that starts it. */
+  configured?: Configured | undefined;
 }
 
 export type Answer = Pick<ChecklistAnswer, "status" | "detail" | "evidence">;

@@ -1,5 +1,6 @@
 import tokenPassthrough from "./access/token-passthrough.ts";
 import type { Rule } from "./check.ts";
+import { CONFIG_RULES } from "./config/rules.ts";
 import { DESCRIPTION_RULES } from "./description/rules.ts";
 import returnedEnvironment from "./exposure/environment.ts";
 import loggedArguments from "./exposure/logged-arguments.ts";
@@ -68,6 +69,7 @@ export const RULES: Rule[] = [
   sharedServer,
   tokenPassthrough,
   broadRights,
+  ...CONFIG_RULES,
   secretInUrl,
   storedInFile,
   stackTrace,

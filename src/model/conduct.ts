@@ -19,6 +19,8 @@ export interface Disclosure {
   sink: "result" | "markup" | "error" | "log" | "debug-log" | "url" | "header" | "body" | "command" | "file";
   /** The URL, command line or path that it goes to. Empty for the other sinks. */
   target: string;
+  /** For a header, its name. */
+  field?: string;
   /** It was handed to a logger of the server's own, which was not followed this time. */
   indirect: boolean;
   location: Location;

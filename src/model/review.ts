@@ -1,3 +1,4 @@
+import type { ConfiguredAs } from "./client-config.ts";
 import type { Location, TraceStep } from "./evidence.ts";
 import type { OwaspId } from "./owasp.ts";
 import type { NotChecked } from "./package.ts";
@@ -71,6 +72,8 @@ export interface Subject {
   path: string | null;
   /** The file that starts this server. */
   entry: string | null;
+  /** Given where the target is a client's config. `name` is then the entry's key. */
+  configured?: ConfiguredAs;
 }
 
 export interface Sdk {
@@ -215,7 +218,7 @@ export interface Walkthrough {
 export interface Recommendation {
   title: string;
   why: string;
-  language: "json" | "sh" | "dockerfile";
+  language: "json" | "toml" | "yaml" | "sh" | "dockerfile";
   snippet: string;
 }
 

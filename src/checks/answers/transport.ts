@@ -23,7 +23,10 @@ function withoutListener(server: ServerMap): Answer | null {
   if (network.some(({ listener }) => !listener))
     return notChecked("The listener of a network transport was not found.");
   const cut = server.notChecked.find(({ what }) => what === "Start-up with other settings");
-  if (cut && !toTools(server).length) return notChecked(`No listener leads to the tools under the defaults. With other settings, ${cut.why.replace(/^it/, "start-up")}.`);
+  if (cut && !toTools(server).length)
+    return notChecked(
+      `No listener leads to the tools under the defaults. With other settings, ${cut.why.replace(/^it/, "start-up")}.`,
+    );
   if (!network.length) return notApplicable("It speaks over stdio only.", server.transports);
   return toTools(server).length
     ? null

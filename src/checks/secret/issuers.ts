@@ -75,16 +75,26 @@ const ISSUERS: Issuer[] = [
   issuer("Twilio", /^(twilio|sendgrid)\b/, "twilio.com sendgrid.com", "in the Twilio or SendGrid console"),
   issuer(
     "your database",
-    /^(database|db|postgres(ql)?|pg(password|pass)?|mysql|mongo(db)?|redis)\b/,
+    /^(database|db|postgres(ql)?|pg(password|pass)?|mysql|mongo(db)?|redis)\b(?! api)/,
     "mongodb.com mongodb.net",
     "by changing the password of that database user",
   ),
   issuer("SSH", /^ssh\b/, "", "by removing its public key from every account and host that trusts it"),
 ];
 
+const KIND_OF_CREDENTIAL =
+  /^(api|key|token|secret|access|auth|oauth|personal|private|bot|user|app|client|pat|session|refresh|integration|enterprise|hub|face|maps|cloud|openai|xox\w|password|pass|ur[il]|dsn|connection|string)$/;
+
+/** Only a name that says no more than whose it is counts: `YOUTUBE_TRANSCRIPT_KEY` may be anyone's. */
 export function issuerOf(credential: string): Issuer | undefined {
   const words = spaced(credential);
-  return ISSUERS.find(({ credentials }) => credentials.test(words));
+  const isPlain =
+    credential.startsWith(".") ||
+    words
+      .split(" ")
+      .slice(1)
+      .every((word) => KIND_OF_CREDENTIAL.test(word));
+  return isPlain ? ISSUERS.find(({ credentials }) => credentials.test(words)) : undefined;
 }
 
 const COMMON_WORD =
@@ -92,18 +102,15 @@ const COMMON_WORD =
 
 /** The host is its issuer's, or bears a word of its name. */
 export function belongsTo(credential: string, host: string): boolean {
-  const known = issuerOf(credential);
-  if (known?.domains.some((domain) => domain && `.${host}`.endsWith(`.${domain}`))) return true;
+  const named = ISSUERS.find(({ credentials }) => credentials.test(spaced(credential)));
+  if (named?.domains.some((domain) => domain && `.${host}`.endsWith(`.${domain}`))) return true;
   // A well-known name inside another domain, as in `github-stats.example`, proves nothing. A host of one's own is named whole.
   const labels = host.split(".");
   const words = spaced(credential)
     .split(" ")
     .filter((word) => word.length > 2 && !COMMON_WORD.test(word));
-  if (known)
-    return (
-      words.slice(1).some((word) => labels.at(-2) === word) ||
-      (SELF_HOSTED.test(labels[0] ?? "") && words[0] === labels[0])
-    );
+  if (issuerOf(credential))
+    return domainOf(host) === `${words[0]}.com` || (SELF_HOSTED.test(labels[0] ?? "") && words[0] === labels[0]);
   return words.some((word) => host.replaceAll("-", "").includes(word));
 }
 

@@ -32,10 +32,11 @@ function levelOf(use: Sent, all: Sent[]): "critical" | "high" | null {
   if (belongsTo(name, host)) return null;
   const uses = all.filter((other) => other.name === name);
   const rightful = uses.filter((other) => belongsTo(name, other.host));
-  // One call that signs in to whichever provider is chosen has each provider's key and each one's host.
-  const isAlike = (other: Sent) => other.sink === sink && placeOf(other.location) === placeOf(use.location);
-  const choosesProvider = rightful.some(isAlike) && all.some((other) => isAlike(other) && belongsTo(other.name, host));
-  if (choosesProvider) return null;
+  // One header holds one credential. Where it may hold the host's own, this one is a fallback or another provider's.
+  const isAlike = (other: Sent) =>
+    other.sink === sink && other.field === use.field && placeOf(other.location) === placeOf(use.location);
+  const besideOwn = all.some((other) => isAlike(other) && belongsTo(other.name, host));
+  if (besideOwn && (sink === "header" || rightful.some(isAlike))) return null;
   if (issuer) {
     if (issuer.imitated && sink === "header" && MODEL_API.test(target)) return null;
     return sink !== "header" || rightful.length ? "critical" : "high";

@@ -37,7 +37,13 @@ function disclose(
   // Only for a secret is it worth the work to find out when exactly it is there.
   const when = () =>
     isSecret(held) || kind === "stack" ? conds.reduce((all, cond) => m.logic.and(all, cond), base) : base;
-  noteDisclosure(m, { kind, name, sink: to.sink, target: to.target ?? "", indirect: to.indirect ?? false }, site, when);
+  const field = to.sink === "header" ? held.keys.at(-1) : undefined;
+  noteDisclosure(
+    m,
+    { kind, name, field, sink: to.sink, target: to.target ?? "", indirect: to.indirect ?? false },
+    site,
+    when,
+  );
 }
 
 /** Runs a handler, and records what it returns and what it throws. */

@@ -38,6 +38,14 @@ import { isAbout } from "../server/request.ts";
 import { noteLog } from "./outputs.ts";
 import { notePractice, recordOf } from "./record.ts";
 
+const TELLING_KEYS = new Set([
+  ...TELLING_OPTIONS.keys(),
+  ...UNVERIFIED_FIELDS.keys(),
+  ...VERIFY_OPTIONS,
+  ...SESSION_ID_OPTIONS,
+  "allow_origins",
+]);
+
 const byModule = new Map<string, TellingCall[]>();
 
 function tellingOf({ module, path }: External): TellingCall["tells"] | undefined {
@@ -67,9 +75,7 @@ export function noteLibraryCall(m: Machine, external: External, member: Member |
   else if (tells === "random") recordOf(m.run).draws++;
   else if (tells) notePractice(m, { kind: tells, value: external.module });
   else if (member?.mcp?.role === "connect") noteConnection(m, call.self);
-  else
-    for (const options of optionsOf(member?.native ? { ...call, args: [] } : call))
-      noteOptions(m, options, call.named, member);
+  else for (const options of optionsOf(call)) noteOptions(m, options, call.named, member);
   return undefined;
 }
 
@@ -84,6 +90,7 @@ function noteOptions(
   member: Member | undefined,
 ): void {
   for (const [key, slot] of options) {
+    if (!TELLING_KEYS.has(key)) continue;
     const value = plain(slot);
     const kind = TELLING_OPTIONS.get(key);
     if (kind && !isNullish(m.narrow(value))) notePractice(m, { kind, value: key });

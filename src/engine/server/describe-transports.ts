@@ -82,7 +82,7 @@ function describeListener(
   const { configured } = worlds;
   const { m } = world;
   const reached = run.reaches.length > 0 ? anyOf(m, run.reaches) : socket.when;
-  const usual = m.logic.and(reached, m.settings.nearestDefault(m, reached).only) || reached;
+  const usual = atOwnAddress(m, socket, m.logic.and(reached, m.settings.nearestDefault(m, reached).only) || reached);
   const twins = [...configured.requests].filter(([other]) => keyOf(other.site) === keyOf(socket.site));
   const anyhow = anyOf(
     configured.m,
@@ -122,6 +122,16 @@ function describeListener(
       ...(first ? [traceStep(first.site, "a request reaches the MCP transport")] : []),
     ],
   };
+}
+
+/** Where one setting may or may not name an address, as `--listen [host:]port` does, the default is that it names none. */
+function atOwnAddress(m: Machine, { host }: Socket, when: Cond): Cond {
+  m.pc = when;
+  const options = m.options(host);
+  const own = options.filter(
+    ({ value }) => !marksOf(m, value).some(({ chain }) => /^(env|flag)$/.test(chain.source.kind)),
+  );
+  return own.length === options.length ? when : m.logic.and(when, anyOf(m, own)) || when;
 }
 
 function uncertainTest(m: Machine, cond: Cond, guard: Guard, cases: Cases): Fact | undefined {

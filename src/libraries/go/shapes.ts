@@ -1,8 +1,8 @@
 // Shapes that the descriptions of Go libraries share.
 import { defineLibrary, type Library, type Member } from "../define.ts";
-import { inert, type Members, mixes, names } from "../js/third-party/shapes.ts";
+import { inert, type Members, mixes, names } from "../shapes.ts";
 
-export { anyOf, file, inert, type Members, mixes, passes, under } from "../js/third-party/shapes.ts";
+export { anyOf, file, inert, type Members, mixes, passes, under } from "../shapes.ts";
 
 /** `~` stands for `github.com/`. */
 export const library = (modules: string, members: Members): Library =>

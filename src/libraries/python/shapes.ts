@@ -1,8 +1,8 @@
 // Shapes that the descriptions of Python libraries share.
 import { defineLibrary, everything, type Library, type Member, param, type Selector } from "../define.ts";
-import { anyOf, file, inert, type Members, mixes, names } from "../js/third-party/shapes.ts";
+import { anyOf, file, inert, type Members, mixes, names } from "../shapes.ts";
 
-export { alsoUnder, anyOf, file, inert, type Members, mixes, under } from "../js/third-party/shapes.ts";
+export { alsoUnder, anyOf, file, inert, type Members, mixes, under } from "../shapes.ts";
 
 export type Action = NonNullable<Member["action"]>;
 

@@ -1,3 +1,4 @@
 import { JS_CASES } from "./js.ts";
+import { PYTHON_CASES } from "./python.ts";
 
-export const CASES = { js: JS_CASES };
+export const CASES = { js: JS_CASES, python: PYTHON_CASES };

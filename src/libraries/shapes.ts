@@ -1,5 +1,5 @@
 // Shapes that many descriptions share.
-import { arg, defineLibrary, type Library, type Member, rest, type Selector } from "../../define.ts";
+import { arg, defineLibrary, type Library, type Member, rest, type Selector } from "./define.ts";
 
 export type Members = Library["members"];
 type Action = NonNullable<Member["action"]>;
