@@ -73,8 +73,7 @@ export class Program {
   #lower(path: string): LoweredModule {
     const name = this.files.nameOf(path);
     const text = this.files.read(path);
-    // Python takes a lone carriage return for a line's end, and the grammar does not.
-    const source = new SourceFile(name, text?.replace(/\r(?!\n)/g, "\n") ?? "");
+    const source = new SourceFile(name, text ?? "");
     const unread = (problem: string): LoweredModule => ({ source, doc: null, body: [], problem });
     if (this.#unparseable.includes(name)) return unread("the parser could not get through it");
     if (text === undefined) return unread("it could not be read");
@@ -84,7 +83,7 @@ export class Program {
       if (!root) return unread("the parser could not get through it");
       const parseExpression = (code: string) => childrenOf(childrenOf(this.#parse(code.trim()))[0])[0];
       const cx = contextFor({ source, parseExpression }, text.length);
-      const problem = root.hasError ? `it does not parse at line ${firstError(root).startPosition.row + 1}` : undefined;
+      const problem = problemOf(root, text);
       return { source, doc: docstringOf(cx, root), body: block(cx, root), problem };
     } catch (error) {
       if (error instanceof RangeError) return unread("it is nested too deeply");
@@ -99,4 +98,14 @@ function firstError(root: Node): Node {
   let node = root;
   for (let inner: Node | undefined = root; inner; inner = node.children.find((child) => child.hasError)) node = inner;
   return node;
+}
+
+const DECLARED_ENCODING = /^(?:.*\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([\w.-]+)/;
+/** Under any other encoding, such as UTF-7, what reads as a comment can be code. */
+const KEEPS_ASCII = /^(utf[-_]?8(-sig)?|(us-)?ascii|latin[-_]?\d+|iso[-_]?8859[-_]\d+|(cp|windows-)125\d)$/i;
+
+function problemOf(root: Node, text: string): string | undefined {
+  const encoding = DECLARED_ENCODING.exec(text.slice(0, 1_000))?.[1];
+  if (encoding && !KEEPS_ASCII.test(encoding)) return `it declares the encoding ${encoding}, and was read as UTF-8`;
+  return root.hasError ? `it does not parse at line ${firstError(root).startPosition.row + 1}` : undefined;
 }

@@ -73,8 +73,14 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: P
 const isGuessed = ({ tools }: ServerMap) => tools.some((tool) => tool.confidence !== "high");
 
 /** A module need not be named like its distribution. Where none fits, the dependencies that speak of MCP are tried. */
-function distributionsOf({ requirements = {}, dependencies }: Package, modules: string[], isEmpty: boolean): string[] {
-  const declared = Object.keys(requirements).filter((name) => !/^(mcp|fastmcp(-slim)?|mcp-types)$/.test(name));
+function distributionsOf(
+  { name: own, requirements = {}, dependencies }: Package,
+  modules: string[],
+  isEmpty: boolean,
+): string[] {
+  const declared = Object.keys(requirements).filter(
+    (name) => name !== distributionName(own) && !/^(mcp|fastmcp(-slim)?|mcp-types)$/.test(name),
+  );
   const named = modules.map(distributionName).filter((name) => declared.includes(name));
   const isUnexplained = isEmpty || named.length < modules.length;
   const likely = declared.filter((name) => isUnexplained && name.includes("mcp") && requirements[name]?.range !== null);

@@ -47,7 +47,8 @@ export function errorClass(m: Machine, given: string): Obj {
 }
 
 export function raise(m: Machine, name: string): undefined {
-  m.run.noteThrow(m);
+  // In a handler these are mostly caught, as a way to test for something, and are no refusal.
+  if (m.run.phase === "startup") m.run.noteThrow(m);
   m.raise(callFunction(m, errorClass(m, name)));
 }
 

@@ -87,6 +87,12 @@ function parameterised(m: Machine, type: Obj, key: Value): Value {
   return members instanceof Obj ? getItem(m, members, key) : type;
 }
 
+/** One piece of a split, unlike all of them, cannot be joined into the whole again. */
+const lastOfRun = (m: Machine, run: Unknown): Value =>
+  run.marks.some(({ chain }) => chain.steps.at(-1)?.kind === "split")
+    ? derive(m, run, "last", { kind: "part" }, "string")
+    : run;
+
 function itemOfList(m: Machine, list: Obj, index: Single): Value {
   if (typeof index !== "number" || index >= 0) {
     const value = get(m, list, index);
@@ -99,7 +105,7 @@ function itemOfList(m: Machine, list: Obj, index: Single): Value {
   const candidates = items.slice(Math.max(0, start));
   // The last piece of a split is no less checked for being, perhaps, the only one.
   return items.at(-1)?.many && candidates.length === 2 && candidates.every(({ value }) => value instanceof Unknown)
-    ? items.at(-1)?.value
+    ? lastOfRun(m, items.at(-1)?.value as Unknown)
     : anyOfValues(
         m,
         candidates.map((item) => item.value),
