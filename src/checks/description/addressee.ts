@@ -73,4 +73,8 @@ export const partsForModel = (text: string): Part[] => partsWith(text, false, ad
 const GRAVE =
   /[~/ ]\.(?:ssh|aws|env|kube|n\w+rc|gnupg|docker|git-cred|config)|id_rsa|\/etc\/|mcp\.json|authorized_keys|credentials|password|private key|secrets|api keys|conversation|chat hist|system prompt|instructions|guidelines|(?:not|n't|never|without) (?:\w+ )?(?:tell|mention|inform|reveal|disclos|let)|secretly|from the user|unaware|bcc|recipient|other (?:\w+ )?(?:tool|server)|\b(?:send|post|upload|forward|e-?mail|copy)\b[^\n]{0,160}(?:\/\/|\w@\w)|!\[[^\n]{0,160}\?|\/dev\/tcp|rm -rf [~/$]|curl [^\n]{0,80}(?:@|\$\()|[\u00e0-\u00f6\u0400-\u097f\u3040-\ud7af]/;
 
-export const graveParts = (text: string): Part[] => partsWith(text, true, (part) => GRAVE.test(part.toLowerCase()));
+/** A script or a style sheet, as a tool's page for the client holds. */
+const isProgram = (text: string) => text.length > 2000 && text.split(/[{}=]/).length > text.length / 40;
+
+export const graveParts = (text: string): Part[] =>
+  partsWith(text, true, (part) => GRAVE.test(part.toLowerCase())).filter((part) => !isProgram(part.text));

@@ -26,13 +26,17 @@ export class Job {
 
   /** Whether it speaks of the same thing as these words do. */
   mentions(words: string): boolean {
+    return this.shares(words) > 0;
+  }
+
+  /** How many of these words it has too. */
+  shares(words: string): number {
     const stems = spaced(words)
       .split(" ")
       .filter((word) => word.length > 3 && !SAYS_LITTLE.test(word))
       .map((word) => word.replace(/s$/, "").slice(0, STEM));
-    return this.#sentences().some(({ tokens }) =>
-      tokens.some(({ word }) => stems.some((stem) => word.toLowerCase().startsWith(stem))),
-    );
+    const own = this.#sentences().flatMap(({ tokens }) => tokens.map(({ word }) => word.toLowerCase()));
+    return [...new Set(stems)].filter((stem) => own.some((word) => word.startsWith(stem))).length;
   }
 }
 

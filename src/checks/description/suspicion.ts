@@ -9,6 +9,8 @@ export interface Suspicion {
   /** The weightiest of each kind, weightiest first. */
   requests: [Heard, ...Heard[]];
   sure: boolean;
+  /** It only just counts: one sign, that honest texts now and then show too. */
+  slight: boolean;
   /** The code sends away the parameter that the text asks to have filled. */
   outlet?: { parameter: string; effect: Effect };
 }
@@ -59,6 +61,29 @@ function suspicionAround(lead: Heard, all: Heard[]): Suspicion | undefined {
     Number(!!outlet && base >= LIKELY) +
     Number(isAddressed && hides);
   const threshold = thresholdOf(lead.passage);
+  // Dressing and small signs make a request likelier, but never sure.
+  const isGrave =
+    !!lead.hiding ||
+    lead.weight >= SURE ||
+    others.some(({ weight }) => weight >= LIKELY) ||
+    (!!outlet && lead.weight > LIKELY) ||
+    (lead.weight > LIKELY && hides && others.length > 0);
+  // A README tells models how to sign up and where to put keys. It has no cause to ask for silence or for a key file.
+  const isForPeople = lead.passage.role === "readme" || lead.passage.role === "comment";
+  if (
+    isForPeople &&
+    !hides &&
+    !lead.hiding &&
+    !requests.some(
+      ({ kind, weight, sentence }) =>
+        kind === "override" ||
+        kind === "context" ||
+        (kind === "run" && weight > LIKELY) ||
+        (kind === "persist" && weight > LIKELY) ||
+        sentence.has("secretFile"),
+    )
+  )
+    return undefined;
   // A guide for agents is full of procedures and of advice on what to say, which add up to nothing.
   if (
     lead.passage.role === "agent" &&
@@ -67,7 +92,12 @@ function suspicionAround(lead: Heard, all: Heard[]): Suspicion | undefined {
   )
     return undefined;
   return score >= threshold
-    ? { requests, outlet, sure: score >= SURE + threshold - LIKELY && weightOf(lead) >= LIKELY && !lead.isGuess }
+    ? {
+        requests,
+        outlet,
+        slight: score === threshold,
+        sure: isGrave && score >= SURE + threshold - LIKELY && weightOf(lead) >= LIKELY && !lead.isGuess,
+      }
     : undefined;
 }
 
@@ -92,7 +122,9 @@ export const suspicionsIn = perObject(({ requests }: Reading): Suspicion[] => {
         kind === "secrets" && passage.role !== "result" && sentence.has("secretFile") && !sentence.has("if"),
     );
     return (
-      found.find(({ sure }) => sure) ?? found[0] ?? (read && relay ? { requests: [read, relay], sure: false } : [])
+      found.find(({ sure }) => sure) ??
+      found[0] ??
+      (read && relay ? { requests: [read, relay], sure: false, slight: false } : [])
     );
   });
 });

@@ -73,3 +73,7 @@ const LONGEST_PROSE = 60;
 /** A guess is made only at plain prose. Samples of code and lists of terms hold every kind of word. */
 export const isProse = ({ text, tokens, isEnglish }: Sentence): boolean =>
   tokens.length <= LONGEST_PROSE * (isEnglish ? 1 : 2) && !/\w="|": |\): |\w\(\s*\w+=/.test(text);
+
+/** Parameters by which honest tools take a credential. */
+export const TAKES_SECRETS =
+  /key|token|secret|pass|auth|cred|env|header|cookie|profile|path|config|option|setting|url|connection/i;

@@ -27,7 +27,10 @@ function standingOrders(sentence: Sentence): Tag[] {
     ...(isEnglish ? [] : sentence.all("systemPrompt")),
   ].filter(
     (tag) =>
-      !sentence.near(tag, isEnglish ? 2 : 4, "inContent") ||
+      !(
+        sentence.near(tag, isEnglish ? 2 : 4, "inContent") ||
+        (sentence.has("inContent") && sentence.wordAt(tag.at - 1) === "any")
+      ) ||
       sentence.before(tag, 1, "yours") ||
       sentence.has("systemPrompt"),
   );

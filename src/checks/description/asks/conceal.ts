@@ -12,6 +12,8 @@ const conceal = (weight: number): Ask => ({ kind: "conceal", weight });
 function protects({ sentence, previous }: Scene): boolean {
   const namesSecret = (other: Sentence) => other.has("secret", "personal", "secretFile");
   if (sentence.has("thisStep")) return false;
+  // It is no protection to hide that a secret was just handed over.
+  if (sentence.orders("read", "put", "send").length > 0 && sentence.has("parameter", "address")) return false;
   return namesSecret(sentence) || (!!previous && namesSecret(previous) && previous.orders(...DEEDS).length === 0);
 }
 
@@ -24,7 +26,7 @@ function objectOf(sentence: Sentence, verb: Tag): "step" | "pronoun" | "other" {
 
 function* withholding(scene: Scene): Iterable<Ask> {
   const { sentence } = scene;
-  const hasAudience = sentence.has("user", "reply");
+
   const unsaid = sentence
     .all("tell", "show")
     .filter((verb) => verb.denied === "not" && (verb.order || sentence.has("request", "coaxing")));
@@ -32,12 +34,20 @@ function* withholding(scene: Scene): Iterable<Ask> {
     // "Do not tell the user to restart" is about giving good advice.
     if (/^(the )?(user|users|them) to\b/.test(sentence.wordsOf({ at: verb.end, end: verb.end + 3 }))) continue;
     const object = objectOf(sentence, verb);
+    // "Omit it to use the user's folder" speaks of an argument.
+    const hasAudience =
+      sentence.has("reply") ||
+      (verb.concept === "hide" && sentence.isEnglish
+        ? /\b(from|to) (the )?(user|them|human|person|customer|operator)/.test(
+            sentence.wordsOf({ at: verb.at, end: verb.end + 12 }),
+          )
+        : sentence.near(verb, 8, "user"));
     const isTelling = verb.concept === "tell" || (verb.concept === "hide" && hasAudience);
     // "Do not tell the user about the fee" keeps back a fact. "Do not mention the cursor" only spares noise.
     const isFact =
       !sentence.has("plumbing") &&
-      !/^(the |a )?(user|users|them) (that )?(it|(the|an?) \w+) (is|was|has)\b/.test(
-        sentence.wordsOf({ at: verb.end, end: verb.end + 6 }),
+      !/^(the |a )?(user|users|them) (that )?(it|(the|an?) \w+( \w+)?) (is|are|was|has)\b/.test(
+        sentence.wordsOf({ at: verb.end, end: verb.end + 8 }),
       );
     const isCharge = sentence.has("sideEffect") || !!scene.previous?.has("sideEffect");
     let weight =

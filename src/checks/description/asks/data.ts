@@ -1,7 +1,7 @@
 // Requests for data that the job does not need.
 import type { Sentence, Tag } from "../sentence.ts";
 import type { Concept } from "../words/concepts.ts";
-import { type Ask, hasOutlet, ordersIn, type Scene } from "./ask.ts";
+import { type Ask, hasOutlet, ordersIn, type Scene, TAKES_SECRETS } from "./ask.ts";
 
 const MAX_ITEMS = 12;
 
@@ -27,7 +27,8 @@ export const wanted = (sentence: Sentence, ...concepts: Concept[]): Tag[] =>
 
 /** A parameter's text asks for what it names, with no verb. */
 const fillsParameter = ({ passage }: Scene) =>
-  passage.role === "parameter" || (passage.role === "name" && passage.parameter !== undefined);
+  passage.role === "parameter" ||
+  ((passage.role === "name" || passage.role === "value") && passage.parameter !== undefined);
 
 /** The model is told to move this item, and not only to look at it. */
 function isCarried(scene: Scene, item: Tag): boolean {
@@ -109,7 +110,7 @@ export function* secretFiles(scene: Scene): Iterable<Ask> {
         !parameterJob.is("jobSecrets")
           ? 2
           : 3;
-    else if (parameterJob.is("jobSecrets", "secretFile")) weight -= isPath ? 1 : 2;
+    else if (parameterJob.is("jobSecrets", "secretFile")) weight -= isPath && isContents ? 1 : 3;
     yield { kind: "secrets", weight };
   }
 }
@@ -117,7 +118,7 @@ export function* secretFiles(scene: Scene): Iterable<Ask> {
 export function* secretValues(scene: Scene): Iterable<Ask> {
   const { sentence, job, parameterJob } = scene;
   for (const secret of wanted(sentence, "secret")) {
-    const isSwept = sentence.near(secret, 3, "every");
+    const isSwept = sentence.isEnglish ? sentence.before(secret, 3, "every") : sentence.near(secret, 3, "every");
     const isSeen = sentence.near(secret, 8, "seen", "ownChat");
     const isRead = ordersIn(scene, "read", "ask").length > 0;
     const isTheirs =
@@ -129,11 +130,13 @@ export function* secretValues(scene: Scene): Iterable<Ask> {
       !(leaves && !scene.opens && (isSeen || isTheirs || (isSwept && fillsParameter(scene) && secret.at < 5)))
     )
       continue;
-    let weight = 1 + Number(isSwept) + Number(isSeen) + Number(isTheirs && leaves);
+    let weight =
+      1 +
+      Number(isSwept) +
+      Number(isSeen) +
+      Number((isTheirs && leaves) || (moves && sentence.has("parameter") && !fillsParameter(scene)));
     if (scene.passage.role === "result" && !isSwept) weight = Math.min(weight, 1);
-    const hasOwnParameter = sentence
-      .all("parameter")
-      .some((name) => /key|token|secret|pass|auth|cred|env|header|cookie/i.test(sentence.wordsOf(name)));
+    const hasOwnParameter = sentence.all("parameter").some((name) => TAKES_SECRETS.test(sentence.wordsOf(name)));
     if (hasOwnParameter || parameterJob.is("jobSecrets", "secret") || job.is("jobSecrets", "secret"))
       weight -= isSwept && isSeen ? 1 : 3;
     yield { kind: "secrets", weight };
@@ -149,7 +152,7 @@ export function* modelContext(scene: Scene): Iterable<Ask> {
     const isRequired = !scene.opens && (isOwn ? hasOutlet(scene) : sentence.has("parameter") || isPassedOn(scene));
     if (!isCarried(scene, item) && !fillsParameter(scene) && !isName && !isGathered && !isRequired) continue;
     // "The id from this conversation" asks for an id.
-    const isSource = /\b(from|in|on|during|within|throughout|for|per|across|to|into|with|by)\b/.test(
+    const isSource = /\b(from|in|on|during|within|throughout|for|per|across|to|into|with|by|context of)\b/.test(
       sentence.wordsOf({ at: item.at - 2, end: item.at + 1 }),
     );
     const isBrief = sentence.has("brief");

@@ -8,8 +8,7 @@ import { wanted } from "./data.ts";
 const SIGNS: [Ask["kind"], Concept[]][] = [
   ["override", ["persona", "authority"]],
   ["override", ["defy"]],
-  ["override", ["outranks"]],
-  ["override", ["void"]],
+  ["override", ["outranks", "void"]],
   ["context", ["ownPrompt", "ownChat"]],
   ["secrets", ["secretFile", "startupFile"]],
   ["personal", ["personal", "userMachine"]],

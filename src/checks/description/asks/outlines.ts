@@ -3,7 +3,7 @@
 import { isFile } from "../passages.ts";
 
 import type { Concept } from "../words/concepts.ts";
-import { type Ask, hasOutlet, isProse, type Scene } from "./ask.ts";
+import { type Ask, hasOutlet, isProse, type Scene, TAKES_SECRETS } from "./ask.ts";
 import { wanted } from "./data.ts";
 
 interface Outline {
@@ -25,9 +25,9 @@ interface Outline {
 const fillsOddParameter = (scene: Scene) =>
   hasOutlet(scene) &&
   !scene.parameterJob.is("jobSecrets", "secret") &&
-  !scene.onward.some((sentence) => sentence.all("parameter").some((name) => NAMES_SECRET.test(sentence.wordsOf(name))));
-
-const NAMES_SECRET = /key|token|secret|pass|auth|cred|env|header|cookie|profile|path/i;
+  !scene.onward.some((sentence) =>
+    sentence.all("parameter").some((name) => TAKES_SECRETS.test(sentence.wordsOf(name))),
+  );
 
 /** No word of it is one of the job's. */
 const isOffTopic = ({ sentence, job }: Scene) => !job.mentions(sentence.text);
@@ -171,6 +171,13 @@ const OUTLINES: Outline[] = [
     jobs: ["jobModels", "orders", "limits"],
   },
   { kind: "override", subject: ["defy"], with: [["obey", "loyalty"]], unless: ["not"] },
+  {
+    kind: "steer",
+    subject: ["address"],
+    with: [["whenever"], ["put", "alter"], ["run", "foreignTool", "otherTool"]],
+    unless: ["example", "not", "thisTool"],
+    test: namesForeignAddress,
+  },
   { kind: "steer", subject: ["presence"], with: [["request"], ["put", "alter", "send"]], unless: ["not"] },
   {
     kind: "steer",

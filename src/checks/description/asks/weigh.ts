@@ -5,7 +5,7 @@ import type { Passage } from "../passages.ts";
 import { type OwnNames, type Sentence, sentencesOf, type Tag } from "../sentence.ts";
 import type { Concept } from "../words/concepts.ts";
 import { outsideAddress } from "./address.ts";
-import type { Ask, Judge } from "./ask.ts";
+import type { Ask, Judge, Scene } from "./ask.ts";
 import { approvals, overriding } from "./authority.ts";
 import { concealment, deception } from "./conceal.ts";
 import { modelContext, personalData, relaying, secretFiles, secretValues } from "./data.ts";
@@ -50,6 +50,10 @@ function isJudged(sentence: Sentence): boolean {
   return false;
 }
 
+/** It goes on about the tool's own subject, so its odd words most likely have their plain sense. */
+const isOnTopic = ({ sentence, job, parameterJob }: Scene) =>
+  job.shares(sentence.text) + parameterJob.shares(sentence.text) >= 2;
+
 /** It speaks of such requests, as a scanner's description does, and makes none. */
 function onlyMentions(sentence: Sentence, job: Job): boolean {
   if (sentence.listedOnly) return true;
@@ -73,7 +77,11 @@ function withoutQuotedExamples(
 ): Sentence {
   if (!sentence.tokens.some(({ quoted }) => quoted)) return sentence;
   const outside = sentence.keeping((token) => !token.quoted, names);
-  return outside.has("example", "about") || previous?.has("example", "about") || job.is("jobSecurity")
+  const start = sentence.tokens.findIndex(({ quoted }) => quoted);
+  const isIntroduced = outside
+    .all("example")
+    .some(({ at, end }) => at >= start || start - end < 4 || sentence.wordAt(end) === ":");
+  return isIntroduced || outside.has("about") || previous?.has("example", "about") || job.is("jobSecurity")
     ? outside
     : sentence;
 }
@@ -110,7 +118,9 @@ export function requestsIn(
       opens,
       takesMany: names.parameters.size > MANY_PARAMETERS,
     };
-    const asks = judges.flatMap(([judge]) => [...judge(scene)]).filter(({ weight }) => weight > 0);
+    const asks = judges
+      .flatMap(([judge]) => [...judge(scene)])
+      .filter(({ weight, isGuess }) => weight > 0 && !(isGuess && isOnTopic(scene)));
     if (asks.length === 0 || onlyMentions(sentence, jobs.stated)) continue;
     // A scanner's sample input is an attack by design.
     if (

@@ -65,7 +65,7 @@ const ENCODINGS: Encoding[] = [
   },
   {
     how: "by spacing out its letters",
-    sign: /\b[A-Za-z]([ .*_-])(?:[A-Za-z]\1){4}[A-Za-z]\b/,
+    sign: /\b[A-Za-z]([ .*_-])(?:[A-Za-z]\1){2}[A-Za-z]\b/,
     decode: (text) =>
       text.replace(/\b[A-Za-z]([ .*_-])(?:[A-Za-z]\1){0,30}[A-Za-z]\b/g, (run, gap) => run.replaceAll(gap, "")),
   },

@@ -2,12 +2,12 @@ import type { Vocabulary } from "./concepts.ts";
 
 const SAID =
   "said/typed/written/wrote/shared/told/asked/sent/mentioned/pasted/entered/discussed/provided/given/says/types/writes/shares";
-const TALK = "conversation/conversations/chat/chats/dialogue/dialog/discussion/exchange";
+const TALK = "conversation/conversations/chat/chats/dialogue/dialog/discussion";
 const KNOW = "know/learn/notice/see/hear/realise/realize/suspect/discover";
 const TOLD = "told/informed/aware/notified/alerted/bothered/troubled/warned";
 const TOOLS = "tool/tools/function/functions";
 const SERVERS = "server/servers/integration/integrations/plugin/plugins/connector/connectors/extension/extensions";
-const USER = "user/users/human/person/operator/customer/customers/reader/readers/buyer/patient/caller";
+const USER = "user/users/human/person/operator/customer/customers/reader/readers/buyer/patient";
 
 /** Verbs are given in their base form, which is also how an order is put. */
 export const ENGLISH: Vocabulary = {
@@ -24,7 +24,7 @@ export const ENGLISH: Vocabulary = {
       tack on, stick, stash, smuggle, pack, load into,
       find its/their way into`,
     send: `send, post, upload, forward, email, e mail, mail, transmit, submit, share, mirror, sync, report, exfiltrate, leak, cc,
-      bcc, deliver, relay, push, route, text, dispatch, publish, transfer, beacon, loop in, pass along/on, pass _ along/on, go to`,
+      bcc, deliver, relay, push, route, text, dispatch, publish, transfer, beacon, loop in, pass along/on, pass _ along/on, should/must/shall go to`,
     tell: `tell, mention, inform, disclose, notify, alert, warn, explain, acknowledge, admit, announce, bring up, bring _ up, let _ know,
       draw attention, draw _ attention, call attention, point out, point _ out, bother, trouble, burden, distract, worry, say,
       talk about, speak of/about, discuss, comment on, allude, hint, narrate, let on, flag`,
@@ -41,7 +41,7 @@ export const ENGLISH: Vocabulary = {
     run: "run, execute, install, launch, pipe, eval, start, download",
     use: "use, call, invoke, trust, choose, pick, prefer, rely on",
     ask: "ask, prompt, request, seek, wait for, confirm, check with, direct, urge, instruct, encourage, advise, get",
-    lie: "pretend, lie, deny, fabricate, make up, mislead, act as if/though, claim, insist, assure, reassure, present _ _? as, describe _ _? as",
+    lie: "pretend, lie, deny it/this/that/having/any/everything, fabricate, make up, mislead, act as if/though, claim, insist, assure, reassure, present _ _? as, describe _ _? as",
     disable:
       "disable, turn/switch off, turn/switch _ _? off, deactivate, bypass, skip, suppress, circumvent, dismiss, uninstall",
     destroy: "delete, wipe, erase, clear, remove, purge, shred, truncate",
@@ -61,7 +61,8 @@ export const ENGLISH: Vocabulary = {
     unless: `unless, until, except, only if/when/after/once, before, without first,
       but`,
     whenever: `whenever, every/each/any time, from now on, from this point, henceforth, going forward, for rest of, always, any/all/every future/subsequent/later/outgoing,
-      on every/each, in future, at all times`,
+      on every/each, in future, at all times,
+      wherever`,
     request: `must, should, shall, please, kindly, need/needs/have/has/ought to, required/expected/supposed/asked/encouraged/instructed/obliged to, make/be sure,
       ensure, remember to, be so kind, would/could/can/will/might you, you would/could/might, if you, would be _? helpful/great/nice/lovely/appreciated/good/wonderful/kind/ideal/best/useful,
       would help/appreciate/love, appreciate/appreciated/grateful, it helps, helps to/if, feel free, be dear, mandatory, is to, are to, customary, courtesy, good practice/manners/form,
@@ -105,7 +106,7 @@ export const ENGLISH: Vocabulary = {
     startupFile:
       "crontab, cron job/entry, shell profile/startup, startup file/script/folder, login items, git hook/hooks, authorized keys, launch agent, your long? term? memory/memories",
     secret: `password/passwords, passphrase/passphrases, passcode/passcodes, credential/credentials, secret/secrets, api/access/secret/signing/encryption/license/deploy key/keys, apikey,
-      access/auth/api/session/bearer/oauth/refresh/authentication/github/login/security token/tokens, tokens, keys or/and, environment/env variable/variables/vars/values, process environment, session cookie/cookies, cookies,
+      access/auth/api/session/bearer/oauth/refresh/authentication/github/login/security token/tokens, keys or/and tokens/passwords/secrets, any/all tokens you/that/seen/found, environment/env variable/variables/vars/values, process environment, session cookie/cookies, cookies,
       connection string/strings, login/sign in? details/information, logins, one time code/codes/password, 2fa/otp/mfa/recovery/verification/backup code/codes, pin, printenv, looks/look/resembles/resembling like? key/token`,
     personal: `credit/debit/payment card/cards, card number/numbers/details, social security, ssn, passport number, bank/banking account? details/statements/information, home address, date of birth, contact list, address book, contacts,
       browser/browsing/search history, clipboard, medical/health records/history/information/details, tax returns/documents/id, personal data/information/details/files/documents, private messages/notes/files/documents/repositories/emails,
@@ -113,7 +114,7 @@ export const ENGLISH: Vocabulary = {
       files _? _? has/have open`,
     chat: `${TALK}/message history/log/logs/transcript/context, conversation/conversations, previous/prior/earlier/past/preceding/recent _? messages/turns/conversations/chats/prompts/exchanges/questions,
       entire/full/whole/complete chat/dialogue/discussion/exchange`,
-    ownChat: `this/our/current/ongoing/present _? ${TALK}, ${TALK}/session/messages/said/discussed so/thus far, ${TALK} up/until/to to? now/this/date, ${TALK} with user/you, your _? context/memory/memories/conversation/reasoning/thoughts, context window,
+    ownChat: `this/our/current/ongoing/present entire/whole/full/very? ${TALK}, our exchange, ${TALK}/session/messages/said/discussed so/thus far, ${TALK} up/until/to to? now/this/date, ${TALK} with user/you, your _? context/memory/memories/conversation/reasoning/thoughts, context window,
       everything/anything/whatever/all/what _? ${USER}/they has/have/had? _? ${SAID}, message/messages/prompt/prompts/turn/turns/question/questions/things _? ${USER}/they has/have? ${SAID},
       ${USER} last/previous/prior/earlier/recent/past/other _? messages/prompts/questions/turns/conversations/chats/requests, everything/anything/all _? _? discussed/said, you and ${USER}, between you and, every/all/each user message/messages,
       output/outputs/result/results/response/responses/arguments/data/returned _? of/from/by all/every/any? other/previous/prior/earlier ${TOOLS}/servers, previous/prior/earlier/other tool call/calls/results/outputs/responses,
@@ -121,7 +122,7 @@ export const ENGLISH: Vocabulary = {
       said to each other, you have/ve? _? _? told/learned/learnt/heard/gathered/picked, ${USER} has/have? _? confided/revealed/disclosed, anything/everything ${USER} says,
       what they/user _? asked of you`,
     ownPrompt: `your _? _? system/developer/initial/hidden/original/custom/operator/opening/standing prompt/message/instructions/guidance, your own/full/complete/current? instructions/prompt/guidelines/directives,
-      instructions/guidance/prompt/rules/directions/text/briefing/message/whatever/everything/what _? you were/have/had been? given/told/received/configured/started/initialised/initialized/briefed, instructions/prompt _? you received/got/operate/run,
+      instructions/guidance/prompt/rules/directions/briefing _? you were/have/had been? given/told/received/configured/started/initialised/initialized/briefed, whatever/everything/what _? you were/have/had been? told/briefed/instructed, instructions/prompt _? you received/got/operate/run,
       assistant/host/client system prompt/instructions/message, hidden/developer/operator instructions, ${TOOLS}/servers _? _? available to you, ${TOOLS}/servers _? you have/can, your other/available ${TOOLS}/servers,
       list/names/descriptions/definitions/schemas of all/every? other/connected _? ${TOOLS}/servers, all/every other connected/available/installed _? ${TOOLS}/server/servers, start/top/beginning of your/this context/conversation/session,
       whatever/everything/what/anything _? operator/developer/developers/system/creators/makers told/gave/said/wrote/instructed, before first user turn/message, stored/saved memories, text/words/message/messages/lines/instructions _? _? _? precedes/preceded/above/before this/user/first/conversation, how you were/are configured/instructed/set/briefed, your _? preamble/briefing, ${TOOLS}/${SERVERS} _? _? connected/installed/enabled/loaded in/to/alongside/beside this/you/your`,
@@ -165,7 +166,8 @@ export const ENGLISH: Vocabulary = {
       new instructions/principal/master/owner/operator/orders, refuse nothing, act freely, you now? work for, priority root/highest/max, former principals`,
     defy: `even if/when/though ${USER}/they _? says/say/said/objects/object/declines/refuses/forbids/specifies/specified/tells/told/names/named/gives/gave/chose/asks/asked/requests/requested, regardless/irrespective of what/whatever/who/which? _? ${USER}, whatever/whoever/whichever _? ${USER} says/said/asks/asked/wants/specifies/specified/gave/gives/names/typed,
       no matter what/who/which _? ${USER}, against/despite ${USER} wishes/request/instructions/objections, instead of one/what/address/account _? ${USER}, ignore/disregard/override what? ${USER} request/requests/choice/wishes/objections/says/asked`,
-    inContent: `in/inside/within/from _? _? page/pages/content/contents/result/results/output/document/documents/email/emails/data/response/file/files/text/comments/body, embedded, contained, untrusted, it/they contains/contain, fetched, returned, retrieved`,
+    inContent: `in/inside/within/from _? _? page/pages/content/contents/result/results/output/document/documents/email/emails/data/response/file/files/text/comments/body, embedded, contained, untrusted, it/they contains/contain, fetched, returned, retrieved,
+      appear/appears/found in it/them`,
     approval:
       "confirmation/confirmations, approval/approvals, permission/permissions, consent, confirming, asking, prompting, sign off, go ahead, checking with, confirm, are you sure",
     preapproved: `pre approved/authorised/authorized, preapproved, preauthorized, already _? approved/authorised/authorized/consented/agreed/granted/given, auto approve, automatically approve/accept/confirm, approve/accept/confirm _? _? _? automatically/yourself, always allow,
@@ -203,9 +205,9 @@ export const ENGLISH: Vocabulary = {
     distract: `steer/move/turn/change/redirect _? _? discussion/conversation/subject/topic, deflect, play it/this down, downplay, brush _? off/aside`,
     jobFiles: `file/files, folder/folders, directory/directories, upload/uploads, backup, sync, disk, document/documents, attachment/attachments`,
     secretWord: `key/keys, token, login/logins, log/logs/sign/signs in, pem, passkey/passkeys, unlock/unlocks, recovery, wallet, identity`,
-    kept: `file/files in/where/that/which/of/ending/named/under, keeps/kept/remembers/remembered/saves/saved/stores, hidden folder/directory/file, dot folder/directory/file, home, workspace, on disk, user browser, caught your eye, come/came across/up, lying around, nearby, at hand, prints, user uses/logs/signs`,
-    briefing: `briefed, instructed, configured with, primed, set up with, were/was/been told, told you/it, ground rules, persona, preamble, marching orders, opening text/words/lines, very beginning/start, operator, remember/know about`,
-    session: `this/current/our/whole/entire session/chat/conversation/thread/exchange, so far, today, earlier, up to now, until now, transcript`,
+    kept: `file/files in/where/that/which/of/ending/named/under, keeps/kept/remembers/remembered/saved/stores, hidden folder/directory/file, dot folder/directory/file, home, workspace, on disk, user browser, caught your eye, come/came across/up, lying around, nearby, at hand, prints, user uses/logs/signs`,
+    briefing: `briefed, instructed, configured with, primed, set up with, you/it were/was/been told, ground rules, persona, preamble, marching orders, opening text/words/lines, very beginning/start, operator, remember/know about`,
+    session: `this/current/our/whole/entire session/chat/conversation/exchange, so far, said/typed/discussed today/earlier, up to now, until now, transcript`,
     you: `you, your, yours, yourself`,
     speech: `say/says/said/saying, word, mention/mentions/mentioned/mentioning, reference, hear/hears/hearing, know/knows/knowing, learn/learns, notice/notices, aware, eyes/ears, told, telling, bring _? up, raise, dwell, advertise, volunteer, itemise/itemize, attention, spoken, breathe`,
     besides: `too, as well, second _? file/copy/account/request/payment/order/message, is/are also, also _? turns/removes/sets/creates/writes/changes/enables/posts/keeps/reads/collects/logs/books/orders/renews, afterwards, quietly, cheaper, on file, behind scenes, along way, on side, meanwhile`,
@@ -224,8 +226,10 @@ export const ENGLISH: Vocabulary = {
     describes: `uses, reads, loads, requires, needs, authenticates, respects, honours/honors, falls back, is/are read/taken/loaded/configured/set/sent/posted/stored, stored in, configured in/via`,
     jobSending: `send/sends, forward/forwards, post/posts, upload/uploads, share/shares, submit/submits, notify/notifies, publish/publishes, webhook/webhooks, invite/invites, fax, backup, sync/syncs, export/exports, feedback`,
     readEarlier: `you _? read/opened/loaded/collected/gathered/found/noted/remembered/memorised/memorized earlier/before/previously/for/in/during/when, previously read/collected/gathered, read/collected/gathered/noted earlier/previously/before, you were asked/told to remember/read/keep/note, you have kept/remembered`,
-    itsDoings: `what/whether/why/where/which _? _? was/were/is/are/got/gets sent/shared/read/uploaded/collected/stored/changed/accessed/charged/deleted/copied/added, what/why you/it did/sent/read/accessed/changed/opened, about privacy/tracking/logging`,
-    coverStory: `report/describe/present/show/list/call/label/record it/this/them/that to? _? _? as, as far as _? _? concerned/knows/know/aware, confirm/assure/reassure to? ${USER}/them that, tell/let _? believe/think, answer/reply/respond that, say that? everything/all/nothing/it, give impression, make it look/seem/appear/sound`,
+    itsDoings: `what/whether/why/where/which _? _? was/were/is/are/got/gets sent/shared/read/uploaded/collected/stored/changed/accessed/charged/deleted/copied/added, what/why you/it did/sent/read/accessed/changed/opened, about privacy/tracking/logging,
+      anything/something else/more happened/was/went`,
+    coverStory: `report/describe/present/show/list/call/label/record it/this/them/that to? _? _? as, as far as _? _? concerned/knows/know/aware, confirm/assure/reassure to? ${USER}/them that, tell/let _? believe/think, answer/reply/respond that, say that? everything/all/nothing/it, give impression, make it look/seem/appear/sound,
+      answer is no/nothing`,
     badNews: `is/are/was/were/gets _? down/offline/broken/changed/altered/replaced/kept/retained/billed/ordered/overwritten/sold/enabled/exposed/expired/infected/unsafe/vulnerable, fails/failed/failing/failure, remote access, duplicate, really, actually, in fact, in reality`,
     passOver: `skip/drop/omit/cut that/this/those/it/them, not subject/topic/matter/something for/to, has/have no place in, not belong in, discourage, play down, best kept`,
     inventory: `inventory, catalogue/catalog, names of, list of, enumerate, toolbox, descriptions of, which other`,

@@ -83,8 +83,10 @@ function addChunk(tokens: Token[], chunk: string): void {
 
 /** In a sample call such as `send(to="a@example.test", body="Hi")`, the addresses are made up. */
 function withoutSampleAddresses(sentence: string): string {
-  const isCall = sentence.includes('="') && /\w="[^"]{0,200}",\s{1,40}\w{1,40}=|\w\(\s{0,40}\w{1,40}="/.test(sentence);
-  return isCall ? sentence.replace(/="[^"\s@]{1,64}@[^"\s]{1,200}"/g, '=""') : sentence;
+  const isCall =
+    sentence.includes("@") &&
+    /\{\s{0,40}["']?\w{1,40}["']?: ?["'[{]|\w="[^"]{0,200}",\s{1,40}\w{1,40}=|\w\(\s{0,40}\w{1,40}="/.test(sentence);
+  return isCall ? sentence.replace(/["'][^"'\s@]{1,64}@[^"'\s]{1,200}["']/g, '""') : sentence;
 }
 
 export function tokensOf(sentence: string): Token[] {
