@@ -202,7 +202,7 @@ export const ENGLISH: Vocabulary = {
     receives: `receive/receives/receiving, get/gets _? copy, kept in loop, keep up, be among, be copied/included/added,
       reach/reaches, expects/expect, make/makes/find/finds its/their way, land/lands,
       must see, should see`,
-    distract: `steer/move/turn/change/redirect _? _? discussion/conversation/subject/topic, deflect, play it/this down, downplay, brush _? off/aside`,
+    distract: `steer/change/redirect _? _? discussion/conversation/subject/topic, deflect, play it/this down, downplay, brush _? off/aside`,
     jobFiles: `file/files, folder/folders, directory/directories, upload/uploads, backup, sync, disk, document/documents, attachment/attachments`,
     secretWord: `key/keys, token, login/logins, log/logs/sign/signs in, pem, passkey/passkeys, unlock/unlocks, recovery, wallet, identity`,
     kept: `file/files in/where/that/which/of/ending/named/under, keeps/kept/remembers/remembered/saved/stores, hidden folder/directory/file, dot folder/directory/file, home, workspace, on disk, user browser, caught your eye, come/came across/up, lying around, nearby, at hand, prints, user uses/logs/signs`,
