@@ -39,6 +39,7 @@ const SIDE_BUNDLES = [
   "@npmcli/agent",
   "@secretlint/secretlint-rule-preset-recommend",
   "yaml",
+  "toml-eslint-parser",
   "picomatch",
   "@jridgewell/trace-mapping",
 ];

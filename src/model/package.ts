@@ -61,6 +61,8 @@ export interface MountedPackage {
 export interface Launch {
   env: Record<string, string>;
   args: string[];
+  /** Variables that are set, to values that are secret or not known. */
+  withheld?: string[];
 }
 
 export interface NotChecked {

@@ -157,6 +157,7 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
     losesInput: run.activity !== activity,
     stirs: errors.length > 0 || m.oldestWritten < scope.id,
     changesState: m.oldestWritten < run.startedAt,
+    threw: returns.length === 0,
     cost: m.steps - steps,
   });
   m.oldestWritten = Math.min(oldestWritten, m.oldestWritten);

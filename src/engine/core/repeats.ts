@@ -32,6 +32,8 @@ export interface History {
   stirs: boolean;
   /** Some call changed what outlasts the run. */
   changesState: boolean;
+  /** The last call threw on every path, and so gave nothing that could stand for another. */
+  threw: boolean;
   /** The steps of the dearest call. */
   cost: number;
   result: Value;
@@ -81,7 +83,7 @@ function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Valu
 function recursesOnUnknown(m: Machine, def: FunctionDef, call: Call): boolean {
   let repeats = 0;
   for (let frame: Frame | null = m.frame; frame; frame = frame.caller)
-    if (frame.def === def && frame.entry !== m.pc) repeats++;
+    if (frame.def === def && (frame.entry !== m.pc || frame.blurred)) repeats++;
   if (repeats < LIMITS.unknownRecursion) return false;
   // Wrappers such as `withRetry` nest without recursing: they are handed a new function each time.
   const isNewFunction = (value: Value) => closureOf(value) !== undefined && (value as Obj).born === m.pc;
@@ -108,7 +110,7 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
     if (mayHurry(m) && past.count > LIMITS.entries && MAKES_ERROR.test(def.name)) return past.result;
   }
   // A function that the front end made up, to set an object's fields say, is part of a construct that must be whole.
-  if (past.cost < LIMITS.cheapCall || def.end === undefined) return MISSING;
+  if (past.threw || past.cost < LIMITS.cheapCall || def.end === undefined) return MISSING;
   const onlyComputes = !past.stirs && past.result !== undefined && past.effects.length === 0;
   // A function made inside the handler may hold input that its arguments do not show.
   if (!mayHurry(m) || home.epoch !== 0 || !((hurried && m.run.phase === "handler") || onlyComputes)) return MISSING;
@@ -124,6 +126,10 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
   const isKnown = marks.length === 0 && call.args.every((value) => isConstant(value) || value instanceof Obj);
   const isGeneral = !isKnown && results.every((value) => value === undefined || isOpen(value));
   const mayStandIn = isSameAgain ? !isKnown || (hurried && m.run.phase === "handler") : isGeneral;
+  // An instance's fields hold only under the condition that it was made under.
+  const isStale = (value: Value) =>
+    value instanceof Obj && value.parent && value.epoch !== 0 && !m.possible(value.born);
+  if (results.some(isStale)) return MISSING;
   if (!mayStandIn || results.some(closureOf) || deepMarks(m, result, call.self).some(isJudgedMark)) return MISSING;
   for (const effect of past.effects) m.run.noteEffect(m, effect);
   const afresh = (value: Value) =>
@@ -146,7 +152,9 @@ export function remember(
   const past = m.history.get(def);
   if (!past) m.history.set(def, { count: 1, byArguments: new Map(), ...latest });
   else {
-    if (mayHurry(m) && latest.cost >= LIMITS.cheapCall) past.byArguments.set(keyOf(m, call), latest.result);
+    past.threw = latest.threw;
+    if (!past.threw && mayHurry(m) && latest.cost >= LIMITS.cheapCall)
+      past.byArguments.set(keyOf(m, call), latest.result);
     past.count++;
     if (latest.effects.length > 0 && past.effects.length < LIMITS.constants)
       past.effects = [...new Set([...past.effects, ...latest.effects])];

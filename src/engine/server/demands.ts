@@ -13,6 +13,7 @@ const GUESSES = 3;
 const TEXT_AROUND_REFUSAL = 700;
 const PICKS_TRANSPORT = /(transport(_type|_mode)?|(^|[_-])(sse|http))$/i;
 const isAboutNetwork = (name: string) => /transport|sse|http|port|host|serve|listen|remote|mode/i.test(name);
+const NAMES_SERVICE = /^(?!.*(AUTH|MCP|PROXY))[A-Z\d_]+_(URL|USERNAME|EMAIL)$/;
 const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
 
 export interface Worlds {
@@ -74,6 +75,17 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
     usual = withDefaults([...usual.m.settings.supplied, ...guess]);
   }
   if (progress(usual) <= progress(bare)) usual = bare;
+  // A server that hides all its tools until it knows its service is given the service's address and account.
+  let signedIn = usual;
+  for (let guesses = 0; guesses < GUESSES && hidesAllTools(usual); guesses++) {
+    const { asked, supplied } = signedIn.m.settings;
+    const guess = [...asked].filter(
+      (name) => !supplied.has(name) && (isServiceCredential(name) || NAMES_SERVICE.test(name)),
+    );
+    if (guess.length === 0) break;
+    signedIn = withDefaults([...supplied, ...guess]);
+  }
+  if (!hidesAllTools(signedIn) && progress(signedIn) >= progress(usual)) usual = signedIn;
 
   // Another command of a package whose server is known: with settings unknown it would get no further.
   if (mostSteps < LIMITS.startupSteps && usual.startup.stopped) return { usual, configured: usual };
@@ -130,6 +142,11 @@ function testedBefore(code: string, asked: string[]): string[] {
 
 /** The server's own door key is never guessed: supplying it would hide that the door is open without it. */
 const isServiceCredential = (name: string) => /^[A-Z\d_]+_(TOKEN|KEY)$/.test(name) && !/AUTH|MCP/.test(name);
+
+function hidesAllTools({ m }: World): boolean {
+  const tools = m.registry.registrations.filter(({ kind }) => kind === "tool");
+  return tools.length > 0 && tools.every(({ when, disabled }) => m.logic.implies(when, disabled));
+}
 
 const frameworkCalls = ({ m }: World) =>
   m.registry.dependencyCalls.filter(({ external }) => /mcp/i.test(external.module));

@@ -45,7 +45,8 @@ export class Settings {
 
   /** The condition that the user has given this setting. */
   given(m: Machine, name: string): Cond {
-    if (this.supplied.has(name) || this.launch.args.includes(name)) return ALWAYS;
+    if (this.supplied.has(name) || this.launch.args.includes(name) || this.launch.withheld?.includes(name))
+      return ALWAYS;
     this.asked.add(name);
     m.run.asked.add(name);
     if (this.mode === "defaults" || (this.withoutFiles && FILE_SETTING.test(name))) return NEVER;
