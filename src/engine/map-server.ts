@@ -34,6 +34,7 @@ export function mapServer(
   entry: string,
   launch: Launch,
   earlier: readonly ServerMap[] = [],
+  isScript = false,
 ): Mapped {
   const steps = earlier.length > 0 ? LIMITS.laterEntrySteps : LIMITS.startupSteps;
   const started = startBothWays(language, entry, launch, steps);
@@ -55,7 +56,7 @@ export function mapServer(
     faults: worlds.flatMap(({ m }) => m.faults),
   };
   const sdk = worlds.map(({ m }) => m.registry.sdk).find(Boolean);
-  if (handlers.length === 0 && !sdk && !usual.startup.stopped) return { server: null, ...result };
+  if (handlers.length === 0 && !sdk && !usual.startup.stopped && !isScript) return { server: null, ...result };
 
   const transports = describeTransports(started, startNetworked(language, entry, started));
   const firstText = (key: "name" | "instructions") =>

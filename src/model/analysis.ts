@@ -4,6 +4,8 @@ import type { ServerMap } from "./server-map.ts";
 export interface AnalysisRequest {
   package: Package;
   launch: Launch;
+  /** `package.entry` is no server: map what it does when it is run. */
+  script?: boolean;
   /** Files that must not be parsed, because the parser died on them. */
   unparseable: string[];
 }

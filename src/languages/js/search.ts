@@ -77,7 +77,8 @@ class EntrySearch {
     program.missed = new Map();
     this.#hooks.onProgress?.(`Analysing ${name}`);
     const hadServer = this.servers.some(hasHandlers);
-    const mapped = mapServer(javascript(program), name, this.#request.launch, this.servers.filter(hasHandlers));
+    const { launch, script } = this.#request;
+    const mapped = mapServer(javascript(program), name, launch, this.servers.filter(hasHandlers), script);
     for (const fault of mapped.faults) this.#hooks.onFault?.(fault);
     // A file that a plain command loads may still be a server when it is started by itself.
     for (const loaded of mapped.server ? program.loaded : [path]) this.#reached.add(loaded);
