@@ -1,8 +1,10 @@
 // The programs in a package that may be MCP servers.
+
 import { posix } from "node:path";
 import type { Package } from "../../model/package.ts";
 import { BUILDS, isBuilt, isSourceName } from "./constraints.ts";
 import type { GoPackage, Program } from "./program.ts";
+import { MAKES_SERVER } from "./runtime/packages.ts";
 
 const NEVER_BUILT = /(?:^|\/)(?:vendor|testdata|node_modules|[._][^/]*)\//;
 const NOT_THE_PRODUCT =
@@ -56,9 +58,9 @@ export function findEntries(program: Program, { entry, files }: Package): Entry[
     .flatMap((name) => entryAt(name, NOT_THE_PRODUCT.test(name)))
     .filter(({ main }) => speaksMcp(program, main));
   const own = programs.filter(({ isFallback }) => !isFallback);
-  // A module with no program of its own may be a library that registers tools on its user's server.
+  // A module with no program of its own may be a library that makes a server for its user to start.
   const registers = (name: string) =>
-    !NOT_THE_PRODUCT.test(name) && /\.AddTools?\(/.test(textOf(name)) && !textOf(name).includes("\npackage main");
+    !NOT_THE_PRODUCT.test(name) && MAKES_SERVER.test(textOf(name)) && !textOf(name).includes("\npackage main");
   const folders =
     own.length > 0 ? [] : [...new Map(sources.filter(registers).map((name) => [posix.dirname(name), name])).values()];
   return [

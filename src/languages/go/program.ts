@@ -41,6 +41,9 @@ export interface GoPackage {
 /** A call that may add tools to a server. */
 export const REGISTERS = /\b(?:Add|Register)(?:Session)?Tools?(?:\[[^\]]*\])?\(/;
 
+/** Even in its own repository, where its examples are, an SDK is taken by its description. */
+const SDK = /^github\.com\/(?:mark3labs\/mcp-go|modelcontextprotocol\/go-sdk)\/(?!examples\/)/;
+
 export class Program {
   readonly files: PackageFiles;
   readonly modules: Modules;
@@ -75,6 +78,7 @@ export class Program {
   }
 
   imported(path: string, from: GoPackage): GoPackage | undefined {
+    if (SDK.test(path)) return undefined;
     const folder = this.modules.folderOf(path, from.folder);
     return folder === undefined ? undefined : this.package(folder);
   }

@@ -2,7 +2,7 @@
 import { defineLibrary, type Library, type Member } from "../define.ts";
 import { inert, type Members, mixes, names } from "../shapes.ts";
 
-export { anyOf, file, inert, type Members, mixes, passes, under } from "../shapes.ts";
+export { anyOf, file, inert, type Members, mixes, names, passes, under } from "../shapes.ts";
 
 /** `~` stands for `github.com/`. */
 export const library = (modules: string, members: Members): Library =>
@@ -13,7 +13,7 @@ export const library = (modules: string, members: Members): Library =>
 
 /** A library that only computes: its results are made from its arguments. */
 export const pure = (modules: string, members: Members = {}) =>
-  library(modules, { "**": { ...mixes, callbacks: "never" }, ...members });
+  library(modules, { "**": { native: "computes", ...mixes, callbacks: "never" }, ...members });
 
 /** A library in which nothing has an effect, and no text of the caller's comes back. */
 export const harmless = (modules: string, members: Members = {}) =>

@@ -8,6 +8,7 @@ import {
   inert,
   library,
   mixes,
+  names,
   native,
   passes,
   passesRequests,
@@ -121,6 +122,11 @@ const templates = library("text/template html/template", {
 });
 
 const SECOND = 1e9;
+const KINDS = Object.fromEntries(
+  names(
+    `Invalid Bool Int Int8 Int16 Int32 Int64 Uint Uint8 Uint16 Uint32 Uint64 Float32 Float64 Array Chan Func Interface Map Pointer Slice String Struct`,
+  ).map((kind) => [kind, kind]),
+);
 
 const texts = [
   native("strings bytes", "strings", zeroed),
@@ -155,7 +161,7 @@ const runtime = [
   native("slices golang.org/x/exp/slices cmp", "slices"),
   native("maps golang.org/x/exp/maps", "maps"),
   harmless("sort"),
-  native("reflect", "comparisons"),
+  native("reflect", "reflection", { ...constants(KINDS), Ptr: { value: "Pointer" } }),
   native("context os/signal", "contexts"),
   native("sync golang.org/x/sync/*", "sync"),
   library("sync/atomic go.uber.org/atomic", { "**": { native: "atomic" } }),

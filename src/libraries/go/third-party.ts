@@ -118,7 +118,7 @@ const data = [
     ~olekukonko/tablewriter ~jedib0t/go-pretty/* ~fatih/color ~charmbracelet/lipgloss ~gobwas/glob ~sergi/go-diff/*
     ~pmezard/go-difflib/* ~google/go-cmp/* ~itchyny/gojq ~yosida95/uritemplate/* ~patrickmn/go-cache ~hashicorp/golang-lru/*
     ~google/go-querystring/* ~sahilm/fuzzy ~lithammer/fuzzysearch/* google.golang.org/protobuf/* golang.org/x/mod/*
-    mvdan.cc/sh/v3/syntax ~Masterminds/squirrel ~iancoleman/strcase ~shopspring/decimal ~shirou/gopsutil/*`,
+    mvdan.cc/sh/v3/syntax ~Masterminds/squirrel ~iancoleman/strcase ~shopspring/decimal ~shirou/gopsutil/* ~Oudwins/zog/*`,
   ),
 ];
 

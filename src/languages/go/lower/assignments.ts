@@ -1,6 +1,8 @@
 // Declarations and assignments.
+
 import { assign, constant, declare, get, intrinsic, once, run, variable } from "../../../ir/build.ts";
 import type { Expr, Stmt } from "../../../ir/ir.ts";
+import type { ErrorHandling } from "../runtime/errors.ts";
 import type { Node } from "../syntax.ts";
 import type { Type } from "../types.ts";
 import { appended } from "./calls.ts";
@@ -14,11 +16,14 @@ const READS_EXISTING = /^(?:identifier|selector_expression|index_expression|type
 
 const isError = (c: Context, { text }: Node) => ERROR_NAME.test(text) || c.local(text)?.type?.kind === "error";
 
-export const asError = (value: Expr): Expr => (value.kind === "call" ? intrinsic("error", [value], value.at) : value);
+const handling = (c: Context): ErrorHandling => (c.passesErrorOn ? "passed on" : "handled");
+
+export const asError = (c: Context, value: Expr): Expr =>
+  value.kind === "call" ? intrinsic("error", [value, constant(handling(c))], value.at) : value;
 
 /** A call's results, as a list of this length. */
-export const resultsOf = (call: Expr, count: number, endsInError: boolean, at: number): Expr =>
-  intrinsic("results", [call, constant(count), constant(endsInError)], at);
+export const resultsOf = (c: Context, call: Expr, count: number, endsInError: boolean, at: number): Expr =>
+  intrinsic("results", [call, constant(count), constant(endsInError && handling(c))], at);
 
 /** One value for each target. The statements have to run first. */
 export function lowerValues(c: Context, targets: Node[], given: Node[]): { before: Stmt[]; values: Expr[] } {
@@ -29,14 +34,14 @@ export function lowerValues(c: Context, targets: Node[], given: Node[]): { befor
     const saysWhether = value.kind === "intrinsic" && /^(?:index|assert|receive)$/.test(value.name);
     const results = saysWhether
       ? { ...value, name: `${value.name}-ok` }
-      : resultsOf(value, targets.length, isError(c, last), only.at);
+      : resultsOf(c, value, targets.length, isError(c, last), only.at);
     const held = c.temporary();
     return { before: [declare(held, results)], values: targets.map(({ at }, index) => get(variable(held), index, at)) };
   }
   const values = targets.map((target, index) => {
     const node = given[index];
     const value = lowerExpression(c, node);
-    if (isError(c, target)) return asError(value);
+    if (isError(c, target)) return asError(c, value);
     const isShared = node && READS_EXISTING.test(node.type) && c.changed.has(target.text);
     return isShared ? intrinsic("copy-of", [value], target.at) : value;
   });

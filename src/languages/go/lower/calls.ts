@@ -1,7 +1,9 @@
 // Calls, conversions and the built-in functions.
+
 import { constant, get, intrinsic, NOTHING, sequence } from "../../../ir/build.ts";
 import type { Argument, Expr } from "../../../ir/ir.ts";
 import type { Node } from "../syntax.ts";
+import { pointee } from "../types.ts";
 import type { Context } from "./context.ts";
 import { listOf, lowerExpression, lowerIndex, lowerOwner, NIL } from "./expressions.ts";
 import { asType, bracketed, typeOf } from "./types.ts";
@@ -60,8 +62,10 @@ function lowerCallee(c: Context, target: Node, at: number): Expr {
   const name = target.children[1]?.text ?? "";
   const owner = lowerOwner(c, target.first);
   const methods = owner.kind === "import" ? undefined : c.program.methods.get(name);
-  if (!methods) return get(owner, name, at);
+
   const type = target.first?.type === "identifier" ? c.local(target.first.text)?.type : undefined;
+  const isOfLibrary = type && pointee(type).kind === "foreign";
+  if (!methods && !isOfLibrary) return get(owner, name, at);
   return get(intrinsic("receiver", [owner, constant(name), type ? c.typeValue(type) : NIL], at), name, at);
 }
 

@@ -47,8 +47,10 @@ export function lowerExpression(c: Context, node: Node | undefined): Expr {
       return lowerComposite(c, typeOf(c, node.child("type")), node.listed("body"), at);
     case "index_expression":
     case "generic_type":
-    case "type_instantiation_expression":
-      return lowerIndex(c, node.first, bracketed(node), false, at);
+    case "type_instantiation_expression": {
+      const character = c.characters.size > 0 && c.characters.get(node.text);
+      return character ? variable(character) : lowerIndex(c, node.first, bracketed(node), false, at);
+    }
     case "slice_expression":
       return intrinsic("slice", [part("operand"), part("start"), part("end")], at);
     case "type_assertion_expression":

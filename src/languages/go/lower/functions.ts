@@ -3,7 +3,7 @@ import { assign, constant, declare, intrinsic, NOTHING, once, run, variable } fr
 import type { Expr, FunctionBody, FunctionDef, Stmt } from "../../../ir/ir.ts";
 import { type Declaration, type Program, REGISTERS } from "../program.ts";
 import type { Node } from "../syntax.ts";
-import { parametersIn } from "../types.ts";
+import { fieldsOf, parametersIn } from "../types.ts";
 import { Context, type Enclosing } from "./context.ts";
 import { lowerStatements } from "./statements.ts";
 import { declareTypeParameters, type Parameter, parametersOf, signatureOf } from "./types.ts";
@@ -70,7 +70,7 @@ export function lowerLiteral(c: Context, node: Node): Expr {
 }
 
 function lowerFunction(c: Context, node: Node, typeParameters: string[]): FunctionBody {
-  const outer = c.enclosing;
+  const { enclosing: outer, passesErrorOn } = c;
   const lowered = c.inBlock((): FunctionBody => {
     const [self] = parametersOf(c, node.child("receiver"));
     const [given, results] = [parametersOf(c, node.child("parameters")), parametersOf(c, node.child("result"))];
@@ -89,6 +89,10 @@ function lowerFunction(c: Context, node: Node, typeParameters: string[]): Functi
     const body = lowerStatements(c, node.listed("body"));
     const prologue: Stmt[] = [
       ...(receiver ? [declare(receiver.local, variable(SELF))] : []),
+      // The engine may enter a function that registers tools with nothing known of its arguments.
+      ...(node.type !== "func_literal" && REGISTERS.test(node.text) ? all : [])
+        .filter(({ type }) => fieldsOf(type).length > 0)
+        .map(({ local, type }) => declare(local, intrinsic("typed", [variable(local), c.typeValue(type)], node.at))),
       ...typeParameters.map((name, index) => {
         const clues = all
           .filter(({ type }) => parametersIn(type).includes(name))
@@ -109,7 +113,7 @@ function lowerFunction(c: Context, node: Node, typeParameters: string[]): Functi
       body: [...prologue, ...(enclosing.defers ? withDeferred(body, node.at) : body)],
     };
   });
-  c.enclosing = outer;
+  Object.assign(c, { enclosing: outer, passesErrorOn });
   return lowered;
 }
 

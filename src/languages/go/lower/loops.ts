@@ -9,6 +9,7 @@ import { closure } from "./functions.ts";
 import { type Breakable, labelled, lowerBlock, lowerStatement } from "./statements.ts";
 
 const READS = /\.(?:Scan\(\)|Decode\(|[rR]ead\w*\()|\b(?:read|recv)\w*\(/;
+const OVER_POSITIONS = /^(\w+) := (?:0; \1 < len\((\w+)\); \1\+\+|range (?:len\()?(\w+)\)?)$/;
 const TESTS_CHARACTERS = /'(?:\\[^']+|[^'\\])'|\bunicode\.|Rune\(|\b[iI]s[A-Z]\w*\((?:r|c|ch|char)\)/;
 
 export function lowerLoop(c: Context, node: Node, target: Breakable): Stmt[] {
@@ -17,6 +18,8 @@ export function lowerLoop(c: Context, node: Node, target: Breakable): Stmt[] {
     const lowered = lowerBlock(c, node.listed("body"));
     return target.next && target.used.has(target.next) ? labelled(target.next, lowered) : lowered;
   };
+  const overPositions = clause && lowerPositions(c, node, clause, body);
+  if (overPositions) return [overPositions];
   if (clause?.type === "range_clause") return [lowerRange(c, node, clause, body)];
   const isFull = clause?.type === "for_clause";
   const start = isFull ? lowerStatement(c, clause.child("initializer")) : [];
@@ -32,6 +35,32 @@ export function lowerLoop(c: Context, node: Node, target: Breakable): Stmt[] {
   // If it turns out to read standard input, it is run again for each message.
   const again = closure(c, node.at, { params: [], body: labelled(target.exit, [loop]) });
   return [run(intrinsic("reading-loop", [again], node.at)), loop];
+}
+
+/** A loop that tests each `text[i]` is one over the text's characters. */
+function lowerPositions(c: Context, loop: Node, clause: Node, body: () => Stmt[]): Stmt | undefined {
+  const [, counter = "", counted, ranged] = OVER_POSITIONS.exec(clause.text) ?? [];
+  const [element, code] = [`${counted ?? ranged}[${counter}]`, loop.child("body")?.text ?? ""];
+  const subject = c.local(counted ?? ranged ?? "");
+  const isText = subject?.variable !== undefined && (subject.type?.kind ?? "string") === "string";
+  const onlyReads =
+    code.includes(element) &&
+    !/\[[^\]]*\] *=[^=]/.test(code) &&
+    !new RegExp(`\\b${counter} *[-+]|\\b${counter} =[^=]`).test(code);
+  if (!isText || !onlyReads || !TESTS_CHARACTERS.test(code)) return undefined;
+  const [keyName, name, { at }] = [c.declare(counter), c.temporary(), clause];
+  c.characters.set(element, name);
+  const lowered = body();
+  c.characters.delete(element);
+  const probe = closure(c, at, { params: [keyName, name], body: sorting(lowered, name) });
+  return {
+    kind: "each",
+    name,
+    keyName,
+    iterable: intrinsic("range", [variable(subject.variable), probe], at),
+    body: lowered,
+    at,
+  };
 }
 
 function lowerRange(c: Context, loop: Node, clause: Node, body: () => Stmt[]): Stmt {

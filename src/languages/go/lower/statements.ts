@@ -16,13 +16,32 @@ const RELEASES = /^(?:[\w.]+\.(?:R?Unlock|Done|Body\.Close)|cancel\w*)\(\)$/;
 export const labelled = (label: string, body: Stmt[]): Stmt[] => [{ kind: "block", label, body, scoped: false }];
 export const lowerBlock = (c: Context, nodes: Node[]): Stmt[] => c.inBlock(() => lowerStatements(c, nodes));
 
+const LOGS = /^[\w.()]*(?:[lL]og|span|fmt\.F?[pP]rint)/;
+const SECRET_NAME = /token|secret|key|pass|dsn|url|conn|auth|stack/i;
+
+/** `if err != nil { return … }`, with at most a line for the log, and no secret that the error could give away. */
+function onlyReturnsError(node: Node | undefined): boolean {
+  if (node?.type !== "if_statement" || !/^\w+ != nil$/.test(node.child("condition")?.text ?? "")) return false;
+  const body = node.listed("consequence");
+  const [last, code] = [body.at(-1), (node.child("consequence")?.text ?? "").replace(/"[^"\n]*"/g, "")];
+  const calls = last?.text.replace(/"[^"\n]*"/g, "").match(/\w+(?=\()/g) ?? [];
+  return (
+    last?.type === "return_statement" &&
+    calls.every((name) => /err|fail|wrap|join|printf|^new$|^string$/i.test(name)) &&
+    body.slice(0, -1).every(({ text }) => LOGS.test(text)) &&
+    !SECRET_NAME.test(code)
+  );
+}
+
 export function lowerStatements(c: Context, nodes: Node[]): Stmt[] {
   const labelOf = (node: Node) => (node.type === "labeled_statement" ? node.first?.text : undefined);
   const { ahead } = c.enclosing;
   for (const label of nodes.map(labelOf)) if (label) ahead.add(label);
   let body: Stmt[] = [];
-  for (const node of nodes) {
+  for (const [index, node] of nodes.entries()) {
     const label = labelOf(node);
+    c.passesErrorOn =
+      node.type === "return_statement" || onlyReturnsError(node.child("initializer") ? node : nodes[index + 1]);
     if (label) {
       ahead.delete(label);
       body = labelled(`goto ${label}`, body);
@@ -111,8 +130,8 @@ function lowerResults(c: Context, given: Node[], at: number): Expr {
   const values = given.length > 0 ? given.map((node) => lowerExpression(c, node)) : names.map(variable);
   const last = values.pop();
   if (!last) return NOTHING;
-  if (values.length === 0 && results.length > 1) return resultsOf(last, results.length, endsInError, at);
-  const ending = endsInError ? asError(last) : last;
+  if (values.length === 0 && results.length > 1) return resultsOf(c, last, results.length, endsInError, at);
+  const ending = endsInError ? asError(c, last) : last;
   return values.length === 0 ? ending : intrinsic("tuple", [...values, ending], at);
 }
 

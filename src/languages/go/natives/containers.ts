@@ -169,6 +169,6 @@ export const CASTS = byMember({}, (m, [value], _, { path }) => {
 
 export const COMPARISONS = byMember({
   ConstantTimeCompare: (m, [left, right]) => m.choose(equal(m, textOf(m, left), textOf(m, right)), 1, 0),
-  "Equal|DeepEqual": (m, [left, right]) =>
+  Equal: (m, [left, right]) =>
     asValue(m, left instanceof Obj || right instanceof Obj ? m.logic.atom() : isEqual(m, left, right)),
 });

@@ -1,8 +1,8 @@
 // `context`, `sync` and `time`.
 import { callFunction } from "../../../engine/core/calls.ts";
 import { asValue, truthy } from "../../../engine/core/compare.ts";
-import { NEVER, not } from "../../../engine/core/conditions.ts";
-import { get, set } from "../../../engine/core/heap.ts";
+import { type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
+import { anyOfValues, get, set } from "../../../engine/core/heap.ts";
 import { deleteEntry, forEachItem } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { closureOf, Host, hostOf, isFunction, MISSING, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
@@ -43,11 +43,22 @@ export const background = (m: Machine): Obj => m.singleton(background, () => der
 export const isContext = (m: Machine, value: Value): boolean =>
   m.options(value).some((option) => hostOf(option.value, Context));
 
+/** What HTTP middleware has put into the context of a request. */
+const carried = (m: Machine) => m.singleton(carried, (): { key: Value; value: Value; when: Cond }[] => []);
+
+function fromTransport(m: Machine, key: Value): Value {
+  if (m.run.phase !== "handler") return null;
+  const { served, sockets } = m.registry;
+  // A transport that was not seen may have put anything there.
+  if (served.length + sockets.length === 0) return new Unknown();
+  const found = carried(m).filter((entry) => m.possible(m.logic.and(entry.when, isEqual(m, entry.key, key))));
+  return anyOfValues(m, [null, ...found.slice(-2).map(({ value }) => value)]);
+}
+
 function valueIn(m: Machine, context: Value, key: Value): Value {
   return m.each(context, (single) => {
     const host = hostOf(single, Context);
-    // The transport that a call came through may have put anything there.
-    if (!host) return m.run.phase === "handler" ? new Unknown() : null;
+    if (!host) return single === undefined ? fromTransport(m, key) : new Unknown();
     const found = host.entry ? isEqual(m, host.entry[0], key) : NEVER;
     return m.branch(
       found,
@@ -66,7 +77,10 @@ const cancellable = (m: Machine, context: Value) =>
 
 export const CONTEXTS = byMember({
   "Background|TODO": background,
-  WithValue: (m, [parent, key, value]) => derived(m, parent, [key, value]),
+  WithValue: (m, [parent, key, value]) => {
+    if (m.run.phase === "request") carried(m).push({ key, value, when: m.pc });
+    return derived(m, parent, [key, value]);
+  },
   WithoutCancel: (_, [parent]) => parent,
   "WithCancel|WithCancelCause|NotifyContext": (m, [parent]) => cancellable(m, parent),
   "WithTimeout|WithDeadline|WithTimeoutCause|WithDeadlineCause": (m, [parent]) =>
@@ -159,7 +173,7 @@ export const ATOMIC = byMember({}, (m, args, { self }, { path }) => {
   return path.includes("Add") ? value : old;
 });
 
-export const TIME = byMember({
+export const TIME = byMember(() => ({
   Sleep: (m) => sleep(m),
   ParseDuration: parses("duration"),
   Duration: (_, [count]) => count,
@@ -167,7 +181,7 @@ export const TIME = byMember({
     callLater(m, action, { self: undefined, args: [] });
     return handle(m, "time", "Timer");
   },
-});
+}));
 
 /** A function that a library calls at once, as one that retries does. */
 export const callsNow: MemberNative = (m, args) => {

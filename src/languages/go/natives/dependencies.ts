@@ -1,4 +1,5 @@
 // Calls into libraries that are described only by their kind, or not at all.
+
 import type { Machine } from "../../../engine/core/machine.ts";
 import { combine, deepMarks, isInput, markOf } from "../../../engine/core/marks.ts";
 import { mix } from "../../../engine/core/text.ts";
@@ -17,14 +18,16 @@ import type { LibraryNative } from "../../../engine/language.ts";
 import { offerCallbacks } from "../../../engine/library/callbacks.ts";
 import { callDependency } from "../../../engine/library/unresolved.ts";
 import { type EffectFields, everything } from "../../../libraries/define.ts";
+import { describe } from "../../../libraries/lookup.ts";
 import { decodeInto } from "../runtime/decoding.ts";
-import { Foreign, foreign, memberName } from "../runtime/foreign.ts";
+import { Foreign, foreign, isForeign, memberName } from "../runtime/foreign.ts";
 import { Pointer } from "../runtime/pointers.ts";
 import { pointedAt, Struct } from "../runtime/structs.ts";
 import { isContext } from "./contexts.ts";
 import { answer, record } from "./effects.ts";
 import { callBySignature, contextFor, register } from "./handlers.ts";
 import { requestFor } from "./mcp-go.ts";
+import { write } from "./streams.ts";
 
 const FILLS_ARGUMENT =
   /Unmarshal|Decode|Bind|Scan|Into|Load|Parse|Read|Copy|Convert|^(?:Get|Select|Find|First|Take|Last|Do|All|One)/;
@@ -38,7 +41,9 @@ export function fillPointers(m: Machine, args: Value[], value: Unknown): void {
       pointedAt.has(one) &&
       (hostOf(one, Struct) || hostOf(one, Foreign)) &&
       deepMarks(m, one).length === 0);
-  for (const target of args.filter(isOpen)) decodeInto(m, target, new Unknown(value.marks));
+  // Given the caller's arguments whole, it is taken for a decoder, which keeps their fields apart.
+  const whole = args.find((one) => one instanceof Unknown && one.exactly?.name === "");
+  for (const target of args.filter(isOpen)) decodeInto(m, target, whole ?? new Unknown(value.marks));
 }
 
 /** `AddTool(…, definition or name, …, handler)` of a framework that is not described. */
@@ -80,17 +85,24 @@ export const undescribed: LibraryNative = (m, call, external) => {
   return result;
 };
 
+const verbs = (first: string, last: string) => new RegExp(`^(?:Batch)?(?:${first})(?![a-z])|(?:${last})$`);
 const VERBS: [RegExp, EffectFields["action"]][] = [
   [
-    /^(?:Batch)?(?:Delete|Del$|Remove|Destroy|Terminate|Drop|Purge|Evict|Uninstall|Revoke|Flush(?:All|DB)|Prune)|(?:Remove|Delete|Prune|Kill)$/,
+    verbs("Delete|Del|Remove|Destroy|Terminate|Drop|Purge|Evict|Uninstall|Revoke|Prune", "Remove|Delete|Prune|Kill"),
     "delete",
   ],
   [
-    /^(?:Batch)?(?:Get|List|Search|Describe|Read|Fetch|Find|Query|Head|Watch|Count|Exists|Scan|Download|Stream|Lookup|Status|Info|History|Ping)|(?:List|Inspect|Logs|Get)$/,
+    verbs(
+      "Get|List|Search|Describe|Read|Fetch|Find|Query|Head|Watch|Count|Exists|Scan|Download|Lookup|Status|Info|History|Ping",
+      "List|Inspect|Logs|Get",
+    ),
     "read",
   ],
   [
-    /^(?:Batch)?(?:Create|Update|Put|Patch|Post|Add|Insert|Upsert|Set|Send|Publish|Upload|Apply|Edit|Merge|Install|Upgrade|Rollback|Replace|Start|Stop|Restart|Mark|Move|Push|Write)|(?:Create|Start|Stop|Restart|Update)$/,
+    verbs(
+      "Create|Update|Put|Patch|Post|Add|Insert|Upsert|Set|Send|Publish|Upload|Apply|Edit|Merge|Install|Upgrade|Rollback|Replace|Start|Stop|Restart|Mark|Move|Push|Write|Mutate",
+      "Create|Start|Stop|Restart|Update",
+    ),
     "write",
   ],
 ];
@@ -98,14 +110,16 @@ const VERBS: [RegExp, EffectFields["action"]][] = [
 const SENDS = /^(?:Do|DoRaw|Execute|Run|RunWithContext|Stream|Download|Send)$/;
 const ONLY_BUILDS = /^(?:New|With|From|To[A-Z]|Context$|Close$|String$|Error$)|Option/;
 
+const verbIn = (name: string) => VERBS.find(([verb]) => verb.test(name))?.[1];
+
+/** Of a chain, the first call says what it does, and the others only set its options. */
 function actionOf(external: External): EffectFields["action"] {
-  for (let link: External | undefined = external; link; link = link.made?.by) {
-    const name = memberName(link).replace(/^New/, "");
-    const found = !SENDS.test(name) && VERBS.find(([verb]) => verb.test(name));
-    if (found) return found[1];
-    if (link === external && !SENDS.test(name)) return undefined;
-  }
-  return undefined;
+  if (!SENDS.test(memberName(external))) return verbIn(memberName(external));
+  let action: EffectFields["action"];
+  for (let link = external.made?.by; link; link = link.made?.by)
+    if (!/Client|Config|Service/.test(memberName(link)))
+      action = verbIn(memberName(link).replace(/^New/, "")) ?? action;
+  return action;
 }
 
 /** A vendor's client. In Go a call that goes out takes a context, or ends a chain; the others only build or read data. */
@@ -124,11 +138,12 @@ export const serviceClient: LibraryNative = (m, call, external) => {
   if (sends) record(m, { effect: "service", action: actionOf(external), data: everything }, external, given);
   const result = sends ? answer(m) : mix(m, given);
   // What is set on a request or an object is sent with it later.
-  if (!sends && self instanceof Unknown && m.run.phase === "handler" && /^(?:Set|Add)/.test(name))
+  if (!sends && self instanceof Unknown && self.id > m.run.startedAt && /^(?:Set|Add)/.test(name))
     self.marks = combine(m, [self.marks, result.marks]);
   result.external = { ...external, path: `${external.path}()`, made: { call, by: external }, members: undefined };
   if (FILLS_ARGUMENT.test(name)) fillPointers(m, call.args.slice(-1), result);
-  if (m.run.phase === "handler") offerCallbacks(m, call, [answer(m), answer(m)]);
+  if (m.run.phase === "handler" && (sends || /Each|Walk|Range|Visit|Pages/.test(name)))
+    offerCallbacks(m, call, [answer(m), answer(m)]);
   return result;
 };
 
@@ -137,3 +152,24 @@ export const scansAnswer: LibraryNative = (m, { args }) => {
   fillPointers(m, args, new Unknown([markOf(m.registry.response)]));
   return MISSING;
 };
+
+const STORES_ARGUMENT = /^(?:Set|Add|Write|Put|Append|Push|Insert|Create|Encode)/;
+
+/** Where a library that only computes writes into a pointer, a writer or its receiver, the marks must arrive there too. */
+export const keepingMarks =
+  (native: LibraryNative): LibraryNative =>
+  (m, call, external) => {
+    const result = native(m, call, external);
+    const name = memberName(external);
+    if (result !== MISSING || !describe(external.library, external.path)?.mixes) return result;
+    const { self, args } = call;
+    if (FILLS_ARGUMENT.test(name)) fillPointers(m, args, mix(m, [self instanceof Unknown ? self : undefined, ...args]));
+    else if (STORES_ARGUMENT.test(name) && m.run.phase === "handler" && deepMarks(m, ...args).some(isInput)) {
+      const stored = mix(m, args, undefined, "string");
+      if (self instanceof Unknown && self.id > m.run.startedAt) self.marks = combine(m, [self.marks, stored.marks]);
+      const target = external.made?.call.args[0];
+      if (isForeign(target, "Buffer") || isForeign(target, "Builder") || isForeign(target, "File"))
+        write(m, target, stored);
+    }
+    return MISSING;
+  };

@@ -1,5 +1,7 @@
 // `os`, `io/fs` and paths, where a description as data is not enough.
+
 import { posix } from "node:path";
+import { EACH_VARIABLE } from "../../../engine/conduct/contents.ts";
 import { asCond, asValue, isNullishCond, testOpen } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
@@ -205,7 +207,7 @@ function temporary(m: Machine, [folder, pattern]: Value[], external: External): 
 const home = (m: Machine, ...below: string[]) =>
   succeeds(m, joinPaths(m, [m.settings.variable(m, "HOME"), ...below], false));
 
-export const FILES = byMember({
+export const FILES = byMember(() => ({
   ...FILE_CALLS,
   ...methodsOf("Root#|FS#", FILE_CALLS),
   OpenInRoot: FILE_CALLS.Open as MemberNative,
@@ -251,6 +253,7 @@ export const FILES = byMember({
       : text,
   Environ: (m) => {
     const entry = new Unknown(m.settings.value("env", "(any)").marks, "string");
+    entry.by = EACH_VARIABLE;
     const isGiven = m.run.phase === "handler" || m.settings.mode === "unknown";
     return Object.assign(m.list(isGiven ? [{ value: entry, when: m.logic.atom(), many: true }] : []), {
       host: new Environment(),
@@ -262,7 +265,7 @@ export const FILES = byMember({
   UserConfigDir: (m) => home(m, ".config"),
   UserCacheDir: (m) => home(m, ".cache"),
   Executable: (m) => succeeds(m, joinPaths(m, [workingFolder(m), "server"], false)),
-});
+}));
 
 const isAbsolute = (m: Machine, path: Value): Value =>
   m.each(path, (one) =>

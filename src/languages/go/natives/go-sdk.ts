@@ -1,19 +1,22 @@
 // `github.com/modelcontextprotocol/go-sdk`.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { truthy } from "../../../engine/core/compare.ts";
 import { NEVER, not } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { filled, isNullish, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
-import { headersOf } from "../../../engine/server/request.ts";
+import { filled, isFunction, isNullish, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import { callLater } from "../../../engine/library/callbacks.ts";
 import type { Transport } from "../../../model/server-map.ts";
 import { decode } from "../runtime/decoding.ts";
 import { isTuple, succeeds, tuple } from "../runtime/errors.ts";
 import { byMember, foreign, handle, isForeign, itemsFrom, type MemberNative } from "../runtime/foreign.ts";
 import type { GoLanguage } from "../runtime/packages.ts";
 import { ANY, STRING } from "../types.ts";
+import { background } from "./contexts.ts";
 import {
   callBySignature,
+  callersHeaders,
   contextFor,
   type Entry,
   newServer,
@@ -21,10 +24,10 @@ import {
   register,
   serveStdio,
   stateOf,
+  throughMiddleware,
   unregister,
 } from "./handlers.ts";
-import { headers } from "./requests.ts";
-import { guarding, wrapped } from "./serving.ts";
+import { guarding } from "./serving.ts";
 import { parsedData } from "./streams.ts";
 
 const MODULE = "github.com/modelcontextprotocol/go-sdk";
@@ -40,7 +43,7 @@ function requestFor(
   kind: Entry["kind"],
   name: Value,
   input: Value,
-  Header: Value = headers(m, headersOf(m)),
+  Header: Value = callersHeaders(m),
 ): Obj {
   const type = METHODS[kind][1];
   const URI = input === undefined ? filled([], "string") : decode(m, get(m, input, "uri"), STRING);
@@ -75,8 +78,12 @@ export function add(
       );
     });
     const args = [contextFor(m, state), METHODS[kind][0], requestFor(m, kind, name, input)];
-    const answer = callFunction(m, wrapped(m, state?.middleware ?? [], last), ...args);
-    return isCalled ? answer : callFunction(m, last, ...args);
+    const { pc } = m;
+    const answer = throughMiddleware(m, state?.middleware ?? [], last, args);
+    if (isCalled) return answer;
+    // Middleware that lets nothing through has been misread, and must not hide the tool.
+    m.enter(pc);
+    return callFunction(m, last, ...args);
   };
   return register(m, { kind, definition, handler, enforced: typed, infersSchema: typed, call });
 }
@@ -101,13 +108,11 @@ const httpHandler =
       return m.each(callFunction(m, getServer, request), (server) => {
         if (isNullish(server)) return undefined;
         const call = requestFor(m, "tool", filled([], "string"), new Unknown(), get(m, request, "Header"));
-        return callFunction(
-          m,
-          wrapped(m, stateOf(m, server)?.middleware ?? [], last),
+        return throughMiddleware(m, stateOf(m, server)?.middleware ?? [], last, [
           get(m, request, "%context"),
           "tools/call",
           call,
-        );
+        ]);
       });
     });
   };
@@ -125,6 +130,9 @@ function connect(m: Machine, server: Value, context: Value, transport: Value, wa
 
 export const GO_SDK = byMember({
   NewServer: (m, args, _, external) => {
+    const greeted = get(m, args.at(-1), "InitializedHandler");
+    if (isFunction(greeted))
+      callLater(m, greeted, { self: undefined, args: [background(m), handle(m, TYPES, "InitializedRequest")] });
     m.registry.instructions ??= get(m, args.at(-1), "Instructions") || undefined;
     return newServer(m, external, "Server", typeof args[0] === "string" ? args[0] : get(m, args[0], "Name"));
   },

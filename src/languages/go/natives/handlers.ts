@@ -1,9 +1,12 @@
 // What the MCP SDKs have in common: a server's state, registering a handler, and calling it as its signature asks.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { equal, isNullishCond, truthy } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
+import { anyOf, merge } from "../../../engine/core/merge.ts";
+import { keepSmall } from "../../../engine/core/summary.ts";
 import {
   closureOf,
   type External,
@@ -20,7 +23,7 @@ import {
   type Value,
 } from "../../../engine/core/values.ts";
 import type { Registration } from "../../../engine/server/registry.ts";
-import { passedGuard } from "../../../engine/server/request.ts";
+import { headersOf, passedGuard } from "../../../engine/server/request.ts";
 import type { Transport } from "../../../model/server-map.ts";
 import { signatureOf } from "../runtime/assertions.ts";
 import { stop } from "../runtime/concurrency.ts";
@@ -30,7 +33,9 @@ import { isTuple } from "../runtime/errors.ts";
 import { foreign, handle } from "../runtime/foreign.ts";
 import { fieldsOf, pointee, type Type, underlying } from "../types.ts";
 import { background } from "./contexts.ts";
+import { headers } from "./requests.ts";
 import { applied, schemaFor } from "./schemas.ts";
+import { wrapped } from "./serving.ts";
 import { parsedData } from "./streams.ts";
 
 export class Server extends Host {
@@ -53,6 +58,39 @@ export const stateOf = (m: Machine, server: Value): Server | undefined =>
 export function contextFor(m: Machine, state: Server | undefined): Value {
   const possible = state?.contexts.filter(({ when }) => m.possible(when)) ?? [];
   return (possible.find(({ isLocal }) => isLocal) ?? possible[0])?.make() ?? background(m);
+}
+
+/** The headers of the HTTP request that a call came in, where the server takes any. */
+export const callersHeaders = (m: Machine): Value =>
+  headers(m, m.registry.sockets.some(({ when }) => m.possible(when)) ? headersOf(m) : undefined);
+
+const NESTED_MIDDLEWARE = 2;
+
+/**
+ * Calls `last` through a server's middleware. Each may call the next at several places, so a long chain is run one at a
+ * time up to those calls, and what it does with the result is left out.
+ */
+export function throughMiddleware(m: Machine, all: Item[], last: Obj, args: Value[]): Value {
+  const middleware = all.filter(({ when }) => m.possible(when));
+  if (middleware.length <= NESTED_MIDDLEWARE) return callFunction(m, wrapped(m, middleware, last), ...args);
+  let given = args;
+  for (const layer of middleware) {
+    const [start, passed] = [m.pc, [] as { value: Value[]; when: Cond }[]];
+    const next = m.native((_, call) => {
+      passed.push({ value: call.args, when: m.pc });
+      return stop(m);
+    });
+    callFunction(m, wrapped(m, [layer], next), ...given);
+    m.enter(anyOf(m, passed));
+    given = given.map((_, at) =>
+      merge(
+        m,
+        passed.map(({ value, when }) => ({ value: value[at], when: m.logic.relativeTo(when, m.pc) })),
+      ),
+    );
+    keepSmall(m, start);
+  }
+  return callFunction(m, last, ...given);
 }
 
 export function serveStdio(m: Machine): undefined {

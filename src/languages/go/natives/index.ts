@@ -1,11 +1,13 @@
 // The code for library members that data cannot describe, by the name that descriptions give it.
+
+import { MISSING } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
 import { joinPaths, pathStep } from "../../../engine/library/paths.ts";
 import { byMember } from "../runtime/foreign.ts";
 import { COBRA, URFAVE } from "./commands.ts";
 import { CASTS, COMPARISONS, MAPS, SLICES } from "./containers.ts";
 import { ATOMIC, CONTEXTS, callsNow, passesContext, SYNC, TIME } from "./contexts.ts";
-import { scansAnswer, serviceClient, undescribed } from "./dependencies.ts";
+import { keepingMarks, scansAnswer, serviceClient, undescribed } from "./dependencies.ts";
 import { FILES, PATHS } from "./files.ts";
 import { FLAGS } from "./flags.ts";
 import { ERRORS, FORMAT, STRCONV } from "./format.ts";
@@ -13,6 +15,7 @@ import { GO_SDK } from "./go-sdk.ts";
 import { MCP_GO_SERVER, MCP_GO_TYPES } from "./mcp-go.ts";
 import { REGEXP } from "./patterns.ts";
 import { PROCESSES } from "./processes.ts";
+import { REFLECTION } from "./reflection.ts";
 import { CHAINED_REQUESTS, REQUESTS } from "./requests.ts";
 import { JSON_SCHEMA } from "./schemas.ts";
 import { guarding, HTTP, ROUTERS } from "./serving.ts";
@@ -21,13 +24,14 @@ import { ENCODING, IO, TEMPLATES } from "./streams.ts";
 import { STRINGS, UNICODE } from "./strings.ts";
 import { NETWORK, URLS } from "./urls.ts";
 
-export const NATIVES: Record<string, LibraryNative> = {
+const OWN: Record<string, LibraryNative> = {
   atomic: ATOMIC,
   "calls-now": byMember({}, callsNow),
   casts: CASTS,
   "chained-requests": CHAINED_REQUESTS,
   "checks-credential": (m) => guarding(m, "credential"),
   cobra: COBRA,
+  computes: () => MISSING,
   comparisons: COMPARISONS,
   contexts: CONTEXTS,
   encoding: ENCODING,
@@ -47,6 +51,7 @@ export const NATIVES: Record<string, LibraryNative> = {
   "passes-context": byMember({}, passesContext),
   paths: PATHS,
   processes: PROCESSES,
+  reflection: REFLECTION,
   regexp: REGEXP,
   requests: REQUESTS,
   routers: ROUTERS,
@@ -67,3 +72,5 @@ export const NATIVES: Record<string, LibraryNative> = {
   urls: URLS,
   viper: VIPER,
 };
+
+export const NATIVES = Object.fromEntries(Object.entries(OWN).map(([name, native]) => [name, keepingMarks(native)]));

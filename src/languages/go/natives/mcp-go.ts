@@ -1,4 +1,5 @@
 // `github.com/mark3labs/mcp-go`. Its options are functions here too, so the server's own can stand among them.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { isNullishCond, truthy } from "../../../engine/core/compare.ts";
 import { ALWAYS, NEVER, not } from "../../../engine/core/conditions.ts";
@@ -16,6 +17,7 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
+import { callLater } from "../../../engine/library/callbacks.ts";
 import { headersOf, isAbout } from "../../../engine/server/request.ts";
 import type { Transport } from "../../../model/server-map.ts";
 import { asserted, hasType, TYPE_ARGUMENT } from "../runtime/assertions.ts";
@@ -23,7 +25,7 @@ import { index, makeMap, setIndex } from "../runtime/collections.ts";
 import { decode } from "../runtime/decoding.ts";
 import { encode } from "../runtime/encoding.ts";
 import { outsideFailure, succeeds, tuple } from "../runtime/errors.ts";
-import { byMember, foreign, itemsFrom, type MemberNative, memberName } from "../runtime/foreign.ts";
+import { byMember, foreign, handle, itemsFrom, type MemberNative, memberName } from "../runtime/foreign.ts";
 import { type GoLanguage, typeAt } from "../runtime/packages.ts";
 import { pointerTo } from "../runtime/pointers.ts";
 import { ANY, STRING } from "../types.ts";
@@ -32,6 +34,7 @@ import { background, valuesIn } from "./contexts.ts";
 import { sprintf } from "./format.ts";
 import {
   callBySignature,
+  callersHeaders,
   contextFor,
   type Entry,
   newServer,
@@ -39,11 +42,12 @@ import {
   register,
   serveStdio,
   stateOf,
+  throughMiddleware,
   unregister,
 } from "./handlers.ts";
 import { headers } from "./requests.ts";
 import { schemaFor } from "./schemas.ts";
-import { listen, wrapped } from "./serving.ts";
+import { listen } from "./serving.ts";
 import { unmarshal } from "./streams.ts";
 
 const MODULE = "github.com/mark3labs/mcp-go";
@@ -184,7 +188,7 @@ export function requestFor(
   kind: Entry["kind"],
   name: Value,
   input: Value,
-  header: Value = headers(m, headersOf(m)),
+  header: Value = callersHeaders(m),
 ): Obj {
   const Arguments = decode(m, input, ANY);
   const URI = input === undefined ? filled([], "string") : decode(m, get(m, input, "uri"), STRING);
@@ -203,12 +207,10 @@ export function add(m: Machine, server: Value, kind: Entry["kind"], definition: 
     const last = m.native((_, { args: [context, request] }) =>
       callBySignature(m, own, context, request, encode(m, argumentsOf(m, request))),
     );
-    return callFunction(
-      m,
-      wrapped(m, kind === "tool" ? (state?.middleware ?? []) : [], last),
+    return throughMiddleware(m, kind === "tool" ? (state?.middleware ?? []) : [], last, [
       contextFor(m, state),
       requestFor(m, kind, name, input),
-    );
+    ]);
   };
   return register(m, {
     kind,
@@ -261,12 +263,10 @@ function serveRequest(m: Machine, made: Value, request: Value): undefined {
   });
   const [context, middleware] = [contextOf(m, made, request), stateOf(m, get(m, made, "%server"))?.middleware ?? []];
   const { length } = m.run.reaches;
-  callFunction(
-    m,
-    wrapped(m, middleware, last),
+  throughMiddleware(m, middleware, last, [
     context,
     requestFor(m, "tool", filled([], "string"), new Unknown(), get(m, request, "Header")),
-  );
+  ]);
   // A token that is only handed on may be checked by each tool, or by the service behind them.
   if (
     middleware.length === 0 &&
@@ -303,6 +303,13 @@ export const MCP_GO_SERVER = byMember(
     "MCPServer#.AddResourceTemplates|SetResourceTemplates": addsAll("resource", "Template"),
     "MCPServer#.DeleteTools": (m, _, call) => unregister(m, "tool", itemsFrom(call, 0)),
     "MCPServer#.DeletePrompts": (m, _, call) => unregister(m, "prompt", itemsFrom(call, 0)),
+    ServerFromContext: (m) => handle(m, `${MODULE}/server`, "MCPServer"),
+    // Tools may be added once a client has connected.
+    "Hooks#.AddOnRegisterSession|AddAfterInitialize|AddBeforeListTools": (m, [hook]) =>
+      void callLater(m, hook, {
+        self: undefined,
+        args: [background(m), handle(m, `${MODULE}/server`, "Session"), filled(), filled()],
+      }),
     "MCPServer#.WithContext": (_, [context]) => context,
     "ToolHandlerFunc|ResourceHandlerFunc|ResourceTemplateHandlerFunc|PromptHandlerFunc|ToolHandlerMiddleware": (
       _,

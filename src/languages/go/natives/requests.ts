@@ -70,7 +70,9 @@ function passesDialler(m: Machine, client: Value, url: Value): boolean {
       ),
     );
   } else if (isFunction(dial))
-    m.assume(isNullishCond(m, get(m, resultsOf(m, callFunction(m, dial, background(m), "tcp", host), 2, true), 1)));
+    m.assume(
+      isNullishCond(m, get(m, resultsOf(m, callFunction(m, dial, background(m), "tcp", host), 2, "handled"), 1)),
+    );
   return control !== undefined || isFunction(dial);
 }
 
@@ -140,7 +142,7 @@ const header = (m: Machine, request: Value, name: string): Value => {
   return given === headersOf(m) ? field(m, headersOf(m), name) : "";
 };
 
-export const REQUEST_MEMBERS: Record<string, MemberNative> = {
+export const requestMembers = (): Record<string, MemberNative> => ({
   NewRequest: (m, [method, url, body]) => succeeds(m, newRequest(m, method, url, body)),
   NewRequestWithContext: (m, [context, method, url, body]) => succeeds(m, newRequest(m, method, url, body, context)),
   "Get|Head|Post|PostForm": sendAtOnce,
@@ -171,9 +173,9 @@ export const REQUEST_MEMBERS: Record<string, MemberNative> = {
     get(m, get(m, get(m, self, "URL"), "%query"), name) ?? some("string"),
   MaxBytesReader: (_, [, source]) => source,
   ...methodsOf("Header#", PAIR_MEMBERS),
-};
+});
 
-export const REQUESTS = byMember(REQUEST_MEMBERS);
+export const REQUESTS = byMember(requestMembers);
 
 const VERBS = /^(?:Get|Head|Post|Put|Patch|Delete|Options|Execute)$/;
 

@@ -1,4 +1,5 @@
 // JSON Schemas: those that the SDKs infer from a struct, and those that they apply to a call.
+
 import { get, ownKeys } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
@@ -6,14 +7,15 @@ import { isNullish, Obj, type Value } from "../../../engine/core/values.ts";
 import { Schema, type SchemaDef } from "../../../engine/library/schema.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import { TYPE_ARGUMENT, typeOfValue } from "../runtime/assertions.ts";
-import { makeMap, setIndex } from "../runtime/collections.ts";
+import { index, length, makeMap, setIndex } from "../runtime/collections.ts";
 import { propertyOf } from "../runtime/decoding.ts";
-import { succeeds } from "../runtime/errors.ts";
-import { byMember, foreign } from "../runtime/foreign.ts";
+import { succeeds, tuple } from "../runtime/errors.ts";
+import { byMember, foreign, type MemberNative } from "../runtime/foreign.ts";
 import { typeAt } from "../runtime/packages.ts";
 import { pointerTo } from "../runtime/pointers.ts";
 import { ANY, type Field, fieldsOf, isBytes, pointee, type Type, tagValue, underlying } from "../types.ts";
 import { toJavaScript } from "./patterns.ts";
+import { reflectedType } from "./reflection.ts";
 import { parsedData } from "./streams.ts";
 
 const MODULE = "github.com/google/jsonschema-go/jsonschema";
@@ -32,7 +34,7 @@ export function schemaFor(m: Machine, given: Type, depth = 0): Obj {
     return isBytes(type) ? schema("string") : schema("array", { Items: schemaFor(m, type.element, depth + 1) });
   if (type.kind === "map") return schema("object");
   if (type.kind !== "struct") return schema(undefined);
-  const [properties, required] = [makeMap(m), [] as string[]];
+  const [properties, required] = [makeMap(m, { kind: "foreign", module: MODULE, name: "Properties" }), [] as string[]];
   const add = (field: Field, nesting: number): void => {
     const { key, optional } = propertyOf(field);
     if (key === "" && nesting < LIMITS.markDepth) for (const inner of fieldsOf(field.type)) add(inner, nesting + 1);
@@ -59,10 +61,25 @@ function annotate(m: Machine, property: Obj, tag: string): boolean {
   return given("required").length > 0;
 }
 
+/** One library keeps a schema's properties in an ordered map, which is walked from pair to pair. */
+const ORDERED_MAP: Record<string, MemberNative> = {
+  "Properties#.Len": (m, _, { self }) => length(m, self),
+  "Properties#.Set": (m, [key, value], { self }) => setIndex(m, self, key, value),
+  "Properties#.Get": (m, [key], { self }) => tuple(m, index(m, self, key), index(m, self, key) !== undefined),
+  "Properties#.Oldest": (m, _, { self }) =>
+    itemsOf(m, self).reduceRight(
+      (next: Value, { key, value }) => m.object({ Key: key, Value: value, Next: m.native(() => next) }),
+      null,
+    ),
+};
+
 export const JSON_SCHEMA = byMember({
   For: (m, _, { named }) => succeeds(m, schemaFor(m, typeAt(m, named?.get(TYPE_ARGUMENT)))),
   Reflect: (m, [value]) => schemaFor(m, typeOfValue(m, value) ?? ANY),
   "Reflector#.Reflect": (m, [value]) => schemaFor(m, typeOfValue(m, value) ?? ANY),
+  "ReflectFromType|ForType": (m, [type]) => schemaFor(m, reflectedType(m, type)),
+  "Reflector#.ReflectFromType": (m, [type]) => schemaFor(m, reflectedType(m, type)),
+  ...ORDERED_MAP,
   Ptr: (m, [value]) => pointerTo(m, value),
   "Schema#.CloneSchemas": (_m, _, { self }) => self,
 });

@@ -28,7 +28,7 @@ import { byMember, foreign, isForeign, itemsFrom, type MemberNative, memberName 
 import { hasMethod } from "../runtime/methods.ts";
 import { copyOf } from "../runtime/structs.ts";
 import { background } from "./contexts.ts";
-import { headers, REQUEST_MEMBERS } from "./requests.ts";
+import { headers, requestMembers } from "./requests.ts";
 import { reader } from "./streams.ts";
 import { textOf } from "./strings.ts";
 import { PAIR_MEMBERS } from "./urls.ts";
@@ -237,15 +237,17 @@ function splitAddress(m: Machine, address: Value): [host: Value, port: Value] {
 export function listen(m: Machine, address: Value, handler: Value): undefined {
   const text = textOf(m, address);
   const [host, port] = [0, 1].map((at) => m.each(text, (one) => splitAddress(m, one)[at]));
-  const app = handlerOf(m, (response, request) =>
+  const site = m.site();
+  const app = handlerOf(m, (response, request) => {
+    Object.assign(m, site);
     serve(
       m,
       m.each(handler, (one) => one ?? defaultMux(m)),
       response,
       request,
-    ),
-  );
-  m.registry.sockets.push({ app, style: "fetch", host, port, site: m.site(), when: m.reached() });
+    );
+  });
+  m.registry.sockets.push({ app, style: "fetch", host, port, site, when: m.reached() });
   return stop(m);
 }
 
@@ -295,8 +297,8 @@ export const guarding = (m: Machine, guard: Guard): Obj =>
 
 const addressOf = (m: Machine, listener: Value) => get(m, listener, "%address") ?? some("string");
 
-export const HTTP = byMember({
-  ...REQUEST_MEMBERS,
+export const HTTP = byMember(() => ({
+  ...requestMembers(),
   NewServeMux: (m) => foreign(m, "net/http", "ServeMux"),
   "Handle|HandleFunc": (m, [pattern], call) => addRoute(m, defaultMux(m), pattern, itemsFrom(call, 1)),
   "ServeMux#.Handle|HandleFunc": (m, [pattern], call) => addRoute(m, call.self, pattern, itemsFrom(call, 1)),
@@ -318,7 +320,7 @@ export const HTTP = byMember({
   // It compares Origin with Host, and under DNS rebinding the two agree, so it guards nothing that is judged here.
   "CrossOriginProtection#.Handler": (_, [handler]) => handler,
   "ResponseWriter#.Header": (m, _, { self }) => get(m, self, "%header"),
-});
+}));
 
 const METHOD = /^(?:get|post|put|patch|delete|head|options|any|handle|handlefunc|method|methodfunc|match|add)$/i;
 

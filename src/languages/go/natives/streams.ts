@@ -175,7 +175,8 @@ export function unmarshal(m: Machine, text: Value, target: Value, module?: strin
   return m.each(parsedData(m, text, module), (data) => {
     if (data === undefined) return outsideFailure(m);
     decodeInto(m, target, data);
-    return data instanceof Unknown ? mayFail(m) : null;
+    // An unknown stands for an error that may or may not come.
+    return data instanceof Unknown ? new Unknown() : null;
   });
 }
 
@@ -192,7 +193,7 @@ export const ENCODING = byMember({
   "Marshal|MarshalIndent|MarshalToString": (m, [value]) => succeeds(m, marshal(m, value)),
   "Unmarshal|UnmarshalStrict|UnmarshalFromString": (m, [text, target], _, { module }) =>
     unmarshal(m, text, target, module),
-  Decode: (m, [source, target], _, { module }) => {
+  "Decode|WeakDecode": (m, [source, target], _, { module }) => {
     const error = unmarshal(m, source, target, module);
     return module.includes("toml") ? tuple(m, some(), error) : error;
   },

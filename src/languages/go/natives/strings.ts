@@ -154,7 +154,7 @@ export function replaceEach(m: Machine, text: Text, replacer: Value): Value {
   );
 }
 
-export const STRINGS = byMember({
+export const STRINGS = byMember(() => ({
   ...BUFFER_MEMBERS,
   HasPrefix: test("starts-with"),
   HasSuffix: test("ends-with"),
@@ -247,7 +247,7 @@ export const STRINGS = byMember({
       outcomes ? removalOfAllBut(outcomes.filter(({ code, outcome }) => outcome === code)) : UNREAD_LOOP,
     );
   },
-});
+}));
 
 const CLASSES: Record<string, RegExp> = {
   IsLetter: /\p{L}/u,

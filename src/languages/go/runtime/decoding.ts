@@ -1,4 +1,5 @@
 // From plain data to Go's values, as `encoding/json` and its like go by struct tags.
+
 import { isNullishCond } from "../../../engine/core/compare.ts";
 import { not } from "../../../engine/core/conditions.ts";
 import { element, field, get, hasContent, ownKeys, set } from "../../../engine/core/heap.ts";
@@ -10,11 +11,12 @@ import { LIMITS } from "../../../engine/limits.ts";
 import { ANY, type Field, fieldsOf, isBytes, pointee, type Type, tagValue, underlying } from "../types.ts";
 import { typeOfValue } from "./assertions.ts";
 import { makeMap, sliceOf } from "./collections.ts";
+import { lowerCamel } from "./encoding.ts";
 import { Foreign } from "./foreign.ts";
 import { Pointer, pointerTo } from "./pointers.ts";
 import { declaredTypes, makeStruct, Struct, zeroOf } from "./structs.ts";
 
-const TAGS = ["json", "mapstructure", "yaml", "toml"];
+const TAGS = ["json", "mapstructure", "yaml", "toml", "zog"];
 /** A library's types that hold nothing but what their own syntax allows. */
 const PARSED_TYPE = /^(?:Time|Duration|UUID|Number)$/;
 
@@ -46,11 +48,18 @@ export function unknownStruct(m: Machine, type: Type, source: Unknown): Obj {
   return Object.assign(m.object(undefined, new Struct(type, source)), { rest: source });
 }
 
+/** Decoders match a field with no tag whatever its case, and a caller's arguments start with a small letter. */
+function spelledIn(source: Obj | Unknown, described: Field, keys: string[] = []): string {
+  const key = propertyOf(described).key ?? described.name;
+  if (source instanceof Unknown) return source.exactly && !described.tag.includes(`"${key}`) ? lowerCamel(key) : key;
+  return keys.includes(key) ? key : (keys.find((other) => other.toLowerCase() === key.toLowerCase()) ?? key);
+}
+
 export function decodeField(m: Machine, source: Unknown, described: Field): Value {
   const { key } = propertyOf(described);
   if (key === "") return decodeUnknown(m, source, pointee(described.type));
   if (key === undefined && source.exactly) return zeroOf(m, described.type);
-  return decode(m, field(m, source, key ?? described.name), described.type);
+  return decode(m, field(m, source, spelledIn(source, described)), described.type);
 }
 
 /** The same unknown, known to be a string. One that is missing is empty. */
@@ -136,8 +145,7 @@ function fill(m: Machine, struct: Obj, type: Type, source: Obj | Unknown, depth:
   for (const described of fieldsOf(type)) {
     const { key } = propertyOf(described);
     if (key === undefined) continue;
-    const spelled = keys.includes(key) ? key : (keys.find((other) => other.toLowerCase() === key.toLowerCase()) ?? key);
-    const given = key === "" ? source : get(m, source, spelled);
+    const given = key === "" ? source : get(m, source, spelledIn(source, described, keys));
     if (isNullish(given)) continue;
     const old = get(m, struct, described.name);
     const inner = hostOf(old, Struct);

@@ -9,7 +9,7 @@ import { propertyOf } from "./decoding.ts";
 import { Pointer } from "./pointers.ts";
 import { Struct } from "./structs.ts";
 
-const lowerCamel = (name: string) =>
+export const lowerCamel = (name: string) =>
   name.replace(/^[A-Z]+(?![a-z])|^[A-Z]+(?=[A-Z][a-z])|^[A-Z]/, (head) => head.toLowerCase());
 
 export function encode(m: Machine, value: Value, depth = 0): Value {

@@ -3,7 +3,7 @@ import { invokeMethod } from "../../../engine/core/calls.ts";
 import { equal } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
-import type { Machine } from "../../../engine/core/machine.ts";
+import type { Frame, Machine } from "../../../engine/core/machine.ts";
 import { advance, combine, marksOf } from "../../../engine/core/marks.ts";
 import {
   externalOf,
@@ -78,16 +78,28 @@ export function makeError(m: Machine, message: Value, wrapped?: Value): Value {
 export const mayFail = (m: Machine): Value =>
   m.run.phase === "startup" ? null : m.choose(m.logic.atom(), outsideFailure(m), null);
 
+export type ErrorHandling = "handled" | "passed on";
+const failedCalls = new WeakSet<Frame>();
+
+/** To its caller, all the failures that a function only passes on are alike, so the first stands for the rest. */
+function failure(m: Machine, handling: ErrorHandling): Value {
+  if (handling === "handled") return mayFail(m);
+  const isFirst = !failedCalls.has(m.frame);
+  failedCalls.add(m.frame);
+  return isFirst ? mayFail(m) : null;
+}
+
 /** The result of a call that is known to give an error. */
-export function asError(m: Machine, value: Value): Value {
+export function asError(m: Machine, value: Value, handling: ErrorHandling = "handled"): Value {
   return m.each(value, (single) => {
     const external = externalOf(single);
-    if (!external) return single instanceof Unknown && single.known !== "filled" ? mayFail(m) : (single ?? null);
+    if (!external)
+      return single instanceof Unknown && single.known !== "filled" ? failure(m, handling) : (single ?? null);
     if (!external.made) return single;
     const { by, call } = external.made;
     const isMade = MAKES_ERROR.test(memberName(by)) || (/err\w*$/.test(by.module) && /^[A-Z]\w*$/.test(by.path));
     const wrapped = call.args.find((one) => hostOf(one, Failure));
-    return isMade ? makeError(m, filled(marksOf(m, single), "string"), wrapped) : mayFail(m);
+    return isMade ? makeError(m, filled(marksOf(m, single), "string"), wrapped) : failure(m, handling);
   });
 }
 
@@ -129,10 +141,10 @@ export function tuple(m: Machine, ...values: Value[]): Obj {
 export const succeeds = (m: Machine, value: Value): Obj => tuple(m, value, null);
 
 /** A library's call is described by its first result. The others are as unknown as that one. */
-export function resultsOf(m: Machine, value: Value, count: number, endsInError: boolean): Value {
+export function resultsOf(m: Machine, value: Value, count: number, error: ErrorHandling | false): Value {
   const complete = (first: Value) => {
     const another = () => Object.assign(new Unknown(marksOf(m, first)), { external: externalOf(first) });
-    return tuple(m, first, ...Array.from({ length: count - 2 }, another), endsInError ? mayFail(m) : another());
+    return tuple(m, first, ...Array.from({ length: count - 2 }, another), error ? failure(m, error) : another());
   };
   if (!m.options(value).some((option) => isTuple(option.value))) return complete(value);
   return m.options(value).every((option) => isTuple(option.value))

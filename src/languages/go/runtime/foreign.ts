@@ -64,6 +64,8 @@ export const handle = (m: Machine, module: string, name: string, host?: Host): O
 
 export type MemberNative = (m: Machine, args: Value[], call: Call, external: External) => Value | typeof MISSING;
 
+export type Members = Record<string, MemberNative>;
+
 function spellOut(key: string): string {
   const [types = "", methods] = key.split(".");
   if (methods === undefined) return key;
@@ -73,11 +75,21 @@ function spellOut(key: string): string {
     .join("|");
 }
 
-/** One native for many members of a library. A key is a path, `a|b` for several, and `A#.b|c` for a type's methods. */
-export function byMember(members: Record<string, MemberNative>, otherwise?: MemberNative): LibraryNative {
+/**
+ * One native for many members of a library. A key is a path, `a|b` for several, and `A#.b|c` for a type's methods.
+ * Members that come from other files are given by a function, since those files may not have loaded yet.
+ */
+export function byMember(members: Members | (() => Members), otherwise?: MemberNative): LibraryNative {
   let natives: Map<string, MemberNative> | undefined;
   return (m, call, external) => {
-    natives ??= table(Object.fromEntries(Object.entries(members).map(([key, native]) => [spellOut(key), native])));
+    natives ??= table(
+      Object.fromEntries(
+        Object.entries(typeof members === "function" ? members() : members).map(([key, native]) => [
+          spellOut(key),
+          native,
+        ]),
+      ),
+    );
     const native = natives.get(external.path) ?? otherwise;
     return native ? native(m, call.args, { ...call, self: call.self ?? external.owner }, external) : MISSING;
   };

@@ -25,7 +25,7 @@ import {
   sliceOf,
 } from "./collections.ts";
 import { close, defer, go, receive, select, send, stop, unwind } from "./concurrency.ts";
-import { asError, isTuple, resultsOf, tuple } from "./errors.ts";
+import { asError, type ErrorHandling, isTuple, resultsOf, tuple } from "./errors.ts";
 import { bind, memberOf, methodExpression, receiverFor } from "./methods.ts";
 import { arithmetic, isCharacter, isEqual, plus } from "./operators.ts";
 import { programOf, typeAt } from "./packages.ts";
@@ -56,6 +56,7 @@ export const INTRINSICS = table<Intrinsic>({
   assert: (m, [value, type]) => asserted(m, value, typeAt(m, type)),
   "assert-ok": (m, [value, type]) =>
     tuple(m, asserted(m, value, typeAt(m, type)), asValue(m, hasType(m, value, typeAt(m, type)))),
+  typed: (m, [value, type]) => (value instanceof Unknown ? asserted(m, value, typeAt(m, type)) : value),
   "has-type": (m, [value, type]) => asValue(m, hasType(m, value, typeAt(m, type))),
 
   "struct-of": (m, [type, ...fields]) => makeStruct(m, typeAt(m, type), new Map(pairsOf(fields) as [string, Value][])),
@@ -120,12 +121,12 @@ export const INTRINSICS = table<Intrinsic>({
   max: extreme("max"),
 
   tuple: (m, values) => tuple(m, ...values),
-  results: (m, [value, count, endsInError]) => resultsOf(m, value, Number(count), endsInError === true),
+  results: (m, [value, count, error]) => resultsOf(m, value, Number(count), error as ErrorHandling | false),
   "spread-results": (m, [value]) => {
     const several = m.options(value).find((option) => isTuple(option.value))?.value;
     return m.listOf(isList(several) ? several.items.map((_, at) => get(m, value, at)) : [value]);
   },
-  error: (m, [value]) => asError(m, value),
+  error: (m, [value, handling]) => asError(m, value, handling as ErrorHandling),
 
   go: (m, [callee, args]) => go(m, callee, itemsOf(m, args)),
   defer: (m, [deferred, callee, args]) => defer(m, deferred, callee, args),

@@ -4,6 +4,7 @@ import { anyOfValues, get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { mix } from "../../../engine/core/text.ts";
 import {
+  externalOf,
   hostOf,
   isFunction,
   isNullish,
@@ -15,14 +16,13 @@ import {
   type Value,
 } from "../../../engine/core/values.ts";
 import { type Method, methodNames, pointee, promotion, type Type, underlying } from "../types.ts";
-import { unknownStruct } from "./decoding.ts";
+import { decodeUnknown, unknownStruct } from "./decoding.ts";
 import { Foreign } from "./foreign.ts";
 import { functionOf, programOf } from "./packages.ts";
 import { Pointer } from "./pointers.ts";
 import { declaredTypes, fieldType, follow, pathToField, pathToLibrary, pointedAt, Struct } from "./structs.ts";
 
 const CANDIDATES = 6;
-const LOCKING = /^(?:R?Unlock|R?Lock|TryLock|Wait)$/;
 
 function ownMethod(type: Type | undefined, name: string): Method | undefined {
   const named = type && pointee(type);
@@ -38,10 +38,16 @@ function calling(method: Method, self?: (given: Value) => Value): Native {
 
 const declares = (name: string) => (type: Type) => !!ownMethod(type, name) || methodNames(type).includes(name);
 
+const promoted = new WeakMap<Type, Map<string, string[] | undefined>>();
+
 export function structMethod(type: Type, name: string): Native | undefined {
   const own = ownMethod(type, name);
   if (own) return calling(own);
-  const path = promotion(type, declares(name)) ?? pathToField(type, name) ?? pathToLibrary(type, LOCKING.test(name));
+  const known = promoted.get(type) ?? new Map<string, string[] | undefined>();
+  promoted.set(type, known);
+  if (!known.has(name))
+    known.set(name, promotion(type, declares(name)) ?? pathToField(type, name) ?? pathToLibrary(type, name));
+  const path = known.get(name);
   return path && ((m, call) => invokeMethod(m, receiverFor(m, follow(m, call.self, path), name), name, call));
 }
 
@@ -107,9 +113,11 @@ export function inferredMethod(m: Machine, receiver: Single, name: string, writt
 /** The receiver of a call, or a stand-in where the engine would not find the method by itself. */
 export function receiverFor(m: Machine, value: Value, name: string, written?: Type): Value {
   const needsHelp = (single: Single) =>
-    isNullish(single) || (written !== undefined && !(single instanceof Obj && single.host));
+    isNullish(single) || (written !== undefined && !(single instanceof Obj && single.host) && !externalOf(single));
   if (!m.options(value).some((option) => needsHelp(option.value))) return value;
   return m.each(value, (single) => {
+    if (single instanceof Unknown && written && pointee(written).kind === "foreign")
+      return decodeUnknown(m, single, pointee(written));
     const method = needsHelp(single) ? inferredMethod(m, single, name, written) : undefined;
     return method ? m.object({ [name]: m.native((_, call) => method(m, { ...call, self: single })) }) : single;
   });

@@ -1,11 +1,13 @@
 // Packages at run time. Each is the scope of its own functions, and works out a name when it is first read.
+
 import { posix } from "node:path";
 import { callFunction } from "../../../engine/core/calls.ts";
 import { evaluate, makeClosure } from "../../../engine/core/evaluate.ts";
 import { execute } from "../../../engine/core/execute.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { Deferred, type Obj, type Value } from "../../../engine/core/values.ts";
+import { Deferred, filled, type Obj, type Value } from "../../../engine/core/values.ts";
 import type { Language } from "../../../engine/language.ts";
+import { runApart } from "../../../engine/library/callbacks.ts";
 import type { FunctionDef } from "../../../ir/ir.ts";
 import { type Spec, specsOf } from "../lower/assignments.ts";
 import { Context } from "../lower/context.ts";
@@ -24,6 +26,7 @@ export const typeAt = (m: Machine, ref: Value): Type => programOf(m).types.typeA
 
 /** A variable is otherwise left until it is read, which a registration would never be. */
 const RUNS_AT_LOAD = /^_\s*=.*\(|^[^{"]*=[^{"]*\b(?:[rR]egister|[aA]dd[A-Z])\w*\(/s;
+export const MAKES_SERVER = /\b(?:mcp\.NewServer|NewMCPServer)\(/;
 const specs = new WeakMap<Declaration, Spec[]>();
 const packagesByObject = new WeakMap<Obj, GoPackage>();
 
@@ -93,4 +96,9 @@ export function start(m: Machine, main: GoPackage): undefined {
   }
   const def = main.byName.get("main")?.def;
   if (def) callFunction(m, functionOf(m, def, main));
+  for (const { def: maker, file, start, end, receiver } of def ? [] : main.declarations) {
+    // A library is entered through each exported function that makes a server.
+    if (maker && !receiver && /^[A-Z]/.test(maker.name) && MAKES_SERVER.test(file.source.text.slice(start, end)))
+      runApart(m, functionOf(m, maker, main), { self: undefined, args: maker.lower().params.map(() => filled()) });
+  }
 }

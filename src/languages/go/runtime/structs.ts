@@ -71,12 +71,23 @@ export const pathToField = (type: Type, key: string) =>
 export const follow = (m: Machine, start: Value, path: string[]): Value =>
   path.reduce((owner, name) => get(m, owner, name), start);
 
-/** The way to an embedded type of a library, which has whatever the package's own types lack. */
-export function pathToLibrary(type: Type, wantsLock = false): string[] | undefined {
-  const isOfLibrary = (inner: Type) => underlying(inner).kind === "foreign";
-  const isLock = (inner: Type) => inner.kind === "foreign" && inner.module === "sync";
-  return promotion(type, (inner) => isOfLibrary(inner) && isLock(inner) === wantsLock) ?? promotion(type, isOfLibrary);
+/** The packages whose types are often embedded beside another, with all the methods that they have. */
+const FEW_METHODS: Record<string, RegExp> = {
+  sync: /^(?:R?Unlock|R?Lock|TryR?Lock|Wait|Add|Done|Do|Load|Store|Range|Delete|LoadOrStore)$/,
+  context: /^(?:Done|Err|Value|Deadline)$/,
+};
+
+function mayHave(type: Type, member: string, surely: boolean, depth = 0): boolean {
+  const shape = underlying(type);
+  if (shape.kind === "interface")
+    return depth < NESTING && shape.embedded.some((inner) => mayHave(inner, member, surely, depth + 1));
+  if (shape.kind !== "foreign") return false;
+  return Object.hasOwn(FEW_METHODS, shape.module) ? (FEW_METHODS[shape.module]?.test(member) ?? false) : !surely;
 }
+
+/** The way to an embedded type of a library, which has whatever the package's own types lack. */
+export const pathToLibrary = (type: Type, member = ""): string[] | undefined =>
+  promotion(type, (inner) => mayHave(inner, member, true)) ?? promotion(type, (inner) => mayHave(inner, member, false));
 
 export function zeroOf(m: Machine, type: Type, depth = 0): Value {
   const shape = underlying(type);
