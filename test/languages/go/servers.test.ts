@@ -1,0 +1,182 @@
+// How a Go program is found, started and reached.
+import { describe, expect, test } from "vitest";
+import type { ServerMap } from "../../../src/model/server-map.ts";
+import { mapFiles, program, reviewFiles } from "./support.ts";
+
+const HANDLER = `func(context.Context, mcp.CallToolRequest) (*mcp.CallToolResult, error) { return mcp.NewToolResultText("ok"), nil }`;
+const adds = (name: string) => `s.AddTool(mcp.NewTool(${name}), ${HANDLER})`;
+const serving = (start: string, declarations = "", imports: string[] = [], name = '"tool"') =>
+  program(`${declarations}\nfunc main() {\ns := server.NewMCPServer("s", "1")\n${adds(name)}\n${start}\n}`, imports);
+const stdio = (name: string, declarations = "", imports: string[] = []) =>
+  serving("server.ServeStdio(s)", declarations, imports, name);
+const namesIn = ({ tools }: ServerMap) => tools.map(({ name, conditional }) => (conditional ? `${name}?` : name));
+
+describe("entry points", () => {
+  test("each program that is a server gets a map, and examples and other commands get none", () => {
+    const maps = mapFiles({
+      "cmd/one/main.go": stdio('"one"'),
+      "cmd/two/main.go": stdio('"two"'),
+      "cmd/migrate/main.go": "package main\nfunc main() {}\n",
+      "examples/three/main.go": stdio('"three"'),
+    });
+    expect(maps.map(namesIn).sort()).toEqual([["one"], ["two"]]);
+  });
+
+  test("build constraints and file names pick the files of a Linux build", () => {
+    const named = (name: string, head = "") => `${head}package main\nconst name = "${name}"\n`;
+    const { map } = reviewFiles({
+      "a_windows.go": named("windows"),
+      "b.go": named("tagged", "//go:build linux && extra\n\n"),
+      "c.go": named("old", "// +build darwin\n\n"),
+      "d.go": named("plain", "//go:build !windows && (amd64 || arm64)\n\n"),
+      "main.go": stdio("name"),
+    });
+    expect(namesIn(map)).toEqual(["plain"]);
+  });
+
+  test("packages are initialised after their imports, through a module that is replaced by a folder", () => {
+    const { map } = reviewFiles({
+      "go.mod": 'module example.org/server\nreplace (\n\t"example.org/names" v1.0.0 => ./third/names // local\n)\n',
+      "third/names/names.go": 'package names\nvar Name = first + "b"\nconst first = "a"\nfunc init() { Name += "c" }\n',
+      "main.go": stdio("names.Name", 'func init() { names.Name += "d" }', ["example.org/names"]),
+    });
+    expect(namesIn(map)).toEqual(["abcd"]);
+  });
+
+  test("a file that does not parse is named, and the rest is reviewed", () => {
+    const review = reviewFiles({ "broken.go": "package main\nfunc other( {\n", "main.go": stdio('"tool"') });
+    expect(namesIn(review.map)).toEqual(["tool"]);
+    expect(review.map.blindSpots.map(({ what }) => what)).toEqual(["broken.go"]);
+    expect(review.verdict).toBe("inconclusive");
+  });
+
+  test("a byte order mark and CRLF change nothing", () => {
+    const { map } = reviewFiles({ "main.go": `\uFEFF${stdio('"tool"').replaceAll("\n", "\r\n")}` });
+    expect([namesIn(map), map.blindSpots]).toEqual([["tool"], []]);
+  });
+
+  test("a handler inside an undescribed wrapper is followed by its shape", () => {
+    const handler = 'func(in struct{ Path string `json:"path"` }) error { return os.Remove("/srv/" + in.Path) }';
+    const code = `func main() { mcp.AddTool(mcpkit.Server(), &mcp.Tool{Name: "remove"}, mcpkit.Wrap(${handler})) }`;
+    const imports = ["os", "example.org/mcpkit", "github.com/modelcontextprotocol/go-sdk/mcp"];
+    const { map, findings } = reviewFiles({
+      "main.go": `package main\n${imports.map((path) => `import "${path}"\n`).join("")}${code}`,
+    });
+    expect(map.tools).toMatchObject([{ name: "remove", confidence: "medium" }]);
+    expect(findings).toContainEqual(expect.objectContaining({ rule: "input/path-traversal", parameters: ["path"] }));
+  });
+});
+
+describe("settings", () => {
+  const optional = (test: string) => `if ${test} { ${adds('"extra"')} }\nserver.ServeStdio(s)`;
+  const CASES: [string, string, string[], string][] = [
+    ["os", optional('os.Getenv("EXTRA") == "1"'), [], "EXTRA"],
+    ["flag", `on := flag.Bool("extra", false, "")\nflag.Parse()\n${optional("*on")}`, [], "--extra"],
+    [
+      "cobra",
+      `root := &cobra.Command{Use: "s"}
+      serve := &cobra.Command{Use: "serve", Run: func(c *cobra.Command, _ []string) { on, _ := c.Flags().GetBool("extra")\n${optional("on")} }}
+      root.PersistentFlags().BoolP("extra", "e", false, "")\nroot.AddCommand(serve)\nroot.Execute()`,
+      ["github.com/spf13/cobra"],
+      "--extra",
+    ],
+    [
+      "viper",
+      `viper.SetEnvPrefix("app")\nviper.AutomaticEnv()\n${optional('viper.GetBool("extra")')}`,
+      ["github.com/spf13/viper"],
+      "APP_EXTRA",
+    ],
+    [
+      "urfave/cli",
+      `(&cli.App{Flags: []cli.Flag{&cli.BoolFlag{Name: "extra"}}, Action: func(c *cli.Context) error { ${optional('c.Bool("extra")')}\nreturn nil }}).Run(os.Args)`,
+      ["github.com/urfave/cli/v2"],
+      "--extra",
+    ],
+    [
+      "env",
+      `var c struct{ On bool \`env:"EXTRA" envDefault:"false"\` }\nenv.Parse(&c)\n${optional("c.On")}`,
+      ["github.com/caarlos0/env/v11"],
+      "EXTRA",
+    ],
+  ];
+  test.each(CASES)("%s turns a tool on", (_, start, imports, setting) => {
+    const { map } = reviewFiles({ "main.go": serving(start, "", imports) });
+    expect(namesIn(map)).toEqual(["tool", "extra?"]);
+    expect(map.tools[1]?.settings).toContain(setting);
+  });
+});
+
+describe("listeners", () => {
+  const rulesOf = (start: string, imports: string[] = [], version = "v0.40.0") => {
+    const files = {
+      "go.mod": `module example.org/server\nrequire github.com/mark3labs/mcp-go ${version}\n`,
+      "main.go": serving(start, "", imports),
+    };
+    const { findings, map } = reviewFiles(files);
+    expect(map.transports.map(({ listener }) => listener?.reaches)).toEqual(["tools"]);
+    return findings.filter(({ confidence }) => confidence !== "low").map(({ rule }) => rule);
+  };
+  const MCP = "server.NewStreamableHTTPServer(s)";
+
+  test("the address decides who can connect", () => {
+    expect(rulesOf(`${MCP}.Start(":" + strconv.Itoa(80))`)).toContain("transport/all-interfaces");
+    expect(rulesOf(`${MCP}.Start(net.JoinHostPort("::1", "80"))`)).not.toContain("transport/all-interfaces");
+  });
+
+  test("the SDK checks Host from the release that added it, unless that is turned off", () => {
+    const start = (options = "") => `server.NewStreamableHTTPServer(s${options}).Start("127.0.0.1:80")`;
+    expect(rulesOf(start(), [], "v0.55.0")).toContain("transport/dns-rebinding");
+    expect(rulesOf(start(), [], "v0.56.0")).not.toContain("transport/dns-rebinding");
+    expect(rulesOf(start(", server.WithDisableLocalhostProtection(true)"), [], "v0.56.0")).toContain(
+      "transport/dns-rebinding",
+    );
+  });
+
+  const ROUTERS: [string, string[], (refusal: boolean) => string][] = [
+    [
+      "chi",
+      ["github.com/go-chi/chi/v5"],
+      (refuses) => `r := chi.NewRouter()
+      r.Route("/api", func(r chi.Router) {
+        r.Use(func(next http.Handler) http.Handler { return http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
+          if q.Header.Get("X-Api-Key") != "fixed-word" { ${refuses ? "return" : ""} }
+          next.ServeHTTP(w, q) }) })
+        r.Mount("/mcp", ${MCP})
+      })
+      http.ListenAndServe(":80", r)`,
+    ],
+    [
+      "gin",
+      ["github.com/gin-gonic/gin"],
+      (refuses) => `r := gin.New()
+      r.Use(func(c *gin.Context) { if c.GetHeader("X-Api-Key") != "fixed-word" { ${refuses ? "c.AbortWithStatus(401)" : ""}; return }; c.Next() })
+      r.Any("/mcp", gin.WrapH(${MCP}))
+      r.Run()`,
+    ],
+    [
+      "echo",
+      ["github.com/labstack/echo/v4"],
+      (refuses) => `e := echo.New()
+      e.Use(func(next echo.HandlerFunc) echo.HandlerFunc { return func(c echo.Context) error {
+        if c.Request().Header.Get("X-Api-Key") != "fixed-word" { ${refuses ? "return nil" : ""} }
+        return next(c) } })
+      e.POST("/mcp", echo.WrapHandler(${MCP}))
+      e.Start(":80")`,
+    ],
+    [
+      "the SDK's own middleware",
+      [],
+      (
+        refuses,
+      ) => `s.Use(func(next server.ToolHandlerFunc) server.ToolHandlerFunc { return func(ctx context.Context, q mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+        if key, _ := ctx.Value("key").(string); key != "fixed-word" { ${refuses ? 'return nil, errors.New("no")' : ""} }
+        return next(ctx, q) } })
+      server.NewStreamableHTTPServer(s, server.WithHTTPContextFunc(func(ctx context.Context, q *http.Request) context.Context {
+        return context.WithValue(ctx, "key", q.Header.Get("Authorization")) })).Start(":80")`,
+    ],
+  ];
+  test.each(ROUTERS)("a key checked in %s counts only where the request is refused", (_, imports, start) => {
+    expect(rulesOf(start(true), imports)).not.toContain("transport/no-authentication");
+    expect(rulesOf(start(false), imports)).toContain("transport/no-authentication");
+  });
+});
