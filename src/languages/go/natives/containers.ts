@@ -1,14 +1,17 @@
 // `slices`, `maps`, and the small helpers of generic libraries. Order does not matter to a review, so nothing is sorted.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { asValue, equal, isNullishCond, testOpen, truthy } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
 import { contains, deleteEntry, forEachItem, isExact, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isJudgedMark, marksOf } from "../../../engine/core/marks.ts";
-import { type Item, isConstant, isNullish, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import { derive } from "../../../engine/core/text.ts";
+import { type Item, isConstant, isNullish, isOpen, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { some } from "../../table.ts";
 import { asserted } from "../runtime/assertions.ts";
-import { makeMap, setIndex } from "../runtime/collections.ts";
+import { isText, makeMap, setIndex } from "../runtime/collections.ts";
+import { decodeUnknown } from "../runtime/decoding.ts";
 import { succeeds } from "../runtime/errors.ts";
 import { byMember, itemsFrom, type MemberNative } from "../runtime/foreign.ts";
 import { isEqual } from "../runtime/operators.ts";
@@ -145,6 +148,12 @@ export function typeNamedIn(name: string): Type {
 export function cast(m: Machine, value: Value, type: Type): Value {
   return m.each(value, (single) => {
     if (type.kind === "any") return single ?? null;
+    if (isOpen(single) && isText(single) && type.kind !== "string")
+      return decodeUnknown(
+        m,
+        derive(m, single, "cast", type.kind === "slice" ? { kind: "split", separator: "," } : undefined) as Unknown,
+        type,
+      );
     if (!isConstant(single) || isNullish(single)) return asserted(m, single, type);
     if (type.kind === "string") return typeof single === "string" ? single : String(single);
     if (typeof single !== "string") return single;
