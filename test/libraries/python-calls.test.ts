@@ -97,6 +97,7 @@ check("input/path-traversal", [
   ["(ROOT / '/'.join(value.split('/')[1:])).read_text()", "any file"],
   ["ROOT.joinpath(*value.split('/')[1:]).read_text()", "any file"],
   ["if value != other: open(os.path.basename(value)) ;; if value == other: open(BASE + value)", "any file"],
+  ["(ROOT / value.split('/')[-1]).read_text()"],
   ["(ROOT / Path(value).name).read_text()"],
   ["from werkzeug.utils import secure_filename ;; (ROOT / secure_filename(value)).read_text()"],
 ]);
@@ -109,6 +110,9 @@ check("input/command-injection", [
   ['await asyncio.create_subprocess_exec("ls", "--", value)'],
   ['import anyio ;; await anyio.run_process(f"ls {value}")', "unquoted"],
   ['import anyio ;; await anyio.run_process(["ls", "--", value])'],
+  ["subprocess.run('sh', input=value, text=True)", "is run by a shell"],
+  ["subprocess.run(['sort'], input=value, text=True)"],
+  ["import heapq ;; heap = [] ;; heapq.heappush(heap, value) ;; os.system('ls ' + heap[0])", "unquoted"],
   ["subprocess.run(shlex.split(value))", "names the program"],
   ['os.system(f"ls -- {shlex.quote(value)}")'],
   ['os.system(shlex.join(["ls", "--", value]))'],

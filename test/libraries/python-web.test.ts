@@ -56,6 +56,14 @@ describe("what stands between a request and the tools", () => {
       ["no-authentication"],
     ],
     [
+      "trusted hosts, taken out of a Middleware",
+      `
+      app = Starlette(routes=ROUTES)
+      hosts = Middleware(TrustedHostMiddleware, allowed_hosts=["localhost"])
+      app.add_middleware(hosts.cls, *hosts.args, **hosts.kwargs)`,
+      ["no-authentication"],
+    ],
+    [
       "trusting any host",
       'app = Starlette(routes=ROUTES, middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["*"])])',
       OPEN,

@@ -17,7 +17,7 @@ import {
 } from "../../../engine/core/values.ts";
 import { instanceOf } from "../../../engine/library/externals.ts";
 import { isOfType, selecting } from "../../../engine/library/select.ts";
-import { arg, everything, first, named } from "../../../libraries/define.ts";
+import { arg, everything, named } from "../../../libraries/define.ts";
 import { fromOutside, given, lastName, memberOf, type Natives, record } from "./support.ts";
 
 const SHELL = /^(\S*\/)?((ba|z|da)?sh|pwsh|powershell)( -[a-z])*$/;
@@ -74,6 +74,14 @@ const wordsOf = (m: Machine, call: Call): Item[] =>
         : [item],
   );
 
+/** What is written to the standard input of a shell or an interpreter is run. Returns whether `started` began one. */
+function feed(m: Machine, input: Value, started: Call | undefined, external: External): boolean {
+  const command = (started ? wordsOf(m, started) : []).map(({ value }) => render(m, value)).join(" ");
+  const effect = SHELL.test(command) ? "shell" : INTERPRETER.test(command) ? "code" : undefined;
+  if (effect) record(m, { self: undefined, args: [input] }, external, { effect, text: arg(0) });
+  return effect !== undefined;
+}
+
 export const PROCESS_NATIVES: Natives = {
   "shell-quote": (m, call) => quote(m, given(m, call, 0, "s")),
   "shell-join": (m, { args }) =>
@@ -106,18 +114,15 @@ export const PROCESS_NATIVES: Natives = {
     const program = external.made ? external.made.call.args[0] : lastName(external);
     return start(m, [exact(program), ...wordsOf(m, call), ...optionsOf(m, call)], external, call);
   },
-  /** What is written to the standard input of a shell or an interpreter is run. */
   "feed-process": (m, call, external) => {
-    if (!deepMarks(m, given(m, call, 0, "input")).some(isInput)) return MISSING;
-    const words = external.made ? wordsOf(m, external.made.call) : [];
-    const command = words.map(({ value }) => render(m, value)).join(" ");
-    const effect = SHELL.test(command) ? "shell" : INTERPRETER.test(command) ? "code" : undefined;
-    record(
-      m,
-      call,
-      external,
-      effect ? { effect, text: first(arg(0), named("input")) } : { effect: "process", data: everything },
-    );
+    const input = given(m, call, 0, "input");
+    if (deepMarks(m, input).some(isInput) && !feed(m, input, external.made?.call, external))
+      record(m, call, external, { effect: "process", data: everything });
+    return MISSING;
+  },
+  "run-with-input": (m, call, external) => {
+    const input = call.named?.get("input");
+    if (deepMarks(m, input).some(isInput)) feed(m, input, call, external);
     return MISSING;
   },
   /** A program that the server names is taken to be installed. One that the caller names stays the caller's. */

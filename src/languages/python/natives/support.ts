@@ -72,7 +72,11 @@ export class Written extends Host {
     this.call = call;
   }
 
-  override get(_m: Machine, _self: Obj, key: string): Value {
+  override get(m: Machine, _self: Obj, key: string): Value {
+    // As Starlette's `Middleware` keeps them.
+    if (key === "cls") return this.call.args[0];
+    if (key === "args") return m.listOf(this.call.args.slice(1));
+    if (key === "kwargs") return m.object(Object.fromEntries(this.call.named ?? []));
     return this.call.named?.get(key) ?? filled();
   }
 }

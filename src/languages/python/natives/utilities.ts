@@ -11,6 +11,7 @@ import { callLater } from "../../../engine/library/callbacks.ts";
 import { platformOf } from "../../../engine/library/host.ts";
 import { keyword, selecting } from "../../../engine/library/select.ts";
 import { firstArgument, nothing, some } from "../../table.ts";
+import { callMethod } from "../runtime/attributes.ts";
 import { asWritten, given, isCallers, lastName, memberOf, type Natives, raiseUnless } from "./support.ts";
 
 const SYSTEMS: Record<string, string> = { linux: "Linux", darwin: "Darwin", win32: "Windows" };
@@ -37,6 +38,10 @@ export const UTILITY_NATIVES: Natives = {
   /** A decorator, written with or without options, that leaves what the function does as it is. */
   "keep-function": (m, { args: [first] }) => (closureOf(first) ? first : m.native(firstArgument)),
   "as-written": asWritten,
+  "add-to-list": (m, { args: [list, value] }) => {
+    callMethod(m, list, "append", [value]);
+    return MISSING;
+  },
   "call-first": (m, { args: [callee, ...args], named }) => invoke(m, callee, { self: undefined, args, named }),
   "same-text": (m, { args }) => asValue(m, equal(m, args[0], args[1])),
   "platform-name": (m) => m.each(platformOf(m), (name) => SYSTEMS[String(name)]),

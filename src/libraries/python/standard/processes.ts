@@ -52,7 +52,7 @@ const loadsObjects: Members = {
 
 export default [
   library("subprocess", {
-    "run|call|check_call|check_output": starts(param(0, "args"), { shellIf: named("shell") }),
+    "run|call|check_call|check_output": native("run-with-input", starts(param(0, "args"), { shellIf: named("shell") })),
     Popen: starts(param(0, "args"), { shellIf: named("shell"), ...child }),
     "getoutput|getstatusoutput": shell("cmd"),
     "list2cmdline|CompletedProcess|TimeoutExpired|STARTUPINFO": mixes,

@@ -57,8 +57,9 @@ export default [
     "*decode|unhexlify|a2b_*|decodebytes": { carries: arg(0), step: { kind: "decode" } },
     crc32: inert,
   }),
-  pure("textwrap html difflib pprint reprlib unicodedata struct heapq bisect array colorsys graphlib tokenize queue"),
+  pure("textwrap html difflib pprint reprlib unicodedata struct array colorsys graphlib tokenize queue"),
   pure("fnmatch", { "fnmatch|fnmatchcase": native("matches-glob") }),
+  pure("heapq bisect", { "heappush|heappushpop|heapreplace|insort*": native("add-to-list") }),
   pure("csv"),
   pure("tomllib tomli toml tomlkit tomli_w plistlib", { "load|loads": native("parse-document", mixes) }),
   pure("string", {
