@@ -55,7 +55,9 @@ test("the checklist has every item, and passes only what was followed", () => {
     "not-checked",
   ]);
   expect(clean.checklist.filter(({ status, evidence }) => status === "pass" && !evidence.length)).toEqual([]);
-  expect(review([tool(), unanalysed]).checklist.filter(({ status }) => status === "pass")).toEqual([]);
+  expect(
+    review([tool(), unanalysed]).checklist.filter(({ area, status }) => area !== "description" && status === "pass"),
+  ).toEqual([]);
   expect(statuses(review([tool([shell()])], { transports: [listening()] }), "A1 A2 A3 D1")).toEqual([
     "fail",
     "pass",

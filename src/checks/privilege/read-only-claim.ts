@@ -55,7 +55,7 @@ function breachOf(tool: Handler, effect: Effect): Breach[] {
   }
   const texts = [
     toolText(tool),
-    ...whole.map(({ parameter }) => `${spaced(parameter)} ${parameterText(tool, parameter)}`),
+    ...steering.map(({ parameter }) => `${spaced(parameter)} ${parameterText(tool, parameter)}`),
   ];
   const does =
     effect.kind === "http"

@@ -5,7 +5,7 @@ import { handlersOf } from "../check.ts";
 import { claimOf } from "../claims.ts";
 import { hostOf, onlyInspects } from "../effects.ts";
 import { severityRank } from "../levels.ts";
-import { namesCredential } from "../secrets.ts";
+import { isCredential } from "../secret/credentials.ts";
 import { scopeOf } from "../transport/binding.ts";
 import { isUnanalysed } from "./coverage.ts";
 import { credentialsOf } from "./credentials.ts";
@@ -108,7 +108,7 @@ export function summaryOf(server: ServerMap, sdk: Sdk | null, findings: Finding[
     prompts: server.prompts.map(summarise),
     environment: server.environment.map((variable) => ({
       ...variable,
-      credential: namesCredential(variable.name),
+      credential: isCredential(server, variable.name),
       sentTo: [
         ...new Set(effects.flatMap((effect) => (effect.variables.includes(variable.name) && hostOf(effect)) || [])),
       ],

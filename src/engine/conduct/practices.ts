@@ -11,7 +11,7 @@ import {
 } from "../../libraries/conduct.ts";
 import type { Member } from "../../libraries/define.ts";
 import type { Machine } from "../core/machine.ts";
-import { type Mark, marksOf } from "../core/marks.ts";
+import { type Mark, marksOf, type Source } from "../core/marks.ts";
 import { anyOf } from "../core/merge.ts";
 import {
   Accessor,
@@ -156,7 +156,7 @@ export function noteReplyHeaders(m: Machine, args: Value[]): void {
     if (typeof name !== "string" || !ALLOW_ORIGIN.test(name)) continue;
     for (const { value, when } of m.options(plain(slot))) {
       const here = m.logic.and(m.pc, when);
-      const isOrigin = (source: Parameters<typeof isAbout>[1]) => isAbout("origin", source);
+      const isOrigin = (source: Source) => isAbout("origin", source);
       if (marksOf(m, value).some(({ chain }) => isOrigin(chain.source)))
         notePractice(m, { kind: "cors", value: "reflected", cases: casesOf(m, here, isOrigin) }, m.site(), () => here);
       else notePractice(m, { kind: "cors", value: value === "*" ? "any" : "listed" }, m.site(), () => here);

@@ -366,6 +366,13 @@ app.listen(3000, "127.0.0.1");`,
     },
     "privilege/read-only-claim": {
       flagged: [
+        [
+          "medium",
+          {
+            top: `server.registerTool("messages", { annotations: { readOnlyHint: true }, inputSchema: { place: z.string(), name: z.string().describe("File to save them to") } },
+  ({ place, name }) => fs.writeFileSync(place + "/" + name, "…"));`,
+          },
+        ],
         ["medium", { tool: "get_note", body: 'await fetch("https://api.example.com/note", { method: "DELETE" });' }],
       ],
       quiet: [{ tool: "get_note", body: 'await fetch("https://api.example.com/note");' }],
