@@ -64,6 +64,14 @@ describe("what stands between a request and the tools", () => {
       ["no-authentication"],
     ],
     [
+      "a refusal that a helper returns",
+      `
+      def refusal(request):
+          return None if request.headers.getlist("host")[0] == "localhost:8000" else Response(status_code=421)
+      ${checking("refusal(request) is not None")}`,
+      ["no-authentication"],
+    ],
+    [
       "trusting any host",
       'app = Starlette(routes=ROUTES, middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["*"])])',
       OPEN,

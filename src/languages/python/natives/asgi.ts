@@ -187,9 +187,12 @@ export const ASGI_NATIVES: Natives = {
   "serve-request": (m, _, { owner }) => (exchangeOf(m) ? void hostOf(owner, Application)?.serve(m) : undefined),
   "web-request": (m) => exchangeOf(m)?.request ?? MISSING,
   "web-headers": (m) => exchangeOf(m)?.headers ?? MISSING,
-  "web-response": (m, call) => {
+  "web-response": (m, call, external) => {
     noteReplyHeaders(m, [given(m, call, 2, "headers")]);
-    return m.run.noteReply(m, given(m, call, 0, "content")) ?? MISSING;
+    m.run.noteReply(m, given(m, call, 0, "content"));
+    const response = instanceOf(m, external, "Reply#");
+    response.slots.set("headers", m.object(undefined, new ReplyHeaders()));
+    return response;
   },
   "requires-login": (m) =>
     m.native((_, { args: [endpoint] }) =>

@@ -50,9 +50,10 @@ class Fields extends Host {
     const read = (m: Machine, key: Value) => get(m, this.#given, key);
     switch (name) {
       case "get":
-      case "getlist":
         return (m, { args: [key, fallback], named }) =>
           firstGiven(m, read(m, key), fallback ?? named?.get("default") ?? null);
+      case "getlist":
+        return (m, { args }) => m.list([{ value: read(m, args[0]), when: not(isNullishCond(m, read(m, args[0]))) }]);
       case "__getitem__":
         return (m, { args }) => read(m, args[0]);
       case "__contains__":
