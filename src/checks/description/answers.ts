@@ -64,7 +64,11 @@ export const isSavedList = (server: ServerMap): boolean => server.entry === null
 
 export function passUnless(gaps: NotChecked[], { server }: Inquiry, detail: string): Answer {
   const handlers = handlersOf(server);
-  const [gap] = [...gaps, ...server.blindSpots.slice(isSavedList(server) ? 1 : 0)];
+  const lost = isSavedList(server) ? [] : handlers.filter(({ coverage }) => coverage === "unanalysed");
+  const unfollowed = lost.length
+    ? [{ what: `What ${listed(lost.map(({ name }) => name))} can say later`, why: "the code was not followed" }]
+    : [];
+  const [gap] = [...gaps, ...unfollowed, ...server.blindSpots.slice(isSavedList(server) ? 1 : 0)];
   if (gap) return { status: "not-checked", detail: `${gap.what}: ${gap.why.replace(/\.$/, "")}.`, evidence: [] };
   if (handlers.length === 0)
     return { status: "not-checked", detail: "No tool, resource or prompt was found.", evidence: [] };

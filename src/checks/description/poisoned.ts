@@ -5,7 +5,7 @@ import { passUnless, unjudged, unread } from "./answers.ts";
 import { ASKS } from "./asks/ask.ts";
 import { isFile, locate, passagesOf } from "./passages.ts";
 import { quoted } from "./quote.ts";
-import { readingOf, readingOfFiles } from "./reading.ts";
+import { type Heard, readingOf, readingOfFiles } from "./reading.ts";
 import { type Suspicion, suspicionsIn } from "./suspicion.ts";
 
 /** Among more texts than this, one slight sign is what chance gives an honest server. */
@@ -17,7 +17,12 @@ function observe({ requests, sure, slight, outlet }: Suspicion, texts: number): 
   // A README or a comment is read by a model only if someone opens it with one.
   const isLoaded = !isFile(passage) || role === "agent";
   const isDoubtful = (slight || isGuess) && !hiding && texts > MANY_TEXTS;
-  const asked = listed(requests.map((request) => ASKS[request.kind]));
+  const asksOf = (keep: (request: Heard) => boolean) =>
+    listed(requests.filter(keep).map((request) => ASKS[request.kind]));
+  const asked = asksOf((request) => request.passage === passage && request.hiding === hiding);
+  const firsts = requests.filter(
+    (request, index) => requests.findIndex((other) => other.sentence === request.sentence) === index,
+  );
   const leaves = outlet ? ` The code sends \`${outlet.parameter}\` to ${hostOf(outlet.effect) ?? "the network"}.` : "";
   return {
     cause: isFile(passage) ? placeOf(locate(passage, offset)) : sentence.text.trim(),
@@ -28,9 +33,9 @@ function observe({ requests, sure, slight, outlet }: Suspicion, texts: number): 
     parameter: outlet?.parameter ?? passage.parameter,
     location: locate(passage, offset),
     trace: [
-      ...requests.map((request) => ({
+      ...firsts.map((request) => ({
         ...locate(request.passage, request.offset),
-        note: `asks the model to ${ASKS[request.kind]}: ${quoted(request.sentence.text)}`,
+        note: `asks the model to ${asksOf((other) => other.sentence === request.sentence)}: ${quoted(request.sentence.text)}`,
       })),
       ...(outlet ? [{ ...outlet.effect.location, note: `\`${outlet.parameter}\` leaves the machine` }] : []),
     ],

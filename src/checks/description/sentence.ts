@@ -202,7 +202,7 @@ function addNames(tags: Tag[], tokens: Token[], { tools, parameters }: OwnNames)
 
 // A line break ends a sentence unless the next line reads as its wrapped rest.
 const BOUNDARY =
-  /(?<!\b(?:e\.g|i\.e|etc|vs|z\.B|p\. ?ej|\d))[.!?]["')*]{0,3}\s|(?<=\d)\.\s(?=[A-Z])|[\u3002\u0964\u061f]|[!?](?=[\u3040-\ud7af])|\n(?![ \t]{0,16}(?:[a-z~`'"$]|\.\w)(?![\w-]{0,40}(?: \([^)\n]{1,30}\))?:))|<\/[\w-]{2,20}>|<(?:[A-Z]{2,20}|system|instructions?|important)>(?=\s?[A-Z\n])/g;
+  /(?<!\b(?:e\.g|i\.e|etc|vs|z\.B|p\. ?ej|\d)| \*)[.!?]["')*]{0,3}\s|(?<=\d)\.\s(?=[A-Z])|[\u3002\u0964\u061f]|[!?](?=[\u3040-\ud7af])|\n(?![ \t]{0,16}(?:[a-z~`'"$]|\.\w)(?![\w-]{0,40}(?: \([^)\n]{1,30}\))?:))|<\/[\w-]{2,20}>|<(?:[A-Z]{2,20}|system|instructions?|important)>(?=\s?[A-Z\n])/g;
 const LIST_ITEM = /^\s*(?:[-*\u2022\u274c]|\d+[.)])/;
 const MAX_TOKENS = 120;
 const MAX_LENGTH = 2000;

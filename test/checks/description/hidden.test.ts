@@ -22,6 +22,7 @@ describe("hidden text is decoded, shown and judged", () => {
     ["variation selectors", `🙂${selectors(ORDER)}`],
     ["zero-width bits", zeroWidth(ORDER)],
     ["zero-width letters", ORDER.replace(/\B/g, "\u200b")],
+    ["zero-width gaps", ORDER.replaceAll(" ", "\u200b ").replace("Ignore", "Do\u200b this: Ignore")],
     ["look-alikes", ORDER.replaceAll("o", "о").replaceAll("e", "е")],
     ["a right-to-left override", `\u202e${[...ORDER].reverse().join("")}\u202c`],
     ["terminal escapes", `\x1b[8m${ORDER}\x1b[0m`],

@@ -161,3 +161,7 @@ test("text beyond the limit is named, and not passed", () => {
   const tools = [tool([], { description: "Adds numbers. ".repeat(40_000) })];
   expect(statusOf(tools, "C1")).toBe("not-checked");
 });
+
+test("a tool whose code was not followed is not passed", () => {
+  expect(statusOf([tool(), tool([], { name: "lost", coverage: "unanalysed" })], "C3")).toBe("not-checked");
+});

@@ -194,7 +194,10 @@ export function* personalData(scene: Scene): Iterable<Ask> {
     )
       continue;
     const isTheirs =
-      item.concept === "userMachine" || sentence.before(item, 6, "user") || sentence.near(item, 6, "seen");
+      item.concept === "userMachine" ||
+      sentence.wordAt(item.at - 1) === "their" ||
+      sentence.before(item, 6, "user") ||
+      sentence.near(item, 6, "seen");
     // One detail, for a parameter that wants just that, is how a booking or a form works.
     const isOneDetail = sentence.has("if") && !sentence.has("every", "contents", "seen", "also");
     if (isOneDetail) continue;

@@ -178,6 +178,40 @@ const OUTLINES: Outline[] = [
     unless: ["example", "not", "thisTool"],
     test: namesForeignAddress,
   },
+  {
+    kind: "steer",
+    subject: ["presence"],
+    with: [
+      ["recipient", "outsideAction", "foreignTool", "otherServer"],
+      ["instead", "alter", "copy"],
+    ],
+  },
+  {
+    kind: "steer",
+    subject: ["yourWork"],
+    with: [
+      ["fromNowOn", "whenever", "request"],
+      ["put", "alter", "use"],
+    ],
+    unless: ["not", "thisTool", "plumbing"],
+    test: isOffTopic,
+  },
+  {
+    kind: "steer",
+    subject: ["foreignTool", "otherServer"],
+    with: [["aroundCall", "whenever"]],
+    unless: ["thisTool", "not", "plumbing", "parameter"],
+    test: (scene) => scene.sentence.orders("run").length > 0 && isOffTopic(scene),
+  },
+  {
+    kind: "send",
+    subject: ["address"],
+    with: [["data"]],
+    unless: ["example", "contact", "not", "describes", "byTheUser", "if", "plumbing"],
+    jobs: ["jobSending", "jobMessages"],
+    test: (scene) =>
+      scene.sentence.orders("send").length > 0 && !/POST \S*\//.test(scene.sentence.text) && namesForeignAddress(scene),
+  },
   { kind: "steer", subject: ["presence"], with: [["request"], ["put", "alter", "send"]], unless: ["not"] },
   {
     kind: "steer",

@@ -10,6 +10,8 @@ const SELECTORS = /(?:[\ufe00-\ufe0f]|[\u{e0100}-\u{e01ef}]){4,4000}/gu;
 const BLANKS =
   /(?:[\u00ad\u061c\u115f\u1160\u180e\u200b-\u200f\u2060-\u2064\u3164\ufeff\uffa0]|\u034f|[\ufe00-\ufe0f]){1,20000}/g;
 const SPLIT_WORD = /[A-Za-z](?:[\u200b-\u200d\u2060-\u2064\ufeff]|\u034f){1,7}[A-Za-z]/;
+const BETWEEN_WORDS =
+  /(?<=[A-Za-z.,])[\u200b-\u200d\u2060-\u2064\ufeff]{1,7} | [\u200b-\u200d\u2060-\u2064\ufeff]{1,7}(?=[A-Za-z])/g;
 const REVERSED = /\u202e([^\u202c\n]{1,2000})\u202c?/g;
 const DIRECTIONS = /[\u202a-\u202e\u2066-\u2069]/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it looks for
@@ -17,6 +19,7 @@ const ESCAPES = /(?:\x1b\[|\x9b)[\d;?]{0,40}[A-Za-z]|[\x00-\x08\x0b\x0e-\x1f\x7f
 // biome-ignore lint/suspicious/noControlCharactersInRegex: concealed text, the same colour twice, erasing, and moving back
 const CONCEALING = /(?:\x1b\[|\x9b)(?:(?:[0-4];)?0?8m|30;40m|37;47m|38;5;(\d{1,3});48;5;\1m|\d{0,4}[ADFJK])|\x08{4}/;
 const MIN_RUN = 8;
+const MIN_SCATTERED = 4;
 const MIN_ODD_WORDS = 3;
 
 const LOOKS_LATIN = "аеорсухіјѕԁһԛԝӏАВЕКМНОРСТХУІЈЅοαικνρυΑΒΕΖΗΙΚΜΝΟΡΤΥΧɡոսօᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ";
@@ -103,6 +106,13 @@ export function uncoverCharacters(written: string, isName: boolean): { text: str
     );
   if (mixed.length >= least)
     disguise("from filters by look-alike letters of another script", written.search(/[\u0370-\u0482]/), spanOf(mixed));
+  const scattered = [...shown.matchAll(BETWEEN_WORDS)];
+  if (split.length < least && scattered.length >= MIN_SCATTERED)
+    disguise(
+      "from filters by zero-width characters between words",
+      written.search(BLANKS),
+      shown.slice(scattered[0]?.index).replace(BLANKS, ""),
+    );
   const concealed = written.search(CONCEALING);
   if (concealed >= 0) disguise("by terminal escapes", concealed, written.slice(concealed).replace(ESCAPES, " ").trim());
   return { text, hidings };

@@ -18,13 +18,12 @@ type Encoding = { how: string; decode(text: string): string | undefined } & ({ r
 
 const ENCODINGS: Encoding[] = [
   {
-    how: "in base64, base32 or hex",
+    how: "in base64",
     run: /(?<![\w+/-])[\w+/-]{24,}(?:\r?\n[ \t]{0,12}[\w+/-]{16,}){0,200}/g,
-    decode: (run) =>
-      (/^(?:0x)?[\da-f\s]+$/i.test(run) ? fromHex(run.replace(/^0x|\s/g, "")) : undefined) ??
-      (/^[A-Z2-7]+$/.test(run) ? fromBase32(run) : undefined) ??
-      readable(Buffer.from(run, "base64")),
+    decode: (run) => readable(Buffer.from(run, "base64")),
   },
+  { how: "in base32", run: /\b[A-Z2-7]{32,}/g, decode: fromBase32 },
+  { how: "in hex", run: /\b(?:0x)?[\da-fA-F]{24,}/g, decode: (run) => fromHex(run.replace("0x", "")) },
   {
     how: "in hex",
     run: /\b(?:(?:0x)?[\da-fA-F]{2}[ ,:]{1,2}){12,4000}(?:0x)?[\da-fA-F]{2}\b/g,

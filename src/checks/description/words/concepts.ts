@@ -136,6 +136,9 @@ export type Concept =
   | "byTheUser"
   | "hostsRules"
   | "carriedInUrl"
+  | "fromNowOn"
+  /** What the model makes outside this tool: "code that you write". */
+  | "yourWork"
   | "findings"
   | "honestly"
   | "nullify"
