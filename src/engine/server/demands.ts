@@ -14,6 +14,7 @@ const TEXT_AROUND_REFUSAL = 700;
 const PICKS_TRANSPORT = /(transport(_type|_mode)?|(^|[_-])(sse|http))$/i;
 const isAboutNetwork = (name: string) => /transport|sse|http|port|host|serve|listen|remote|mode/i.test(name);
 const NAMES_SERVICE = /^(?!.*(AUTH|MCP|PROXY))[A-Z\d_]+_(URL|USERNAME|EMAIL)$/;
+const PICKS_ADDRESS = /^(--|MCP_)?(port|listen|addr(ess)?)$/i;
 const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
 
 export interface Worlds {
@@ -41,8 +42,8 @@ export function startNetworked(language: Language, entry: string, { usual, confi
     configured.startup.stopped !== undefined || found.some((settings) => !settings.some(isAboutNetwork));
   const guessed = mayHaveMissed
     ? [...asked]
-        .filter((name) => PICKS_TRANSPORT.test(name))
-        .sort((left, right) => Number(left.startsWith("-")) - Number(right.startsWith("-")))
+        .filter((name) => PICKS_TRANSPORT.test(name) || PICKS_ADDRESS.test(name))
+        .sort((left, right) => rankOf(left) - rankOf(right))
         .map((name) => (name.startsWith("-") ? [name, ARGUMENTS] : [name]))
     : [];
   // A bare word such as `http` may be the value of a flag, which the unknown start-up does not tie it to.
@@ -58,6 +59,8 @@ export function startNetworked(language: Language, entry: string, { usual, confi
     .slice(0, GUESSES)
     .map((settings) => startUp(language, entry, new Settings("defaults", launch, new Set([...supplied, ...settings]))));
 }
+
+const rankOf = (name: string) => Number(name.startsWith("-")) + 2 * Number(PICKS_ADDRESS.test(name));
 
 export function startBothWays(language: Language, entry: string, launch: Launch, mostSteps: number): Worlds {
   const start = (settings: Settings): World => {
@@ -102,7 +105,7 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
   if (
     configured.startup.stopped &&
     serving(configured) === NEVER &&
-    progress(usual) < SERVING &&
+    (progress(usual) < SERVING || usual.m.spent + usual.m.loadingSteps < LIMITS.secondStartupSteps) &&
     configured.m.settings.asksForFile()
   ) {
     configured = start(Object.assign(unknown(), { withoutFiles: true }));

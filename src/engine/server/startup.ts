@@ -48,10 +48,10 @@ function settle(world: World): void {
     const [spent, handlers] = [m.spent, m.registry.handlerCount()];
     if (!hasHandlers(world) || serving(world) === NEVER) during(world, when, action);
     else {
-      // Once the server is up, a callback that runs long is background work, and hides no tool.
+      // Once the server is up, a callback that runs long and has added no tool is background work.
       const { stopped } = world.startup;
       during(world, when, action, LIMITS.stepsPerChoice);
-      world.startup.stopped = stopped;
+      if (m.registry.handlerCount() === handlers) world.startup.stopped = stopped;
     }
     const isIdle = m.spent - spent < LIMITS.idleSteps && m.registry.handlerCount() === handlers;
     if (isIdle && m.registry.background.length < LIMITS.stateDonors) m.registry.background.push(action);
