@@ -10,7 +10,7 @@ const NEVER_BUILT = /(?:^|\/)(?:vendor|testdata|node_modules|[._][^/]*)\//;
 const NOT_THE_PRODUCT =
   /(?:^|\/)(?:tests?|e2e|integration|fixtures|mocks?|examples?|samples?|demos?|docs?|hack|scripts?|benchmarks?|conformance)\//;
 const MAIN = /^func main\(\)/m;
-const PROTOCOL = /"tools\/(?:list|call)"/;
+const PROTOCOL = /"tools\/(?:list|call)"|\.(?:NewMCPServer|ServeStdio)\(/;
 
 export interface Entry {
   /** The file that has `func main`, or for a library any of its files. */

@@ -35,6 +35,8 @@ function libraryObject(m: Machine, path: string): Obj {
 export function go(program: Program, main: GoPackage, pkg: Package): GoLanguage {
   return {
     program,
+    wanted: new Set(),
+    unseenRegistrations: new Map(),
     hasRelease: (module, release) => reachesVersion(pkg, module, release),
     start: (m) => start(m, main),
     importModule(m, specifier, style) {

@@ -35,9 +35,15 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: P
     hooks.onProgress?.(`Analysing ${entry}`);
     const mapped = mapServer(language, entry, request.launch, servers.filter(hasHandlers));
     for (const fault of mapped.faults) hooks.onFault?.(fault);
-    for (const module of mapped.handedTo)
-      if (/mcp/i.test(module) && !isStandard(module)) wanted.add(language.packageOf(module));
+    for (const module of [...language.wanted, ...mapped.handedTo.filter((name) => /mcp/i.test(name))])
+      if (!isStandard(module)) wanted.add(language.packageOf(module));
     const missed = program.closureOf(main).flatMap((one) => [...one.missed.values()]);
+    for (const [call, { source, at }] of language.unseenRegistrations)
+      missed.push({
+        what: `The tools added at ${source.file}:${source.locate(at).line}`,
+        why: `the code of ${call} was not read`,
+        hidesTools: true,
+      });
     const notes = (hides: boolean) =>
       missed.filter(({ hidesTools }) => hidesTools === hides).map(({ what, why }) => ({ what, why }));
     const found = mapped.server ?? (notes(true).length > 0 ? { ...emptyServerMap("Go"), entry } : undefined);

@@ -7,12 +7,14 @@ const statement = (at: number, more: Member = {}): Member => ({
   text: arg(at),
   data: rest(at + 1),
   returns: "Rows#",
+  native: "statement",
   // With no values to bind, the drivers send the text as it is, and most run every statement in it.
   traits: { "multiple-statements": { unless: arg(at + 1) } },
   ...more,
 });
 const quotes: Member = { carries: arg(-1), step: { kind: "sql-quote" } };
 const connection: Member = { returns: "DB#" };
+const transaction: Member = { ...connection, native: "transaction" };
 const scans: Member = { native: "scans" };
 
 const rows: Members = {
@@ -28,11 +30,12 @@ const standard: Members = {
     "Query|QueryRow|Exec|Queryx|QueryRowx|MustExec|NamedExec|NamedQuery": statement(0),
     "QueryContext|QueryRowContext|ExecContext|QueryxContext|QueryRowxContext|MustExecContext|NamedExecContext|NamedQueryContext":
       statement(1),
-    "Get|Select": statement(1, { native: "scans" }),
-    "GetContext|SelectContext": statement(2, { native: "scans" }),
+    "Get|Select": statement(1),
+    "GetContext|SelectContext": statement(2),
     "Prepare|Preparex|PrepareNamed": statement(0, { returns: "Statement#", traits: {} }),
     "PrepareContext|PreparexContext": statement(1, { returns: "Statement#", traits: {} }),
-    "Begin|BeginTx|Beginx|BeginTxx|MustBegin|Conn|Connx|Unsafe": connection,
+    "Begin|Beginx|MustBegin|Conn|Connx|Unsafe": connection,
+    "BeginTx|BeginTxx": transaction,
     Rebind: { carries: arg(0) },
     DB: { is: "DB#" },
   }),
@@ -41,6 +44,7 @@ const standard: Members = {
 const pgx: Members = {
   ...rows,
   "Connect|ConnectConfig|New|NewWithConfig|OpenDB|OpenDBFromPool": connection,
+  ReadOnly: { value: "read only" },
   "CollectRows|CollectOneRow|ParseConfig": inert,
   "BeginFunc|BeginTxFunc": { callbacks: ["DB#"] },
   "Identifier#.Sanitize": { ...quotes, carries: receiver },
@@ -48,7 +52,8 @@ const pgx: Members = {
     "Query|QueryRow": statement(1, { traits: {} }),
     Exec: statement(1),
     Prepare: statement(2, { traits: {} }),
-    "Begin|BeginTx|Acquire|Conn": connection,
+    "Begin|Acquire|Conn": connection,
+    BeginTx: transaction,
   }),
   "Batch#.Queue": statement(0, { traits: {} }),
 };

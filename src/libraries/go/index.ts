@@ -11,5 +11,15 @@ export const libraries: Library[] = [...standard, ...mcp, ...databases, ...third
 const UNDESCRIBED = defineLibrary([], { "**": { native: "undescribed" } });
 const described = indexLibraries(libraries);
 
+export const isDescribed = (library: Library | undefined): boolean => library !== undefined && library !== UNDESCRIBED;
+
+const SDKS = new Set(mcp);
+
+/** A vendor's own MCP packages hold tools, and are not the client that its other packages are. */
+function describedAs(path: string): Library | undefined {
+  const library = described(path);
+  return library && (SDKS.has(library) || !/mcp/i.test(path)) ? library : undefined;
+}
+
 export const findLibrary = (path: string): Library =>
-  described(path) ?? described(path.replace(/\/v\d+(?=\/|$)/, "")) ?? UNDESCRIBED;
+  describedAs(path) ?? describedAs(path.replace(/\/v\d+(?=\/|$)/, "")) ?? UNDESCRIBED;

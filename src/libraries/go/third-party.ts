@@ -151,7 +151,7 @@ const services = native(
   ~aws/* ~Azure/* cloud.google.com/* google.golang.org/* ~digitalocean/godo ~cloudflare/* ~hetznercloud/* ~minio/minio-go/*
   ~hashicorp/vault/* ~hashicorp/consul/* ~hashicorp/nomad/* ~hashicorp/go-tfe ~grafana/* ~prometheus/common/* ~DataDog/* ~PagerDuty/*
   ~redis/* ~go-redis/* go.mongodb.org/* ~elastic/* ~opensearch-project/* ~qdrant/* ~neo4j/* go.etcd.io/* ~nats-io/* ~segmentio/kafka-go
-  ~IBM/sarama ~twmb/franz-go/* ~openai/* ~sashabaranov/go-openai ~anthropics/* ~ollama/* ~stripe/* ~buildkite/* ~jomei/notionapi`,
+  ~IBM/sarama ~twmb/franz-go/* ~openai/* ~sashabaranov/go-openai ~anthropics/* ~ollama/* ~stripe/* ~buildkite/* ~jomei/notionapi ~razorpay/* ~twilio/* ~sendgrid/* ~linode/* ~vultr/* ~scaleway/* ~aliyun/* ~alibabacloud-go/* ~tencentcloud/* ~larksuite/* ~microsoftgraph/* ~influxdata/* ~milvus-io/* ~weaviate/* ~pinecone-io/* ~meilisearch/* ~temporalio/* go.temporal.io/* ~hashicorp/terraform-json ~bndr/gojenkins ~mattermost/* ~Khan/genqlient/* ~hasura/go-graphql-client ~machinebox/graphql connectrpc.com/*`,
   "service",
   { "**.BuildConfigFromFlags|LoadFromFile": inert },
 );

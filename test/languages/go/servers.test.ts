@@ -55,6 +55,26 @@ describe("entry points", () => {
     expect([namesIn(map), map.blindSpots]).toEqual([["tool"], []]);
   });
 
+  test("a library that is handed the server may add tools, which the review says", () => {
+    const review = reviewFiles({
+      "main.go": serving("extras.Register(s)\nserver.ServeStdio(s)", "", ["github.com/Azure/mcp-things/extras"]),
+    });
+    expect(review.map.blindSpots).toMatchObject([{ why: expect.stringContaining("extras.Register") }]);
+  });
+
+  test("a tool that is added when a client connects is found", () => {
+    const hook = `hooks := &server.Hooks{}\nhooks.AddOnRegisterSession(func(context.Context, server.ClientSession) { ${adds('"late"')} })`;
+    expect(namesIn(reviewFiles({ "main.go": serving(`${hook}\nserver.ServeStdio(s)`) }).map)).toEqual(["tool", "late"]);
+  });
+
+  test("a loop that reads until an error ends", () => {
+    const loop =
+      "r := csv.NewReader(os.Stdin)\nfor { if _, err := r.Read(); err == io.EOF { break } }\nserver.ServeStdio(s)";
+    expect(reviewFiles({ "main.go": serving(loop, "", ["encoding/csv"]) }).map.transports).toMatchObject([
+      { kind: "stdio" },
+    ]);
+  });
+
   test("a handler inside an undescribed wrapper is followed by its shape", () => {
     const handler = 'func(in struct{ Path string `json:"path"` }) error { return os.Remove("/srv/" + in.Path) }';
     const code = `func main() { mcp.AddTool(mcpkit.Server(), &mcp.Tool{Name: "remove"}, mcpkit.Wrap(${handler})) }`;

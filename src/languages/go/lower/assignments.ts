@@ -16,7 +16,8 @@ const READS_EXISTING = /^(?:identifier|selector_expression|index_expression|type
 
 const isError = (c: Context, { text }: Node) => ERROR_NAME.test(text) || c.local(text)?.type?.kind === "error";
 
-const handling = (c: Context): ErrorHandling => (c.passesErrorOn ? "passed on" : "handled");
+const handling = (c: Context): ErrorHandling =>
+  c.inOpenLoop ? "ends a loop" : c.passesErrorOn ? "passed on" : "handled";
 
 export const asError = (c: Context, value: Expr): Expr =>
   value.kind === "call" ? intrinsic("error", [value, constant(handling(c))], value.at) : value;

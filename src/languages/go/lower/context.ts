@@ -43,10 +43,12 @@ export class Context {
   readonly file: GoFile;
   enclosing: Enclosing = { results: [], names: [], defers: false, breakable: [], ahead: new Set() };
   iota = 0;
-  /** Inside a loop over a text's positions, the variable that holds what `text[i]` is. */
-  readonly characters = new Map<string, string>();
+  /** Inside a loop over positions, the variable that holds what `list[i]` is. */
+  readonly elements = new Map<string, string>();
   /** The error of the statement being lowered is only passed on to the caller. */
   passesErrorOn = false;
+  /** Inside a loop with no end of its own, which an error such as `io.EOF` may be the way out of. */
+  inOpenLoop = false;
   /** Variables whose fields may be written, and which therefore need a struct of their own. */
   readonly changed: ReadonlySet<string>;
   readonly #blocks: Map<string, Local>[] = [new Map()];

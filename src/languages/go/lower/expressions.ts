@@ -48,8 +48,8 @@ export function lowerExpression(c: Context, node: Node | undefined): Expr {
     case "index_expression":
     case "generic_type":
     case "type_instantiation_expression": {
-      const character = c.characters.size > 0 && c.characters.get(node.text);
-      return character ? variable(character) : lowerIndex(c, node.first, bracketed(node), false, at);
+      const element = c.elements.size > 0 && c.elements.get(node.text);
+      return element ? variable(element) : lowerIndex(c, node.first, bracketed(node), false, at);
     }
     case "slice_expression":
       return intrinsic("slice", [part("operand"), part("start"), part("end")], at);

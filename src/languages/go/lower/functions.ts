@@ -70,7 +70,8 @@ export function lowerLiteral(c: Context, node: Node): Expr {
 }
 
 function lowerFunction(c: Context, node: Node, typeParameters: string[]): FunctionBody {
-  const { enclosing: outer, passesErrorOn } = c;
+  const { enclosing: outer, passesErrorOn, inOpenLoop } = c;
+  c.inOpenLoop = false;
   const lowered = c.inBlock((): FunctionBody => {
     const [self] = parametersOf(c, node.child("receiver"));
     const [given, results] = [parametersOf(c, node.child("parameters")), parametersOf(c, node.child("result"))];
@@ -113,7 +114,7 @@ function lowerFunction(c: Context, node: Node, typeParameters: string[]): Functi
       body: [...prologue, ...(enclosing.defers ? withDeferred(body, node.at) : body)],
     };
   });
-  Object.assign(c, { enclosing: outer, passesErrorOn });
+  Object.assign(c, { enclosing: outer, passesErrorOn, inOpenLoop });
   return lowered;
 }
 

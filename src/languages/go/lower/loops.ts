@@ -9,13 +9,16 @@ import { closure } from "./functions.ts";
 import { type Breakable, labelled, lowerBlock, lowerStatement } from "./statements.ts";
 
 const READS = /\.(?:Scan\(\)|Decode\(|[rR]ead\w*\()|\b(?:read|recv)\w*\(/;
-const OVER_POSITIONS = /^(\w+) := (?:0; \1 < len\((\w+)\); \1\+\+|range (?:len\()?(\w+)\)?)$/;
+const OVER_POSITIONS = /^(\w+) := (?:0; \1 < len\(([\w.]+)\); \1\+\+|range (?:len\()?([\w.]+)\)?)$/;
 const TESTS_CHARACTERS = /'(?:\\[^']+|[^'\\])'|\bunicode\.|Rune\(|\b[iI]s[A-Z]\w*\((?:r|c|ch|char)\)/;
 
 export function lowerLoop(c: Context, node: Node, target: Breakable): Stmt[] {
   const clause = node.children.find(({ field }) => field !== "body");
   const body = (): Stmt[] => {
+    const { inOpenLoop } = c;
+    c.inOpenLoop = clause === undefined;
     const lowered = lowerBlock(c, node.listed("body"));
+    c.inOpenLoop = inOpenLoop;
     return target.next && target.used.has(target.next) ? labelled(target.next, lowered) : lowered;
   };
   const overPositions = clause && lowerPositions(c, node, clause, body);
@@ -37,30 +40,26 @@ export function lowerLoop(c: Context, node: Node, target: Breakable): Stmt[] {
   return [run(intrinsic("reading-loop", [again], node.at)), loop];
 }
 
-/** A loop that tests each `text[i]` is one over the text's characters. */
+/** A loop that only reads `list[i]` is one over the elements, which keeps them apart where their positions are not known. */
 function lowerPositions(c: Context, loop: Node, clause: Node, body: () => Stmt[]): Stmt | undefined {
   const [, counter = "", counted, ranged] = OVER_POSITIONS.exec(clause.text) ?? [];
-  const [element, code] = [`${counted ?? ranged}[${counter}]`, loop.child("body")?.text ?? ""];
-  const subject = c.local(counted ?? ranged ?? "");
-  const isText = subject?.variable !== undefined && (subject.type?.kind ?? "string") === "string";
-  const onlyReads =
-    code.includes(element) &&
-    !/\[[^\]]*\] *=[^=]/.test(code) &&
-    !new RegExp(`\\b${counter} *[-+]|\\b${counter} =[^=]`).test(code);
-  if (!isText || !onlyReads || !TESTS_CHARACTERS.test(code)) return undefined;
+  const [written = "", code] = [counted ?? ranged, loop.child("body")?.text ?? ""];
+  const element = `${written}[${counter}]`;
+  const subject = written && [...clause.descendants()].find(({ text }) => text === written);
+  const isWritten = (text: string) =>
+    new RegExp(`(?<![\\w.])${text.replace(/[.[\]]/g, "\\$&")}(?:, *[^=\\n(){}]+)? *(?:[-+:]?=[^=]|\\+\\+|--)`).test(
+      code,
+    );
+  if (!subject || !code.includes(element) || [element, written, counter].some(isWritten)) return undefined;
+  const iterable = lowerExpression(c, subject);
   const [keyName, name, { at }] = [c.declare(counter), c.temporary(), clause];
-  c.characters.set(element, name);
+  c.elements.set(element, name);
   const lowered = body();
-  c.characters.delete(element);
-  const probe = closure(c, at, { params: [keyName, name], body: sorting(lowered, name) });
-  return {
-    kind: "each",
-    name,
-    keyName,
-    iterable: intrinsic("range", [variable(subject.variable), probe], at),
-    body: lowered,
-    at,
-  };
+  c.elements.delete(element);
+  const probe = TESTS_CHARACTERS.test(code)
+    ? [closure(c, at, { params: [keyName, name], body: sorting(lowered, name) })]
+    : [];
+  return { kind: "each", name, keyName, iterable: intrinsic("range", [iterable, ...probe], at), body: lowered, at };
 }
 
 function lowerRange(c: Context, loop: Node, clause: Node, body: () => Stmt[]): Stmt {

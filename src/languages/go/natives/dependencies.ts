@@ -16,17 +16,19 @@ import {
 } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
 import { offerCallbacks } from "../../../engine/library/callbacks.ts";
+import { nameOf } from "../../../engine/library/externals.ts";
 import { callDependency } from "../../../engine/library/unresolved.ts";
 import { type EffectFields, everything } from "../../../libraries/define.ts";
 import { describe } from "../../../libraries/lookup.ts";
 import { decodeInto } from "../runtime/decoding.ts";
 import { Foreign, foreign, isForeign, memberName } from "../runtime/foreign.ts";
+import type { GoLanguage } from "../runtime/packages.ts";
 import { Pointer } from "../runtime/pointers.ts";
 import { pointedAt, Struct } from "../runtime/structs.ts";
 import { isContext } from "./contexts.ts";
 import { answer, record } from "./effects.ts";
-import { callBySignature, contextFor, register } from "./handlers.ts";
-import { requestFor } from "./mcp-go.ts";
+import { callBySignature, contextFor, register, stateOf } from "./handlers.ts";
+import { argumentsOf, requestFor } from "./mcp-go.ts";
 import { write } from "./streams.ts";
 
 const FILLS_ARGUMENT =
@@ -58,10 +60,31 @@ export function registerByShape(m: Machine, name: string, args: Value[]): boolea
     args.find((value) => value instanceof Obj && value.slots.has("Name") && value.slots.has("Description")) ??
     (Name && foreign(m, "", "Tool", { Name, Description }));
   if (m.run.phase === "handler" || !REGISTERS_TOOL.test(name) || !handler || !definition) return false;
-  const call = (own: Value, input: Value, tool: Value) =>
-    callBySignature(m, own, contextFor(m, undefined), requestFor(m, "tool", tool, input), input);
+  const call = (own: Value, input: Value, tool: Value) => {
+    const request = requestFor(m, "tool", tool, input);
+    // The usual names for what another framework's request holds.
+    for (const key of ["Arguments", "Parameters", "Args", "RawArguments"])
+      request.slots.set(key, argumentsOf(m, request));
+    request.slots.set("Name", tool);
+    return callBySignature(m, own, contextFor(m, undefined), request, input);
+  };
   register(m, { kind: "tool", definition, handler, infersSchema: true, byShape: true, call });
   return true;
+}
+
+function noteFramework(m: Machine, { args }: Call, external: External, isTool: boolean): void {
+  const { wanted, unseenRegistrations } = m.language as GoLanguage;
+  const takesServer = args.some((value) => stateOf(m, value));
+  const name = memberName(external);
+  if (
+    takesServer ||
+    isTool ||
+    /MCP|Mcp|ServeStdio/.test(name) ||
+    (/mcp/.test(external.module) && /Server|Tool/.test(name))
+  )
+    wanted.add(external.module);
+  if (takesServer && !isTool && /Register|Add|Tool|Set[uU]p|Mount|Install|Attach|Load|Init/.test(name))
+    unseenRegistrations.set(nameOf(external), m.site());
 }
 
 export const undescribed: LibraryNative = (m, call, external) => {
@@ -69,10 +92,9 @@ export const undescribed: LibraryNative = (m, call, external) => {
   const owner = call.self ?? external.owner;
   const own = hostOf(owner, Foreign) ? deepMarks(m, owner) : owner instanceof Unknown ? owner.marks : [];
   // The engine would call a handler back as if it were any callback.
-  const args =
-    registerByShape(m, name, call.args) || /Handler/.test(name)
-      ? call.args.filter((value) => !isFunction(value))
-      : call.args;
+  const isTool = registerByShape(m, name, call.args);
+  if (m.run.phase !== "handler") noteFramework(m, call, external, isTool);
+  const args = isTool || /Handler/.test(name) ? call.args.filter((value) => !isFunction(value)) : call.args;
   const given: Call = {
     ...call,
     name,

@@ -5,8 +5,7 @@ import { truthy } from "../../../engine/core/compare.ts";
 import { NEVER, not } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { filled, isFunction, isNullish, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
-import { callLater } from "../../../engine/library/callbacks.ts";
+import { filled, isNullish, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import type { Transport } from "../../../model/server-map.ts";
 import { decode } from "../runtime/decoding.ts";
 import { isTuple, succeeds, tuple } from "../runtime/errors.ts";
@@ -17,9 +16,11 @@ import { background } from "./contexts.ts";
 import {
   callBySignature,
   callersHeaders,
+  connectClient,
   contextFor,
   type Entry,
   newServer,
+  onConnection,
   reach,
   register,
   serveStdio,
@@ -99,6 +100,7 @@ const httpHandler =
     const isNew = (m.language as GoLanguage).hasRelease(MODULE, protectedSince);
     const protects = isNew ? not(truthy(m, get(m, options, "DisableLocalhostProtection"))) : NEVER;
     const site = m.site();
+    connectClient(m);
     return m.native((_, { args: [, request] }) => {
       const last = m.native(() => {
         reach(m, kind, protects, site);
@@ -119,6 +121,7 @@ const httpHandler =
 
 function connect(m: Machine, server: Value, context: Value, transport: Value, waits: boolean): Value {
   stateOf(m, server)?.contexts.push({ make: () => context, when: m.reached(), isLocal: true });
+  connectClient(m);
   m.each(transport, (one) => {
     if (m.run.phase === "request")
       return reach(m, isForeign(one, "SSEServerTransport") ? "sse" : "streamable-http", NEVER);
@@ -131,8 +134,7 @@ function connect(m: Machine, server: Value, context: Value, transport: Value, wa
 export const GO_SDK = byMember({
   NewServer: (m, args, _, external) => {
     const greeted = get(m, args.at(-1), "InitializedHandler");
-    if (isFunction(greeted))
-      callLater(m, greeted, { self: undefined, args: [background(m), handle(m, TYPES, "InitializedRequest")] });
+    onConnection(m, greeted, [background(m), handle(m, TYPES, "InitializedRequest")]);
     m.registry.instructions ??= get(m, args.at(-1), "Instructions") || undefined;
     return newServer(m, external, "Server", typeof args[0] === "string" ? args[0] : get(m, args[0], "Name"));
   },

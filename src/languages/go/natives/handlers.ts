@@ -24,13 +24,15 @@ import {
 } from "../../../engine/core/values.ts";
 import type { Registration } from "../../../engine/server/registry.ts";
 import { headersOf, passedGuard } from "../../../engine/server/request.ts";
+import { isDescribed } from "../../../libraries/go/index.ts";
 import type { Transport } from "../../../model/server-map.ts";
 import { signatureOf } from "../runtime/assertions.ts";
-import { stop } from "../runtime/concurrency.ts";
+import { go, stop } from "../runtime/concurrency.ts";
 import { decode } from "../runtime/decoding.ts";
 import { encode } from "../runtime/encoding.ts";
 import { isTuple } from "../runtime/errors.ts";
 import { foreign, handle } from "../runtime/foreign.ts";
+import type { GoLanguage } from "../runtime/packages.ts";
 import { fieldsOf, pointee, type Type, underlying } from "../types.ts";
 import { background } from "./contexts.ts";
 import { headers } from "./requests.ts";
@@ -91,6 +93,33 @@ export function throughMiddleware(m: Machine, all: Item[], last: Obj, args: Valu
     keepSmall(m, start);
   }
   return callFunction(m, last, ...given);
+}
+
+const hooks = (m: Machine) => m.singleton(hooks, (): { hook: Value; args: Value[]; when: Cond }[] => []);
+
+export function onConnection(m: Machine, hook: Value, args: Value[]): undefined {
+  if (isFunction(hook) && m.run.phase === "startup") hooks(m).push({ hook, args, when: m.pc });
+}
+
+/** Runs what waits for the first client, since that may add tools. */
+export function connectClient(m: Machine): void {
+  for (const waiting of hooks(m)) {
+    const { hook, args, when } = waiting;
+    waiting.when = m.logic.and(when, not(m.pc));
+    m.under(when, () =>
+      go(
+        m,
+        hook,
+        args.map((value) => ({ value, when: ALWAYS })),
+      ),
+    );
+  }
+}
+
+/** A module that is not described seems to hold tools, so its code is worth fetching. */
+export function wantCodeOf(m: Machine, value: Value): void {
+  const external = externalOf(value);
+  if (external && !isDescribed(external.library)) (m.language as GoLanguage).wanted.add(external.module);
 }
 
 export function serveStdio(m: Machine): undefined {
@@ -193,6 +222,7 @@ export function register(m: Machine, entry: Entry): undefined {
     const read = (key: string) => m.each(get(m, definition, key), (value) => value || undefined);
     const inner = externalOf(entry.handler) && unwrapped(entry.handler);
     const handler = inner ?? entry.handler;
+    for (const part of [definition, entry.handler]) wantCodeOf(m, part);
     const uri = read("URI") ?? read("URITemplate");
     const name = read("Name") ?? uri;
     const schema = schemaOf(m, { ...entry, definition }, handler);

@@ -7,6 +7,7 @@ import { byMember } from "../runtime/foreign.ts";
 import { COBRA, URFAVE } from "./commands.ts";
 import { CASTS, COMPARISONS, MAPS, SLICES } from "./containers.ts";
 import { ATOMIC, CONTEXTS, callsNow, passesContext, SYNC, TIME } from "./contexts.ts";
+import { statement, transaction } from "./databases.ts";
 import { keepingMarks, scansAnswer, serviceClient, undescribed } from "./dependencies.ts";
 import { FILES, PATHS } from "./files.ts";
 import { FLAGS } from "./flags.ts";
@@ -60,6 +61,8 @@ const OWN: Record<string, LibraryNative> = {
   "secure-join": (m, { args: [root, name] }) => joinPaths(m, [root, pathStep(m, name, { kind: "path-name" })], false),
   service: serviceClient,
   slices: SLICES,
+  statement,
+  transaction,
   strconv: STRCONV,
   strings: STRINGS,
   sync: SYNC,

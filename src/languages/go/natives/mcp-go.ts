@@ -17,7 +17,6 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
-import { callLater } from "../../../engine/library/callbacks.ts";
 import { headersOf, isAbout } from "../../../engine/server/request.ts";
 import type { Transport } from "../../../model/server-map.ts";
 import { asserted, hasType, TYPE_ARGUMENT } from "../runtime/assertions.ts";
@@ -35,9 +34,11 @@ import { sprintf } from "./format.ts";
 import {
   callBySignature,
   callersHeaders,
+  connectClient,
   contextFor,
   type Entry,
   newServer,
+  onConnection,
   reach,
   register,
   serveStdio,
@@ -108,7 +109,8 @@ function getArgument(m: Machine, request: Value, [key, fallback]: Value[], name:
   const [given, type] = [index(m, argumentsOf(m, request), key), typeNamedIn(name)];
   const value = type.kind === "string" ? asserted(m, given, type) : cast(m, given, type);
   const fits = type.kind === "string" ? hasType(m, given, STRING) : not(isNullishCond(m, given));
-  if (name.startsWith("Require")) return tuple(m, value, m.choose(fits, null, outsideFailure(m)));
+  if (name.startsWith("Require"))
+    return given instanceof Unknown ? value : tuple(m, value, m.choose(fits, null, outsideFailure(m)));
   // The caller may as well send the default, so only one that the caller could not send need be kept apart.
   const addsNothing = given instanceof Unknown && (fallback === "" || type.kind !== "string" || fallback === undefined);
   return addsNothing ? value : m.narrow(m.choose(fits, value, fallback));
@@ -242,6 +244,7 @@ function transport(m: Machine, kind: Transport["kind"], type: string, server: Va
     return contextOf(m, made, request);
   };
   stateOf(m, server)?.contexts.push({ make, when: m.reached(), isLocal: kind === "stdio" });
+  connectClient(m);
   return made;
 }
 
@@ -306,10 +309,7 @@ export const MCP_GO_SERVER = byMember(
     ServerFromContext: (m) => handle(m, `${MODULE}/server`, "MCPServer"),
     // Tools may be added once a client has connected.
     "Hooks#.AddOnRegisterSession|AddAfterInitialize|AddBeforeListTools": (m, [hook]) =>
-      void callLater(m, hook, {
-        self: undefined,
-        args: [background(m), handle(m, `${MODULE}/server`, "Session"), filled(), filled()],
-      }),
+      onConnection(m, hook, [background(m), handle(m, `${MODULE}/server`, "Session"), filled(), filled()]),
     "MCPServer#.WithContext": (_, [context]) => context,
     "ToolHandlerFunc|ResourceHandlerFunc|ResourceTemplateHandlerFunc|PromptHandlerFunc|ToolHandlerMiddleware": (
       _,

@@ -1,4 +1,5 @@
 // HTTP servers: sockets, routers and middleware. Go's middleware is plain functions, so a request is simply run through them.
+
 import { callFunction, invokeMethod } from "../../../engine/core/calls.ts";
 import { truthy } from "../../../engine/core/compare.ts";
 import { type Cond, not } from "../../../engine/core/conditions.ts";
@@ -19,6 +20,7 @@ import {
 } from "../../../engine/core/values.ts";
 import { runApart } from "../../../engine/library/callbacks.ts";
 import { nameOf } from "../../../engine/library/externals.ts";
+import { LIMITS } from "../../../engine/limits.ts";
 import { passedGuard, type Request } from "../../../engine/server/request.ts";
 import type { Guard } from "../../../libraries/define.ts";
 import { some } from "../../table.ts";
@@ -34,6 +36,7 @@ import { textOf } from "./strings.ts";
 import { PAIR_MEMBERS } from "./urls.ts";
 
 const USUAL_PATHS = ["/mcp", "/sse", "/message"];
+const MCP_PATH = /mcp|sse|message|settings/i;
 const PATHS_TRIED = 24;
 const NESTING = 12;
 
@@ -149,6 +152,8 @@ function dispatch(m: Machine, owner: Value, response: Value, request: Value): un
       (route) =>
         m.possible(route.when) && (path === route.path || (route.subtree && `${path}/`.startsWith(`${route.path}/`))),
     );
+    // The routes beside the MCP transport add nothing once it has been reached, and may be a whole API.
+    if (m.run.reaches.length > 0 && m.steps > LIMITS.patientSteps && !MCP_PATH.test(String(path))) return undefined;
     const longest = Math.max(...fitting.map((route) => route.path.length));
     const seen = new Set<Value>();
     for (const route of fitting.filter((one) => one.path.length === longest)) {
@@ -260,12 +265,7 @@ export function requestArguments(m: Machine, request: Request): Value[] {
     );
   const own = routes.map(({ path }) => path);
   const paths = [
-    ...new Set([
-      ...own.filter((path) => /mcp|sse|message|settings/i.test(path)),
-      ...USUAL_PATHS,
-      ...own.filter(Boolean),
-      ...below,
-    ]),
+    ...new Set([...own.filter((path) => MCP_PATH.test(path)), ...USUAL_PATHS, ...own.filter(Boolean), ...below]),
   ];
   const url = foreign(m, "net/url", "URL", {
     Path: anyOfValues(m, paths.slice(0, PATHS_TRIED)),

@@ -165,7 +165,10 @@ function fromTags(m: Machine, field: Field, path: Field[], type: Type, module: s
 
 const fills: MemberNative = (m, args, { named, self }, { module, path }) => {
   const made = named?.has(TYPE_ARGUMENT) ? zeroOf(m, typeAt(m, named.get(TYPE_ARGUMENT))) : undefined;
-  const target = made ?? get(m, self, "%target") ?? args.find((value) => hostOf(pointeeOf(m, value), Struct));
+  const target =
+    made ??
+    (isForeign(self, "Parser") ? get(m, self, "%target") : undefined) ??
+    args.find((value) => hostOf(pointeeOf(m, value), Struct));
   const prefix = module.includes("kelseyhightower")
     ? args[0]
     : get(

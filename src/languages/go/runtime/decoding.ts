@@ -8,6 +8,7 @@ import type { Machine } from "../../../engine/core/machine.ts";
 import { derive } from "../../../engine/core/text.ts";
 import { hostOf, isNullish, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { LIMITS } from "../../../engine/limits.ts";
+import { isDescribed } from "../../../libraries/go/index.ts";
 import { ANY, type Field, fieldsOf, isBytes, pointee, type Type, tagValue, underlying } from "../types.ts";
 import { typeOfValue } from "./assertions.ts";
 import { makeMap, sliceOf } from "./collections.ts";
@@ -106,11 +107,14 @@ export function decodeUnknown(m: Machine, source: Unknown, type: Type): Value {
       return Object.assign(makeMap(m, type), { entries: [{ key, ...anyElement(shape.element) }] });
     }
     case "foreign": {
-      if (source.external || shape.name === "RawMessage") return source;
+      const library = m.language.library(shape.module);
+      // What a wrapper gives may be of a type that is described, although the wrapper is not.
+      const isKnown = source.external && (isDescribed(source.external.library) || !isDescribed(library));
+      if (isKnown || shape.name === "RawMessage") return source;
       const isParsed = PARSED_TYPE.test(shape.name);
       if (source.exactly && !isParsed) return source;
       const { marks } = isParsed ? (derive(m, source, shape.name, { kind: "inert" }) as Unknown) : source;
-      const external = { module: shape.module, library: m.language.library(shape.module), path: `${shape.name}#` };
+      const external = { module: shape.module, library, path: `${shape.name}#` };
       return Object.assign(new Unknown(marks), { external });
     }
     default:

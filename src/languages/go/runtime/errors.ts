@@ -78,11 +78,12 @@ export function makeError(m: Machine, message: Value, wrapped?: Value): Value {
 export const mayFail = (m: Machine): Value =>
   m.run.phase === "startup" ? null : m.choose(m.logic.atom(), outsideFailure(m), null);
 
-export type ErrorHandling = "handled" | "passed on";
+export type ErrorHandling = "handled" | "passed on" | "ends a loop";
 const failedCalls = new WeakSet<Frame>();
 
 /** To its caller, all the failures that a function only passes on are alike, so the first stands for the rest. */
 function failure(m: Machine, handling: ErrorHandling): Value {
+  if (handling === "ends a loop") return m.choose(m.logic.atom(), outsideFailure(m), null);
   if (handling === "handled") return mayFail(m);
   const isFirst = !failedCalls.has(m.frame);
   failedCalls.add(m.frame);

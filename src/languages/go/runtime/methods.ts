@@ -1,4 +1,5 @@
 // Finds the method that a call means. Only a struct carries its type, so for other values it has to be inferred.
+
 import { invoke, invokeMethod } from "../../../engine/core/calls.ts";
 import { anyOfValues, get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
@@ -15,6 +16,7 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
+import { isDescribed } from "../../../libraries/go/index.ts";
 import { type Method, methodNames, pointee, promotion, type Type, underlying } from "../types.ts";
 import { decodeUnknown, unknownStruct } from "./decoding.ts";
 import { Foreign } from "./foreign.ts";
@@ -113,7 +115,8 @@ export function inferredMethod(m: Machine, receiver: Single, name: string, writt
 /** The receiver of a call, or a stand-in where the engine would not find the method by itself. */
 export function receiverFor(m: Machine, value: Value, name: string, written?: Type): Value {
   const needsHelp = (single: Single) =>
-    isNullish(single) || (written !== undefined && !(single instanceof Obj && single.host) && !externalOf(single));
+    isNullish(single) ||
+    (written !== undefined && !(single instanceof Obj && single.host) && !isDescribed(externalOf(single)?.library));
   if (!m.options(value).some((option) => needsHelp(option.value))) return value;
   return m.each(value, (single) => {
     if (single instanceof Unknown && written && pointee(written).kind === "foreign")

@@ -9,6 +9,7 @@ import { Deferred, filled, type Obj, type Value } from "../../../engine/core/val
 import type { Language } from "../../../engine/language.ts";
 import { runApart } from "../../../engine/library/callbacks.ts";
 import type { FunctionDef } from "../../../ir/ir.ts";
+import type { Site } from "../../../ir/source-file.ts";
 import { type Spec, specsOf } from "../lower/assignments.ts";
 import { Context } from "../lower/context.ts";
 import type { Declaration, GoPackage, Program } from "../program.ts";
@@ -17,6 +18,10 @@ import { foreign } from "./foreign.ts";
 
 export interface GoLanguage extends Language {
   program: Program;
+  /** The import paths of undescribed libraries that seem to hold tools. */
+  wanted: Set<string>;
+  /** Calls of undescribed libraries that were handed the server, and may have added tools to it. */
+  unseenRegistrations: Map<string, Site>;
   /** Whether the server is built with this release of a module, or a later one. */
   hasRelease(module: string, release: string): boolean;
 }

@@ -1,10 +1,10 @@
 // Structs and zero values. A pointer to a struct is the struct itself, so a struct is copied only where that shows.
 import { findSlot, get, set } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { Host, hostOf, MISSING, type Native, Obj, type Unknown, type Value } from "../../../engine/core/values.ts";
+import { Host, hostOf, MISSING, type Native, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { type Field, fieldsOf, isBytes, pointee, promotion, type Type, underlying } from "../types.ts";
 import { makeMap, nilSlice, sliceOf } from "./collections.ts";
-import { decodeField } from "./decoding.ts";
+import { decodeField, decodeUnknown } from "./decoding.ts";
 import { Foreign } from "./foreign.ts";
 import { structMethod } from "./methods.ts";
 
@@ -129,7 +129,11 @@ export function makeStruct(m: Machine, type: Type, given: Map<string, Value>, de
   m.steps += fields.length >> 2;
   for (const { name, type: held } of fields)
     struct.slots.set(name, given.has(name) ? undefined : zeroOf(m, held, depth + 1));
-  for (const [name, value] of given) struct.slots.set(name, value);
+  for (const [name, value] of given) {
+    const declared = value instanceof Unknown && value.external && fieldType(type, name);
+    const isOfLibrary = declared && pointee(declared).kind === "foreign";
+    struct.slots.set(name, isOfLibrary ? decodeUnknown(m, value, pointee(declared)) : value);
+  }
   if (shape.kind === "foreign") m.registry.noteObject(m, struct);
   return struct;
 }
