@@ -1,5 +1,7 @@
 // What a started server offers: each tool, resource and prompt, and the way to call it.
+
 import type { Site } from "../../ir/source-file.ts";
+import { HOLE } from "../../model/evidence.ts";
 import type { NotChecked } from "../../model/package.ts";
 import type { Handler, Json } from "../../model/server-map.ts";
 import { invoke } from "../core/calls.ts";
@@ -90,12 +92,22 @@ const namesIn = (name: Value): string[] =>
     (value) => typeof value === "string",
   );
 
+/** A setting that adds a prefix gives the same tool under another name. */
+function nameUnderDefaults(m: Machine, name: Value): string | undefined {
+  const { pc } = m;
+  m.pc = m.logic.and(pc, m.settings.nearestDefault(m, pc).only) || pc;
+  const text = render(m, name);
+  m.pc = pc;
+  return m.settings.mode === "unknown" && text !== "" && !text.includes(HOLE) && !isNullish(name) ? text : undefined;
+}
+
 export function addRegistered(m: Machine, offers: Offers, registrations: readonly Registration[]): void {
   for (const registration of registrations) {
     const { kind, site, byShape } = registration;
     m.pc = m.logic.and(registration.when, not(registration.disabled));
     if (m.pc === NEVER) continue;
-    for (const { value: name, when } of m.options(registration.name)) {
+    for (const { value: given, when } of m.options(registration.name)) {
+      const name = typeof given === "string" ? given : (nameUnderDefaults(m, registration.name) ?? given);
       if (typeof name !== "string") {
         if (kind === "tool" && !byShape)
           offers.blindSpots.push({

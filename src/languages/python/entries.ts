@@ -84,3 +84,12 @@ export function undeclaredEntries(files: PackageFiles, names: string[]): (Entry 
     (how === "script" ? (USUAL_NAME.test(path) ? 0 : 100) : 200) + path.split("/").length;
   return entries.sort((left, right) => rank(left) - rank(right));
 }
+
+/** The modules that add tools as they are imported, in the same folder of the project as the file at `near`. */
+export function toolModules(files: PackageFiles, names: string[], near?: string): string[] {
+  const folder = near === undefined ? "" : (/^(src\/)?[^/]+\//.exec(files.nameOf(near))?.[0] ?? "");
+  return names
+    .filter((name) => name.startsWith(folder) && name.endsWith(".py") && !NOT_SHIPPED.test(name))
+    .map((name) => files.pathOf(name))
+    .filter((path) => /^@[\w.]+\.tool\b/m.test(files.read(path) ?? ""));
+}

@@ -1,17 +1,23 @@
 // Python, as the engine sees it.
+
 import { posix } from "node:path";
 import { callFunction } from "../../engine/core/calls.ts";
+import { ALWAYS, NEVER } from "../../engine/core/conditions.ts";
+import { catching } from "../../engine/core/execute.ts";
 import type { Machine } from "../../engine/core/machine.ts";
 import { awaited } from "../../engine/core/promises.ts";
 import { MISSING, Unknown, type Value } from "../../engine/core/values.ts";
+import { runApart } from "../../engine/library/callbacks.ts";
 import { indexLibraries } from "../../libraries/lookup.ts";
 import libraries from "../../libraries/python/index.ts";
 import { PACKAGE_ROOT } from "../package-files.ts";
 import type { Entry } from "./entries.ts";
+import { toolModules } from "./entries.ts";
 import { importModule } from "./importing.ts";
 import { loaderOf } from "./loader.ts";
 import { nativesFor, requestArguments } from "./natives/index.ts";
 import type { Program, Python } from "./program.ts";
+import { programOf } from "./program.ts";
 import { attribute } from "./runtime/attributes.ts";
 import { builtin } from "./runtime/builtins.ts";
 import { INTRINSICS } from "./runtime/intrinsics.ts";
@@ -19,24 +25,44 @@ import { builtinMethod } from "./runtime/methods.ts";
 import { objectToText } from "./runtime/text.ts";
 import { publishing } from "./sdk/publish.ts";
 import { serveDefined } from "./sdk/serving.ts";
+import { serversOf } from "./sdk/state.ts";
 
 const findLibrary = indexLibraries(libraries);
 
 function start(m: Machine, { path, calls, how }: Entry): Value {
   m.mainPath = path;
   return publishing(m, () => {
-    const module = loaderOf(m).start(path, how === "script");
-    if (how === "definition") serveDefined(m);
-    if (calls)
-      awaited(
-        m,
-        callFunction(
-          m,
-          calls.split(".").reduce((owner, name) => attribute(m, owner, name), module),
-        ),
-      );
+    let module: Value;
+    const thrown = catching(m, false, () => {
+      module = loaderOf(m).start(path, how === "script");
+      if (how === "definition") serveDefined(m);
+      const command = calls?.split(".").reduce((owner: Value, name) => attribute(m, owner, name), module);
+      if (calls) awaited(m, callFunction(m, command));
+    });
+    if (m.settings.mode === "unknown" && m.registry.sdk) recover(m, path, m.pc === NEVER && thrown.length > 0);
     return module;
   });
+}
+
+/** With the settings unknown, a start-up that never serves or offers nothing was probably misread. */
+function recover(m: Machine, path: string, threw: boolean): void {
+  const program = programOf(m);
+  const { served, sockets } = m.registry;
+  const { refusal } = m.run;
+  if (threw && refusal && served.length + sockets.length === 0) {
+    const { file, line } = refusal.source.locate(refusal.at);
+    program.miss("The rest of start-up", `every path that was followed ends in the error at ${file}:${line}`, true);
+  }
+  if (m.registry.handlerCount() > 0 || [...serversOf(m).values()].some(({ added }) => added.length > 0)) return;
+  m.pc = ALWAYS;
+  m.registry.recovering = true;
+  for (const file of toolModules(program.files, program.package.files, path))
+    runApart(
+      m,
+      m.native(() => loaderOf(m).start(file, false)),
+      { self: undefined, args: [] },
+    );
+  m.registry.recovering = false;
 }
 
 /** A name that is neither built in nor the module's own may come from `from library import *`. */

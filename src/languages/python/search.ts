@@ -8,7 +8,7 @@ import type { Analysis, AnalysisHooks, AnalysisRequest, Search } from "../../mod
 import type { Package } from "../../model/package.ts";
 import { emptyServerMap, type ServerMap } from "../../model/server-map.ts";
 import { loadParser } from "../tree-sitter.ts";
-import { commandsOf, type Entry, entryAt, undeclaredEntries } from "./entries.ts";
+import { commandsOf, type Entry, entryAt, toolModules, undeclaredEntries } from "./entries.ts";
 import { python } from "./language.ts";
 import { distributionName } from "./loader.ts";
 import { Program } from "./program.ts";
@@ -26,8 +26,10 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: P
   const program = new Program(request, parser, hooks);
   const { files, package: pkg } = program;
   const found: ServerMap[] = [];
-  const working = () => found.filter(handlersOf);
+  const unserved: ServerMap[] = [];
+  const working = () => [...found, ...unserved].filter(handlersOf);
   const reached = new Set<string>();
+  const imported = new Set<string>();
   const handedTo: string[] = [];
   let tries = 0;
 
@@ -37,20 +39,24 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: P
     program.loaded = new Set();
     program.missed = new Map();
     hooks.onProgress?.(`Analysing ${name}`);
-    const mapped = mapServer(python(program, entry), name, request.launch, working());
+    const mapped = mapServer(python(program, entry), name, request.launch, working(), request.script);
     for (const fault of mapped.faults) hooks.onFault?.(fault);
     if (working().length === 0) handedTo.push(...mapped.handedTo);
     const server = withNotes(program, name, mapped.server);
     // A file that a plain command loads may still be a server when it is started by itself.
-    for (const path of server && handlersOf(server) ? program.loaded : []) reached.add(path);
-    if (server) addServer(found, server);
+    for (const path of server && handlersOf(server) ? program.loaded : [])
+      (server?.transports.length ? reached : imported).add(path);
+    // Another command may only import the server. The one that serves it is the one to report.
+    if (server && handlersOf(server) && server.transports.length === 0) unserved.push(server);
+    else if (server) addServer(found, server);
   };
 
   try {
     const commands = pkg.entry === undefined ? commandsOf(files, pkg.files) : [entryAt(files, files.pathOf(pkg.entry))];
     for (const entry of commands) attempt(entry);
     for (const entry of pkg.entry === undefined ? undeclaredEntries(files, pkg.files) : []) {
-      if (reached.has(entry.path) || (!entry.sure && working().length > 0)) continue;
+      const isKnown = reached.has(entry.path) || (entry.how === "definition" && imported.has(entry.path));
+      if (isKnown || (!entry.sure && found.some(handlersOf))) continue;
       if (tries < LIMITS.entries) attempt(entry);
       else if (entry.sure) {
         const why = `it seems to start a server, and only ${LIMITS.entries} such files are followed`;
@@ -60,12 +66,19 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: P
   } finally {
     program.close();
   }
+  for (const server of unserved.splice(0)) addServer(found, server);
   const servers = working().length > 0 ? working() : found.slice(0, 1);
   for (const {
     entry,
     blindSpots: [first],
   } of found.filter((server) => !servers.includes(server)))
     if (first) servers[0]?.notChecked.push({ what: `Whether ${entry} starts another server`, why: first.why });
+  for (const path of pkg.entry === undefined ? toolModules(files, pkg.files) : [])
+    if (!reached.has(path) && !imported.has(path))
+      servers[0]?.notChecked.push({
+        what: `The tools in ${files.nameOf(path)}`,
+        why: "start-up was not seen to import that file",
+      });
   const handovers = [...program.wanted, ...(working().length > 0 && !working().some(isGuessed) ? [] : handedTo)];
   return { servers, wantedDependencies: distributionsOf(pkg, handovers, working().length === 0) };
 }

@@ -22,6 +22,7 @@ import {
   either,
   listOf,
   MODULE,
+  madeUpFunction,
   partOf,
   perform,
   readName,
@@ -200,6 +201,12 @@ function callExpression(cx: Context, node: Node): Expr {
       const names = [...(cx.locals ?? []), ...cx.shadowed];
       return { kind: "object", entries: names.map((key) => entry(constant(key), variable(key))), at };
     }
+  }
+  const [task] = args;
+  // The coroutine would have run before the task is made of it, so it is wrapped here.
+  if (task?.value.kind === "call" && /\b(create_task|ensure_future)$/.test((name ?? target)?.text ?? "")) {
+    const body: Stmt[] = [{ kind: "return", value: task.value }];
+    task.value = intrinsic("task", [madeUpFunction(cx, at, () => body)], at);
   }
   if (args.some((argument) => argument.name?.startsWith("**"))) callee = intrinsic("spreading", [callee], at);
   return { kind: "call", callee, args, mode: "plain", at };

@@ -37,6 +37,7 @@ export class PythonDef implements FunctionDef {
   readonly registers: boolean;
   readonly isMethod: boolean;
   readonly parameters: () => ParameterDef[];
+  readonly returns: () => Expr | undefined;
   readonly doc: () => string | null;
   readonly lower: () => FunctionBody;
   readonly #found: Context["found"] = { yields: false, body: [] };
@@ -51,6 +52,10 @@ export class PythonDef implements FunctionDef {
     this.registers = !cx.locals && !cx.classNames && REGISTERS.test(text);
     this.isMethod = cx.classNames !== undefined;
     this.parameters = once(() => parametersOf(cx, partOf(node, "parameters")));
+    this.returns = once(() => {
+      const type = partOf(node, "return_type");
+      return type ? annotation(cx, type) : undefined;
+    });
     this.doc = once(() => docstringOf(cx, partOf(node, "body")));
     this.lower = once(() => this.#lower(cx, node));
   }

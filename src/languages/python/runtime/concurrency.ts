@@ -1,4 +1,5 @@
 // `asyncio`, `anyio` and `concurrent.futures`. A coroutine has run by the time that it is handed over.
+
 import { callFunction, invoke } from "../../../engine/core/calls.ts";
 import { catching } from "../../../engine/core/execute.ts";
 import { anyOfValues, get, store } from "../../../engine/core/heap.ts";
@@ -9,6 +10,7 @@ import { awaited, promiseOf } from "../../../engine/core/promises.ts";
 import { type Call, filled, isOpen, type Native, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { callLater } from "../../../engine/library/callbacks.ts";
 import { firstArgument, nothing, some, table, withMembers } from "../../table.ts";
+import { asSideWork } from "./bounds.ts";
 import { errorClass } from "./errors.ts";
 import { itemsIn } from "./functions.ts";
 import { mapOver } from "./iteration.ts";
@@ -42,6 +44,10 @@ function settled(m: Machine, action: () => Value): Obj {
   m.pc = m.logic.and(pc, m.logic.or(m.pc, anyOf(m, thrown)));
   return promiseOf(m, result, thrown);
 }
+
+/** Until there is a server, a task may be what makes it. */
+export const inBackground = (m: Machine, start: () => Value): Value =>
+  m.registry.sdk ? asSideWork(m, "a task", start, () => filled()) : start();
 
 const finish: Native = (m, { args }) => awaited(m, args[0]);
 
@@ -145,7 +151,7 @@ const inThread = (m: Machine) => withMembers(m, m.object(), table({ "run_sync|ru
 export const ANYIO: RuntimeModule = {
   functions: {
     run: (m, call) => awaited(m, calling(0)(m, call)),
-    create_task_group: helper({ "start_soon|start": calling(0) }),
+    create_task_group: helper({ "start_soon|start": (m, call) => inBackground(m, () => calling(0)(m, call)) }),
     "sleep|sleep_forever|checkpoint": nothing,
     "Lock|Semaphore|Event|CapacityLimiter|CancelScope|fail_after|move_on_after": helper(),
     wrap_file: firstArgument,

@@ -224,10 +224,20 @@ export function functionAttribute(m: Machine, fn: Obj, name: string): Value {
   return hints;
 }
 
+export function returnHintOf(m: Machine, fn: Value, depth = 0): Value {
+  const inner = hostOf(fn, Bound)?.target ?? (fn instanceof Obj ? get(m, fn, "__wrapped__") : undefined);
+  if (inner !== undefined && depth < 20) return returnHintOf(m, inner, depth + 1);
+  const closure = closureOf(fn);
+  const written = closure?.def instanceof PythonDef ? closure.def.returns() : undefined;
+  return closure && written && inHeader(m, closure, written);
+}
+
 export function hintsOf(m: Machine, fn: Value): Obj {
   const hints = m.object();
   for (const { name, annotation } of parametersOf(m, fn))
     if (annotation !== undefined) hints.slots.set(name, annotation);
+  const returns = returnHintOf(m, fn);
+  if (returns !== undefined) hints.slots.set("return", returns);
   return hints;
 }
 

@@ -1,4 +1,6 @@
 // The operations that lowering leaves to the runtime.
+
+import { callFunction } from "../../../engine/core/calls.ts";
 import { asValue } from "../../../engine/core/compare.ts";
 import { get } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
@@ -9,6 +11,7 @@ import { table } from "../../table.ts";
 import { importAll, importName } from "../loader.ts";
 import { attribute, callMethod, invokeAttribute, setAttribute, variablesOf } from "./attributes.ts";
 import { finishClass, infoOf, makeClass } from "./classes.ts";
+import { inBackground } from "./concurrency.ts";
 import { enter, exit, stillOpen, suspends } from "./contexts.ts";
 import { update } from "./dicts.ts";
 import { asError, catches } from "./errors.ts";
@@ -69,6 +72,7 @@ export const INTRINSICS = table<(m: Machine, operands: Value[]) => Value>({
   exit: (m, [manager]) => exit(m, manager),
   suspends: (m, [rest]) => suspends(m, rest),
   "still-open": (m) => asValue(m, stillOpen(m)),
+  task: (m, [start]) => inBackground(m, () => callFunction(m, start)),
   reader: (m) => loopReader(m),
   "import-name": (m, [module, name]) => importName(m, module, String(name)),
   "import-all": (m, [target, module]) => importAll(m, target as Obj, module),

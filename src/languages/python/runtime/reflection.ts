@@ -1,4 +1,5 @@
 // The modules with which a program looks at itself: `inspect`, `functools`, `typing` and `types`.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { asCond, asValue, whether } from "../../../engine/core/compare.ts";
 import { get, ownKeys, set } from "../../../engine/core/heap.ts";
@@ -23,7 +24,7 @@ import { attribute, callMethod, namesOf } from "./attributes.ts";
 import { cachedProperty } from "./builtins.ts";
 import { builtinClass } from "./classes.ts";
 import { makeDict } from "./dicts.ts";
-import { hintsOf, type Parameter, Signature, signatureOf, withArguments } from "./functions.ts";
+import { hintsOf, type Parameter, returnHintOf, Signature, signatureOf, withArguments } from "./functions.ts";
 import { fold } from "./iteration.ts";
 import { argument, Bound, Class, Form, formOf, orElse, type RuntimeModule } from "./kinds.ts";
 import { keepWhere, one } from "./lists.ts";
@@ -66,10 +67,10 @@ function parametersIn(m: Machine, list: Value): Parameter[] {
   });
 }
 
-function signatureObject(m: Machine, parameters: Parameter[]): Obj {
+function signatureObject(m: Machine, parameters: Parameter[], returns?: Value): Obj {
   const listed = m.object(Object.fromEntries(parameters.map((one) => [one.name, parameterObject(m, one)])));
   const object = m.object(
-    { parameters: listed, return_annotation: empty(m), empty: empty(m) },
+    { parameters: listed, return_annotation: returns === undefined ? empty(m) : returns, empty: empty(m) },
     new Signature(parameters),
   );
   const bind: Native = (_, call) => {
@@ -80,7 +81,11 @@ function signatureObject(m: Machine, parameters: Parameter[]): Obj {
     return withMembers(m, bound, table({ apply_defaults: nothing }));
   };
   const replace: Native = (_, { named }) =>
-    signatureObject(m, named?.has("parameters") ? parametersIn(m, named.get("parameters")) : parameters);
+    signatureObject(
+      m,
+      named?.has("parameters") ? parametersIn(m, named.get("parameters")) : parameters,
+      named?.get("return_annotation") ?? returns,
+    );
   return withMembers(m, object, table({ "bind|bind_partial": bind, replace }));
 }
 
@@ -107,7 +112,7 @@ export const INSPECT: RuntimeModule = {
     signature: (m, { args }) =>
       m.each(args[0], (fn) => {
         const parameters = signatureOf(m, fn);
-        return parameters || isFunction(fn) ? signatureObject(m, parameters ?? []) : new Unknown();
+        return parameters || isFunction(fn) ? signatureObject(m, parameters ?? [], returnHintOf(m, fn)) : new Unknown();
       }),
     getdoc: (m, { args }) => cleanDoc(m, attribute(m, args[0], "__doc__")),
     cleandoc: (m, { args }) => cleanDoc(m, args[0]),

@@ -1,4 +1,5 @@
 // Truth, equality, order and membership.
+
 import { asCond, equal, isNullishCond, less, testText, truthy, whether } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
 import { get, hasContent } from "../../../engine/core/heap.ts";
@@ -21,7 +22,7 @@ import {
 import { LIMITS } from "../../../engine/limits.ts";
 import { callMethod, hasSpecial } from "./attributes.ts";
 import { entriesOf, hasKey } from "./dicts.ts";
-import { classOf, EnumMember, isDict, isText, plain, SetOf } from "./kinds.ts";
+import { classOf, EnumMember, Form, isDict, isText, plain, SetOf } from "./kinds.ts";
 
 export function truth(m: Machine, value: Value): Cond {
   return whether(m, value, (single) => {
@@ -57,6 +58,9 @@ function sameSingles(m: Machine, left: Single, right: Single, depth: number): Co
   if (hasSpecial(m, left, "__eq__")) return truth(m, callMethod(m, left, "__eq__", [right]));
   if (left.host?.text && !hostOf(left, EnumMember) && !isConstant(right))
     return equal(m, toText(m, left), toText(m, right));
+  const [one, other] = [hostOf(left, Form), hostOf(right, Form)];
+  if (one && other)
+    return one.origin === other.origin ? same(m, m.listOf(one.args), m.listOf(other.args), depth + 1) : NEVER;
   if (left.items && isList(right)) {
     const [ones, others] = [liveItems(m, left), liveItems(m, right)];
     if (ones.length === 0 || others.length === 0) return not(anyOf(m, [...ones, ...others]));

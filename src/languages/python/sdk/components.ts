@@ -85,6 +85,18 @@ function supplied(m: Machine, provider: Value, depth: number): Value {
   );
 }
 
+const sparing = new WeakSet<Machine>();
+
+/** Code that filters the list of tools often rewrites each schema too, at length, and only the names are wanted. */
+export function withoutSchemas(m: Machine, action: () => Value): Value {
+  sparing.add(m);
+  try {
+    return action();
+  } finally {
+    sparing.delete(m);
+  }
+}
+
 /** The SDK's object for a function. `sdk` says whose rules its description follows. */
 export function componentFrom(m: Machine, fn: Value, options: Options, sdk: "mcp" | "fastmcp"): Obj {
   const self = blankInstance(m, componentClass(m, sdk));
@@ -93,7 +105,11 @@ export function componentFrom(m: Machine, fn: Value, options: Options, sdk: "mcp
   const parts =
     sdk === "fastmcp" && typeof doc === "string" && isAtLeast(m, sdk, "3.2.4") ? parseDocstring(doc) : undefined;
   const schema = new Deferred(() => m.singleton(self, () => schemaOf(m, fn, options, parts?.parameters)));
-  const published = new Deferred(() => m.singleton(schema, () => fromJson(m, jsonSchemaOf(m, schema.read()))));
+  const published = new Deferred(() =>
+    sparing.has(m)
+      ? m.object({ type: "object", properties: m.object() })
+      : m.singleton(schema, () => fromJson(m, jsonSchemaOf(m, schema.read()))),
+  );
   for (const [key, value] of options) self.slots.set(key, value);
   const slots = {
     fn,

@@ -1,4 +1,5 @@
 // The context that a handler is given, and the lifespan whose result it holds.
+
 import { CALLERS_HEADERS } from "../../../engine/conduct/contents.ts";
 import { callFunction } from "../../../engine/core/calls.ts";
 import { get, store } from "../../../engine/core/heap.ts";
@@ -6,8 +7,10 @@ import type { Machine } from "../../../engine/core/machine.ts";
 import { anyOf } from "../../../engine/core/merge.ts";
 import { closureOf, Deferred, filled, isFunction, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { importLibrary, instanceOf } from "../../../engine/library/externals.ts";
+import { LIMITS } from "../../../engine/limits.ts";
 import { headersOf } from "../../../engine/server/request.ts";
 import { callMethod } from "../runtime/attributes.ts";
+import { asSideWork } from "../runtime/bounds.ts";
 import { blankInstance, builtinClass } from "../runtime/classes.ts";
 import { enter, untilYield } from "../runtime/contexts.ts";
 import { putValue } from "../runtime/dicts.ts";
@@ -22,7 +25,9 @@ export function startLifespan(m: Machine, { object, mounts }: ServerState, depth
     const opened = m.each(lifespan, (open) => {
       if (!isFunction(open)) return m.object();
       const call = { self: undefined, args: [object] };
-      return closureOf(open)?.def.generator ? untilYield(m, open, call) : enter(m, callFunction(m, open, object));
+      const start = () =>
+        closureOf(open)?.def.generator ? untilYield(m, open, call) : enter(m, callFunction(m, open, object));
+      return asSideWork(m, "the lifespan of the server that is run", start, () => new Unknown(), LIMITS.handlerSteps);
     });
     store(m, object, LIFESPAN, opened ?? null);
   }

@@ -1,7 +1,7 @@
 // `FastMCP` and `MCPServer`. What is added to one stays with it until `publish.ts` reads it.
 
 import { invoke } from "../../../engine/core/calls.ts";
-import { get, set, store } from "../../../engine/core/heap.ts";
+import { get, set } from "../../../engine/core/heap.ts";
 import { forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import {
@@ -26,7 +26,7 @@ import { currentContext } from "./context.ts";
 import { lowLevelOf } from "./low-level.ts";
 import { changed, toolsOf } from "./publish.ts";
 import { SERVING, startingSettings } from "./serving.ts";
-import { addServer, type Flavour, type Kind, noteHidden, type ServerState, stateOf } from "./state.ts";
+import { addServer, type Flavour, type Kind, noteHidden, ownTools, type ServerState, stateOf } from "./state.ts";
 
 type Method = (m: Machine, server: ServerState, call: Call) => Value;
 
@@ -49,8 +49,7 @@ export function addComponent(
       ? value
       : componentFrom(m, hostOf(value, Descriptor)?.wrapped ?? value, all, sdkOf(server));
     server.added.push({ kind, component, site: m.site(), when: m.reached(), byShape: m.registry.recovering });
-    if (kind === "tool")
-      putValue(m, get(m, server.object, "%tools") as Obj, attribute(m, component, "name"), component);
+    if (kind === "tool") putValue(m, ownTools(m, server.object), attribute(m, component, "name"), component);
     changed(m);
     return component;
   });
@@ -125,7 +124,7 @@ const METHODS: Record<string, Method> = {
   add_prompt: adds("prompt", TEXTS),
   "add_resource|add_template|add_resource_fn": adds("resource", ["uri"]),
   remove_tool: (m, { object }, call) => {
-    if (m.run.phase !== "handler") removeKey(m, get(m, object, "%tools") as Obj, argument(call, 0, "name"));
+    if (m.run.phase !== "handler") removeKey(m, ownTools(m, object), argument(call, 0, "name"));
     return void changed(m);
   },
   "mount|import_server|add_provider": mount,
@@ -160,14 +159,13 @@ const METHODS: Record<string, Method> = {
 
 /** The SDK's private registry, which programs reach into to remove or wrap tools. */
 function toolManager(m: Machine, server: Obj): Obj {
-  const tools = get(m, server, "%tools");
   const passes =
     (name: string): Native =>
     (_, call) =>
       callMethod(m, server, name, call.args, call.named);
   const names = ["add_tool", "remove_tool", "get_tool", "get_tools", "call_tool", "tool"];
-  const manager = withMembers(m, m.object({ _tools: tools }), new Map(names.map((name) => [name, passes(name)])));
-  return withMembers(m, manager, table({ list_tools: () => callMethod(m, tools, "values") }));
+  const manager = withMembers(m, m.object({ _tools: m.object() }), new Map(names.map((name) => [name, passes(name)])));
+  return withMembers(m, manager, table({ list_tools: () => callMethod(m, ownTools(m, server), "values") }));
 }
 
 function initialise(m: Machine, self: Obj, call: Call, flavour: Flavour): undefined {
@@ -185,9 +183,9 @@ function initialise(m: Machine, self: Obj, call: Call, flavour: Flavour): undefi
     exclude_tags: named("exclude_tags"),
     "%unconfined": call.named?.has("resource_security") ?? false,
     "%opens": named("lifespan"),
-    "%tools": m.object(),
+    "%manager": toolManager(m, self),
   };
-  for (const [key, value] of Object.entries(slots)) store(m, self, key, value);
+  for (const [key, value] of Object.entries(slots)) self.slots.set(key, value);
   forEachItem(m, itemsOf(m, named("tools")), ({ value }) => addComponent(m, server, "tool", value));
   forEachItem(m, itemsOf(m, named("providers")), ({ value }) => mount(m, server, { self, args: [value] }));
 }
@@ -218,7 +216,7 @@ export function serverClass(m: Machine, flavour: Flavour): Obj {
       methods: { ...Object.fromEntries(methods), __init__: (_, self, call) => initialise(m, self, call, flavour) },
       properties: {
         "_mcp_server|_lowlevel_server": (_, self) => lowLevelOf(m, self),
-        "_tool_manager|local_provider|_local_provider": (_, self) => toolManager(m, self),
+        "_tool_manager|local_provider|_local_provider": (_, self) => get(m, self, "%manager"),
         "session_manager|_session_manager": (_, self) => callMethod(m, self, "%session-manager"),
       },
       classMethods: {

@@ -1,4 +1,5 @@
 // A subclass or a middleware may stand between the protocol and the tools, to filter the list or to check a call.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { ALWAYS, type Cond, NEVER } from "../../../engine/core/conditions.ts";
 import { catching } from "../../../engine/core/execute.ts";
@@ -7,8 +8,11 @@ import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { awaited } from "../../../engine/core/promises.ts";
 import { closureOf, isList, type Value } from "../../../engine/core/values.ts";
+import { LIMITS } from "../../../engine/limits.ts";
 import { attribute, callMethod } from "../runtime/attributes.ts";
+import { asSideWork } from "../runtime/bounds.ts";
 import { isDict } from "../runtime/kinds.ts";
+import { withoutSchemas } from "./components.ts";
 import { handledBy } from "./context.ts";
 import { setHandler } from "./low-level.ts";
 import { hooksOf, throughMiddleware } from "./middleware.ts";
@@ -33,8 +37,10 @@ export function listedNames(m: Machine, server: ServerState): Map<string, Cond> 
   const names = new Map<string, Cond>();
   let isUnderstood = false;
   catching(m, false, () => {
+    Object.assign(m, server.site);
     handledBy(m, [server]);
-    const tools = throughMiddleware(m, [server], "list_tools", {}, list);
+    const filter = () => withoutSchemas(m, () => throughMiddleware(m, [server], "list_tools", {}, list));
+    const tools = asSideWork(m, "the filter on the tools of the server", filter, () => undefined, LIMITS.handlerSteps);
     isUnderstood = m.pc !== NEVER && m.options(tools).every(({ value }) => isList(value));
     for (const item of itemsOf(m, tools)) {
       for (const { value: name, when } of m.options(attribute(m, item.value, "name"))) {

@@ -10,21 +10,21 @@ import type { Machine } from "../../../engine/core/machine.ts";
 import { anyOf } from "../../../engine/core/merge.ts";
 import { awaited } from "../../../engine/core/promises.ts";
 import { concat } from "../../../engine/core/text.ts";
-import type { Obj, Value } from "../../../engine/core/values.ts";
+import { Obj, type Value } from "../../../engine/core/values.ts";
 import { nameOf } from "../../../engine/library/externals.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import type { Registration } from "../../../engine/server/registry.ts";
 import { isCallback } from "../../table.ts";
 import { programOf } from "../program.ts";
 import { attribute } from "../runtime/attributes.ts";
-import { hasKey, putValue } from "../runtime/dicts.ts";
+import { entriesOf, hasKey, putValue } from "../runtime/dicts.ts";
 import { firstGiven, givenIn } from "../runtime/kinds.ts";
 import { isIn, truth } from "../runtime/truth.ts";
 import { alreadyParsed, callComponent } from "./components.ts";
 import { handledBy } from "./context.ts";
 import { throughMiddleware } from "./middleware.ts";
 import { answerByOverrides, callOverride, listedNames } from "./overrides.ts";
-import { type Added, isAtLeast, type ServerState, serversOf, stateOf } from "./state.ts";
+import { type Added, isAtLeast, ownTools, type ServerState, serversOf, stateOf } from "./state.ts";
 import { confineParameters } from "./templates.ts";
 
 interface Reachable extends Added {
@@ -55,6 +55,19 @@ function reachableFrom(m: Machine, server: ServerState, within: ServerState[] = 
     name: attribute(m, added.component, "name"),
     servers: [server],
   }));
+  for (const { key, value, when } of entriesOf(m, ownTools(m, server.object))) {
+    const component = m.options(value).at(-1)?.value;
+    if (!(component instanceof Obj) || server.added.some((added) => added.component === component)) continue;
+    own.push({
+      kind: "tool",
+      component,
+      name: key,
+      site: component.madeAt ?? server.site,
+      when,
+      byShape: false,
+      servers: [server],
+    });
+  }
   const mounted = server.mounts.flatMap(({ server: inner, prefix, names, when }) =>
     reachableFrom(m, inner, [...within, server]).map((one) => ({
       ...one,
@@ -68,7 +81,7 @@ function reachableFrom(m: Machine, server: ServerState, within: ServerState[] = 
 
 /** A server's tools by the names that it gives them. */
 export function toolsOf(m: Machine, server: ServerState): Obj {
-  if (server.mounts.length === 0) return get(m, server.object, "%tools") as Obj;
+  if (server.mounts.length === 0) return ownTools(m, server.object);
   const tools = m.object();
   for (const { kind, name, component, when } of reachableFrom(m, server))
     if (kind === "tool") m.under(when, () => putValue(m, tools, name, component));
@@ -84,7 +97,7 @@ function whenOff(m: Machine, { kind, component, servers }: Reachable): Cond {
     );
   let off = equal(m, attribute(m, component, "enabled"), false);
   if (kind === "tool" && typeof name === "string")
-    off = m.logic.or(off, not(hasKey(m, get(m, servers[0]?.object, "%tools") as Obj, name)));
+    off = m.logic.or(off, not(hasKey(m, ownTools(m, servers[0]?.object), name)));
   for (const { object, switches } of servers) {
     const [wanted, unwanted] = [get(m, object, "include_tags"), get(m, object, "exclude_tags")];
     off = m.logic.or(

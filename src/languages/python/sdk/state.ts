@@ -1,5 +1,7 @@
 // What is known of each server object that the program has made.
+
 import type { Cond } from "../../../engine/core/conditions.ts";
+import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { Obj, type Value } from "../../../engine/core/values.ts";
 import type { Site } from "../../../ir/source-file.ts";
@@ -62,3 +64,7 @@ export function noteHidden(m: Machine, why: string): void {
   const { file, line } = m.source.locate(m.at);
   programOf(m).miss(`The tools added at ${file}:${line}`, why, m.settings.mode === "defaults");
 }
+
+/** The SDK's private dict of a server's tools, which programs change and replace. */
+export const ownTools = (m: Machine, server: Value): Obj =>
+  m.options(get(m, get(m, server, "%manager"), "_tools")).findLast(({ value }) => value instanceof Obj)?.value as Obj;
