@@ -57,10 +57,7 @@ export function shortcut(m: Machine, { def, scope }: Closure, call: Call): Value
 
 const isShortOfSteps = (m: Machine) =>
   m.run.phase === "handler" &&
-  m.steps >
-    (m.spent > LIMITS.patientServerSteps * 2
-      ? LIMITS.patientSteps / 2
-      : Math.min(m.budget, LIMITS.handlerSteps * 2) / 4);
+  m.steps > (m.spent > LIMITS.patientServerSteps * 2 ? LIMITS.patientSteps / 2 : (m.budget - m.run.reserve) / 4);
 
 /** What is left of the budget goes to the input. Working over an answer from outside is left out, and the tool says so. */
 function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {

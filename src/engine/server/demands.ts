@@ -42,7 +42,7 @@ export function startNetworked(language: Language, entry: string, { usual, confi
     configured.startup.stopped !== undefined || found.some((settings) => !settings.some(isAboutNetwork));
   const guessed = mayHaveMissed
     ? [...asked]
-        .filter((name) => PICKS_TRANSPORT.test(name) || PICKS_ADDRESS.test(name))
+        .filter((name) => PICKS_TRANSPORT.test(name) || (found.length === 0 && PICKS_ADDRESS.test(name)))
         .sort((left, right) => rankOf(left) - rankOf(right))
         .map((name) => (name.startsWith("-") ? [name, ARGUMENTS] : [name]))
     : [];

@@ -46,6 +46,7 @@ function tryOut(
   const open = m.logic.and(home, serving) || home;
   const floor = offer.pinned ? m.logic.and(open, m.settings.nearestDefault(m, open).only) || open : open;
   const run = new Run("handler");
+  run.reserve = Math.max(0, steps - LIMITS.handlerSteps);
   let results: string[] = [];
   m.journal.begin();
   if (steps === 0) run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };

@@ -58,6 +58,8 @@ export class Run {
 
   /** Counts the times that input was lost sight of. */
   activity = 0;
+  /** The part of its budget that is only for finishing, and is no reason to follow more. */
+  reserve = 0;
   #widestChoice = 0;
 
   constructor(phase: Run["phase"]) {
