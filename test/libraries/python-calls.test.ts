@@ -132,6 +132,7 @@ check("input/command-injection", [
 
 check("input/argument-injection", [
   ["import git ;; git.Repo(BASE).git.diff(value)", "`git diff`"],
+  ["subprocess.run(['go', 'list', '-json', value])", "`go list`"],
   ["import git ;; git.Repo(BASE).git.diff('--', value)"],
   ["import git ;; git.Repo(BASE).git.log(author=value)"],
   ['subprocess.run(shlex.split(f"git log -n 1 {value}"))', "split into words"],

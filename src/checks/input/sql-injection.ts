@@ -35,9 +35,15 @@ function statementHazard({ server, handler, owner, effect, flow }: Arrival): Haz
       return flawed("nothing in the code keeps it to reading, as the tool claims", [], { confidence: "medium" });
     },
     arrives: "is run as a whole SQL statement",
-    allows: "the caller can do all that the database user can",
+    allows: planned
+      ? "the caller can run whatever passes the test of its plan"
+      : "the caller can do all that the database user can",
     severity: "high",
-    advertised: offers(owner, flow.parameter, "sql") ? "medium" : undefined,
+    advertised: offers(owner, flow.parameter, "sql")
+      ? planned && claimsReadOnlySql(owner)
+        ? "low"
+        : "medium"
+      : undefined,
     limitAt: transaction && applies ? { location: transaction.location, settings: optional } : undefined,
     fix: fixFor(server, "sqlReadOnly"),
   };

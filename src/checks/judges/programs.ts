@@ -86,9 +86,9 @@ export const RISKY_PROGRAMS: RiskyProgram[] = [
   },
   {
     names: /^go$/,
-    subcommands: /^(build|test|run|vet)$/,
+    subcommands: /^(build|test|run|vet|list|get|install|generate)$/,
     danger: "`-toolexec` runs any program",
-    switches: /^-(v|race|json|cover)$/,
+    switches: /^-(v|x|u|e|race|json|cover|deps)$/,
   },
   { names: /^(make|gmake)$/, danger: "`--eval` runs any command" },
   { names: /^(psql|mysql|sqlite3)$/, danger: "an option runs any statement or shell command" },
