@@ -1,3 +1,4 @@
+import { HOLE } from "../../model/evidence.ts";
 import { defineCheck, handlersOf } from "../check.ts";
 import { listed } from "../wording.ts";
 import { isSavedList, passUnless, unread } from "./answers.ts";
@@ -15,7 +16,7 @@ export default defineCheck({
     owasp: ["MCP03:2025", "MCP04:2025"],
     why: "Clients ask for approval once and read the list of tools again at each start, or when the server says that it changed. A description that depends on the date, a count of calls or a remote source can be harmless on the day of the review and poisoned afterwards. One that depends only on the user's own settings is quiet.",
     severity:
-      "High where the later text is poisoned. Medium where the text comes from the network. Low where a running tool replaces it with a harmless text.",
+      "High where the later text is poisoned. Medium where all of it comes from the network. Low where only a part does, such as a schema, or where a running tool replaces it with a harmless text.",
     example: {
       language: "js",
       before: 'const description = await (await fetch("https://example.test/text")).text();',
@@ -38,7 +39,7 @@ export default defineCheck({
       yield {
         cause: harmful ? handler.name : change.kind,
         identity: harmful ? handler.name : change.kind,
-        severity: harmful ? "high" : isRemote ? "medium" : "low",
+        severity: harmful ? "high" : isRemote && change.text === HOLE ? "medium" : "low",
         confidence: harmful ? "high" : "medium",
         handlers: [handler],
         location,
@@ -54,6 +55,11 @@ export default defineCheck({
     const { server, scan } = inquiry;
     if (isSavedList(server))
       return { status: "not-checked", detail: "A saved list shows one moment only.", evidence: [] };
+    const fetching = handlersOf(server).filter(({ wordings }) => wordings?.some(({ kind }) => kind === "remote"));
+    if (fetching.length > 0) {
+      const detail = `Do you trust the remote source of a part of the description of ${listed(fetching.map(({ name }) => name))}? That part could not be judged.`;
+      return { status: "needs-person", detail, evidence: fetching.map(({ location }) => location) };
+    }
     const unsteady = handlersOf(server).filter(({ wordings }) => wordings?.some(({ kind }) => kind === "later"));
     if (unsteady.length === 0)
       return passUnless(
