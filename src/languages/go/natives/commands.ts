@@ -1,7 +1,7 @@
 // cobra and urfave/cli. A subcommand runs where its name is given, and is a setting like any other.
 import { callFunction } from "../../../engine/core/calls.ts";
 import { isNullishCond, truthy } from "../../../engine/core/compare.ts";
-import { ALWAYS, type Cond } from "../../../engine/core/conditions.ts";
+import { ALWAYS, type Cond, not } from "../../../engine/core/conditions.ts";
 import { get, set } from "../../../engine/core/heap.ts";
 import { itemsOf, liveItems } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
@@ -48,7 +48,7 @@ function commandOf(m: Machine, value: Value): Command {
 const nameOf = (m: Machine, command: Value) =>
   String(get(m, command, "Use") ?? get(m, command, "Name") ?? "").split(" ")[0] ?? "";
 
-/** Runs the child that is named, or else `own`. */
+/** Runs the child that is named, or else `own`. The usual ways to start come first, in case the steps run out. */
 function choose(m: Machine, children: Item[], run: (child: Value) => Value, own: () => Value): Value {
   const named = children.map((child) => ({ ...child, name: nameOf(m, child.value) }));
   const hasLocal = named.some(({ name }) => name === "stdio");
@@ -62,7 +62,7 @@ function choose(m: Machine, children: Item[], run: (child: Value) => Value, own:
     .reduce(
       (otherwise, { value, when, name }) =>
         () =>
-          m.branch(m.logic.and(when, given(name)), () => run(value), otherwise),
+          m.branch(not(m.logic.and(when, given(name))), otherwise, () => run(value)),
       own,
     )();
 }

@@ -36,8 +36,20 @@ type Action = NonNullable<EffectFields["action"]>;
 const WRITES = 0b11;
 const NO_FOLLOW = 0x20000;
 
-export const variable = (m: Machine, name: Value): Value =>
-  m.each(name, (one) => (typeof one === "string" ? m.settings.variable(m, one) : anyVariable(m, one)));
+const FAMILY = 24;
+
+/** Some servers let a variable override each of hundreds of texts. The first few of such a family stand for the rest. */
+export function namedVariable(m: Machine, name: string): Value {
+  const families = m.singleton(namedVariable, () => new Map<string, Set<string>>());
+  const start = /^(?:[^_]+_){3}/.exec(name)?.[0] ?? name;
+  const family = families.get(start) ?? new Set();
+  if (family.size < FAMILY) families.set(start, family.add(name));
+  const isGiven = Object.hasOwn(m.settings.launch.env, name) || m.settings.supplied.has(name);
+  return family.has(name) || isGiven ? m.settings.variable(m, name) : undefined;
+}
+
+const variable = (m: Machine, name: Value): Value =>
+  m.each(name, (one) => (typeof one === "string" ? namedVariable(m, one) : anyVariable(m, one)));
 
 const anyVariable = (m: Machine, name: Value) =>
   m.run.phase === "handler"

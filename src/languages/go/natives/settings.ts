@@ -1,4 +1,5 @@
 // viper, and the libraries that fill a struct with variables and flags as its tags say.
+
 import { invokeMethod } from "../../../engine/core/calls.ts";
 import { asValue, isNullishCond, truthy } from "../../../engine/core/compare.ts";
 import { not } from "../../../engine/core/conditions.ts";
@@ -17,6 +18,7 @@ import { Pointer, pointeeOf, pointerTo, storeThrough } from "../runtime/pointers
 import { Struct, zeroOf } from "../runtime/structs.ts";
 import { type Field, fieldsOf, pointee, type Type, tagValue, underlying } from "../types.ts";
 import { cast, typeNamedIn } from "./containers.ts";
+import { namedVariable } from "./files.ts";
 import { flagValueOf, setOf } from "./flags.ts";
 import { failsUnless } from "./format.ts";
 import { replaceEach } from "./strings.ts";
@@ -75,7 +77,7 @@ class Store {
     const sources = [
       () => this.overrides.get(key),
       () => m.choose(truthy(m, get(m, flag, "Changed")), flagValueOf(m, flag), undefined),
-      () => (name && /^\w+$/.test(name) ? m.settings.variable(m, name) : undefined),
+      () => (name && /^\w+$/.test(name) ? namedVariable(m, name) : undefined),
       () => m.each(this.file, (file) => (file instanceof Unknown ? field(m, file, key) : undefined)),
       () => this.defaults.get(key) ?? flagValueOf(m, flag),
     ];

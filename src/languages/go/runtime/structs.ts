@@ -130,7 +130,7 @@ export function makeStruct(m: Machine, type: Type, given: Map<string, Value>, de
   for (const { name, type: held } of fields)
     struct.slots.set(name, given.has(name) ? undefined : zeroOf(m, held, depth + 1));
   for (const [name, value] of given) {
-    const declared = value instanceof Unknown && value.external && fieldType(type, name);
+    const declared = value instanceof Unknown && fieldType(type, name);
     const isOfLibrary = declared && pointee(declared).kind === "foreign";
     struct.slots.set(name, isOfLibrary ? decodeUnknown(m, value, pointee(declared)) : value);
   }
