@@ -2,6 +2,7 @@ export { RULES, renderSarif } from "./catalogue.ts";
 export { exitCode } from "./cli/exit-code.ts";
 export { type Baseline, createBaseline, type KnownFinding, readBaseline } from "./config/baseline.ts";
 export { ConfigError } from "./config/error.ts";
+export type { ConfigScope, ConfiguredAs } from "./model/client-config.ts";
 export type { Location, TraceStep } from "./model/evidence.ts";
 export type { OwaspId } from "./model/owasp.ts";
 export type { NotChecked } from "./model/package.ts";

@@ -3,7 +3,9 @@ import { type Finding, type Report, type Review, SEVERITIES, type Severity } fro
 export const EXIT = { ok: 0, finding: 1, error: 2, inconclusive: 3 } as const;
 
 /** The exit code that the command gives for a report. */
-export function exitCode({ reviews, errors }: Report, failOn: Severity = "high"): number {
+export function exitCode(report: Report, failOn: Severity = "high"): number {
+  const { errors } = report;
+  const reviews = report.reviews.map(asItCounts);
   const weighs = ({ severity, confidence }: Finding) =>
     confidence !== "low" && SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(failOn);
   const fails = (finding: Finding) => weighs(finding) && finding.baseline !== "known";
@@ -14,4 +16,12 @@ export function exitCode({ reviews, errors }: Report, failOn: Severity = "high")
     return EXIT.error;
   if (reviews.some((review) => review.findings.some(fails))) return EXIT.finding;
   return reviews.some(isOpen) ? EXIT.inconclusive : EXIT.ok;
+}
+
+/** Of an entry that the user has disabled, only a secret in it counts. A project has no such say. */
+function asItCounts(review: Review): Review {
+  const { configured } = review.subject;
+  if (!configured?.disabled || configured.scope === "project") return review;
+  const findings = review.findings.filter(({ rule }) => rule === "config/plaintext-secret");
+  return { ...review, findings, verdict: "safe-local", doubts: [] };
 }

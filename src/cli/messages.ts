@@ -18,6 +18,6 @@ export function explain(error: unknown): string {
 }
 
 export function targetErrorLine({ target, message }: Report["errors"][number]): string {
-  const words = message.split(/[\s"'`]+/).map((word) => word.replace(/[:,;.]$/, ""));
+  const words = message.split(/[\s"'`]+/).map((word) => word.replace(/(:\d+)?[:,;.]$/, ""));
   return errorLine(words.includes(target) ? message : `${target}: ${message}`);
 }

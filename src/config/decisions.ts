@@ -1,7 +1,7 @@
 import type { Finding, PersonAnswer, Report, Review, Subject, SuppressedFinding } from "../model/review.ts";
 import type { Answer, Config, Scope, Suppression } from "./config.ts";
 
-type Named = Pick<Subject, "name" | "version">;
+type Named = Pick<Subject, "name" | "version" | "configured">;
 type Warnings = NonNullable<Report["warnings"]>;
 
 /** Applies a config to the reviews of one run, and then says which of its entries did nothing. */
@@ -21,7 +21,12 @@ export class Decisions {
     const findings: Finding[] = [];
     const suppressed: SuppressedFinding[] = [];
     for (const finding of all) {
-      const fitting = candidates.filter((entry) => fits(entry, finding));
+      // A project chooses its entries' names, so those do not stand for the code.
+      const isOwn = ({ server }: Scope) =>
+        subject.configured?.scope !== "project" ||
+        finding.rule.startsWith("config/") ||
+        [subject.configured.runs, "*"].includes(server);
+      const fitting = candidates.filter((entry) => fits(entry, finding) && isOwn(entry));
       for (const entry of fitting) this.#used.add(entry);
       const [first] = fitting;
       if (!first) findings.push(finding);
@@ -49,7 +54,7 @@ export class Decisions {
       unused: (entry: Entry, named: Review[]) => string | null,
     ) =>
       entries.flatMap((entry) => {
-        const named = reviews.filter(({ subject }) => entry.server === "*" || entry.server === subject.name);
+        const named = reviews.filter(({ subject }) => isFor(entry.server, subject));
         const problem =
           named.length === 0
             ? misnamed(entry, reviews)
@@ -68,9 +73,7 @@ export class Decisions {
 
   #holds({ server, version, expires }: Scope, subject: Named): boolean {
     const isCurrent = expires === null || expires >= this.#today;
-    return (
-      isCurrent && (server === "*" || server === subject.name) && (version === null || version === subject.version)
-    );
+    return isCurrent && isFor(server, subject) && (version === null || version === subject.version);
   }
 
   #lapse({ expires, version }: Scope, named: Review[]): string | null {
@@ -80,6 +83,9 @@ export class Decisions {
     return `is for version ${version}, and does not apply to ${named[0]?.subject.version ?? "this one"}. Renew or remove it`;
   }
 }
+
+/** An entry of a client's config goes by its key, and by the package that it runs. */
+const isFor = (server: string, { name, configured }: Named) => ["*", name, configured?.runs].includes(server);
 
 /** A server goes by several names, and only its package's counts. */
 function misnamed({ server }: Scope, reviews: Review[]): string | null {

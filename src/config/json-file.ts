@@ -5,20 +5,9 @@ import { type Node, type ParseError, parseTree, printParseErrorCode } from "json
 import { decodeText } from "../sources/encoding.ts";
 import { fileProblem, shown } from "../sources/messages.ts";
 import { ConfigError } from "./error.ts";
+import { syntaxWords } from "./json-syntax.ts";
 
 const LARGEST_BYTES = 16 * 1024 * 1024;
-
-const SYNTAX: Record<string, string> = {
-  CommaExpected: "a comma is missing",
-  ColonExpected: "a colon is missing",
-  ValueExpected: "a value is missing",
-  CloseBraceExpected: "a } is missing",
-  CloseBracketExpected: "a ] is missing",
-  EndOfFileExpected: "text follows the last }",
-  UnexpectedEndOfString: "a closing quote is missing",
-  UnexpectedEndOfComment: "a comment is not closed",
-  InvalidEscapeCharacter: "a backslash must be written as \\\\",
-};
 
 interface Document {
   name: string;
@@ -126,10 +115,7 @@ export function readJsonFile(file: string, cwd: string, what: string): Field {
   const [error] = errors;
   if (error) {
     const isFence = text.startsWith("```", error.offset);
-    const problem = isFence
-      ? "remove the lines with ```"
-      : (SYNTAX[printParseErrorCode(error.error)] ??
-        "something here is no key or value (text needs straight double quotes)");
+    const problem = isFence ? "remove the lines with ```" : syntaxWords(printParseErrorCode(error.error));
     throw new ConfigError(`${placeIn(document, error.offset)}: this is not JSON: ${problem}`);
   }
   if (!root) throw new ConfigError(`${name}:1: the ${what} is empty. It needs at least { "formatVersion": 1 }`);

@@ -4,7 +4,7 @@ import type { RuleInfo } from "../model/rule.ts";
 import { shown } from "./document/shown.ts";
 import { groupedBy } from "./grouped.ts";
 import { printableJson } from "./json.ts";
-import { CHECKOUT, placeInCheckout, rootOf } from "./sarif/locations.ts";
+import { CHECKOUT, DISK, HOME, placeInCheckout, rootOf } from "./sarif/locations.ts";
 import { messageOf } from "./sarif/message.ts";
 import { resultOf } from "./sarif/results.ts";
 import { descriptorOf, ruleIdOf } from "./sarif/rules.ts";
@@ -31,7 +31,7 @@ export function renderSarif(report: Report, { rules, cwd }: SarifOptions): strin
     placed.flatMap(({ review, root }) =>
       [...review.findings, ...review.suppressed].map((finding) => ({
         finding,
-        result: resultOf(finding, review, root),
+        result: resultOf(finding, review, finding.rule.startsWith("config/") ? { ...root, workingFolder } : root),
       })),
     ),
   );
@@ -62,6 +62,14 @@ export function renderSarif(report: Report, { rules, cwd }: SarifOptions): strin
         : `The root of ${subjectWords(review.subject)}, outside the checkout.`;
     return [base, { description: messageOf(words) }];
   });
+  if (report.reviews.some(({ subject }) => subject.configured)) {
+    const others = {
+      [CHECKOUT]: "The top of the checkout.",
+      [HOME]: "The user's home folder.",
+      [DISK]: "The top of the file system.",
+    };
+    bases.push(...Object.entries(others).map(([base, words]) => [base, { description: messageOf(words) }]));
+  }
   const { name, version } = report.generator;
   const log: Log = {
     $schema: SCHEMA,

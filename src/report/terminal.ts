@@ -1,5 +1,6 @@
 import type { HandlerSummary, Report, Review } from "../model/review.ts";
 import { checklist } from "./terminal/checklist.ts";
+import { advice, twinOf, twinWords, withoutCodeFindings } from "./terminal/configured.ts";
 import { labelled, notChecked, questions, reach, scanners } from "./terminal/facts.ts";
 import { findingBlocks } from "./terminal/findings.ts";
 import { handlerTable, isNotable } from "./terminal/handlers.ts";
@@ -16,7 +17,7 @@ export interface TerminalOptions extends View {
 /** The report for a person. Targets that could not be read appear only in the summary: their errors go to stderr. */
 export function renderTerminal(report: Report, { colour, width, verbose }: TerminalOptions): string {
   const view = { width: Math.max(LEAST_WIDTH, width), verbose };
-  const blocks = report.reviews.flatMap((review) => reviewBlocks(review, tellingEntry(review, report), view));
+  const blocks = report.reviews.flatMap((review) => reviewBlocks(review, report, view));
   if (report.reviews.length > 0 && report.reviews.length + report.errors.length > 1) blocks.push(summary(report, view));
   return blocks
     .filter((block) => block.length > 0)
@@ -24,14 +25,19 @@ export function renderTerminal(report: Report, { colour, width, verbose }: Termi
     .join("\n");
 }
 
-function reviewBlocks(review: Review, entry: string | null, view: View): Line[][] {
+function reviewBlocks(review: Review, report: Report, view: View): Line[][] {
+  const opening = [heading(review, tellingEntry(review, report), view), verdict(review, view)];
+  const twin = twinOf(review, report);
+  if (twin && !view.verbose) {
+    const own = findingBlocks(withoutCodeFindings(review), view);
+    return [...opening, ...own, labelled("Its code", [twinWords(twin)], view), ...advice(review, view)];
+  }
   const { tools, resources, prompts } = review.server;
   // Most resources and prompts only return text, which is worth a name and not a row.
   const inTable = (handlers: HandlerSummary[]) => (view.verbose || handlers.some(isNotable) ? handlers : []);
   const names = (handlers: HandlerSummary[]) => (inTable(handlers).length > 0 ? [] : handlers.map(({ name }) => name));
   return [
-    heading(review, entry, view),
-    verdict(review, view),
+    ...opening,
     ...findingBlocks(review, view),
     handlerTable("Tool", tools, view),
     handlerTable("Resource", inTable(resources), view),
@@ -44,6 +50,7 @@ function reviewBlocks(review: Review, entry: string | null, view: View): Line[][
       ...questions(review, view),
       ...notChecked(review, view),
     ],
+    ...advice(review, view),
     view.verbose ? checklist(review, view) : [],
   ];
 }

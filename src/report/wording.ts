@@ -1,3 +1,4 @@
+import type { ConfiguredAs } from "../model/client-config.ts";
 import type { Location, TraceStep } from "../model/evidence.ts";
 import { OWASP } from "../model/owasp.ts";
 import type {
@@ -116,8 +117,14 @@ export function subjectWords({ name, version }: Subject): string {
   return version === null ? name : `${name} ${version}`;
 }
 
+export function configuredWords({ client, scope, disabled }: ConfiguredAs): string {
+  const notes = [scope !== "user" && scope, disabled && "disabled"].filter(Boolean);
+  return notes.length > 0 ? `${client} (${notes.join(", ")})` : client;
+}
+
 /** The review's entry file, where its target holds other servers too. */
 export function tellingEntry({ subject }: Review, report: Report): string | null {
+  if (subject.configured) return null;
   const siblings = report.reviews.filter((other) => other.subject.target === subject.target);
   return siblings.some((other) => other.subject.entry !== subject.entry) ? subject.entry : null;
 }

@@ -1,10 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { assess, type Triage } from "../checks/assess.ts";
+import { readAhead } from "../checks/description/reading.ts";
 import { namesCredential, withoutSecrets } from "../checks/secrets.ts";
 import type { Decisions } from "../config/decisions.ts";
+import type { Configured } from "../model/client-config.ts";
 import type { Launch } from "../model/package.ts";
-import type { Finding, Review } from "../model/review.ts";
+import type { Finding, Review, Subject } from "../model/review.ts";
 import type { Scan } from "../model/scan.ts";
 import type { ServerMap } from "../model/server-map.ts";
 import { scanPackage } from "../scan/scan.ts";
@@ -24,29 +26,36 @@ export interface JudgeContext {
   onProgress(step: string): void;
 }
 
-export type Judge = (mapped: MappedPackage, server: ServerMap, startedAt: number) => Promise<Review>;
+export type Judge = (
+  mapped: MappedPackage,
+  server: ServerMap,
+  startedAt: number,
+  configured?: Configured,
+) => Promise<Review>;
 
 /** Reads a package's files, and returns the function that makes the review of each server in it. */
 export async function judgeOf(target: string, source: Source, context: JudgeContext): Promise<Judge> {
   const { name, version } = source.package;
   const { needs, decisions } = context;
   const scan = await scanPackage(source.package);
+  readAhead(scan);
   let semgrep: SemgrepPass | undefined;
 
-  return async ({ dependencies, notChecked, hash }, server, startedAt) => {
+  return async ({ dependencies, notChecked, hash }, server, startedAt, configured) => {
     const sdk = server.sdk && (await dependencies.sdk(server.sdk, server.language));
     if (context.semgrep && !semgrep) {
       context.onProgress("Running Semgrep");
       semgrep = await context.semgrep(source, scan.searched);
     }
     const merge = semgrep && (await import("../semgrep/merge.ts")).mergeResults;
-    const subject = {
+    const subject: Subject = {
       name,
       version,
       hash,
       target: shownTarget(target),
       path: pathOf(target, source, context.cwd),
       entry: server.entry,
+      ...(configured && asEntry(configured, source.known ? null : hash)),
     };
     const triage = (found: Finding[]): Triage => {
       const findings = merge?.(found, semgrep?.results ?? [], server, name) ?? found;
@@ -59,6 +68,7 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
       sdk,
       needs,
       scan,
+      configured,
       triage,
       answers: decisions?.answersFor(subject) ?? {},
       notChecked: [...notChecked.filter((it) => !known.has(it.what)), ...(semgrep?.notChecked ?? [])],
@@ -66,6 +76,10 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
     });
     return withoutSecrets(withPlainReasons(review, server), secretsOf(scan, context.launch));
   };
+}
+
+function asEntry({ name, client, scope, location, runs, disabled }: Configured, hash: string | null): Partial<Subject> {
+  return { name, hash, target: location.file, configured: { client, scope, location, runs, disabled } };
 }
 
 /** A map with no entry is one of empty-map.ts, whose blind spot says it all. */
@@ -84,7 +98,7 @@ function secretsOf(scan: Scan, { env, args }: Launch): string[] {
   return [...scan.secrets.flatMap(({ values }) => values), ...own];
 }
 
-function pathOf(target: string, { package: { root }, published }: Source, cwd: string): string | null {
-  if (published || !fs.existsSync(path.resolve(cwd, target))) return null;
+function pathOf(target: string, { package: { root, files }, published }: Source, cwd: string): string | null {
+  if (published || files.length === 0 || !fs.existsSync(path.resolve(cwd, target))) return null;
   return relativeWithSlashes(realPathOrNull(cwd) ?? cwd, root) || ".";
 }

@@ -1,4 +1,8 @@
 export interface ReviewOptions {
+  /** Also reviews every server that the clients on this machine are set up to start. */
+  discover?: boolean | undefined;
+  /** False: analyses each entry of a client's config anew, and keeps no result. */
+  cache?: boolean | undefined;
   /** Use only the cache, and make no request. */
   offline?: boolean | undefined;
   /** The environment variables that the server is started with. */

@@ -19,13 +19,15 @@ export async function reportOn(targets: string[], options: Options, analyser: An
     : null;
 
   const sources = { cwd, offline, pypiIndex, goProxy, onProgress };
-  const results = await reviewTargets(targets, {
+  const { warnings: noted = [], ...results } = await reviewTargets(targets, {
     ...sources,
     analyser,
     launch: { env, args },
     needs,
     decisions,
     semgrep,
+    discover: options.discover ?? false,
+    cache: options.cache ?? true,
   });
   const report: Report = {
     formatVersion: FORMAT_VERSION,
@@ -33,7 +35,7 @@ export async function reportOn(targets: string[], options: Options, analyser: An
     date,
     ...results,
   };
-  const warnings = decisions?.warnings(results.reviews) ?? [];
+  const warnings = [...noted, ...(decisions?.warnings(results.reviews) ?? [])];
   if (warnings.length > 0) report.warnings = warnings;
   return compare ? compare(report) : report;
 }

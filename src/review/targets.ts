@@ -1,34 +1,61 @@
 import path from "node:path";
+import type { ClientConfig } from "../clients/read.ts";
 import { TargetError } from "../model/errors.ts";
 import type { Report, Review } from "../model/review.ts";
 import type { ServerMap } from "../model/server-map.ts";
 import { type ClientOptions, type Clients, openClients } from "../sources/clients.ts";
+import { statOrNull } from "../sources/disk.ts";
 import { fileProblem, shown, shownTarget } from "../sources/messages.ts";
 import { openTarget } from "../sources/open.ts";
 import type { Source, SourceContext } from "../sources/source.ts";
+import { localPath } from "../sources/targets/local-path.ts";
 import { noServerFound } from "./empty-map.ts";
 import type { JudgeContext } from "./judge.ts";
 import { type MapContext, type MappedPackage, mapPackage } from "./map-package.ts";
 
-type Context = MapContext & SourceContext & JudgeContext;
+export interface Context extends MapContext, SourceContext, JudgeContext {
+  /** Whether the clients' configs on this machine are reviewed too. */
+  discover: boolean;
+  /** Whether an analysis of a config's entry is kept, and taken from the cache. */
+  cache: boolean;
+}
 
 export type RunOptions = Omit<Context, keyof Clients> & ClientOptions;
 
-type Results = Pick<Report, "reviews" | "errors">;
+export type Results = Pick<Report, "reviews" | "errors" | "warnings">;
+
+const MAY_BE_CONFIG = /\.(json[c5]?|toml|ya?ml|code-workspace|bak|backup|txt)$/i;
+const configured = () => import("./configured/targets.ts");
 
 export async function reviewTargets(targets: string[], options: RunOptions): Promise<Results> {
-  const results: Results = { reviews: [], errors: [] };
   const { clients, close } = openClients(options);
+  const context = { ...options, ...clients };
   try {
+    const parts: (Results | ClientConfig)[] = [];
     for (const target of targets) {
       const name = shownTarget(target);
-      const onError = (error: unknown) => results.errors.push({ target: name, message: explain(error, name) });
-      results.reviews.push(...(await reviewTarget(target, { ...options, ...clients }, onError)));
+      const errors: Results["errors"] = [];
+      const onError = (error: unknown) => void errors.push({ target: name, message: explain(error, name) });
+      const config = await configNamed(target, context).catch(onError);
+      parts.push(config ?? { reviews: errors.length > 0 ? [] : await reviewTarget(target, context, onError), errors });
     }
-    return results;
+    if (context.discover) parts.push(...(await (await configured()).foundConfigs(context, parts)));
+    const results = parts.every((part) => "reviews" in part)
+      ? parts
+      : await (await configured()).resultsOf(parts, context);
+    return {
+      reviews: results.flatMap(({ reviews }) => reviews),
+      errors: results.flatMap(({ errors }) => errors),
+      warnings: results.flatMap(({ warnings = [] }) => warnings),
+    };
   } finally {
     close();
   }
+}
+
+async function configNamed(target: string, context: Context): Promise<ClientConfig | null> {
+  const file = MAY_BE_CONFIG.test(target) && localPath(target, context.cwd);
+  return file && statOrNull(file)?.isFile() ? (await configured()).namedConfig(file, context) : null;
 }
 
 async function reviewTarget(target: string, context: Context, onError: (error: unknown) => void): Promise<Review[]> {

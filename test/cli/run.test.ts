@@ -33,8 +33,19 @@ describe("arguments", () => {
     expect(await command(["--version"])).toMatchObject({ code: 0, stdout: `${VERSION}\n`, stderr: "" });
   });
 
-  test.each([[[]], [["review"]], [["--", "a"]]])("%j has no target, and gets the short usage", async (argv) => {
-    expect(await command(argv)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringMatching(/^Usage: /) });
+  test.each([[[]], [["review"]]])("%j looks for configs, and says so where there are none", async (argv) => {
+    const { review, ...result } = await command(argv, { report: aReport([]) });
+    expect(review).toHaveBeenCalledWith([], expect.objectContaining({ discover: true }));
+    expect(result).toMatchObject({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringMatching(/nothing was reviewed.*Usage: /s),
+    });
+  });
+
+  test("a launch line with no target is refused", async () => {
+    const { code, stderr, review } = await command(["--", "a"]);
+    expect([code, stderr, review.mock.calls]).toEqual([2, expect.stringContaining("need a target"), []]);
   });
 
   test.each([

@@ -25,14 +25,18 @@ interface Flags extends TargetFlags {
   writeBaseline?: string;
   semgrep?: string[];
   semgrepTimeout?: string;
+  cache: boolean;
   live?: boolean;
 }
 
-const USAGE = "[review] <target...> [options] [-- server arguments]";
-const TARGETS = "a folder, a file, an archive, npm:name, pypi:name, go:module, a git URL or a saved tools/list";
+const USAGE = "[review] [target...] [options] [-- server arguments]";
+const TARGETS =
+  "a folder, a file, an archive, npm:name, pypi:name, go:module, a git URL, a saved tools/list or a client's config";
 const LONGEST_SEMGREP_SECONDS = 86_400;
 
-const SHORT_USAGE = `Usage: mcpassay ${USAGE}
+const NOTHING_FOUND = `mcpassay: no client on this machine is set up to start an MCP server, so nothing was reviewed.
+
+Usage: mcpassay ${USAGE}
 
 A target is ${TARGETS}. For example:
   mcpassay npm:@modelcontextprotocol/server-filesystem
@@ -47,6 +51,7 @@ ${Object.entries(COMMANDS)
   .join("\n")}
 
 Examples:
+  mcpassay
   mcpassay npm:@modelcontextprotocol/server-filesystem
   mcpassay pypi:mcp-server-git --needs read --format html --output review.html
   mcpassay . --baseline mcpassay-baseline.json --format sarif --output review.sarif
@@ -61,7 +66,9 @@ Exit codes:
 function describe(): Command {
   const command = new Command("mcpassay")
     .usage(USAGE)
-    .description("Review an MCP server without running it: what each tool really does, and what is wrong.")
+    .description(
+      "Review an MCP server without running it: what each tool really does, and what is wrong. With no target, review every server that your clients are set up to start.",
+    )
     .argument("[target...]", TARGETS)
     .option("-f, --format <format>", FORMATS.join(", "), "terminal")
     .option("-o, --output <file>", "write the report to a file")
@@ -71,6 +78,7 @@ function describe(): Command {
   return addTargetFlags(command)
     .option("-c, --config <file>", "your suppressions and answers (default: ~/.config/mcpassay/config.json)")
     .option("--no-config", "use no config")
+    .option("--no-cache", "analyse the servers of a client's config anew, and keep no result")
     .option("--baseline <file>", "fail only on findings that this file does not hold")
     .addOption(new Option("--write-baseline <file>", "record today's findings as the baseline").conflicts("baseline"))
     .option("--semgrep <rules>", "run your Semgrep with these rules too; may be repeated", collect)
@@ -85,10 +93,9 @@ export async function run(argv: string[], context: Context): Promise<number> {
   if (!parsed) return EXIT.ok;
   const { operands, flags, rest } = parsed;
   const targets = operands[0] === "review" ? operands.slice(1) : operands;
-  if (targets.length === 0) {
-    stderr.write(SHORT_USAGE);
-    return EXIT.error;
-  }
+  // Where a script's variable is unset, these show that a target was meant.
+  if (targets.length === 0 && (flags.env || rest.length > 0))
+    throw new CommandError("--env and the arguments after -- need a target");
   const format = oneOf(FORMATS, flags.format, "--format");
   const failOn = oneOf(SEVERITIES, flags.failOn, "--fail-on");
   const options = { ...targetOptions(flags, rest), ...reviewOptions(targets, flags, context) };
@@ -108,6 +115,10 @@ export async function run(argv: string[], context: Context): Promise<number> {
     context.review(targets, { ...options, cwd, onProgress: progress.step }).finally(progress.stop),
     RENDERERS[format](),
   ]);
+  if (options.discover && reviewed.reviews.length + reviewed.errors.length === 0) {
+    stderr.write(NOTHING_FOUND);
+    return EXIT.error;
+  }
   const report = record ? record(reviewed) : reviewed;
 
   const screen = output === undefined ? stdout : null;
@@ -137,6 +148,8 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
     );
   }
   return {
+    discover: targets.length === 0,
+    cache: flags.cache,
     needs: flags.needs === undefined ? undefined : oneOf(["read"], flags.needs, "--needs"),
     config: config === false ? undefined : (config ?? userConfig(targets, context)),
     baseline,

@@ -1,6 +1,7 @@
 import type { Report } from "../../model/review.ts";
 import { groupedBy } from "../grouped.ts";
 import {
+  configuredWords,
   counted,
   coverageWords,
   languageWords,
@@ -10,6 +11,7 @@ import {
   tellingEntry,
   transportWords,
 } from "../wording.ts";
+import { inSummaryOrder } from "../worst-first.ts";
 import {
   aside,
   type Block,
@@ -54,6 +56,7 @@ export function overview({ review: { server, subject }, anchor, place }: Context
   const transports = groupedBy(server.transports, transportWords).map(
     ([one]): Fact => ["Transport", [transportWords(one), ", at ", place(one.location)]],
   );
+  const { configured } = subject;
   const offers = [
     coverageWords(server.tools),
     counted(server.resources.length, "resource"),
@@ -64,7 +67,8 @@ export function overview({ review: { server, subject }, anchor, place }: Context
     ["Offers", offers.join(", ")],
     ["Runtime", RUNTIMES.get(languageWords(server.language)) ?? ""],
     ["SDK", server.sdk ? sdkWords(server.sdk) : ""],
-    ["Source", code(subject.target)],
+    ["Source", code(configured ? (configured.runs ?? "") : subject.target)],
+    ["Started by", configured ? [configuredWords(configured), ", at ", place(configured.location)] : ""],
     ["Entry point", code(subject.entry ?? "")],
     ["Hash of its files", code(subject.hash ?? "")],
   ]);
@@ -74,10 +78,17 @@ export function overview({ review: { server, subject }, anchor, place }: Context
 /** One row for each target, where a report has more than one review or a target that could not be read. */
 export function contents(report: Report): Block[] {
   if (report.reviews.length === 1 && report.errors.length === 0) return [];
-  const reviewed = contextsOf(report).map(({ review, anchor }): Text[] => {
+  const order = inSummaryOrder(report.reviews);
+  const contexts = contextsOf(report).sort((a, b) => order.indexOf(a.review) - order.indexOf(b.review));
+  const reviewed = contexts.map(({ review, anchor }): Text[] => {
     const entry = tellingEntry(review, report);
     const name = [link(subjectWords(review.subject), `#${anchor("review")}`), ...(entry ? [" ", code(entry)] : [])];
-    return [name, verdictBadge(review.verdict), tally(review)];
+    const { configured } = review.subject;
+    return [
+      configured ? [...name, ", in ", configuredWords(configured)] : name,
+      verdictBadge(review.verdict),
+      tally(review),
+    ];
   });
   const unread = report.errors.map(({ target, message }) => [
     code(target),

@@ -20,6 +20,8 @@ export function placeInCheckout(folder: string): string {
 export interface Root {
   base: string;
   folder: string;
+  /** Given for a finding in a client's config, each of whose files has a root of its own. */
+  workingFolder?: string;
 }
 
 export function rootOf(subject: Subject, index: number, workingFolder: string): Root {
@@ -28,8 +30,21 @@ export function rootOf(subject: Subject, index: number, workingFolder: string): 
   return /^\.\.(\/|$)/.test(folder) ? { base: `PACKAGE${index + 1}`, folder: "" } : { base: CHECKOUT, folder };
 }
 
+export const HOME = "HOME";
+export const DISK = "DISK";
+
+/** A client's config is named from the working folder, from `~/`, or whole. Gives its file from that root. */
+function inConfig(file: string, workingFolder: string): Root & { file: string } {
+  if (file.startsWith("~/")) return { base: HOME, folder: "", file: file.slice(2) };
+  return path.win32.isAbsolute(file)
+    ? { base: DISK, folder: "", file }
+    : { base: CHECKOUT, folder: workingFolder, file };
+}
+
 /** Always relative: each part is encoded, so that no file's name can give it a scheme or a host. */
-function artifactOf(file: string, { base, folder }: Root): ArtifactLocation {
+function artifactOf(given: string, root: Root): ArtifactLocation {
+  const { base, folder, file } =
+    root.workingFolder === undefined ? { ...root, file: given } : inConfig(given, root.workingFolder);
   const parts = path.posix.join(".", folder, file).split("/");
   return { uri: parts.map((part) => encodeURIComponent(part.toWellFormed())).join("/"), uriBaseId: base };
 }

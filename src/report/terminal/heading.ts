@@ -1,6 +1,7 @@
 import type { Review } from "../../model/review.ts";
 import {
   condensedReasons,
+  configuredWords,
   coverageWords,
   languageWords,
   sdkWords,
@@ -17,7 +18,10 @@ const DOT = span(" · ", "dim");
 
 /** `entry` tells apart the servers of one package. */
 export function heading({ subject, server, durationMs }: Review, entry: string | null, { width }: View): Line[] {
+  const { configured } = subject;
   const facts = [
+    configured?.runs,
+    configured && `${configuredWords(configured)}, ${configured.location.file}:${configured.location.line}`,
     entry,
     server.language !== "unknown" && languageWords(server.language),
     server.sdk && sdkWords(server.sdk),

@@ -1,0 +1,76 @@
+// Reads one file of settings, in whichever format and encoding it was saved.
+import fs from "node:fs";
+import path from "node:path";
+import { TargetError } from "../model/errors.ts";
+import type { Location } from "../model/evidence.ts";
+import { fileProblem } from "../sources/messages.ts";
+import type { Parsed } from "./tree.ts";
+
+/** Claude Code keeps its history in the same file as its servers. */
+const LARGEST_BYTES = 64 * 1024 * 1024;
+
+export type Format = "json" | "toml" | "yaml";
+
+export interface Document extends Parsed {
+  /** Absolute. */
+  file: string;
+  /** As reports name it. */
+  label: string;
+  format: Format;
+  encoding: "utf-8" | "utf-16le" | "utf-16be";
+  /** With its byte order mark and its line ends as they are. Every offset counts in this. */
+  text: string;
+  locate(offset: number): Location;
+}
+
+const PARSERS: Record<Format, () => Promise<(text: string) => Parsed>> = {
+  json: async () => (await import("./formats/json.ts")).parseJson,
+  toml: async () => (await import("./formats/toml.ts")).parseToml,
+  yaml: async () => (await import("./formats/yaml.ts")).parseYaml,
+};
+
+/** Throws `TargetError` where the file cannot be read at all. */
+export async function readDocument(file: string, label: string): Promise<Document> {
+  const { text, encoding } = decode(readBytes(file, label));
+  const extension = path.extname(file).toLowerCase();
+  const format = extension === ".toml" ? "toml" : /^\.ya?ml$/.test(extension) ? "yaml" : "json";
+  // Each replacement keeps every offset.
+  const plain = text
+    .replace(/^\uFEFF/, format === "yaml" ? "\n" : " ")
+    .replace(/\r(?!\n)/g, "\n")
+    .replace(/^[ ]?```\w*(?=\r?$)/gm, (fence) => " ".repeat(fence.length));
+  const parse = await PARSERS[format]();
+  let lineStarts: number[] | undefined;
+  const locate = (offset: number): Location => {
+    lineStarts ??= [0, ...[...text.matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)];
+    const line = lineStarts.findLastIndex((start) => start <= offset);
+    return { file: label, line: line + 1, column: offset - (lineStarts[line] ?? 0) + 1 };
+  };
+  try {
+    return { file, label, format, encoding, text, locate, ...parse(plain) };
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new TargetError(`${label} nests or repeats its values too much to be a client's config. Check the file.`);
+  }
+}
+
+function readBytes(file: string, label: string): Buffer {
+  let problem: string;
+  try {
+    const stats = fs.statSync(file);
+    if (stats.isFile() && stats.size <= LARGEST_BYTES) return fs.readFileSync(file);
+    problem = stats.isFile() ? "it is over 64 MB" : "it is not a regular file";
+  } catch (error) {
+    problem = fileProblem(error);
+  }
+  throw new TargetError(`${label} cannot be read: ${problem}. Check the file and its permissions.`);
+}
+
+function decode(bytes: Buffer): Pick<Document, "text" | "encoding"> {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0))
+    return { text: bytes.toString("utf16le"), encoding: "utf-16le" };
+  if (first !== 0xfe && first !== 0) return { text: bytes.toString(), encoding: "utf-8" };
+  const swapped = Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16();
+  return { text: swapped.toString("utf16le"), encoding: "utf-16be" };
+}

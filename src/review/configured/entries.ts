@@ -1,0 +1,174 @@
+// Reviews every entry of some configs: first the code of each, and then each beside the others of its client.
+import path from "node:path";
+import { passesVariablesOn } from "../../checks/config/unused-variable.ts";
+import { withoutSecrets } from "../../checks/secrets.ts";
+import { containerAdvice } from "../../clients/advice/container.ts";
+import { correctedEntry } from "../../clients/advice/entry.ts";
+import { permissionFiles } from "../../clients/approvals.ts";
+import { type Setup, setupOf } from "../../clients/configured.ts";
+import type { Machine } from "../../clients/machine.ts";
+import type { ClientConfig } from "../../clients/read.ts";
+import { referencedNames } from "../../clients/references.ts";
+import { isDistinctive } from "../../clients/secrets.ts";
+import type { Review } from "../../model/review.ts";
+import type { ServerMap } from "../../model/server-map.ts";
+import { shown } from "../../sources/messages.ts";
+import type { Source } from "../../sources/source.ts";
+import { type Judge, judgeOf } from "../judge.ts";
+import { type MappedPackage, mapPackage } from "../map-package.ts";
+import type { Context } from "../targets.ts";
+import { absentSource, codeOf, type Openable, openCode, type Start, serverOf, startOf } from "./code.ts";
+import { unmentioned } from "./mentions.ts";
+import { withResultCache } from "./result-cache.ts";
+
+const DOWNLOADS_AT_ONCE = 6;
+const MOST_PEERS = 100;
+
+interface Examined {
+  mapped: MappedPackage;
+  server: ServerMap;
+  start: Start;
+  judge: Judge;
+  durationMs: number;
+}
+
+/** The reviews of each config, in the order of its entries. */
+export async function reviewConfigs(configs: ClientConfig[], machine: Machine, outer: Context): Promise<Review[][]> {
+  const context = { ...outer, analyser: outer.cache ? withResultCache(outer.analyser) : outer.analyser };
+  const permissions = await Promise.all(configs.map((config) => permissionFiles(config, machine)));
+  const setups = configs.flatMap((config) =>
+    config.entries.map((entry) => {
+      const applies = (other: ClientConfig) =>
+        other.client === config.client && (!other.project || !entry.project || other.project === entry.project);
+      const documents = configs.flatMap((other, index) => (applies(other) ? (permissions[index] ?? []) : []));
+      return setupOf(entry, config, documents, machine);
+    }),
+  );
+  const codes = setups.map(({ configured }) => codeOf(configured));
+  const opened = openAll(codes, { ...context, onProgress() {} });
+
+  const distinct = new Map<string, Examined>();
+  const examined = new Map<Setup, Examined>();
+  for (const [index, setup] of setups.entries()) {
+    const code = codes[index] ?? "";
+    const onProgress = (step: string) => context.onProgress(`${index + 1} of ${setups.length}: ${step}`);
+    onProgress(`Reading ${shown(setup.configured.runs ?? setup.entry.name)}`);
+    const source = typeof code === "string" ? code : ((await opened.get(code.target)) ?? "");
+    const wanted = typeof code === "string" ? {} : { command: code.command, module: code.module };
+    const key = JSON.stringify(
+      typeof source === "string" ? index : [source.package.root, source.package.entry, wanted, setup.launch],
+    );
+    const found =
+      distinct.get(key) ?? (await examine(setup, source, wanted, { ...context, onProgress, launch: setup.launch }));
+    examined.set(setup, distinct.has(key) ? { ...found, durationMs: 0 } : found);
+    distinct.set(key, found);
+  }
+
+  const reviews = new Map(configs.map((config) => [config, [] as Review[]]));
+  for (const [index, [setup, own]] of [...examined].entries()) {
+    context.onProgress(`${index + 1} of ${setups.length}: Judging ${shown(setup.entry.name)}`);
+    reviews.get(setup.config)?.push(await judged(setup, own, examined));
+  }
+  return [...reviews.values()];
+}
+
+/** Fetches ahead of the analysis, each target once. */
+function openAll(codes: (Openable | string)[], context: Context): Map<string, Promise<Source | string>> {
+  const opened = new Map<string, Promise<Source | string>>();
+  const lanes: Promise<unknown>[] = [];
+  for (const code of codes) {
+    if (typeof code === "string" || opened.has(code.target)) continue;
+    const lane = opened.size % DOWNLOADS_AT_ONCE;
+    const opening = Promise.resolve(lanes[lane])
+      .then(() => openCode(code, context))
+      .catch(
+        (error) => `It could not be opened: ${shown(String(error))}. This is a fault in mcpassay; please report it.`,
+      );
+    lanes[lane] = opening;
+    opened.set(code.target, opening);
+  }
+  return opened;
+}
+
+async function examine(
+  setup: Setup,
+  opened: Source | string,
+  wanted: Parameters<typeof startOf>[0],
+  outer: Context,
+): Promise<Examined> {
+  const startedAt = performance.now();
+  const { config, configured } = setup;
+  const isAbsent = typeof opened === "string";
+  const context = isAbsent ? { ...outer, semgrep: null } : outer;
+  // The analysis adds dependencies to its package, and another entry may start the same one in another way.
+  const source = isAbsent ? absentSource(configured.name, path.dirname(config.file), opened) : structuredClone(opened);
+  const start = startOf(wanted, source);
+  const code = configured.line?.code;
+  const target = !isAbsent && code && "target" in code ? code.target : config.document.label;
+  let [mapped, judge] = await Promise.all([mapPackage(source, context), judgeOf(target, source, context)]);
+  const { file } = start;
+  if (file && source.package.files.includes(file) && !mapped.servers.some(({ entry }) => entry === file)) {
+    const narrowed = await mapPackage({ ...source, package: { ...source.package, entry: file } }, context);
+    // A Python command's module need not start anything when it is run as a script.
+    if (narrowed.servers.length > 0 || source.package.ecosystem === "npm") mapped = { ...narrowed, hash: mapped.hash };
+  }
+  return { mapped, judge, start, server: serverOf(mapped, start), durationMs: performance.now() - startedAt };
+}
+
+/** Whether one model sees both. Of two entries with one name, a client starts only the nearer. */
+function areTogether(a: Setup, b: Setup): boolean {
+  const [one, other] = [a.entry, b.entry];
+  const shareProject = !one.project || !other.project || one.project === other.project;
+  return (
+    a.config.client === b.config.client && one.name !== other.name && shareProject && !one.disabled && !other.disabled
+  );
+}
+
+async function judged(setup: Setup, own: Examined, all: Map<Setup, Examined>): Promise<Review> {
+  const { mapped, start, judge, durationMs } = own;
+  const { line, env, words } = setup.configured;
+  const beside = (line?.alsoRuns ?? []).map((it) => ({
+    what: shown(it),
+    why: "the launch line runs it beside the server",
+  }));
+  const server =
+    own.server.entry === null ? own.server : { ...own.server, blindSpots: [...own.server.blindSpots, ...beside] };
+  const inLine = words.flatMap(({ text }) => referencedNames(text));
+  const names = env.map(({ name }) => name).filter((name) => !inLine.includes(name));
+  const peers = [...all].filter(([other]) => areTogether(setup, other)).slice(0, MOST_PEERS);
+  const configured = {
+    ...setup.configured,
+    version: line?.code.kind === "package" ? mapped.source.package.version : null,
+    unmentioned: passesVariablesOn(server) ? null : unmentioned(names, mapped.source, server),
+    peers: peers.map(
+      ([
+        {
+          configured: { name, runs, scope, location, filter },
+        },
+        { server: map },
+      ]) => ({
+        ...{ name, runs, scope, location, filter },
+        server: map.entry === null ? null : map,
+      }),
+    ),
+  };
+  const review = await judge(mapped, server, performance.now() - durationMs, configured);
+
+  const full = { ...setup, configured };
+  // No setting makes such a server fit to run, and a snippet that starts it would say otherwise.
+  const isHopeless = review.findings.some(
+    ({ severity, rule }) => severity === "critical" && !/^(input|transport)\//.test(rule),
+  );
+  const advice = isHopeless
+    ? []
+    : [
+        await correctedEntry(full, server, new Set(review.findings.map(({ rule }) => rule))),
+        containerAdvice(full, server, mapped.source.package, start.command),
+      ];
+  const recommendations = [...advice.flatMap((it) => it ?? []), ...review.recommendations];
+  const secrets = setup.secrets.filter(({ grade, value }) => grade !== "hidden" && isDistinctive(value));
+  return withoutSecrets(
+    { ...review, recommendations },
+    secrets.map(({ value }) => value),
+  );
+}
