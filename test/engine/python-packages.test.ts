@@ -46,6 +46,14 @@ describe("with no manifest", () => {
     expect(serversIn({ "tools.py": defining("greet") })).toMatchObject([{ transports: [{ kind: "stdio" }] }]);
   });
 
+  test.each([
+    ["left to uvicorn's command", "app = mcp.streamable_http_app()"],
+    ["given to a web server that is not described", "import granite\ngranite.serve(mcp.sse_app())"],
+  ])("an application that is %s listens at an address that is not known", (_, code) => {
+    const [server] = serversIn({ "tools.py": defining("greet") + code });
+    expect(server?.transports).toMatchObject([{ listener: { host: null, reaches: "tools" } }]);
+  });
+
   test("each server of a repository is mapped, apart from examples", () => {
     const files = { "a/server.py": defining("greet"), "b/server.py": defining("part"), "examples/c.py": defining("c") };
     expect(toolsOf(serversIn(files))).toEqual([["greet"], ["part"]]);
@@ -122,6 +130,7 @@ describe("a listener is as its SDK's release makes it", () => {
   ] as const)("%s, %s: Server(%s).run(%s)", (sdk, requirement, made, run, host, guards) => {
     const source = `${IMPORTS[sdk]}
 import os
+from fastmcp import settings
 from mcp.server.transport_security import TransportSecuritySettings
 from fastmcp.server.dependencies import get_http_headers
 from fastmcp.server.middleware import Middleware
@@ -176,5 +185,25 @@ describe("for any text", () => {
       return new RegExp(source).test(text) && !new RegExp(source).test(`${text}\n`);
     };
     fc.assert(fc.property(fc.string(), fc.boolean(), matchesItself), seeded);
+  });
+});
+
+describe("dear work at start-up hides no tool", () => {
+  const DEAR = "async def dear(rounds):\n    for _ in range(rounds):\n        for _ in range(1000): len('')\n";
+  const toolsAfter = (code: string) =>
+    toolsOf(serversIn({ "server.py": `import asyncio, contextlib\n${DEAR}${code}` }));
+
+  test("in a task that the lifespan starts", () => {
+    const lifespan =
+      "@contextlib.asynccontextmanager\nasync def opens(_):\n    asyncio.create_task(dear(1000))\n    yield\n";
+    const server = defining("greet").replace('"greets"', "lifespan=opens");
+    expect(toolsAfter(`${lifespan}${server}mcp.run()\nmcp.tool(name="part")(lambda: 0)`)).toEqual([["greet", "part"]]);
+  });
+
+  test("in the task that runs the server", () => {
+    const serve =
+      'async def serve():\n    await dear(10)\n    mcp.tool(name="part")(lambda: 0)\n    await mcp.run_stdio_async()\n';
+    const main = "async def main(): await asyncio.create_task(serve())\nasyncio.run(main())";
+    expect(toolsAfter(defining("greet") + serve + main)).toEqual([["greet", "part"]]);
   });
 });

@@ -23,6 +23,8 @@ type Case = [name: string, body: string, above?: string, parameters?: string];
 
 const RUNNER = "class Runner:\n    def __init__(self, text): self.text = text\n";
 
+const CONVERTER = `def convert(text):\n    for _ in [0] * 99:\n${"        size = len(text) + 1\n".repeat(20)}    return text`;
+
 const CARRIED: Case[] = [
   ["% formatting", 'os.system("echo %s %d" % (word, 1))'],
   ["% formatting by name", 'os.system("echo %(word)s" % locals())'],
@@ -104,6 +106,12 @@ const CARRIED: Case[] = [
   ],
   ["a decorator that cannot be read", "run(word)", "import backoffs\n@backoffs.retry(3)\ndef run(text): sink(text)"],
   ["a while loop over a stack", "stack = [word]\nwhile stack: sink(stack.pop())"],
+  ["a converter that is too dear to run twice", "convert(word)\nsink(convert(word))", CONVERTER],
+  [
+    "a dear converter that has an effect",
+    "convert('')\nconvert(word)",
+    CONVERTER.replace("return", "sink(text); return"),
+  ],
   ["zip and enumerate", "for index, (a, b) in enumerate(zip(words, words)): sink(b)", "", "words: list[str]"],
   [
     "a check whose refusal is swallowed",

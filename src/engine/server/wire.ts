@@ -33,7 +33,7 @@ function exchange(m: Machine, channel: Channel, method: Value, params: Value): A
 export function adoptHandWrittenDispatch(m: Machine, requests: Map<Socket, Run>): void {
   const channels: [Channel, Run | undefined][] = m.registry.channels.map((channel) => [channel, undefined]);
   for (const [socket, run] of requests) {
-    if (run.reaches.length === 0)
+    if (run.reaches.length === 0 && !run.stopped)
       channels.push([
         { kind: "http", deliver: () => sendRequest(m, socket), site: socket.site, when: socket.when },
         run,

@@ -6,7 +6,7 @@ import { ALWAYS, NEVER } from "../../engine/core/conditions.ts";
 import { catching } from "../../engine/core/execute.ts";
 import type { Machine } from "../../engine/core/machine.ts";
 import { awaited } from "../../engine/core/promises.ts";
-import { MISSING, Unknown, type Value } from "../../engine/core/values.ts";
+import { hostOf, MISSING, Unknown, type Value } from "../../engine/core/values.ts";
 import { runApart } from "../../engine/library/callbacks.ts";
 import { indexLibraries } from "../../libraries/lookup.ts";
 import libraries from "../../libraries/python/index.ts";
@@ -14,7 +14,7 @@ import { PACKAGE_ROOT } from "../package-files.ts";
 import type { Entry } from "./entries.ts";
 import { toolModules } from "./entries.ts";
 import { importModule } from "./importing.ts";
-import { loaderOf } from "./loader.ts";
+import { loaderOf, Module } from "./loader.ts";
 import { nativesFor, requestArguments } from "./natives/index.ts";
 import type { Program, Python } from "./program.ts";
 import { programOf } from "./program.ts";
@@ -23,8 +23,8 @@ import { builtin } from "./runtime/builtins.ts";
 import { INTRINSICS } from "./runtime/intrinsics.ts";
 import { builtinMethod } from "./runtime/methods.ts";
 import { objectToText } from "./runtime/text.ts";
+import { listenForApplication, serveDefined } from "./sdk/launchers.ts";
 import { publishing } from "./sdk/publish.ts";
-import { serveDefined } from "./sdk/serving.ts";
 import { serversOf } from "./sdk/state.ts";
 
 const findLibrary = indexLibraries(libraries);
@@ -38,6 +38,7 @@ function start(m: Machine, { path, calls, how }: Entry): Value {
       if (how === "definition") serveDefined(m);
       const command = calls?.split(".").reduce((owner: Value, name) => attribute(m, owner, name), module);
       if (calls) awaited(m, callFunction(m, command));
+      if (m.pc !== NEVER) listenForApplication(m, module);
     });
     if (m.settings.mode === "unknown" && m.registry.sdk) recover(m, path, m.pc === NEVER && thrown.length > 0);
     return module;
@@ -68,7 +69,8 @@ function recover(m: Machine, path: string, threw: boolean): void {
 /** A name that is neither built in nor the module's own may come from `from library import *`. */
 function global(m: Machine, name: string): Value {
   const value = builtin(m, name);
-  const stars = value instanceof Unknown && !value.external ? loaderOf(m).current()?.stars : undefined;
+  const stars =
+    value instanceof Unknown && !value.external ? hostOf(loaderOf(m).scopeOf(m.source), Module)?.stars : undefined;
   return stars?.length ? attribute(m, stars.at(-1), name) : value;
 }
 

@@ -1,4 +1,5 @@
 // Finds and loads modules: each once for a machine.
+
 import { posix } from "node:path";
 import { callFunction } from "../../engine/core/calls.ts";
 import { ALWAYS, type Cond, not } from "../../engine/core/conditions.ts";
@@ -9,6 +10,7 @@ import type { Machine } from "../../engine/core/machine.ts";
 import { anyOf, merge } from "../../engine/core/merge.ts";
 import { toText } from "../../engine/core/text.ts";
 import { type Alternative, Deferred, externalOf, filled, hostOf, Obj, type Value } from "../../engine/core/values.ts";
+import type { SourceFile } from "../../ir/source-file.ts";
 import { PACKAGE_ROOT } from "../package-files.ts";
 import { type Program, programOf } from "./program.ts";
 import { attribute, variablesOf } from "./runtime/attributes.ts";
@@ -64,9 +66,8 @@ export class Loader {
     this.#roots = [PACKAGE_ROOT, ...new Set(program.files.mounts.values())].flatMap((root) => [root, `${root}/src`]);
   }
 
-  /** The module whose code is running. */
-  current(): Module | undefined {
-    return hostOf(this.#byFile.get(this.#m.source.file), Module);
+  scopeOf(source: SourceFile): Obj | undefined {
+    return this.#byFile.get(source.file);
   }
 
   /** Loads a file as the module that it is in its package, or as the main program. */

@@ -1,7 +1,18 @@
 // Functions, lambdas and classes. No part of a function is read from the tree before it is needed.
 
 import type { Node } from "web-tree-sitter";
-import { constant, declare, intrinsic, NOTHING, once, run, sequence, variable } from "../../../ir/build.ts";
+import {
+  constant,
+  declare,
+  intrinsic,
+  NOTHING,
+  once,
+  operator,
+  run,
+  sequence,
+  variable,
+  when,
+} from "../../../ir/build.ts";
 import type { Expr, FunctionBody, FunctionDef, Stmt } from "../../../ir/ir.ts";
 import type { SourceFile } from "../../../ir/source-file.ts";
 import {
@@ -27,6 +38,8 @@ export interface ParameterDef {
 }
 
 const REGISTERS = /\.(add_tool|tool)\(|@[\w.]+\.tool\s/;
+
+const LONG_FUNCTION = 400;
 
 export class PythonDef implements FunctionDef {
   readonly name: string;
@@ -74,8 +87,19 @@ export class PythonDef implements FunctionDef {
     const code = partOf(node, "body");
     const body: Stmt[] = node.type === "lambda" ? [{ kind: "return", value: expression(cx, code) }] : block(cx, code);
     this.#found.body = body;
+    if (!outer.locals && !this.isMethod && this.end - this.at > LONG_FUNCTION)
+      body.unshift(...standingIn(params, this.at));
     return { params, body: [...[...locals].slice(params.length).map((name) => declare(name, NOTHING)), ...body] };
   }
+}
+
+/** Lets the runtime answer for a function that only computes. */
+function standingIn(params: string[], at: number): Stmt[] {
+  const result = variable("%stand-in");
+  return [
+    declare(result.name, intrinsic("stand-in", params.map(variable), at)),
+    when(operator("equal", [result, NOTHING], at), [], [{ kind: "return", value: result }]),
+  ];
 }
 
 function parametersOf(cx: Context, list: Node | null): ParameterDef[] {

@@ -4,6 +4,10 @@ import type { Value } from "../../../engine/core/values.ts";
 import { BudgetSpent, LIMITS } from "../../../engine/limits.ts";
 import { programOf } from "../program.ts";
 
+const nesting = (m: Machine) => m.singleton(nesting, () => ({ depth: 0 }));
+
+export const isInSideWork = (m: Machine): boolean => nesting(m).depth > 0;
+
 /** Gives `otherwise` if the work is cut short, and says under "not checked" that it was. */
 export function asSideWork(
   m: Machine,
@@ -15,6 +19,7 @@ export function asSideWork(
   if (m.run.phase === "handler") return work();
   const { pc, frame, catcher, source, at, unknownLoops, forkedAt, budget } = m;
   m.budget = Math.min(budget, m.steps + steps);
+  nesting(m).depth++;
   try {
     return work();
   } catch (error) {
@@ -28,6 +33,7 @@ export function asSideWork(
     );
     return otherwise();
   } finally {
+    nesting(m).depth--;
     m.budget = budget;
   }
 }

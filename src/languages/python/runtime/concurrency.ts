@@ -10,7 +10,7 @@ import { awaited, promiseOf } from "../../../engine/core/promises.ts";
 import { type Call, filled, isOpen, type Native, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { callLater } from "../../../engine/library/callbacks.ts";
 import { firstArgument, nothing, some, table, withMembers } from "../../table.ts";
-import { asSideWork } from "./bounds.ts";
+import { asSideWork, isInSideWork } from "./bounds.ts";
 import { errorClass } from "./errors.ts";
 import { itemsIn } from "./functions.ts";
 import { mapOver } from "./iteration.ts";
@@ -45,9 +45,9 @@ function settled(m: Machine, action: () => Value): Obj {
   return promiseOf(m, result, thrown);
 }
 
-/** Until there is a server, a task may be what makes it. */
+/** Outside a lifespan, and until the server is up, a task may be what runs it. */
 export const inBackground = (m: Machine, start: () => Value): Value =>
-  m.registry.sdk ? asSideWork(m, "a task", start, () => filled()) : start();
+  isInSideWork(m) || m.registry.served.length > 0 ? asSideWork(m, "a task", start, () => filled()) : start();
 
 const finish: Native = (m, { args }) => awaited(m, args[0]);
 

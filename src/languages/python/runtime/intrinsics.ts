@@ -21,6 +21,7 @@ import { Class } from "./kinds.ts";
 import { extend, makeSet, one } from "./lists.ts";
 import { binary, inPlace } from "./operators.ts";
 import { loopReader } from "./process.ts";
+import { standIn } from "./purity.ts";
 import { fieldsOf } from "./records.ts";
 import { formatted } from "./text.ts";
 import { compare, truth } from "./truth.ts";
@@ -73,6 +74,7 @@ export const INTRINSICS = table<(m: Machine, operands: Value[]) => Value>({
   suspends: (m, [rest]) => suspends(m, rest),
   "still-open": (m) => asValue(m, stillOpen(m)),
   task: (m, [start]) => inBackground(m, () => callFunction(m, start)),
+  "stand-in": (m, args) => standIn(m, args),
   reader: (m) => loopReader(m),
   "import-name": (m, [module, name]) => importName(m, module, String(name)),
   "import-all": (m, [target, module]) => importAll(m, target as Obj, module),

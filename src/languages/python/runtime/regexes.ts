@@ -223,3 +223,5 @@ export function searchPattern(value: Value): { source: string; flags: string } |
   const { source, flags } = hostOf(value, Pattern) ?? new Pattern(value, 0);
   return source === undefined ? undefined : { source, flags };
 }
+
+export const isPattern = (value: Value): boolean => hostOf(value, Pattern) !== undefined;

@@ -30,7 +30,7 @@ import { noteHttpRequest, startLifespan } from "./context.ts";
 import { message } from "./messages.ts";
 import { throughMiddleware } from "./middleware.ts";
 import { changed } from "./publish.ts";
-import { type Flavour, isAtLeast, type ServerState, serversOf, stateOf } from "./state.ts";
+import { type Flavour, isAtLeast, type ServerState, stateOf } from "./state.ts";
 
 type Method = (m: Machine, server: ServerState, call: Call) => Value;
 type Network = "sse" | "streamable-http";
@@ -81,10 +81,13 @@ function setting(m: Machine, { object, flavour }: ServerState, call: Call, name:
 
 /** Off by default, except in 3.4.3, and from 4.2.9 where it `listens` by itself on loopback. `"auto"` checks where the socket is on loopback or a list is given. */
 function fastmcpProtection(m: Machine, server: ServerState, call: Call, listens: boolean): Cond {
+  if (!isAtLeast(m, "fastmcp", "3.4.3")) return NEVER;
   const isAutomatic =
     listens && isAtLeast(m, "fastmcp", "4.2.9") ? isLoopback(m, setting(m, server, call, "host")) : NEVER;
-  const byDefault = (isAtLeast(m, "fastmcp", "3.4.3") && !isAtLeast(m, "fastmcp", "3.4.4")) || asValue(m, isAutomatic);
-  const given = (name: string) => firstGiven(m, keyword(m, call, name), get(m, sharedSettings(m), `http_${name}`));
+  const byDefault = !isAtLeast(m, "fastmcp", "3.4.4") || asValue(m, isAutomatic);
+  const shared = sharedSettings(m);
+  const given = (name: string) =>
+    firstGiven(m, call.named?.get(name), shared.slots.has(`http_${name}`) ? get(m, shared, `http_${name}`) : null);
   const fromLaunch = launched(m, "FASTMCP_HTTP_HOST_ORIGIN_PROTECTION")?.replace(/^(false|0)$/i, "");
   const mode = firstGiven(m, given("host_origin_protection"), fromLaunch, byDefault);
   const applies = m.logic.or(isLoopback(m, setting(m, server, call, "host")), truth(m, given("allowed_hosts")));
@@ -143,7 +146,9 @@ function application(m: Machine, server: ServerState, kind: Network, call: Call)
     {},
   );
   const middleware = keyword(m, call, "middleware");
-  return fromLibrary(m, "starlette.applications", "Starlette", [], { routes: m.listOf([route]), middleware });
+  const app = fromLibrary(m, "starlette.applications", "Starlette", [], { routes: m.listOf([route]), middleware });
+  server.application = { app, site: m.site() };
+  return app;
 }
 
 const APPLICATIONS = { sse: "sse_app", "streamable-http": "streamable_http_app" };
@@ -163,7 +168,7 @@ function listen(m: Machine, server: ServerState, kind: Network, call: Call): und
   if (m.pc !== NEVER) m.registry.sockets.push({ app, style: "asgi", host, port, site: m.site(), when: m.reached() });
 }
 
-function serveStdio(m: Machine, server: ServerState): undefined {
+export function serveStdio(m: Machine, server: ServerState): undefined {
   open(m, server);
   if (m.pc !== NEVER) m.registry.served.push({ kind: "stdio", site: m.site(), when: m.reached() });
 }
@@ -262,13 +267,3 @@ export const TRANSPORTS: Record<string, Native> = {
     return withMembers(m, m.object(), table({ connect_sse: () => streams(m, reach), handle_post_message: nothing }));
   },
 };
-
-/** `fastmcp run` and `mcp run` start the server that a file defines, over stdio. */
-export function serveDefined(m: Machine): void {
-  const servers = [...serversOf(m).values()];
-  const mounted = new Set(servers.flatMap(({ mounts }) => mounts.map((mount) => mount.server)));
-  const server = servers.findLast((one) => !mounted.has(one) && one.flavour !== "low-level");
-  if (!server || servers.some((one) => one.isServed)) return;
-  Object.assign(m, server.site);
-  serveStdio(m, server);
-}

@@ -38,6 +38,7 @@ export interface ServerState {
   switches: { on: boolean; named: ReadonlyMap<string, Value>; when: Cond }[];
   /** It was run, or made into an application. */
   isServed: boolean;
+  application?: { app: Value; site: Site };
   site: Site;
 }
 
