@@ -1,4 +1,5 @@
 // `context`, `sync` and `time`.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { asValue, truthy } from "../../../engine/core/compare.ts";
 import { type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
@@ -7,6 +8,7 @@ import { deleteEntry, forEachItem } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { closureOf, Host, hostOf, isFunction, MISSING, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { callLater } from "../../../engine/library/callbacks.ts";
+import { LIMITS } from "../../../engine/limits.ts";
 import { some } from "../../table.ts";
 import { keyOf, lookUp, makeMap, setIndex } from "../runtime/collections.ts";
 import { go, sleep, waitIfServing } from "../runtime/concurrency.ts";
@@ -46,11 +48,18 @@ export const isContext = (m: Machine, value: Value): boolean =>
 /** What HTTP middleware has put into the context of a request. */
 const carried = (m: Machine) => m.singleton(carried, (): { key: Value; value: Value; when: Cond }[] => []);
 
+/** Once a large server has used many steps, a call that can come over stdio is taken to. */
+export function mayComeOverHttp(m: Machine): boolean {
+  const isOpen = (ways: { when: Cond }[]) => ways.some(({ when }) => m.possible(when));
+  return isOpen(m.registry.sockets) && (m.spent < LIMITS.patientServerSteps || !isOpen(m.registry.served));
+}
+
 function fromTransport(m: Machine, key: Value): Value {
   if (m.run.phase !== "handler") return null;
   const { served, sockets } = m.registry;
   // A transport that was not seen may have put anything there.
   if (served.length + sockets.length === 0) return new Unknown();
+  if (!mayComeOverHttp(m)) return null;
   const found = carried(m).filter((entry) => m.possible(m.logic.and(entry.when, isEqual(m, entry.key, key))));
   return anyOfValues(m, [null, ...found.slice(-2).map(({ value }) => value)]);
 }

@@ -28,7 +28,8 @@ import { pointedAt, Struct } from "../runtime/structs.ts";
 import { isContext } from "./contexts.ts";
 import { answer, record } from "./effects.ts";
 import { callBySignature, contextFor, register, stateOf } from "./handlers.ts";
-import { argumentsOf, requestFor } from "./mcp-go.ts";
+import { argumentsOf } from "./mcp-go.ts";
+import { requestFor } from "./mcp-go-server.ts";
 import { write } from "./streams.ts";
 
 const FILLS_ARGUMENT =

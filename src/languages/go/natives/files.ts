@@ -1,4 +1,4 @@
-// `os`, `io/fs` and paths, where a description as data is not enough.
+// `os` and `io/fs`, where a description as data is not enough.
 
 import { posix } from "node:path";
 import { EACH_VARIABLE } from "../../../engine/conduct/contents.ts";
@@ -7,7 +7,7 @@ import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.t
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isInput, marksOf } from "../../../engine/core/marks.ts";
-import { concat, mix, startsAtRoot } from "../../../engine/core/text.ts";
+import { concat, mix } from "../../../engine/core/text.ts";
 import {
   type Call,
   type External,
@@ -22,11 +22,11 @@ import {
 import { runApart } from "../../../engine/library/callbacks.ts";
 import { externalAt, importLibrary } from "../../../engine/library/externals.ts";
 import { isThereAtStartup } from "../../../engine/library/host.ts";
-import { joinPaths, pathStep, relativePath, workingFolder } from "../../../engine/library/paths.ts";
+import { joinPaths, pathStep, workingFolder } from "../../../engine/library/paths.ts";
 import { arg, type EffectFields } from "../../../libraries/define.ts";
 import { some } from "../../table.ts";
 import { errorIs, Failure, mayFail, outsideFailure, succeeds, tuple } from "../runtime/errors.ts";
-import { byMember, foreign, itemsFrom, type MemberNative } from "../runtime/foreign.ts";
+import { byMember, foreign, type MemberNative } from "../runtime/foreign.ts";
 import { programOf } from "../runtime/packages.ts";
 import { answer, record } from "./effects.ts";
 import { methodsOf, READER_MEMBERS, WRITER_MEMBERS } from "./streams.ts";
@@ -187,7 +187,7 @@ const FILE_CALLS: Record<string, MemberNative> = {
   OpenRoot: onFile((m, { path }) => foreign(m, "os", "Root", { "%root": path })),
 };
 
-function walk(m: Machine, target: Target, visit: Value, external: External): Value {
+export function walk(m: Machine, target: Target, visit: Value, external: External): Value {
   const { files } = programOf(m);
   const see = (path: Value, entry: Obj) => runApart(m, visit, { self: undefined, args: [path, entry, null] });
   if (target.embedded) {
@@ -278,40 +278,3 @@ export const FILES = byMember(() => ({
   UserCacheDir: (m) => home(m, ".cache"),
   Executable: (m) => succeeds(m, joinPaths(m, [workingFolder(m), "server"], false)),
 }));
-
-const isAbsolute = (m: Machine, path: Value): Value =>
-  m.each(path, (one) =>
-    asValue(m, startsAtRoot(one) ? ALWAYS : testOpen(m, one, { kind: "is-absolute" }, () => NEVER)),
-  );
-
-/** Go's paths never end in a slash. */
-const cleaned = (m: Machine, path: Value): Value =>
-  m.each(path, (one) => (typeof one === "string" ? one.replace(/(?<=.)\/$/, "") : one));
-
-export const PATHS = byMember({
-  Join: (m, _, call) => {
-    const segments = itemsFrom(call, 0).map(({ value, when }) => m.narrow(m.choose(when, textOf(m, value), "")));
-    return segments.every((segment) => segment === "") ? "" : cleaned(m, joinPaths(m, segments, false));
-  },
-  Clean: (m, [path]) => cleaned(m, pathStep(m, textOf(m, path), { kind: "path-normalize" })),
-  Abs: (m, [path]) => succeeds(m, joinPaths(m, [path === "" ? "." : textOf(m, path)], true)),
-  Rel: (m, [from, to]) =>
-    succeeds(
-      m,
-      m.each(relativePath(m, from, textOf(m, to)), (path) => path || "."),
-    ),
-  IsAbs: (m, [path]) => isAbsolute(m, textOf(m, path)),
-  Split: (m, [path]) =>
-    tuple(m, concat(m, [pathStep(m, path, { kind: "path-parent" }), "/"]), pathStep(m, path, { kind: "path-name" })),
-  EvalSymlinks: (m, [given]) => {
-    const path = textOf(m, given);
-    // A file that is not there has no real path, and code that writes one must cope.
-    const there = marksOf(m, path).some(isInput) ? testOpen(m, path, { kind: "exists" }, () => ALWAYS) : ALWAYS;
-    return m.branch(
-      there,
-      () => succeeds(m, pathStep(m, path, { kind: "path-real" })),
-      () => tuple(m, "", outsideFailure(m, "missing")),
-    );
-  },
-  "Walk|WalkDir": (m, [root, visit], _, external) => walk(m, { path: textOf(m, root) }, visit, external),
-});

@@ -34,7 +34,7 @@ import { isTuple } from "../runtime/errors.ts";
 import { foreign, handle } from "../runtime/foreign.ts";
 import type { GoLanguage } from "../runtime/packages.ts";
 import { fieldsOf, pointee, type Type, underlying } from "../types.ts";
-import { background } from "./contexts.ts";
+import { background, mayComeOverHttp } from "./contexts.ts";
 import { headers } from "./requests.ts";
 import { applied, schemaFor } from "./schemas.ts";
 import { wrapped } from "./serving.ts";
@@ -63,8 +63,7 @@ export function contextFor(m: Machine, state: Server | undefined): Value {
 }
 
 /** The headers of the HTTP request that a call came in, where the server takes any. */
-export const callersHeaders = (m: Machine): Value =>
-  headers(m, m.registry.sockets.some(({ when }) => m.possible(when)) ? headersOf(m) : undefined);
+export const callersHeaders = (m: Machine): Value => headers(m, mayComeOverHttp(m) ? headersOf(m) : undefined);
 
 const NESTED_MIDDLEWARE = 2;
 
@@ -98,14 +97,16 @@ export function throughMiddleware(m: Machine, all: Item[], last: Obj, args: Valu
 const hooks = (m: Machine) => m.singleton(hooks, (): { hook: Value; args: Value[]; when: Cond }[] => []);
 
 export function onConnection(m: Machine, hook: Value, args: Value[]): undefined {
-  if (isFunction(hook) && m.run.phase === "startup") hooks(m).push({ hook, args, when: m.pc });
+  // The same function for a second transport would add the same tools again.
+  const isKnown = hooks(m).some((other) => other.when === NEVER && closureOf(other.hook)?.def === closureOf(hook)?.def);
+  if (isFunction(hook) && m.run.phase === "startup" && !isKnown) hooks(m).push({ hook, args, when: m.pc });
 }
 
 /** Runs what waits for the first client, since that may add tools. */
 export function connectClient(m: Machine): void {
   for (const waiting of hooks(m)) {
     const { hook, args, when } = waiting;
-    waiting.when = m.logic.and(when, not(m.pc));
+    if (m.possible(when)) waiting.when = NEVER;
     m.under(when, () =>
       go(
         m,
@@ -217,11 +218,17 @@ function schemaOf(m: Machine, { kind, definition, infersSchema }: Entry, handler
   return type ? encode(m, schemaFor(m, type)) : given === undefined ? undefined : parsedData(m, given);
 }
 
+/** Registering nil would crash the server, so where there is anything else, nil is only what the engine could not rule out. */
+function withoutNil(m: Machine, value: Value): Value {
+  const present = m.options(value).filter((option) => !isNullish(option.value));
+  return present.length === 0 || present.length === m.options(value).length ? value : merge(m, present);
+}
+
 export function register(m: Machine, entry: Entry): undefined {
-  m.each(entry.definition, (definition) => {
+  m.each(withoutNil(m, entry.definition), (definition) => {
     const read = (key: string) => m.each(get(m, definition, key), (value) => value || undefined);
     const inner = externalOf(entry.handler) && unwrapped(entry.handler);
-    const handler = inner ?? entry.handler;
+    const handler = inner ?? withoutNil(m, entry.handler);
     for (const part of [definition, entry.handler]) wantCodeOf(m, part);
     const uri = read("URI") ?? read("URITemplate");
     const name = read("Name") ?? uri;

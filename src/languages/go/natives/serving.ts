@@ -6,13 +6,12 @@ import { type Cond, not } from "../../../engine/core/conditions.ts";
 import { anyOfValues, field, get, set } from "../../../engine/core/heap.ts";
 import { forEachItem } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { fromParts } from "../../../engine/core/text.ts";
+import { fromParts, render } from "../../../engine/core/text.ts";
 import {
   externalOf,
   type Item,
   isFunction,
   isNullish,
-  MISSING,
   Obj,
   Template,
   Unknown,
@@ -25,15 +24,13 @@ import { passedGuard, type Request } from "../../../engine/server/request.ts";
 import type { Guard } from "../../../libraries/define.ts";
 import { some } from "../../table.ts";
 import { stop } from "../runtime/concurrency.ts";
-import { encode } from "../runtime/encoding.ts";
-import { byMember, foreign, isForeign, itemsFrom, type MemberNative, memberName } from "../runtime/foreign.ts";
+import { byMember, foreign, isForeign, itemsFrom } from "../runtime/foreign.ts";
 import { hasMethod } from "../runtime/methods.ts";
 import { copyOf } from "../runtime/structs.ts";
 import { background } from "./contexts.ts";
 import { headers, requestMembers } from "./requests.ts";
 import { reader } from "./streams.ts";
 import { textOf } from "./strings.ts";
-import { PAIR_MEMBERS } from "./urls.ts";
 
 const USUAL_PATHS = ["/mcp", "/sse", "/message"];
 const MCP_PATH = /mcp|sse|message|settings/i;
@@ -59,11 +56,11 @@ interface Router {
   routes: Route[];
 }
 
-const routers = new WeakMap<Obj, Router>();
+export const routers = new WeakMap<Obj, Router>();
 const allRoutes = (m: Machine): Route[] => m.singleton(allRoutes, () => []);
 export const defaultMux = (m: Machine): Obj => m.singleton(defaultMux, () => foreign(m, "net/http", "ServeMux"));
 
-function routerOf(value: Value): Router {
+export function routerOf(value: Value): Router {
   const router = (value instanceof Obj && routers.get(value)) || {
     prefix: "",
     parent: undefined,
@@ -74,7 +71,7 @@ function routerOf(value: Value): Router {
   return router;
 }
 
-function addRoute(
+export function addRoute(
   m: Machine,
   owner: Value,
   pattern: Value,
@@ -144,30 +141,42 @@ function withPath(m: Machine, request: Value, path: Value): Value {
   return copy;
 }
 
-function dispatch(m: Machine, owner: Value, response: Value, request: Value): undefined {
-  const { routes } = routerOf(owner);
-  const style = isForeign(owner, "Engine") ? throughChain : isForeign(owner, "Echo") ? throughContext : throughWrappers;
-  m.each(get(m, get(m, request, "URL"), "Path"), (path) => {
-    const fitting = routes.filter(
-      (route) =>
-        m.possible(route.when) && (path === route.path || (route.subtree && `${path}/`.startsWith(`${route.path}/`))),
-    );
-    // The routes beside the MCP transport add nothing once it has been reached, and may be a whole API.
-    if (m.run.reaches.length > 0 && m.steps > LIMITS.patientSteps && !MCP_PATH.test(String(path))) return undefined;
+/** The routes that a request may take, each with the condition that it does. Those with one handler are one. */
+function routesFor(m: Machine, routes: Route[], paths: Value): Route[] {
+  const taken: Route[] = [];
+  for (const { value: path, when } of m.options(paths)) {
+    const fits = (route: Route) => path === route.path || (route.subtree && `${path}/`.startsWith(`${route.path}/`));
+    const fitting = routes.filter((route) => fits(route) && m.possible(route.when));
     const longest = Math.max(...fitting.map((route) => route.path.length));
-    const seen = new Set<Value>();
     for (const route of fitting.filter((one) => one.path.length === longest)) {
-      const last = route.handlers.at(-1)?.value;
-      if (seen.has(last) && route.when === fitting[0]?.when) continue;
-      seen.add(last);
-      const middleware: Item[] = [];
-      for (let group: Router | undefined = route.group; group; group = group.parent)
-        middleware.unshift(...group.middleware);
-      const given = route.strips ? withPath(m, request, String(path).slice(longest)) : request;
-      m.under(route.when, () => style(m, middleware, route.handlers, response, given));
+      const isAlike = ({ group, handlers, strips }: Route) =>
+        group === route.group &&
+        !strips &&
+        !route.strips &&
+        handlers.length === route.handlers.length &&
+        handlers.every(({ value }, at) => value === route.handlers[at]?.value);
+      const [same, here] = [taken.find(isAlike), m.logic.and(when, route.when)];
+      if (same) same.when = m.logic.or(same.when, here);
+      else taken.push({ ...route, when: here });
     }
-    return undefined;
-  });
+  }
+  return taken.sort((left, right) => Number(MCP_PATH.test(right.path)) - Number(MCP_PATH.test(left.path)));
+}
+
+export function dispatch(m: Machine, owner: Value, response: Value, request: Value): undefined {
+  const style = isForeign(owner, "Engine") ? throughChain : isForeign(owner, "Echo") ? throughContext : throughWrappers;
+  const paths = get(m, get(m, request, "URL"), "Path");
+  for (const route of routesFor(m, routerOf(owner).routes, paths)) {
+    // The routes beside the MCP transport add nothing once it has been reached, and may be a whole API.
+    if (m.run.reaches.length > 0 && m.steps > LIMITS.patientSteps && !MCP_PATH.test(route.path)) return;
+    const middleware: Item[] = [];
+    for (let group: Router | undefined = route.group; group; group = group.parent)
+      middleware.unshift(...group.middleware);
+    m.under(route.when, () => {
+      const rest = () => m.each(paths, (path) => String(path).slice(route.path.length));
+      style(m, middleware, route.handlers, response, route.strips ? withPath(m, request, rest()) : request);
+    });
+  }
 }
 
 /** Wraps a handler in middleware of the form `func(next) handler`, the first outermost. */
@@ -252,7 +261,13 @@ export function listen(m: Machine, address: Value, handler: Value): undefined {
       request,
     );
   });
-  m.registry.sockets.push({ app, style: "fetch", host, port, site, when: m.reached() });
+  const callers = [site, m.frame.calledAt, m.frame.caller?.calledAt, m.frame.caller?.caller?.calledAt];
+  const way = callers.map((one) => `${one?.source.file}:${one?.at}`).join();
+  const known = m.singleton(listen, () => new Set<string>());
+  // Where several commands or settings lead to one listener, the first shows all that a setting can add.
+  const isRepeated = m.settings.mode === "unknown" && known.has(`${way} ${render(m, text)}`);
+  known.add(`${way} ${render(m, text)}`);
+  if (!isRepeated) m.registry.sockets.push({ app, style: "fetch", host, port, site, when: m.reached() });
   return stop(m);
 }
 
@@ -321,70 +336,3 @@ export const HTTP = byMember(() => ({
   "CrossOriginProtection#.Handler": (_, [handler]) => handler,
   "ResponseWriter#.Header": (m, _, { self }) => get(m, self, "%header"),
 }));
-
-const METHOD = /^(?:get|post|put|patch|delete|head|options|any|handle|handlefunc|method|methodfunc|match|add)$/i;
-
-function group(m: Machine, parent: Value, module: string, prefix: Value, middleware: Item[]): Obj {
-  const [outer, made] = [routerOf(parent), foreign(m, module, "Group")];
-  routers.set(made, {
-    prefix: outer.prefix + (typeof prefix === "string" ? prefix.replace(/\/$/, "") : ""),
-    parent: outer,
-    middleware,
-    routes: outer.routes,
-  });
-  return made;
-}
-
-const onRouter: MemberNative = (m, args, call, external) => {
-  const [name, { self }, { module }, [first, second]] = [memberName(external), call, external, args];
-  const placed = (start: number) =>
-    itemsFrom(call, start).map((item) => ({ ...item, when: m.logic.and(item.when, m.reached()) }));
-  if (!(self instanceof Obj) || !/^(?:Engine|Echo|Mux|Group)#/.test(external.path)) return MISSING;
-  if (name === "Use" || name === "Pre") routerOf(self).middleware.push(...placed(0));
-  else if (name === "ServeHTTP") dispatch(m, self, first, second);
-  else if (/^(?:Run|Start)(?:TLS)?$/.test(name)) return listen(m, first ?? ":8080", self);
-  else if (name === "Mount") addRoute(m, self, first, placed(1), { subtree: true, strips: true });
-  else if (name === "With") return group(m, self, module, "", placed(0));
-  else if (/^(?:Group|Route|PathPrefix|Path)$/.test(name)) {
-    const build = module.includes("chi") ? args.find(isFunction) : undefined;
-    const made = group(m, self, module, first, build ? [] : placed(1));
-    if (build) callFunction(m, build, made);
-    return made;
-  } else if (/^Handler(?:Func)?$/.test(name) && args.length === 1) addRoute(m, self, "/", placed(0));
-  else if (METHOD.test(name)) {
-    const start = args.length > 2 && (typeof second === "string" || name === "Match") ? 1 : 0;
-    addRoute(m, self, args[start], placed(start + 1));
-  }
-  return self;
-};
-
-const requestIn = (m: Machine, context: Value) =>
-  get(m, context, isFunction(get(m, context, "Request")) ? "%request" : "Request");
-const ofRequest = (m: Machine, context: Value, key: string) => get(m, requestIn(m, context), key);
-
-/** gin, echo, chi and gorilla/mux. */
-export const ROUTERS = byMember(
-  {
-    "New|Default|NewRouter|NewMux": (m, _, __, { module }) => {
-      const made = foreign(m, module, module.includes("gin") ? "Engine" : module.includes("echo") ? "Echo" : "Mux");
-      routerOf(made);
-      return made;
-    },
-    "WrapH|WrapF|WrapHandler": (m, [handler]) =>
-      m.native((_, { args: [context] }) => serve(m, handler, get(m, context, "Writer"), requestIn(m, context))),
-    "HandlerFunc|MiddlewareFunc": (_, [handler]) => handler,
-    "Context#.GetHeader": (m, args, call, external) =>
-      PAIR_MEMBERS.Get?.(m, args, { ...call, self: ofRequest(m, call.self, "Header") }, external),
-    "Context#.Query|QueryParam|DefaultQuery": (m, [name], { self }) =>
-      get(m, get(m, ofRequest(m, self, "URL"), "%query"), name),
-    "Context#.Path|FullPath": (m, _, { self }) => get(m, ofRequest(m, self, "URL"), "Path"),
-    "Context#.Response": (m, _, { self }) => get(m, self, "Writer"),
-    "Context#.SetRequest": (m, [request], { self }) => void set(m, self, "%request", request),
-    "Context#.Header": (m, args, call, external) =>
-      PAIR_MEMBERS["Set|Add"]?.(m, args, { ...call, self: headers(m) }, external),
-    "Context#.Abort|AbortWithStatus|AbortWithStatusJSON|AbortWithError": (m, _, { self }) =>
-      void set(m, self, "%aborted", true),
-    "Context#.JSON": (m, [, body]) => void m.run.noteReply(m, encode(m, body)),
-  },
-  onRouter,
-);
