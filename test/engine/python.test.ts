@@ -25,6 +25,8 @@ const RUNNER = "class Runner:\n    def __init__(self, text): self.text = text\n"
 
 const CONVERTER = `def convert(text):\n    for _ in [0] * 99:\n${"        size = len(text) + 1\n".repeat(20)}    return text`;
 
+const GOES = "class One(BaseModel):\n    text: str\n    def go(self): sink(self.text)";
+
 const CARRIED: Case[] = [
   ["% formatting", 'os.system("echo %s %d" % (word, 1))'],
   ["% formatting by name", 'os.system("echo %(word)s" % locals())'],
@@ -112,6 +114,19 @@ const CARRIED: Case[] = [
     "convert('')\nconvert(word)",
     CONVERTER.replace("return", "sink(text); return"),
   ],
+  ["a subclass of str", "Word(word).go()", "class Word(str):\n    def go(self): sink(self.strip())"],
+  [
+    "a model that is named in quotes",
+    "for one in job.all: one.go()",
+    `class Job(BaseModel):\n    all: list["One"]\n${GOES}`,
+    "job: Job",
+  ],
+  [
+    "singledispatch",
+    "show(word)",
+    "@functools.singledispatch\ndef show(value): pass\n@show.register(str)\ndef _(value): sink(value)",
+  ],
+  ["character codes", 'sink("".join(chr(ord(c)) for c in word))'],
   ["zip and enumerate", "for index, (a, b) in enumerate(zip(words, words)): sink(b)", "", "words: list[str]"],
   [
     "a check whose refusal is swallowed",
@@ -190,4 +205,9 @@ describe("input is made safe by", () => {
   test.each(CHECKED)("%s", (_, body, above = "", parameters = undefined) => {
     expect(rulesBrokenBy(body, above, parameters)).toEqual([]);
   });
+});
+
+test("a method of a model that was lost sight of is a gap", () => {
+  const source = `${IMPORTS}\nfrom elsewhere import Job\n@mcp.tool()\ndef greet(job: Job): job.go()\nmcp.run()`;
+  expect(reviewSource(source, "server.py").verdict).toBe("inconclusive");
 });

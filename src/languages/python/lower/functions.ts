@@ -122,10 +122,21 @@ function parametersOf(cx: Context, list: Node | null): ParameterDef[] {
   return parameters;
 }
 
-export function annotation(cx: Context, node: Node): Expr {
-  const type = expression(cx, node);
-  const quoted = type.kind === "const" && typeof type.value === "string" ? cx.parseExpression(type.value) : undefined;
-  return quoted ? expression({ ...cx, classNames: undefined }, quoted) : type;
+export const annotation = (cx: Context, node: Node): Expr => unquoted(cx, expression(cx, node));
+
+/** A hint may name a class in quotes, at any depth. The texts in `Literal` and `Annotated` are only texts. */
+function unquoted(cx: Context, hint: Expr): Expr {
+  if (hint.kind === "array") return listOf(hint.items.map(({ value }) => unquoted(cx, value)));
+  if (hint.kind === "const") {
+    const quoted = typeof hint.value === "string" ? cx.parseExpression(hint.value) : undefined;
+    return quoted ? annotation({ ...cx, classNames: undefined }, quoted) : hint;
+  }
+  if (hint.kind !== "intrinsic" || (hint.name !== "item" && hint.name !== "binary")) return hint;
+  const [first = NOTHING, ...others] = hint.operands;
+  if (/^[\w.]*(Literal|Annotated)\b/.test(cx.source.text.slice(hint.at, hint.at + 40)) && hint.name === "item")
+    return hint;
+  if (first.kind === "var" && /^(Literal|Annotated)$/.test(first.name)) return hint;
+  return { ...hint, operands: [first, ...others.map((operand) => unquoted(cx, operand))] };
 }
 
 /** A function that works out an expression when it is asked to. */

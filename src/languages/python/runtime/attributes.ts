@@ -185,6 +185,11 @@ export function invokeAttribute(m: Machine, owner: Value, name: string, given: C
   const call = { ...given, self: owner, name };
   const native = owner instanceof Obj || isNullish(owner) ? undefined : builtinMethod(m, owner, name, call);
   if (native) return native(m, call);
+  // A caller's JSON has only the built-in methods, so this is a model whose class was lost sight of.
+  if (owner instanceof Unknown && owner.exactly?.kind === "input") {
+    const parameters = [owner.exactly.name];
+    m.run.noteGap({ kind: "own-code", name, parameters, sensitive: false, location: m.source.locate(m.at) });
+  }
   const callee = attribute(m, owner, name);
   const isBound = owner instanceof Obj && (classOf(owner) || owner.host instanceof Delegate) && !externalOf(callee);
   if (isBound) return invoke(m, callee, { ...call, self: undefined });

@@ -59,6 +59,8 @@ const inert =
       ? ofNumber(args[0])
       : mix(m, args, { kind: "inert" }, type);
 
+const characterBehind = (code: Value) => (code instanceof Unknown && code.by === "ord" ? code.from?.[0] : code);
+
 const asList: Native = (m, { args }) => m.list([...itemsOf(m, args[0])]);
 const asSet: Native = (m, { args }) => makeSet(m, itemsOf(m, args[0]));
 const describes =
@@ -159,11 +161,14 @@ const FUNCTIONS = (): Record<string, Native> => ({
   abs: inert("number", Math.abs),
   round: inert("number", Math.round),
   "pow|hash|id": inert("number"),
-  ord: (m, call) => (typeof call.args[0] === "string" ? call.args[0].codePointAt(0) : inert("number")(m, call)),
+  ord: (m, { args: [character] }) =>
+    typeof character === "string"
+      ? character.codePointAt(0)
+      : Object.assign(mix(m, [character], { kind: "inert" }, "number"), { from: [character], by: "ord" }),
   chr: (m, call) =>
     typeof call.args[0] === "number" && call.args[0] >= 0 && call.args[0] <= 0x10ffff
       ? String.fromCodePoint(Math.trunc(call.args[0]))
-      : mix(m, call.args, undefined, "string"),
+      : mix(m, call.args.map(characterBehind), undefined, "string"),
   "hex|oct|bin": inert("string"),
   divmod: (m, call) => m.listOf([inert("number")(m, call), inert("number")(m, call)]),
   memoryview: (_, { args }) => args[0],

@@ -18,7 +18,7 @@ import {
 import { nothing, table } from "../../table.ts";
 import { attribute, builtinMember, callMethod } from "./attributes.ts";
 import { binds, nativeMethod, withArguments } from "./functions.ts";
-import { Class, classOf, Delegate, Descriptor, inherits, SetOf } from "./kinds.ts";
+import { Class, classOf, Delegate, Descriptor, inherits, SetOf, Valued } from "./kinds.ts";
 import { fromMetaclass, ofType, runMetaclass } from "./metaclasses.ts";
 
 export const infoOf = (type: Obj): Class => type.host as Class;
@@ -144,6 +144,7 @@ export function construct(m: Machine, type: Obj, given: Call): Value {
   if (special !== MISSING) return made;
   return m.each(made, (instance) => {
     if (!(instance instanceof Obj) || !classOf(instance)) return instance;
+    if (inherits(type, "str") && !instance.host) instance.host = new Valued(call.args[0] ?? "", true);
     invoke(m, inherited(m, infoOf(type).mro, instance, "__init__"), call);
     m.registry.noteObject(m, instance);
     return instance;

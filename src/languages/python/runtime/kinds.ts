@@ -79,7 +79,8 @@ export class Bound extends Host {
 
 export class SetOf extends Host {}
 
-export class EnumMember extends Host {
+/** A member of an enum, or an instance of a subclass of `str`. */
+export class Valued extends Host {
   readonly value: Value;
   /** It is a `str` or an `int` too, and so equals its value. */
   readonly isValue: boolean;
@@ -127,10 +128,10 @@ export const isText = (value: Value): value is string | Template | Unknown =>
 /** A member of an enum that is also a text or a number stands for its value. */
 export function plain(m: Machine, value: Value): Value {
   if (value instanceof Union)
-    return value.alternatives.some((option) => hostOf(option.value, EnumMember)?.isValue)
+    return value.alternatives.some((option) => hostOf(option.value, Valued)?.isValue)
       ? m.each(value, (single) => plain(m, single))
       : value;
-  const member = hostOf(value, EnumMember);
+  const member = hostOf(value, Valued);
   return member?.isValue ? member.value : value;
 }
 

@@ -19,7 +19,7 @@ import { describe, isSpelledOut } from "../../../libraries/lookup.ts";
 import { pathMethod } from "../natives/pathlib.ts";
 import { TASK_METHODS } from "./concurrency.ts";
 import { DICT_METHODS } from "./dicts.ts";
-import { EnumMember, givenIn, isDict, isText } from "./kinds.ts";
+import { givenIn, isDict, isText, Valued } from "./kinds.ts";
 import { LIST_METHODS } from "./lists.ts";
 import { STRING_METHODS } from "./strings.ts";
 
@@ -57,7 +57,7 @@ export function builtinMethod(m: Machine, receiver: Single, name: string, call?:
   if (!(receiver instanceof Obj)) return OF_NUMBERS.test(name) ? () => mix(m, []) : undefined;
   if (receiver.items) return listMethod(receiver, name);
   if (receiver.host instanceof Outcome) return TASK_METHODS.get(name);
-  const member = hostOf(receiver, EnumMember);
+  const member = hostOf(receiver, Valued);
   if (member && isText(member.value)) return textMethod(member.value, name);
   return isDict(receiver) ? dictMethod(receiver, name) : undefined;
 }

@@ -27,7 +27,6 @@ import {
   Class,
   classOf,
   Descriptor,
-  EnumMember,
   Form,
   firstGiven,
   formOf,
@@ -35,6 +34,7 @@ import {
   isDict,
   orElse,
   type RuntimeModule,
+  Valued,
 } from "./kinds.ts";
 import { same } from "./truth.ts";
 
@@ -187,7 +187,7 @@ function addMembers(m: Machine, type: Obj): undefined {
     if (name.startsWith("_") || isFunction(written) || hostOf(written, Descriptor)) continue;
     const value =
       hostOf(written, Form)?.origin !== "auto" ? written : inherits(type, "StrEnum") ? name.toLowerCase() : index + 1;
-    const member = Object.assign(blankInstance(m, type), { host: new EnumMember(value, isValue) });
+    const member = Object.assign(blankInstance(m, type), { host: new Valued(value, isValue) });
     member.slots.set("name", name).set("value", value).set("_value_", value);
     for (const holder of [members, type]) holder.slots.set(name, member);
   }

@@ -1,8 +1,8 @@
 // The modules with which a program looks at itself: `inspect`, `functools`, `typing` and `types`.
 
-import { callFunction } from "../../../engine/core/calls.ts";
+import { callFunction, invoke } from "../../../engine/core/calls.ts";
 import { asCond, asValue, whether } from "../../../engine/core/compare.ts";
-import { get, ownKeys, set } from "../../../engine/core/heap.ts";
+import { anyOfValues, get, ownKeys, set } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { Outcome } from "../../../engine/core/promises.ts";
@@ -183,6 +183,17 @@ export const FUNCTOOLS: RuntimeModule = {
     update_wrapper: (m, { args }) => updateWrapper(m, args[0], args[1]),
     partial: (m, { args: [fn, ...args], named }) => m.each(fn, (single) => withArguments(m, single, { args, named })),
     "lru_cache|cache": cached,
+    "singledispatch|singledispatchmethod": (m, { args: [fallback] }) => {
+      const choices = [fallback];
+      const dispatch = m.native((_, call) => invoke(m, anyOfValues(m, choices), { ...call, self: undefined }));
+      const register: Native = (_, { args }) => {
+        const fn = args.findLast(closureOf);
+        if (fn) choices.push(fn);
+        return fn ?? m.native(register);
+      };
+      dispatch.slots.set("%binds", true);
+      return withMembers(m, dispatch, table({ register }));
+    },
     total_ordering: firstArgument,
     cached_property: (m, call) => cachedProperty(m, call),
     reduce: (m, { args: [fn, values, ...start] }) => {

@@ -22,7 +22,7 @@ import {
 import { LIMITS } from "../../../engine/limits.ts";
 import { callMethod, hasSpecial } from "./attributes.ts";
 import { entriesOf, hasKey } from "./dicts.ts";
-import { classOf, EnumMember, Form, isDict, isText, plain, SetOf } from "./kinds.ts";
+import { classOf, Form, isDict, isText, plain, SetOf, Valued } from "./kinds.ts";
 
 export function truth(m: Machine, value: Value): Cond {
   return whether(m, value, (single) => {
@@ -56,7 +56,7 @@ function sameSingles(m: Machine, left: Single, right: Single, depth: number): Co
         : equal(m, left, right);
   if (depth > LIMITS.markDepth) return m.logic.atom();
   if (hasSpecial(m, left, "__eq__")) return truth(m, callMethod(m, left, "__eq__", [right]));
-  if (left.host?.text && !hostOf(left, EnumMember) && !isConstant(right))
+  if (left.host?.text && !hostOf(left, Valued) && !isConstant(right))
     return equal(m, toText(m, left), toText(m, right));
   const [one, other] = [hostOf(left, Form), hostOf(right, Form)];
   if (one && other)
