@@ -1,4 +1,4 @@
-// Installs what the tests run besides Node: Python environments, the Go SDKs and Chromium. `npm test` calls it.
+// Installs what the tests run besides Node: Python environments, the Go SDKs, Verdaccio and Chromium. `npm test` calls it.
 // Each installer uses the registries in the user's own settings. What is in place already is not touched.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -76,6 +76,21 @@ async function installPython(name) {
   });
 }
 
+/** Outside node_modules, since it is larger than all else that the project depends on. */
+async function installVerdaccio() {
+  const { folder, ready } = environmentOf("verdaccio");
+  if (fs.existsSync(ready)) return;
+  fs.mkdirSync(folder, { recursive: true });
+  await withLock(`${folder}.lock`, () => {
+    if (fs.existsSync(ready)) return;
+    console.error(`Installing Verdaccio in ${folder}`);
+    const pin = fs.readFileSync(path.join(PINS, "verdaccio.txt"), "utf8").trim();
+    const install = ["install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", pin];
+    run("npm", install, "Check your network and npm config get registry.", { cwd: folder, shell: process.platform === "win32" });
+    fs.writeFileSync(ready, "");
+  });
+}
+
 function installGo() {
   // From 1.21 on, Go fetches the version that go.mod asks for, unless GOTOOLCHAIN forbids it.
   const minor = () => Number(/go1\.(\d+)/.exec(spawnSync("go", ["version"], { encoding: "utf8" }).stdout ?? "")?.[1]);
@@ -89,6 +104,7 @@ const steps = [
   () => provide("git", () => succeeds("git", ["--version"]), ["git"]),
   ...PYTHON_ENVIRONMENTS.map((name) => () => installPython(name)),
   installGo,
+  installVerdaccio,
   () => provide("Chromium", findChromium, ["chromium"]),
 ];
 

@@ -5,6 +5,7 @@ import type { ChecklistAnswer, Confidence, Finding, Severity } from "../model/re
 import type { Guide, RuleInfo } from "../model/rule.ts";
 import type { Scan } from "../model/scan.ts";
 import type { Handler, ServerMap } from "../model/server-map.ts";
+import type { Supply } from "../model/supply.ts";
 
 /** One thing that a check saw. Observations with the same cause become one finding. */
 export interface Observation {
@@ -28,6 +29,7 @@ export interface Observation {
   fix: string;
   /** Where the rule's own sentence does not fit. */
   impact?: string;
+  cve?: string | undefined;
 }
 
 /** What a check knows besides the map of the server. */
@@ -37,6 +39,7 @@ export interface CheckContext {
   scan: Scan;
   /** The entry of a client's config that starts it. */
   configured?: Configured | undefined;
+  supply?: Supply | undefined;
 }
 
 export type Answer = Pick<ChecklistAnswer, "status" | "detail" | "evidence">;

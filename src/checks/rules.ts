@@ -31,6 +31,7 @@ import secretInUrl from "./secret/in-url.ts";
 import sentElsewhere from "./secret/sent-elsewhere.ts";
 import hardcodedSecret from "./secret/shipped.ts";
 import storedInFile from "./secret/stored-in-file.ts";
+import { SUPPLY_RULES } from "./supply/rules.ts";
 import allInterfaces from "./transport/all-interfaces.ts";
 import dnsRebinding from "./transport/dns-rebinding.ts";
 import guessableSession from "./transport/guessable-session.ts";
@@ -69,6 +70,7 @@ export const RULES: Rule[] = [
   sharedServer,
   tokenPassthrough,
   broadRights,
+  ...SUPPLY_RULES,
   ...CONFIG_RULES,
   secretInUrl,
   storedInFile,

@@ -15,9 +15,11 @@ import type { SemgrepPass } from "../semgrep/run.ts";
 import { realPathOrNull, relativeWithSlashes } from "../sources/disk.ts";
 import { shownTarget } from "../sources/messages.ts";
 import type { Source } from "../sources/source.ts";
+import type { SupplyContext } from "../supply/context.ts";
+import { gatherSupply } from "../supply/gather.ts";
 import type { MappedPackage } from "./map-package.ts";
 
-export interface JudgeContext {
+export interface JudgeContext extends SupplyContext {
   cwd: string;
   launch: Launch;
   needs: "read" | null;
@@ -37,12 +39,15 @@ export type Judge = (
 export async function judgeOf(target: string, source: Source, context: JudgeContext): Promise<Judge> {
   const { name, version } = source.package;
   const { needs, decisions } = context;
+  const supplyOf = gatherSupply(source, context);
   const scan = await scanPackage(source.package);
   readAhead(scan);
   let semgrep: SemgrepPass | undefined;
 
   return async ({ dependencies, notChecked, hash }, server, startedAt, configured) => {
     const sdk = server.sdk && (await dependencies.sdk(server.sdk, server.language));
+    const code = configured?.line?.code;
+    const supply = await supplyOf(code?.kind === "image" ? code.name : undefined);
     if (context.semgrep && !semgrep) {
       context.onProgress("Running Semgrep");
       semgrep = await context.semgrep(source, scan.searched);
@@ -68,6 +73,7 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
       sdk,
       needs,
       scan,
+      supply,
       configured,
       triage,
       answers: decisions?.answersFor(subject) ?? {},

@@ -34,6 +34,12 @@ export async function mapPackage(source: Source, context: MapContext): Promise<M
   let unparseable: string[] = [];
 
   const hash = contentHash(pkg);
+  const { env, args } = context.launch;
+  const launch = {
+    ...context.launch,
+    env: { ...source.launch?.env, ...env },
+    args: args.length > 0 ? args : (source.launch?.args ?? []),
+  };
 
   async function result(servers: ServerMap[]): Promise<MappedPackage> {
     const crashes = unparseable.map((file) => ({ what: file, why: "the parser crashed on it" }));
@@ -44,7 +50,7 @@ export async function mapPackage(source: Source, context: MapContext): Promise<M
   if (source.known) return result([source.known]);
   for (let round = 0; ; round++) {
     context.onProgress(`Analysing ${shown(pkg.name)}`);
-    const running = context.analyser.analyse({ package: pkg, launch: context.launch, unparseable });
+    const running = context.analyser.analyse({ package: pkg, launch, unparseable });
     dependencies.lookUpLikelySdks();
     const outcome = await running;
     unparseable = outcome.unparseable;

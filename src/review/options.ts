@@ -17,6 +17,8 @@ export interface ReviewOptions {
   baseline?: string | undefined;
   /** Runs your Semgrep too, and merges its results. */
   semgrep?: SemgrepOptions | undefined;
+  /** A folder of OSV records, which takes the place of the advisory services. */
+  advisories?: string | undefined;
   /** The address of a Python package index, in place of your pip or uv settings. */
   pypiIndex?: string | undefined;
   /** Go module proxies, written as for GOPROXY. */

@@ -17,6 +17,10 @@ export async function reportOn(targets: string[], options: Options, analyser: An
   const semgrep = options.semgrep?.rules.length
     ? (await import("../semgrep/run.ts")).prepareSemgrep(options.semgrep, cwd, offline)
     : null;
+  const advisories =
+    options.advisories === undefined
+      ? null
+      : new (await import("../supply/advisories/folder.ts")).AdvisoryFolder(options.advisories, cwd);
 
   const sources = { cwd, offline, pypiIndex, goProxy, onProgress };
   const { warnings: noted = [], ...results } = await reviewTargets(targets, {
@@ -26,6 +30,7 @@ export async function reportOn(targets: string[], options: Options, analyser: An
     needs,
     decisions,
     semgrep,
+    advisories,
     discover: options.discover ?? false,
     cache: options.cache ?? true,
   });

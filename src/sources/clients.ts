@@ -23,6 +23,8 @@ export interface FetchedPackage extends Stored {
 /** All that can make a request. Each is loaded when it is first called, since most folders need none. */
 export interface Clients {
   offline: boolean;
+  /** Ends with the run. */
+  closed: AbortSignal;
   npm(): Promise<Registries>;
   pypi(): Promise<Indexes>;
   go(): Promise<Modules>;
@@ -35,6 +37,7 @@ export function openClients(options: ClientOptions): { clients: Clients; close()
   const { signal } = closing;
   const clients = {
     offline: options.offline,
+    closed: signal,
     npm: once(async () => new (await import("./npm/registries.ts")).Registries(options, signal)),
     pypi: once(async () => new (await import("./python/indexes.ts")).Indexes(options, signal)),
     go: once(async () => new (await import("./go/modules.ts")).Modules(options, signal)),

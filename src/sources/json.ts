@@ -30,3 +30,8 @@ export function parseOrNull(text: string | null): unknown {
 export function textsIn(list: unknown): string[] {
   return Array.isArray(list) ? list.filter((it) => typeof it === "string") : [];
 }
+
+export function listAt(value: unknown, ...keys: string[]): unknown[] {
+  const found = at(value, ...keys);
+  return Array.isArray(found) ? found : [];
+}

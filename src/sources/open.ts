@@ -2,12 +2,14 @@ import { TargetError } from "../model/errors.ts";
 import { shown, shownTarget } from "./messages.ts";
 import type { OpenedTarget, SourceContext, TargetKind } from "./source.ts";
 import { archiveTarget } from "./targets/archive.ts";
+import { bundleTarget } from "./targets/bundle.ts";
 import { fileTarget } from "./targets/file.ts";
 import { folderTarget } from "./targets/folder.ts";
 import { gitTarget } from "./targets/git.ts";
 import { goTarget } from "./targets/go.ts";
 import { npmTarget } from "./targets/npm.ts";
 import { pypiTarget } from "./targets/pypi.ts";
+import { serverJsonTarget } from "./targets/server-json.ts";
 import { toolListTarget } from "./targets/tool-list.ts";
 import { explainUnknownTarget } from "./targets/unknown.ts";
 
@@ -17,6 +19,8 @@ const KINDS: TargetKind[] = [
   pypiTarget,
   goTarget,
   gitTarget,
+  bundleTarget,
+  serverJsonTarget,
   folderTarget,
   archiveTarget,
   toolListTarget,

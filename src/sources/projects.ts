@@ -87,6 +87,7 @@ export function namesProject(folder: string, manifest: string): boolean {
 /** Whether naming this file means its whole project. A setup.py may be any module. */
 export function standsForFolder(file: string): boolean {
   const name = path.basename(file);
+  if (/^(Docker|Container)file$/.test(name)) return true;
   return MANIFESTS.includes(name) && (name !== "setup.py" || namesProject(path.dirname(file), name));
 }
 

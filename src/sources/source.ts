@@ -1,6 +1,6 @@
 import path from "node:path";
-import type { Package } from "../model/package.ts";
-import type { ServerMap } from "../model/server-map.ts";
+import type { Launch, Package } from "../model/package.ts";
+import { emptyServerMap, type ServerMap } from "../model/server-map.ts";
 import type { Clients } from "./clients.ts";
 import type { Manifest } from "./manifest.ts";
 
@@ -35,6 +35,16 @@ export interface Source {
   projectRoot: string;
   /** All that can be known of the server, where there is no code to analyse. */
   known?: ServerMap;
+  /** Its name and version are a registry's. Any other package's are only its own claim. */
+  fromRegistry?: boolean;
+  /** How a bundle or a `server.json` starts it. The user's own variables and arguments win. */
+  launch?: Launch;
+  /** It is unpacked with its dependencies inside, and never installed. */
+  isBundle?: boolean;
+  /** The name in the `server.json` that led to it. */
+  listedAs?: string;
+  /** The container image that it stands for. */
+  image?: string;
 }
 
 /** A real file that is a target by itself, with nothing around it. */
@@ -51,4 +61,9 @@ export function loneFile(file: string): Source {
     skipped: [],
   };
   return { package: pkg, manifest: {}, published: false, ceiling: root, projectRoot: root };
+}
+
+/** The map of a server whose code cannot be had. `why` names the way out too. */
+export function unseenServer(why: string): ServerMap {
+  return { ...emptyServerMap("unknown"), blindSpots: [{ what: "the whole server", why }] };
 }

@@ -67,9 +67,11 @@ function privilegesOf(lines: Line[]): ContainerFact[] {
     .map((line) => ({ ...line, kind: "privileged" }));
 }
 
-export function containerFacts({ containers }: Scan): ContainerFact[] {
-  return containers
-    .filter(({ file }) => FOR_RELEASE.test(file) && !FOR_DEVELOPMENT.test(file))
+export const releaseContainers = ({ containers }: Scan): Scan["containers"] =>
+  containers.filter(({ file }) => FOR_RELEASE.test(file) && !FOR_DEVELOPMENT.test(file));
+
+export function containerFacts(scan: Scan): ContainerFact[] {
+  return releaseContainers(scan)
     .flatMap(({ file, text }) => (/\.ya?ml$/i.test(file) ? privilegesOf : userOf)(linesOf(file, text)))
     .map((fact) => ({ ...fact, code: fact.code.trim().slice(0, 200) }));
 }

@@ -8,6 +8,7 @@ import { PRIVILEGE_ANSWERS } from "../answers/privilege.ts";
 import { TRANSPORT_ANSWERS } from "../answers/transport.ts";
 import { type Answer, type Check, type CheckContext, placeOf } from "../check.ts";
 import { severityRank } from "../levels.ts";
+import { SUPPLY_ANSWERS } from "../supply/answers.ts";
 import { listed } from "../wording.ts";
 import { areaOf, QUESTIONS } from "./questions.ts";
 
@@ -19,6 +20,7 @@ const ANSWERS: Record<string, Answerer> = {
   ...INPUT_ANSWERS,
   ...DATA_ANSWERS,
   ...OPERATION_ANSWERS,
+  ...SUPPLY_ANSWERS,
 };
 
 const isNote = (finding: Finding) => severityRank(finding.severity) < severityRank("medium");

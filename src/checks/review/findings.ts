@@ -124,6 +124,7 @@ export function findingsOf(checks: Rule[], server: ServerMap, context: CheckCont
         fix: lead.fix,
         cwe: check.cwe,
         owasp: check.guide.owasp,
+        ...(lead.cve && { cve: lead.cve }),
         fingerprint: fingerprint(
           `${check.id} ${advertised ? "advertised" : group.map((seen) => seen.identity).sort()[0]}`,
         ),

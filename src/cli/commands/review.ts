@@ -23,6 +23,7 @@ interface Flags extends TargetFlags {
   config?: string | false;
   baseline?: string;
   writeBaseline?: string;
+  advisories?: string;
   semgrep?: string[];
   semgrepTimeout?: string;
   cache: boolean;
@@ -81,6 +82,7 @@ function describe(): Command {
     .option("--no-cache", "analyse the servers of a client's config anew, and keep no result")
     .option("--baseline <file>", "fail only on findings that this file does not hold")
     .addOption(new Option("--write-baseline <file>", "record today's findings as the baseline").conflicts("baseline"))
+    .option("--advisories <folder>", "look for known vulnerabilities in these OSV files, and ask no service")
     .option("--semgrep <rules>", "run your Semgrep with these rules too; may be repeated", collect)
     .option("--semgrep-timeout <seconds>", "how long Semgrep may take for a package (default: 600)")
     .addOption(new Option("--live").hideHelp())
@@ -139,6 +141,7 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
     "--config": config === false ? undefined : config,
     "--baseline": baseline,
     "--write-baseline": flags.writeBaseline,
+    "--advisories": flags.advisories,
     "--semgrep": rules,
   });
   const timeLimitSeconds = flags.semgrepTimeout === undefined ? undefined : Number(flags.semgrepTimeout);
@@ -153,6 +156,7 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
     needs: flags.needs === undefined ? undefined : oneOf(["read"], flags.needs, "--needs"),
     config: config === false ? undefined : (config ?? userConfig(targets, context)),
     baseline,
+    advisories: flags.advisories,
     semgrep: rules && { rules, program: context.env.MCPASSAY_SEMGREP, timeLimitSeconds },
   };
 }

@@ -29,7 +29,7 @@ export function zipArchive(bytes: Buffer, label: string): Archive {
   return {
     layoutOf,
     async read(visit) {
-      const zip = await yauzl.fromBufferPromise(bytes, { decodeStrings: false }).catch(() => {
+      const zip = await yauzl.fromBufferPromise(withoutSignature(bytes), { decodeStrings: false }).catch(() => {
         throw broken("is cut off, or is not a zip archive");
       });
       checkEntryCount(label, zip.entryCount);
@@ -42,6 +42,12 @@ export function zipArchive(bytes: Buffer, label: string): Archive {
       }
     },
   };
+}
+
+/** `mcpb sign` appends a block that the zip's last record may or may not count as its comment. */
+function withoutSignature(bytes: Buffer): Buffer {
+  const start = bytes.toString("latin1", bytes.length - 12) === "MCPB_SIG_END" ? bytes.lastIndexOf("MCPB_SIG_V1") : -1;
+  return start >= 22 && bytes.readUInt16LE(start - 2) === 0 ? bytes.subarray(0, start) : bytes;
 }
 
 function describe(entry: yauzl.Entry): Entry {

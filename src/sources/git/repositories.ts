@@ -66,8 +66,12 @@ export class Repositories {
 }
 
 /** The commit of each ref, with annotated tags peeled. */
-async function advertised(git: Git, url: string): Promise<Map<string, string>> {
-  const listing = await git.run(["ls-remote", "--", url]);
+export async function advertised(
+  git: Pick<Git, "run">,
+  url: string,
+  options: string[] = [],
+): Promise<Map<string, string>> {
+  const listing = await git.run(["ls-remote", ...options, "--", url]);
   const pairs = [...listing.toString().matchAll(/^([0-9a-f]{40,64})\t(\S+?)(?:\^\{\})?$/gm)];
   return new Map(pairs.map(([, commit = "", name = ""]) => [name, commit]));
 }

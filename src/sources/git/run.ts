@@ -31,6 +31,7 @@ export class Git {
     private readonly folder: string,
     private readonly url: string,
     private readonly signal: AbortSignal,
+    private readonly variables: Record<string, string> = {},
   ) {}
 
   get label(): string {
@@ -63,7 +64,11 @@ export class Git {
         holdTo(bytes, mostBytes);
       });
       child.stderr.on("data", (chunk) => (complaints = (complaints + chunk).slice(-4096)));
-      child.on("error", () => reject(this.#failure("it could not be run")));
+      child.on("error", () => {
+        // A helper of git's may outlive it, and its pipes would keep this process alive.
+        for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+        reject(this.#failure("it could not be run"));
+      });
       child.on("close", (code) => (code === 0 ? resolve(Buffer.concat(chunks)) : reject(this.#failure(complaints))));
       child.stdin.on("error", () => {}).end(input);
     }).finally(() => clearInterval(watch));
@@ -79,6 +84,7 @@ export class Git {
       GIT_NO_LAZY_FETCH: "1",
       GIT_NO_REPLACE_OBJECTS: "1",
       LC_ALL: "C",
+      ...this.variables,
     };
   }
 

@@ -11,7 +11,7 @@ export interface GitSpec {
   refAndFolder?: string;
 }
 
-const HOSTS: Record<string, string> = {
+export const HOSTS: Record<string, string> = {
   github: "github.com",
   gitlab: "gitlab.com",
   bitbucket: "bitbucket.org",

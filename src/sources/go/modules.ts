@@ -45,10 +45,9 @@ export class Modules {
 
   /** Throws `TargetError`. Offline, `latest` or a branch means what it did at the last lookup. */
   async fetchModule(spec: GoSpec): Promise<FetchedModule> {
-    const { offline, goProxy, onProgress } = this.#options;
+    const { offline, onProgress } = this.#options;
     const label = `${spec.path}@${spec.wanted}`;
-    this.#read ??= readGoSettings(goProxy, this.#closed);
-    const settings = await this.#read;
+    const settings = await this.settings();
     const cached = offline || isModuleVersion(spec.wanted) ? findUnpacked(settings, spec) : null;
     if (cached) return cached;
     if (offline) throw new TargetError(`${label} is not in the cache. Run once without --offline.`);
@@ -69,6 +68,11 @@ export class Modules {
       }
     }
     throw failure;
+  }
+
+  settings(): Promise<GoSettings> {
+    this.#read ??= readGoSettings(this.#options.goProxy, this.#closed);
+    return this.#read;
   }
 
   /** The module with the longest path that holds the package. */

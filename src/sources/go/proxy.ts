@@ -33,25 +33,34 @@ export class ProxiedModule {
   /** `wanted` is `latest`, a version, the start of one, a branch or a commit. */
   async resolve(wanted: string): Promise<string> {
     if (wanted !== "latest" && !/^v\d+(\.\d+)?$/.test(wanted)) return this.#info(`@v/${escaped(wanted)}.info`);
-    const lines = (await this.#text("@v/list")).split("\n").map((line) => line.trim().split(/\s/)[0] ?? "");
-    const listed = lines.filter(isVersion).sort((a, b) => rank(b) - rank(a) || compare(b, a));
-    const withdrawn = listed[0] ? await this.#retractions(listed[0]) : [];
+    const listed = (await this.versions()).reverse();
+    const goMod = listed[0]
+      ? await this.goMod(listed[0]).catch((error) => (isMissing(error) ? "" : Promise.reject(error)))
+      : "";
     const best = listed
       .filter((version) => wanted === "latest" || version.startsWith(`${wanted}.`))
-      .find((version) => !withdrawn.some(([low, high]) => compare(low, version) <= 0 && compare(version, high) <= 0));
+      .find((version) => !isRetracted(goMod, version));
     return best ?? this.#info(wanted === "latest" ? "@latest" : `@v/${wanted}.info`);
+  }
+
+  /** When a version was made and from which commit, as far as the proxy says. */
+  async origin(version: string): Promise<{ time: string | null; commit: string | null }> {
+    const info = parseOrNull(await this.#text(`@v/${escaped(version)}.info`));
+    return { time: textAt(info, "Time"), commit: textAt(info, "Origin", "Hash") };
+  }
+
+  /** Oldest first, the retracted ones too. */
+  async versions(): Promise<string[]> {
+    const lines = (await this.#text("@v/list")).split("\n").map((line) => line.trim().split(/\s/)[0] ?? "");
+    return lines.filter(isVersion).sort((a, b) => rank(a) - rank(b) || compare(a, b));
+  }
+
+  goMod(version: string): Promise<string> {
+    return this.#text(`@v/${escaped(version)}.mod`);
   }
 
   zip(version: string): Promise<Buffer> {
     return this.#get(`@v/${escaped(version)}.zip`, SOURCE_LIMITS.archiveBytes);
-  }
-
-  async #retractions(latest: string): Promise<[string, string][]> {
-    const text = await this.#text(`@v/${escaped(latest)}.mod`).catch((error) => {
-      if (isMissing(error)) return "";
-      throw error;
-    });
-    return parseGoMod(text).retracts.filter((range) => range.every(isVersion));
   }
 
   async #info(file: string): Promise<string> {
@@ -73,3 +82,9 @@ export class ProxiedModule {
 
 /** Releases before pre-releases, and both before tags from the time when the project had no go.mod. */
 const rank = (version: string) => (version.endsWith("+incompatible") ? 0 : 2) + Number(!version.includes("-"));
+
+/** `goMod` is that of the module's latest version. */
+export function isRetracted(goMod: string, version: string): boolean {
+  const ranges = isVersion(version) ? parseGoMod(goMod).retracts.filter((range) => range.every(isVersion)) : [];
+  return ranges.some(([low, high]) => compare(low, version) <= 0 && compare(version, high) <= 0);
+}

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { getAgent } from "@npmcli/agent";
 import registryFetch from "npm-registry-fetch";
 import { TargetError } from "../../model/errors.ts";
@@ -14,6 +15,8 @@ export interface Download {
   label: string;
   advice: Advice;
   headers: Record<string, string>;
+  /** Makes it a POST of this, as JSON. It must be a question, since it may be sent twice. */
+  body?: object | undefined;
   /** Credentials, proxies and certificates, as npm-registry-fetch takes them. */
   connection: Record<string, unknown>;
   /** How long the server may stay silent. */
@@ -30,8 +33,29 @@ export interface Downloaded {
 
 const SILENCE_MS = 20_000;
 
-/** One GET with npm's own handling of credentials, proxies and certificates. */
+const PAUSE_MS = 200;
+const LONGEST_PAUSE_MS = 2_000;
+const PASSING = /^(E408|E429|E5\d\d|ECONNRESET|ECONNREFUSED|EPIPE|EAI_AGAIN)$/;
+
+/** One request with npm's own handling of credentials, proxies and certificates, and a second after a passing failure. */
 export async function download(request: Download): Promise<Downloaded> {
+  try {
+    return await attempt(request);
+  } catch (error) {
+    const mayPass = error instanceof RequestError && PASSING.test(error.code) && error.retryAfterMs <= LONGEST_PAUSE_MS;
+    if (!mayPass) throw error;
+    await sleep(error.retryAfterMs || PAUSE_MS, null, { signal: request.signal }).catch(() => Promise.reject(error));
+    return attempt(request);
+  }
+}
+
+/** Retry-After holds seconds or a date. */
+function retryAfterOf(error: unknown): number {
+  const [asked = ""] = (error as { headers?: Record<string, string[]> }).headers?.["retry-after"] ?? [];
+  return Math.max(0, (/^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now()) || 0);
+}
+
+async function attempt(request: Download): Promise<Downloaded> {
   const silenceMs = request.silenceMs || SILENCE_MS;
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(), silenceMs);
@@ -44,7 +68,8 @@ export async function download(request: Download): Promise<Downloaded> {
       agent: agentFor(request),
       headers: request.headers,
       userAgent: `mcpassay/${VERSION}`,
-      retry: { retries: 1, minTimeout: 200 },
+      retry: { retries: 0 },
+      ...(request.body && { method: "POST", body: request.body }),
       timeout: silenceMs,
       signal: silence.signal,
     } as registryFetch.Options);
@@ -64,7 +89,7 @@ export async function download(request: Download): Promise<Downloaded> {
   } catch (error) {
     if (error instanceof TargetError) throw error;
     const code = silence.signal.aborted ? "ETIMEDOUT" : errorCode(error);
-    throw new RequestError(code, request.url, request.label, request.advice);
+    throw new RequestError(code, request.url, request.label, request.advice, retryAfterOf(error));
   } finally {
     clearTimeout(timer);
     request.signal.removeEventListener("abort", stop);

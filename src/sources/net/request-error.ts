@@ -16,7 +16,14 @@ export interface Advice {
 export class RequestError extends TargetError {
   readonly isMissing: boolean;
 
-  constructor(code: string, url: URL, label: string, advice: Advice) {
+  /** `code` is the system's, or `E` and a status. `retryAfterMs` is how long the server asks to be left alone. */
+  constructor(
+    readonly code: string,
+    url: URL,
+    label: string,
+    advice: Advice,
+    readonly retryAfterMs = 0,
+  ) {
     const isMissing = code === "E404" || code === "E410";
     const place = `The ${advice.noun} at ${shown(url.host || url.pathname)}`;
     super(

@@ -34,7 +34,7 @@ function toRelease(release: unknown): Release {
   return { tarball, digest: digestOf(at(release, "dist")), deprecated: Boolean(at(release, "deprecated")) };
 }
 
-function digestOf(dist: unknown): ArchiveDigest | null {
+export function digestOf(dist: unknown): ArchiveDigest | null {
   const hashes = textAt(dist, "integrity")?.split(/\s+/) ?? [];
   for (const algorithm of STRONGEST_FIRST) {
     const base64 = hashes.find((hash) => hash.startsWith(`${algorithm}-`))?.slice(algorithm.length + 1);

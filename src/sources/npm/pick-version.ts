@@ -7,7 +7,7 @@ import type { Catalogue } from "./catalogue.ts";
 
 /** The version that npm would install: a tag's; else `latest` if it is in range; else the newest, avoiding deprecated. */
 export function pickVersion(
-  catalogue: Catalogue,
+  catalogue: Pick<Catalogue, "tags"> & { releases: Record<string, { deprecated: unknown }> },
   wanted: string,
   among = Object.keys(catalogue.releases),
 ): string | null {

@@ -11,7 +11,7 @@ import type { RegistryRequest } from "./request.ts";
 import { readNpmSettings, registryFor } from "./settings.ts";
 import { isExactVersion, type NpmSpec } from "./spec.ts";
 
-const BRIEF_METADATA = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8, */*";
+export const BRIEF_METADATA = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8, */*";
 
 /** Resolves and fetches packages through the cache. */
 export class Registries {

@@ -5,7 +5,7 @@ import { type Download, download } from "../net/download.ts";
 import type { Advice } from "../net/request-error.ts";
 import { type NpmSettings, pathSetting, textSetting } from "./settings.ts";
 
-export interface RegistryRequest extends Pick<Download, "url" | "label" | "mostBytes" | "signal"> {
+export interface RegistryRequest extends Pick<Download, "url" | "label" | "mostBytes" | "signal" | "body"> {
   registry: URL;
   settings: NpmSettings;
   accept: string;

@@ -13,13 +13,18 @@ import { type Advice, isMissing } from "../net/request-error.ts";
 import { pickRelease, type Release } from "./pick-file.ts";
 import { newestFirst, pinnedIn } from "./requirement.ts";
 import { type IndexSettings, readIndexSettings } from "./settings.ts";
-import { filesOnPage, type IndexFile, SIMPLE_API } from "./simple-api.ts";
+import { filesOnPage, type IndexFile, SIMPLE_API, statusOnPage } from "./simple-api.ts";
 
 /** What the user's indexes say of one project. */
-interface Catalogue {
+export interface Catalogue {
   fetchedAt: number;
   files: IndexFile[];
+  /** The indexes that have it, with no login. */
+  indexes?: string[];
+  status?: string | undefined;
 }
+
+type Page = Pick<Catalogue, "files" | "status"> & { index: string };
 
 const ADVICE: Advice = {
   noun: "index",
@@ -67,6 +72,24 @@ export class Indexes {
     return pickRelease((await lookup).files, range)?.file.version ?? null;
   }
 
+  /** Today's answer, from the cache or the indexes. */
+  async catalogue(name: string, signal: AbortSignal): Promise<Catalogue> {
+    const known = await this.#recall(name);
+    return known?.indexes && isFresh(known) ? known : this.#fetchCatalogue(name, signal);
+  }
+
+  /** With no login. */
+  async addresses(): Promise<URL[]> {
+    return (await this.#settings()).indexes.map(withoutCredentials);
+  }
+
+  /** A small document of an index, or one that its page links to. */
+  async read(url: URL, accept: string, signal: AbortSignal): Promise<string> {
+    const base = (await this.#settings()).indexes.find((it) => it.origin === url.origin) ?? new URL("about:blank");
+    const request = { base, url, label: shown(url.pathname), signal, headers: { accept } };
+    return decodeText((await this.#get({ ...request, mostBytes: SOURCE_LIMITS.manifestBytes })).body);
+  }
+
   async #recentCatalogue(name: string): Promise<Catalogue> {
     const known = await this.#recall(name);
     return known && isFresh(known) ? known : briefly(this.#closed, (signal) => this.#fetchCatalogue(name, signal));
@@ -74,7 +97,7 @@ export class Indexes {
 
   async #fetchCatalogue(name: string, signal: AbortSignal): Promise<Catalogue> {
     const { indexes, strategy } = await this.#settings();
-    const pages: IndexFile[][] = [];
+    const pages: Page[] = [];
     let refusal: unknown;
     for (const index of indexes) {
       if (strategy === "first" && pages.length > 0) break;
@@ -87,16 +110,22 @@ export class Indexes {
       }
     }
     if (pages.length === 0) throw refusal;
-    const catalogue = { fetchedAt: Date.now(), files: pages.flat() };
+    const catalogue = {
+      fetchedAt: Date.now(),
+      files: pages.flatMap(({ files }) => files),
+      indexes: pages.map(({ index }) => index),
+      status: pages[0]?.status,
+    };
     remember(await this.#question(name), catalogue);
     return catalogue;
   }
 
-  async #fetchPage(base: URL, name: string, signal: AbortSignal): Promise<IndexFile[]> {
+  async #fetchPage(base: URL, name: string, signal: AbortSignal): Promise<Page> {
     const request = { base, url: new URL(`${name}/`, base), label: name, signal, headers: { accept: SIMPLE_API } };
     const { body, url } = await this.#get({ ...request, mostBytes: SOURCE_LIMITS.metadataBytes });
-    const files = filesOnPage(decodeText(body), url, name);
-    if (files) return files;
+    const text = decodeText(body);
+    const files = filesOnPage(text, url, name);
+    if (files) return { files, index: withoutCredentials(base).href, status: statusOnPage(text) };
     throw new TargetError(
       `${shown(base.host)} did not answer as a Python index does. Its address usually ends in /simple.`,
     );

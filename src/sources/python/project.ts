@@ -95,7 +95,7 @@ function resolve(declared: Declared[], where: Surroundings, top: string, notOnIn
   return requirements;
 }
 
-function workspaceOf({ root, ceiling }: Surroundings): UvWorkspace | null {
+export function workspaceOf({ root, ceiling }: Pick<Surroundings, "root" | "ceiling">): UvWorkspace | null {
   for (const above of foldersOfRepository(root, ceiling)) {
     const pyproject = peekPyproject(above);
     const patterns = textsIn(at(pyproject, "tool", "uv", "workspace", "members"));

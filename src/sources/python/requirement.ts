@@ -6,6 +6,8 @@ export interface Declared {
   name: string;
   /** PEP 440 specifiers, "" for any version. Null where it comes from a URL, a repository or a folder. */
   range: string | null;
+  /** The line that asks for it, with its extras and marker. */
+  line?: string;
 }
 
 const LONGEST = 256;
@@ -25,14 +27,15 @@ export function isVersion(text: string): boolean {
 
 /** Reads `name[extra] >=1,<2 ; marker` (PEP 508). Null for anything else. */
 export function parseRequirement(text: string): Declared | null {
-  const [head = ""] = text.slice(0, 4 * LONGEST).split(";");
+  const line = text.slice(0, 4 * LONGEST);
+  const [head = ""] = line.split(";");
   const [, name = "", rest = ""] = /^([\w.-]+)\s*(?:\[[^\]]*\])?(.*)$/s.exec(head.trim()) ?? [];
   if (!isDistributionName(name)) return null;
   const range = rest.replace(/[\s()]/g, "").replace(/,$/, "");
-  if (range.startsWith("@")) return { name: normalName(name), range: null };
+  if (range.startsWith("@")) return { name: normalName(name), range: null, line };
   const isRange =
     range.length <= LONGEST && range.split(",").every((it) => /^(?:[<>]=?|[!~=]=|===)[\w.*+!-]+$/.test(it));
-  return isRange || range === "" ? { name: normalName(name), range } : null;
+  return isRange || range === "" ? { name: normalName(name), range, line } : null;
 }
 
 /** Poetry's `^1.2`, `~1.2`, `1.2.*` and bare versions, as PEP 440. A choice of ranges is taken as the last of them. */

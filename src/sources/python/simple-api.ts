@@ -11,6 +11,9 @@ export interface IndexFile {
   url: string;
   digest: ArchiveDigest | null;
   yanked: boolean;
+  uploaded?: string | undefined;
+  /** Whether the index holds an attestation of it (PEP 740). Absent where it does not say. */
+  attested?: boolean | undefined;
 }
 
 export const SIMPLE_API =
@@ -25,6 +28,12 @@ export function filesOnPage(text: string, page: URL, project: string): IndexFile
   return Array.isArray(listed) ? listed.flatMap((file) => toFile(file, page, project) ?? []) : null;
 }
 
+/** `active`, `archived`, `deprecated` or `quarantined` (PEP 792). */
+export function statusOnPage(text: string): string | undefined {
+  return (/"project-status"\s*:\s*\{[^{}]{0,2000}?"status"\s*:\s*"(\w+)"/.exec(text) ??
+    /name="pypi:project-status"\s+content="(\w+)"/.exec(text))?.[1];
+}
+
 /** In the form that the JSON has. */
 function linksIn(html: string): unknown[] | null {
   if (!html.includes("<")) return null;
@@ -32,7 +41,8 @@ function linksIn(html: string): unknown[] | null {
     const pairs = [...inside.matchAll(/([\w-]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?/g)];
     const attributes = new Map(pairs.map(([, name = "", ...values]) => [name.toLowerCase(), values.join("")]));
     const [url, fragment] = unescaped(attributes.get("href") ?? "").split("#");
-    return { url, hashes: Object.fromEntries(new URLSearchParams(fragment)), yanked: attributes.has("data-yanked") };
+    const hashes = Object.fromEntries(new URLSearchParams(fragment));
+    return { url, hashes, yanked: attributes.has("data-yanked"), provenance: attributes.get("data-provenance") };
   });
 }
 
@@ -50,7 +60,11 @@ function toFile(file: unknown, page: URL, project: string): IndexFile | null {
   const version = versionOf(name, project);
   const algorithm = STRONGEST_FIRST.find((it) => textAt(file, "hashes", it));
   const digest = algorithm ? { algorithm, hex: textAt(file, "hashes", algorithm)?.toLowerCase() ?? "" } : null;
-  return version ? { name, version, url: url.href, digest, yanked: Boolean(at(file, "yanked")) } : null;
+  const uploaded = textAt(file, "upload-time") ?? undefined;
+  const attested = at(file, "provenance") === undefined ? undefined : Boolean(at(file, "provenance"));
+  return version
+    ? { name, version, url: url.href, digest, yanked: Boolean(at(file, "yanked")), uploaded, attested }
+    : null;
 }
 
 function versionOf(name: string, project: string): string | null {

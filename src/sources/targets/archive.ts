@@ -5,6 +5,7 @@ import { statOrNull } from "../disk.ts";
 import { LimitError } from "../limits.ts";
 import { openFolder } from "../package-folder.ts";
 import type { TargetKind } from "../source.ts";
+import { holdsBundle } from "./bundle.ts";
 import { localPath } from "./local-path.ts";
 
 const EXTENSION = /\.(tgz|tar\.gz|tar|whl|zip|mcpb|dxt)$/i;
@@ -20,6 +21,9 @@ export const archiveTarget: TargetKind = {
     const { storeArchive } = await import("../archive/store.ts");
     const { root, skipped } = await storeArchive(fs.readFileSync(file), target);
     const fallbackName = path.basename(file).replace(EXTENSION, "");
-    return openFolder({ root, skipped, label: target, fallbackName, published: true, ceiling: root });
+    const folder = { root, skipped, label: target, fallbackName, published: true, ceiling: root };
+    // An npm package may carry the manifest of a bundle, and is still started as npm does it.
+    if (!/\.(mcpb|dxt|zip)$/i.test(target) || !holdsBundle(root)) return openFolder(folder);
+    return { main: (await import("../bundle.ts")).readBundle(folder), members: [] };
   },
 };

@@ -21,7 +21,7 @@ export const goTarget: TargetKind = {
       null,
     );
     Object.assign(main.package, { name: module, version, ecosystem: "go" });
-    return { main, members: [] };
+    return { main: { ...main, fromRegistry: true }, members: [] };
   },
 };
 

@@ -12,6 +12,6 @@ export const npmTarget: TargetKind = {
     const main = readPackage({ root, skipped, label: target, published: true, ceiling: root }, null);
     // The registry's name and version, since the manifest inside may claim to be any package.
     Object.assign(main.package, { name: spec.name, version, ecosystem: "npm" });
-    return { main, members: [] };
+    return { main: { ...main, fromRegistry: true }, members: [] };
   },
 };

@@ -17,7 +17,7 @@ export const pypiTarget: TargetKind = {
     // The index's name and version, since the metadata inside may claim to be any package.
     const ownSpelling = parseRequirement(main.package.name)?.name === name ? main.package.name : name;
     Object.assign(main.package, { name: ownSpelling, version, ecosystem: "pypi" });
-    return { main, members: [] };
+    return { main: { ...main, fromRegistry: true }, members: [] };
   },
 };
 

@@ -1,0 +1,62 @@
+// Works out what an install would bring, from a registry's metadata alone.
+import { isUnknown, type Unknown } from "../../model/supply.ts";
+import { shown } from "../../sources/messages.ts";
+import { SUPPLY_LIMITS } from "../limits.ts";
+import { flatten, merged, type Node } from "../tree/graph.ts";
+import { DAY_MS, type Lookups } from "./lookups.ts";
+import { gapsOf, type Resolved } from "./registry.ts";
+
+export interface Wish {
+  name: string;
+  wanted: string;
+  extras?: string[] | undefined;
+}
+
+export interface Pick {
+  version: string;
+  installs: boolean | null;
+  needs: Wish[];
+}
+
+const TOO_MANY = { unknown: `The tree is past the limit of ${SUPPLY_LIMITS.resolvedPackages} packages.` };
+
+/** `registries` tells one set-up from another, since a whole tree is kept for a day. */
+export async function resolveTree(
+  roots: Wish[],
+  registries: string,
+  lookups: Lookups,
+  pick: (wish: Wish) => Promise<Pick | Unknown>,
+): Promise<Resolved> {
+  const keyOf = ({ name, wanted, extras = [] }: Wish) => `${name}[${extras}]${wanted}`;
+  const kept = {
+    question: ["tree", registries, process.platform, ...roots.map(keyOf)] as [string, ...string[]],
+    freshMs: DAY_MS,
+  };
+  const known = roots.length > 0 ? lookups.kept<Resolved>(kept) : { packages: [], gaps: [] };
+  if (known) return known;
+
+  const nodes = new Map<string, Node | undefined>();
+  const failures = new Map<string, string>();
+  async function visit(wish: Wish): Promise<void> {
+    if (nodes.has(keyOf(wish))) return;
+    nodes.set(keyOf(wish), undefined);
+    const picked = nodes.size > SUPPLY_LIMITS.resolvedPackages ? TOO_MANY : await pick(wish);
+    if (isUnknown(picked)) return void failures.set(shown(wish.name, 80), picked.unknown);
+    const needs = () => picked.needs.map((it) => nodes.get(keyOf(it)));
+    nodes.set(keyOf(wish), {
+      name: wish.name,
+      version: picked.version,
+      installs: picked.installs,
+      address: null,
+      needs,
+    });
+    await Promise.all(picked.needs.slice(0, SUPPLY_LIMITS.resolvedPackages).map(visit));
+  }
+  await Promise.all(roots.map(visit));
+  const resolved = {
+    packages: merged(flatten(roots.flatMap((it) => nodes.get(keyOf(it)) ?? []))),
+    gaps: gapsOf(failures),
+  };
+  if (failures.size === 0) lookups.keep(kept.question, resolved);
+  return resolved;
+}

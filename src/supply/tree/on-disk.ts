@@ -1,0 +1,117 @@
+// As much of the dependency tree as can be had with no request: from a lockfile, or from what is installed.
+import path from "node:path";
+import { SOURCE_LIMITS } from "../../model/source-limits.ts";
+import type { Tree, TreePackage } from "../../model/supply.ts";
+import { findInstalled } from "../../sources/dependencies/installed.ts";
+import { isInside, readSavedText, relativeWithSlashes, statOrNull } from "../../sources/disk.ts";
+import { parseGoMod } from "../../sources/go/go-mod.ts";
+import { replacementOf } from "../../sources/go/project.ts";
+import { textAt } from "../../sources/json.ts";
+import { peekManifest } from "../../sources/manifest.ts";
+import type { Source } from "../../sources/source.ts";
+import { hooksOf } from "../install/npm-hooks.ts";
+import { type Asked, npmDependencies } from "../manifests.ts";
+import { flatten, merged, type Node, nodesBy } from "./graph.ts";
+
+export interface KnownTree extends Omit<Tree, "gaps"> {
+  /** The direct dependencies that only a registry can resolve. */
+  unresolved: Asked[];
+  /** The real folder of each installed package, by `name@version`. */
+  folders: Map<string, string>;
+}
+
+export async function treeOnDisk(source: Source, asked: Asked[]): Promise<KnownTree> {
+  const { ecosystem } = source.package;
+  if (ecosystem === "go") return goTree(source, asked);
+  if (asked.length === 0) return { lockfile: null, packages: [], unresolved: [], folders: new Map() };
+  return ecosystem === "pypi" ? pythonTree(source, asked) : npmTree(source, asked);
+}
+
+function treeOf(asked: Asked[], find: (asked: Asked) => Node | undefined): Pick<KnownTree, "packages" | "unresolved"> {
+  const roots = asked.map(find);
+  return {
+    packages: merged(flatten(roots.filter((it) => it !== undefined))),
+    unresolved: asked.filter((_, i) => !roots[i]),
+  };
+}
+
+async function npmTree(source: Source, asked: Asked[]): Promise<KnownTree> {
+  const [{ lockfile, find: locked }, { mayMean }] = await Promise.all([
+    npmLock(source),
+    import("../../sources/npm/pick-version.ts"),
+  ]);
+  const folders = new Map<string, string>();
+  const installed = (key: string, name: string, from: string) => {
+    const root = findInstalled(key, name, from, source.ceiling)?.root;
+    return root && (source.ceiling === null || isInside(source.ceiling, root)) ? nodeAt(root) : undefined;
+  };
+  const nodeAt = nodesBy((root: string): Node => {
+    const manifest = peekManifest(root) ?? {};
+    const [name, version] = [textAt(manifest, "name") ?? path.basename(root), textAt(manifest, "version") ?? ""];
+    folders.set(`${name}@${version}`, root);
+    const installs = !source.isBundle && hooksOf(manifest, root).length > 0;
+    return {
+      name,
+      version,
+      installs,
+      address: null,
+      needs: () => npmDependencies(manifest).map(({ key }) => installed(key, key, root)),
+    };
+  });
+  const tree = treeOf(asked, ({ npm, name, wanted, from }) => {
+    if (!npm) return undefined;
+    const node = locked(npm);
+    // A lockfile that has fallen behind its manifest is passed over, as an install would.
+    const fits = node && (from !== "registry" || mayMean(wanted, node.version));
+    return fits ? node : installed(npm.key, name, npm.folder);
+  });
+  for (const { name, version, installs } of lockfile ? tree.packages : []) {
+    const found = installs === false ? null : installed(name, name, source.package.root);
+    const one = found?.version === version && tree.packages.find((it) => it.name === name && it.version === version);
+    if (one) one.installs = found.installs;
+  }
+  const isVendored = source.isBundle && tree.unresolved.length === 0;
+  return { lockfile: isVendored ? "node_modules" : lockfile, ...tree, folders };
+}
+
+async function npmLock({ projectRoot, package: pkg, published }: Source) {
+  const { NPM_LOCKS } = await import("./npm-locks.ts");
+  for (const root of new Set([projectRoot, pkg.root])) {
+    // Of a packed package's lockfiles, npm obeys only a shrinkwrap.
+    for (const [file, read] of published ? NPM_LOCKS.slice(0, 1) : NPM_LOCKS) {
+      const text = readSavedText(root, file, SOURCE_LIMITS.fileBytes);
+      if (!text) continue;
+      const lock = await read(text);
+      const find = (npm: NonNullable<Asked["npm"]>) => lock({ ...npm, folder: relativeWithSlashes(root, npm.folder) });
+      return { lockfile: relativeWithSlashes(pkg.root, path.join(root, file)), find };
+    }
+  }
+  return { lockfile: null, find: () => undefined };
+}
+
+async function pythonTree({ package: { root }, published, ceiling }: Source, asked: Asked[]): Promise<KnownTree> {
+  const [{ pythonLockIn }, { workspaceOf }] = await Promise.all([
+    import("./python-locks.ts"),
+    import("../../sources/python/project.ts"),
+  ]);
+  for (const folder of published ? [] : new Set([root, workspaceOf({ root, ceiling })?.root ?? root])) {
+    const lock = pythonLockIn(folder);
+    if (!lock) continue;
+    const { packages, unresolved } = treeOf(asked, lock.find);
+    const lockfile = relativeWithSlashes(root, path.join(folder, lock.file));
+    return { lockfile, packages: merged(packages, lock.flat), unresolved, folders: new Map() };
+  }
+  return { lockfile: null, packages: [], unresolved: asked, folders: new Map() };
+}
+
+/** A go.mod names every module of the build, each at the version that is built. */
+function goTree({ package: { root } }: Source, asked: Asked[]): KnownTree {
+  const goMod = parseGoMod(readSavedText(root, "go.mod") ?? "");
+  const direct = new Set(asked.map(({ name }) => name));
+  const packages = [...goMod.requires].flatMap(([required, wanted]): TreePackage[] => {
+    const { path: name, version } = replacementOf(goMod, required) ?? { path: required, version: wanted };
+    return version ? [{ name, version, through: direct.has(name) ? [name] : [], installs: false, address: null }] : [];
+  });
+  const lockfile = statOrNull(path.join(root, "go.sum")) ? "go.sum" : null;
+  return { lockfile, packages: merged(packages), unresolved: [], folders: new Map() };
+}
