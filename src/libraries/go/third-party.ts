@@ -43,7 +43,7 @@ const observers = [
     {
       ...passesRequests,
       "**.Start|Extract|ContextWith*": context,
-      NewTransport: passes,
+      "NewTransport|Limit": passes,
     },
   ),
 ];

@@ -137,6 +137,8 @@ const verbIn = (name: string) => VERBS.find(([verb]) => verb.test(name))?.[1];
 
 /** Of a chain, the first call says what it does, and the others only set its options. */
 function actionOf(external: External): EffectFields["action"] {
+  // Kubernetes is asked about a permission or a token by "creating" a review, which it does not store.
+  if (/(?:Access|Rules|Token|Subject)Reviews\(\)/.test(external.path)) return "read";
   if (!SENDS.test(memberName(external))) return verbIn(memberName(external));
   let action: EffectFields["action"];
   for (let link = external.made?.by; link; link = link.made?.by)

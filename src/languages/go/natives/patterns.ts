@@ -1,4 +1,5 @@
 // `regexp`. Patterns are put into JavaScript's syntax, which is the one that the rules read.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { asValue, truthy } from "../../../engine/core/compare.ts";
 import type { Cond } from "../../../engine/core/conditions.ts";
@@ -8,6 +9,7 @@ import { marksOf } from "../../../engine/core/marks.ts";
 import { matches, regexFor } from "../../../engine/core/patterns.ts";
 import { concat, derive, mapText, mix } from "../../../engine/core/text.ts";
 import { isFunction, isOpen, MISSING, type Value } from "../../../engine/core/values.ts";
+import { LIMITS } from "../../../engine/limits.ts";
 import { some } from "../../table.ts";
 import { succeeds } from "../runtime/errors.ts";
 import { byMember, foreign, memberName } from "../runtime/foreign.ts";
@@ -99,12 +101,20 @@ function replaceAll(m: Machine, text: Value, source: string, flags: string, give
     written &&
     (isLiteral ? written.replaceAll("$", "$$$$") : written.replace(/\$\{(\d+)\}/g, "$$$1").replaceAll("$0", "$$&"));
   const step = { kind: "replace", pattern: source, flags: `${flags}g`, all: true, replacement } as const;
-  const replaced = mapText(m, text, JSON.stringify(step), step, (part) => {
-    const regex = regexFor(m, source, `${flags}g`, part);
-    if (regex && replacement !== null && part.length * replacement.length < 1e7)
-      return part.replace(regex, replacement);
-    return regex && !regex.test(part) ? part : some("string");
-  });
+  // A text that may be any of many messages is being cleaned for a log, pattern after pattern. Its shape can go.
+  const isMessage = m.options(text).length > LIMITS.openTexts && m.options(text).some(({ value }) => isOpen(value));
+  const replaced = mapText(
+    m,
+    isMessage ? mix(m, [text], undefined, "string") : text,
+    JSON.stringify(step),
+    step,
+    (part) => {
+      const regex = regexFor(m, source, `${flags}g`, part);
+      if (regex && replacement !== null && part.length * replacement.length < 1e7)
+        return part.replace(regex, replacement);
+      return regex && !regex.test(part) ? part : some("string");
+    },
+  );
   const own = new Set(marksOf(m, text).map(({ chain }) => chain.source));
   return marksOf(m, added).some(({ chain }) => !own.has(chain.source)) ? concat(m, [replaced, added]) : replaced;
 }
