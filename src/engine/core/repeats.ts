@@ -137,7 +137,15 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
 /** What is known of a call's arguments: the constants, and the objects that outlast the run. */
 function keyOf(m: Machine, { self, args }: Call): string {
   const lasts = (value: Value) => value instanceof Obj && (value.epoch === 0 || value.epoch !== m.journal.epoch);
-  return [self, ...args].map((value) => (isConstant(value) || lasts(value) ? identity(value) : "?")).join();
+  const shown = (value: Value) => (isConstant(value) || lasts(value) ? identity(value) : "?");
+  // Two instances that the run has made may differ in their class, or in a field that picks what is done.
+  const outline = (value: Value) =>
+    value instanceof Obj && value.parent && !lasts(value)
+      ? [value.parent, ...value.slots.values()]
+          .map((slot) => (isConstant(slot) || slot instanceof Obj ? shown(slot) : "?"))
+          .join()
+      : shown(value);
+  return [self, ...args].map(outline).join();
 }
 
 export function remember(
