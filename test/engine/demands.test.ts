@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reviewSource } from "./support.ts";
+import { packageOf, reviewFolder, reviewSource, withFiles } from "./support.ts";
 
 const server = (startUp: string) => `
   import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -29,4 +29,27 @@ test("a flag that is not given does not override a default that it is spread ove
 test("lines that end in a carriage return alone are counted", () => {
   const [tool] = reviewSource(server("").replaceAll("\n", "\r")).server.tools;
   expect(tool?.location.line).toBe(7);
+});
+
+test.each([[["/srv/notes"]], [["/srv/notes", "/srv/more", "~/third"]]])("a check against the folders %j holds", (args) => {
+  const source = server(`import fs from "node:fs";
+    import { z } from "zod";
+    const roots = process.argv.slice(2).map((folder) => fs.realpathSync(folder));`).replace(
+    'server.tool("greet", "Greets", () =>',
+    `server.tool("read", "Reads a note", { file: z.string() }, ({ file }) => {
+      const real = fs.realpathSync(file);
+      if (roots.some((root) => real.startsWith(root + "/"))) fs.readFileSync(real);
+    }); server.tool("greet", "Greets", () =>`,
+  );
+  const review = withFiles(packageOf(source), (root) => reviewFolder(root, { args }));
+  expect(review.server.tools[0]).toMatchObject({ input: "checked", does: ["reads files"] });
+});
+
+test("a tool that refuses because the user asked for a read-only mode has been followed", () => {
+  const source = server("").replace(
+    "() => ({ content: [] })",
+    '() => { if (process.argv.includes("--read-only")) throw new Error("Not in read-only mode"); }',
+  );
+  const review = withFiles(packageOf(source), (root) => reviewFolder(root, { args: ["--read-only"] }));
+  expect(review.verdict).toBe("safe-local");
 });

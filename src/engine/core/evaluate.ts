@@ -2,6 +2,7 @@
 import type { Argument, CallExpr, ClassExpr, Entry, Expr, FunctionDef } from "../../ir/ir.ts";
 import { externalAt, importLibrary } from "../library/externals.ts";
 import { LIMITS } from "../limits.ts";
+import { modeField } from "../server/modes.ts";
 import { construct, initializeAsBase, invoke, invokeMethod } from "./calls.ts";
 import { asValue, equal, isNullishCond, less, truthy } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
@@ -38,7 +39,9 @@ export function evaluate(m: Machine, scope: Scope, expr: Expr): Value {
       const object = evaluate(m, scope, expr.object);
       const key = evaluate(m, scope, expr.key);
       m.at = expr.at;
-      return get(m, object, key);
+      const value = get(m, object, key);
+      const isOff = (value === undefined || value === false) && typeof key === "string" && object instanceof Obj;
+      return isOff && object.epoch === 0 ? modeField(m, key, value) : value;
     }
     case "call":
       return evaluateCall(m, scope, expr);

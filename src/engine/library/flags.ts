@@ -58,9 +58,8 @@ export function flagValue(m: Machine, flag: Flag): Value {
 /** The words that are not flags. */
 export function positionals(m: Machine): Obj {
   const { args } = m.settings.launch;
-  const isValue = (index: number) => args[index - 1]?.startsWith("-") && !args[index - 1]?.includes("=");
   return args.length > 0
-    ? m.listOf(args.filter((word, index) => !word.startsWith("-") && !isValue(index)))
+    ? m.list(wordsOf(m, (index) => !args[index]?.startsWith("-") && !isValueAt(args, index)))
     : m.list(commandLine(m));
 }
 
@@ -69,9 +68,26 @@ export function positional(m: Machine, index: number, required: boolean): Value 
   return get(m, positionals(m), index);
 }
 
+const FULL_PATH = /^(~?\/|[a-z]:[\\/])./i;
+
+/** The user's folders are one run of unknown paths: a check against any number of them is then judged as one. */
+function wordsOf(m: Machine, keeps: (index: number) => boolean): Item[] {
+  const { args } = m.settings.launch;
+  const isPath = (index: number) => FULL_PATH.test(args[index] ?? "") && !isValueAt(args, index);
+  return args.flatMap((word, index): Item[] => {
+    if (!keeps(index) || (isPath(index) && isPath(index - 1))) return [];
+    if (!isPath(index)) return [{ value: word, when: ALWAYS }];
+    const path = m.settings.value("flag", "a path on the command line", "string");
+    path.compare = () => NEVER;
+    return [{ value: path, when: ALWAYS, many: isPath(index + 1) }];
+  });
+}
+
+const isValueAt = (args: string[], index: number) => /^-[^=]*$/.test(args[index - 1] ?? "");
+
 export function commandLine(m: Machine): Item[] {
   const { launch } = m.settings;
-  if (launch.args.length > 0) return launch.args.map((value) => ({ value, when: ALWAYS }));
+  if (launch.args.length > 0) return wordsOf(m, () => true);
   const word = m.settings.value("flag", "the command line", "string");
   // Each word that the code looks for is a setting of its own.
   word.compare = (text) => m.settings.given(m, text === "-" || text === "--" ? "flags" : text);

@@ -2,6 +2,7 @@
 import type { Handler, Wording } from "../../model/server-map.ts";
 import { ALWAYS } from "../core/conditions.ts";
 import { anyOf } from "../core/merge.ts";
+import { describeEffects } from "./describe-effects.ts";
 import { describeHandler, type Tried } from "./describe-handler.ts";
 import { findUnlisted, type Trial, tryAll, works } from "./handlers.ts";
 import type { Offer, Offers } from "./offers.ts";
@@ -31,12 +32,38 @@ export function describeHandlers(usual: Offering, configured: Offering): { handl
   const { m } = usual.world;
   const tools = [...usual.offers.all.values()].filter((offer) => offer.kind === "tool");
   const anyOffered = m.logic.and(anyOf(m, tools) || ALWAYS, openIn(usual.world));
+  const isSure = (offer: Offer) => m.logic.implies(anyOffered, offer.when);
+  // Where each tool hangs on something unknown that is no setting, all that the defaults can offer are the default.
+  const isOnOffer = tools.some(isSure) ? isSure : () => true;
   const handlers = [...new Set([...first.keys(), ...second.keys()])].map((key) => {
     const offer = first.get(key)?.trial.offer;
-    const isUsual = offer?.listed && (offer.kind !== "tool" || m.logic.implies(anyOffered, offer.when));
-    return { ...describeHandler(first.get(key), second.get(key), !isUsual), wordings: wordings.get(key) };
+    const isUsual = offer?.listed && (offer.kind !== "tool" || isOnOffer(offer));
+    const handler = { ...describeHandler(first.get(key), second.get(key), !isUsual), wordings: wordings.get(key) };
+    return withModes(usual.world, handler, first.get(key)?.trial);
   });
   return { handlers, untried };
+}
+
+/** Adds the tests that a read-only mode puts in the way of each flow. */
+function withModes(world: World, handler: Handler, trial: Trial | undefined): Handler {
+  if (!trial?.run.asksForMode || !passesWholeText(trial)) return handler;
+  const { m } = world;
+  m.settings.triesModes = true;
+  const [limited] = tryAll(m, [trial.offer], openIn(world));
+  const outcome = ({ run }: Trial) => ({ m, run, owner: handler.name });
+  const effects = limited ? describeEffects(outcome(trial), outcome(limited)) : [];
+  m.settings.triesModes = false;
+  m.settings.atoms.clear();
+  // A mode that sends statements of its own leaves the work to the database, and its tests are not the limit.
+  if (effects.some(({ text }) => /read only|query_only/i.test(text))) return handler;
+  // Both lists start with the effects of the first trial, in the same order.
+  for (const [index, { flows }] of effects.slice(0, trial.run.effects.size).entries()) {
+    for (const [place, { withSettings }] of flows.entries()) {
+      const flow = handler.effects[index]?.flows[place];
+      if (flow && withSettings?.settings.length) flow.withSettings = withSettings;
+    }
+  }
+  return handler;
 }
 
 function tryUnderDefaults({ world, offers }: Offering, configured: Offering): Trial[] {
@@ -68,14 +95,13 @@ function likeliestFirst(offers: Offer[], trialOf: (offer: Offer) => Trial | unde
   return [...new Set([...leading, ...offers])];
 }
 
-/** A tool that passes on whole statements or commands may have a mode that claims to limit them, so it is always tried again. */
-function isSettled(trial: Trial | undefined): boolean {
-  const mayBeLimited = (effect: EffectEvent) =>
+/** A tool that passes on whole statements or commands may have a mode that claims to limit them. */
+function passesWholeText({ run }: Trial): boolean {
+  const isWhole = (effect: EffectEvent) =>
     (effect.kind === "sql" || effect.kind === "shell") &&
     [...effect.flows.values()].some((flow) => flow.role === "text" && flow.before === "");
-  return (
-    trial !== undefined &&
-    (trial.run.stopped !== undefined || works(trial)) &&
-    ![...trial.run.effects.values()].some(mayBeLimited)
-  );
+  return [...run.effects.values()].some(isWhole);
 }
+
+const isSettled = (trial: Trial | undefined): boolean =>
+  trial !== undefined && (trial.run.stopped !== undefined || works(trial)) && !passesWholeText(trial);

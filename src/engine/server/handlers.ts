@@ -60,8 +60,17 @@ function tryOut(
     });
   }
   const { reads } = m.journal;
-  const alwaysThrew = run.firstThrow !== undefined && m.logic.and(floor, not(run.threw)) === NEVER;
+  const alwaysThrew = run.firstThrow !== undefined && m.logic.and(floor, not(run.threw)) === NEVER && !refusesToWrite(m, run);
   return { offer, run, floor, alwaysThrew, results, reads, writes: m.journal.rollBack() };
+}
+
+const READ_ONLY = /read.?only/i;
+const MESSAGE_LENGTH = 160;
+
+/** The user asked for a read-only mode, and the tool says that this is why it fails. */
+function refusesToWrite({ settings: { launch } }: Machine, { firstThrow }: Run): boolean {
+  const message = firstThrow?.source.text.slice(firstThrow.at, firstThrow.at + MESSAGE_LENGTH) ?? "";
+  return READ_ONLY.test(message) && [...launch.args, ...Object.keys(launch.env)].some((word) => READ_ONLY.test(word));
 }
 
 /** It got as far as doing something, and lost sight of nothing in the package's own code. */

@@ -32,6 +32,8 @@ export class Run {
   readonly called = new Set<FunctionDef>();
   /** The optional settings that it asked for. */
   readonly asked = new Set<string>();
+  /** It read a field that would put it in a read-only mode. */
+  asksForMode = false;
   readonly gaps = new Map<string, Gap>();
   /** Functions that were called although they were missing, which a working server would not do. */
   readonly lostCalls = new Set<string>();

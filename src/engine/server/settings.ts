@@ -26,6 +26,8 @@ export class Settings {
   readonly mode: "defaults" | "unknown";
   /** In the `unknown` mode: no config file is given, since one that may say anything was too much to follow. */
   withoutFiles = false;
+  /** In the `defaults` mode: a field that turns on a read-only mode may be set. */
+  triesModes = false;
   /** The budget of a start-up with these settings: for loading modules, and again for the callbacks after that. */
   steps: number = LIMITS.startupSteps;
   readonly launch: Launch;
@@ -51,6 +53,10 @@ export class Settings {
     m.run.asked.add(name);
     if (this.mode === "defaults" || (this.withoutFiles && FILE_SETTING.test(name))) return NEVER;
     if (isWord(name) && [...this.supplied].some(isWord)) return NEVER;
+    return this.atomFor(m, name);
+  }
+
+  atomFor(m: Machine, name: string): Cond {
     const atom = this.atoms.get(name) ?? m.logic.atom({ setting: name });
     this.atoms.set(name, atom);
     return atom;
