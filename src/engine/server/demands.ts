@@ -102,12 +102,11 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
       steps,
     });
   let configured = start(unknown());
-  if (
-    configured.startup.stopped &&
-    serving(configured) === NEVER &&
-    (progress(usual) < SERVING || usual.m.spent + usual.m.loadingSteps < LIMITS.secondStartupSteps) &&
-    configured.m.settings.asksForFile()
-  ) {
+  const isCheap = usual.m.spent + usual.m.loadingSteps < LIMITS.secondStartupSteps;
+  const failed = configured.startup.stopped && serving(configured) === NEVER && (progress(usual) < SERVING || isCheap);
+  // What made start-up this dear would make every tool that only a setting offers dear too.
+  const wasDear = isCheap && configured.m.spent > LIMITS.patientServerSteps && hasMoreHandlers(configured, usual);
+  if ((failed || wasDear) && configured.m.settings.asksForFile()) {
     configured = start(Object.assign(unknown(), { withoutFiles: true }));
   }
   if (progress(usual) >= progress(configured)) return { usual, configured };
@@ -116,6 +115,8 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
   if (progress(derived) >= progress(configured)) return { usual: derived, configured };
   return { usual: progress(derived) > progress(usual) ? derived : usual, configured, baseline: settings };
 }
+
+const hasMoreHandlers = (one: World, other: World) => one.m.registry.handlerCount() > other.m.registry.handlerCount();
 
 /** A server that refuses to start says what it lacks, and one with subcommands has one for serving. */
 function guessDemand({ m, startup }: World): string[] {
