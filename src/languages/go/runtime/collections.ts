@@ -7,6 +7,7 @@ import type { Machine } from "../../../engine/core/machine.ts";
 import { isJudgedMark, marksOf } from "../../../engine/core/marks.ts";
 import { concat, derive, fromParts } from "../../../engine/core/text.ts";
 import {
+  filled,
   Host,
   hostOf,
   type Item,
@@ -89,6 +90,11 @@ export function keyOf(m: Machine, key: Value): Value {
 /** An element, and the condition that it is there. */
 export function lookUp(m: Machine, target: Single, given: Value, asksWhether: boolean): [Value, Cond] {
   const key = keyOf(m, given);
+  // Where the config file had to be left out, a table that was never made may be one of its sections.
+  if (target === null && asksWhether && m.settings.withoutFiles && m.run.phase === "handler") {
+    const there = m.logic.atom();
+    return [m.choose(there, filled(), undefined), there];
+  }
   if (isNullish(target)) return [undefined, NEVER];
   if (target instanceof Obj && target.host instanceof Pointer) return [index(m, target.host.read(m), key), ALWAYS];
   if (target instanceof Obj && !target.items && !target.external) {
