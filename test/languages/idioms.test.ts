@@ -76,6 +76,17 @@ test.each([
   expect(rulesBroken(body)).toContain(rule);
 });
 
+test("a counting loop checks every word of a list whose length is not known", () => {
+  const body = (check: string) => `
+    const words = [];
+    for (const flag of ["-a", "-b", "-c"]) if (word.includes(flag)) words.push(flag);
+    words.push(word);
+    for (let i = 0; i < words.length; i++) if (${check}) throw new Error("Refused");
+    execSync("echo " + words.join(" "))`;
+  expect(rulesBroken(body("!/^[\\w-]+$/.test(words[i])"))).not.toContain("input/command-injection");
+  expect(rulesBroken(body("words[i].includes(';')"))).toContain("input/command-injection");
+});
+
 test("a new page is found among those that a listener collected", () => {
   const body = `
     const context = await (await chromium.launch()).newContext();

@@ -8,7 +8,7 @@ import { forEachItem, itemsOf } from "./lists.ts";
 import type { Catcher, Machine } from "./machine.ts";
 import { anyOf, merge } from "./merge.ts";
 import { keepSmall } from "./summary.ts";
-import { Deferred, isFunction, now, Obj, type Scope, type Value } from "./values.ts";
+import { Deferred, isFunction, isList, now, Obj, type Scope, Unknown, type Value } from "./values.ts";
 
 type Statement<Kind> = Stmt & { kind: Kind };
 
@@ -148,6 +148,7 @@ function executeEach(m: Machine, scope: Scope, stmt: Statement<"each">): void {
   const round = (value: Value, key: Value): void => {
     const inner = m.scope(scope);
     inner.slots.set(stmt.name, value);
+    if (stmt.keyName && key instanceof Unknown && isList(iterable)) key.indexOf = { list: iterable, item: value };
     if (stmt.keyName) inner.slots.set(stmt.keyName, key);
     execute(m, inner, stmt.body);
   };

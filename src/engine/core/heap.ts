@@ -178,6 +178,7 @@ function getByUnknownKey(
       : derive(m, target, `[#${key.id}]`, { kind: "part" });
   }
   if (!(target instanceof Obj)) return new Unknown(advance(m, marksOf(m, target), { kind: "part" }), "string");
+  if (key instanceof Unknown && key.indexOf?.list === target) return m.narrow(key.indexOf.item);
   if (target.host?.any) return target.host.any(m);
   if (target.items) {
     const items = liveItems(m, target);

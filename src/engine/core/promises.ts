@@ -53,6 +53,7 @@ export function awaited(m: Machine, value: Value): Value {
     const outcome = hostOf(single, Outcome);
     if (!outcome) return single;
     const { fulfilled, rejected } = outcome;
+    if (fulfilled.length === 0 && m.possible(not(anyOf(m, rejected)))) m.run.unanswered ??= m.site();
     // The code goes on only once something has settled it.
     if (fulfilled.length > 0 && m.possible(outcome.settled)) m.assume(outcome.settled);
     if (rejected.length > 0) m.under(anyOf(m, rejected), () => m.raise(merge(m, rejected)));

@@ -37,6 +37,8 @@ export class Unknown extends Open {
   /** A path that is known to start at the root. */
   absolute = false;
   lengthOf: Value = undefined;
+  /** Set where this is the position that a loop has reached in a list. */
+  indexOf: { list: Value; item: Value } | undefined = undefined;
   /** Set where this stands for every key of that unknown object. */
   keyOf: Unknown | undefined = undefined;
   /** For the result of an undescribed call: once awaited it is an answer from outside, with no marks of input. */

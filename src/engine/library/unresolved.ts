@@ -18,7 +18,7 @@ const POWERFUL_PARAMETER =
 const ONLY_ASKS = /\.(is|has|Is|Has)[A-Z_]\w*$/;
 const TYPE_TEST = /Error\.isInstance$|\.is\w*Error$/;
 /** A logger, or a cache's own methods, with nothing chained on. */
-const ONLY_KEEPS = /(^|[./_-])log(ger|ging)?#?\.\w+$|cache#?\.(get|set|has|delete)$/i;
+const ONLY_KEEPS = /(^|[./_-])log(ger|ging)?#?\.\w+$|cache#?\.(get|set|has|delete|add|remove)$/i;
 const POWERFUL_STEP = /^path-|^url-parse$/;
 
 /** A call into a library that has no description of it. */

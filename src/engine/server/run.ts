@@ -52,6 +52,8 @@ export class Run {
   refusal: Site | undefined;
   /** The first call that was left out to save steps. It took no input. */
   passedOver: Site | undefined;
+  /** Where it first waited for a promise that nothing on its own way settles. */
+  unanswered: Site | undefined;
   stopped: { why: string; site: Site } | undefined;
   /** Where input was asked whether it is a link. */
   readonly linkTests = new Set<Meaning>();

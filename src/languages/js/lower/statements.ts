@@ -7,6 +7,7 @@ import type { Context } from "./context.ts";
 import { lowerExpression, nameOfKey } from "./expressions.ts";
 import { lowerFunction } from "./functions.ts";
 import { lowerPattern, namesIn } from "./patterns.ts";
+import { walkOr } from "./walks.ts";
 
 const BREAK = "break ";
 const CONTINUE = "continue ";
@@ -142,11 +143,12 @@ function lowerLoop(
           },
         ]
       : body;
+  const loop: Stmt = { kind: "loop", test, body: round, update, bodyFirst: node.type === "DoWhileStatement" };
   return {
     kind: "block",
     scoped: true,
     label: BREAK,
-    body: [...init, { kind: "loop", test, body: round, update, bodyFirst: node.type === "DoWhileStatement" }],
+    body: [...init, isFor ? walkOr(cx, node, body, loop) : loop],
   };
 }
 

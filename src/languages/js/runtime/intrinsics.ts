@@ -3,7 +3,7 @@ import { invoke, invokeMethod } from "../../../engine/core/calls.ts";
 import { asCond, asValue, equal, isNullishCond, less, undecided, whether } from "../../../engine/core/compare.ts";
 import { type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
 import { get, remove, set } from "../../../engine/core/heap.ts";
-import { itemsOf } from "../../../engine/core/lists.ts";
+import { isExact, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { Outcome } from "../../../engine/core/promises.ts";
 import { mix } from "../../../engine/core/text.ts";
@@ -13,6 +13,7 @@ import {
   hostOf,
   isConstant,
   isFunction,
+  isList,
   isNullish,
   Obj,
   type Single,
@@ -109,6 +110,7 @@ function isInstance(m: Machine, value: Single, type: Value): Cond {
 
 export const INTRINSICS = table<(m: Machine, operands: Value[]) => Value>({
   regex: (m, [source, flags]) => makeRegex(m, String(source), String(flags)),
+  "is-open-list": (m, [list]) => isList(list) && !itemsOf(m, list).every(isExact),
   typeof: (m, [value]) => m.each(value, (single) => typeOf(m, single)),
   instanceof: (m, [value, type]) =>
     asValue(
