@@ -21,7 +21,7 @@ function chosenPackages({ list, match, only }, folder) {
 }
 
 async function benchmark(folder, runs) {
-  const review = [cli, "review", folder, "--offline", "--format", "json"];
+  const review = [cli, "review", folder, "--offline", "--no-cache", "--format", "json"];
   // This run also warms the file cache. Sampling slows a process down, so it is not one of those timed.
   const bytes = await peakMemory(review);
   const bare = [];

@@ -15,7 +15,7 @@ import { shellUses } from "./launch/wrappers.ts";
 import type { Machine } from "./machine.ts";
 import type { ClientConfig } from "./read.ts";
 import { hasReference, withFolders } from "./references.ts";
-import { MASK, replaceSecrets, type Secret, secretsIn } from "./secrets.ts";
+import { MASK, opaqueArguments, replaceSecrets, type Secret, secretsIn } from "./secrets.ts";
 import { leavesOf, textOf } from "./tree.ts";
 
 const UNVERIFIED =
@@ -40,14 +40,21 @@ export function setupOf(entry: Entry, config: ClientConfig, permissions: Documen
     text: replaceSecrets(text, node, secrets),
     location: document.locate(node.keyStart ?? node.start),
   });
-  const words = entry.words.map(masked);
   const own = entry.env.map(masked);
   const url = entry.url && masked(entry.url);
   const project = entry.project && pathOf(entry.project, { machine, project: null, cwd: null });
   const { cwd, wholeLine } = entry;
   const variables = Object.fromEntries(own.map(({ name, text }) => [name, text]));
-  const texts = words.map(({ text }) => text);
-  const line = texts[0]?.trim() ? resolveLaunch(texts, { machine, project, cwd, wholeLine, env: variables }) : null;
+  const resolve = () => {
+    const texts = entry.words.map((word) => masked(word).text);
+    return texts[0]?.trim() ? resolveLaunch(texts, { machine, project, cwd, wholeLine, env: variables }) : null;
+  };
+  // Only the resolved line tells the server's arguments from a package's name, which has to stay.
+  const first = resolve();
+  const opaque = opaqueArguments(first?.args ?? [], entry);
+  secrets.push(...opaque);
+  const line = opaque.length > 0 ? resolve() : first;
+  const words = entry.words.map(masked);
 
   const location = document.locate(entry.node.keyStart ?? entry.node.start);
   const inLine = (line?.env ?? []).flatMap(({ name, value, from }) =>

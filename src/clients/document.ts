@@ -7,7 +7,7 @@ import { fileProblem } from "../sources/messages.ts";
 import type { Parsed } from "./tree.ts";
 
 /** Claude Code keeps its history in the same file as its servers. */
-const LARGEST_BYTES = 64 * 1024 * 1024;
+const largestMegabytes = (file: string) => (path.basename(file) === ".claude.json" ? 64 : 4);
 
 export type Format = "json" | "toml" | "yaml";
 
@@ -58,8 +58,8 @@ function readBytes(file: string, label: string): Buffer {
   let problem: string;
   try {
     const stats = fs.statSync(file);
-    if (stats.isFile() && stats.size <= LARGEST_BYTES) return fs.readFileSync(file);
-    problem = stats.isFile() ? "it is over 64 MB" : "it is not a regular file";
+    if (stats.isFile() && stats.size <= largestMegabytes(file) * 2 ** 20) return fs.readFileSync(file);
+    problem = stats.isFile() ? `it is over ${largestMegabytes(file)} MB` : "it is not a regular file";
   } catch (error) {
     problem = fileProblem(error);
   }

@@ -1,7 +1,7 @@
 // One server's entry, in any client's spelling.
 import type { Client } from "./clients.ts";
 import { splitWords } from "./launch/shell.ts";
-import { isMap, itemsOf, membersOf, type Node, nodeAt, textOf, textsOf } from "./tree.ts";
+import { isMap, itemsOf, leavesOf, membersOf, type Node, nodeAt, textOf, textsOf } from "./tree.ts";
 
 /** A text of the entry, and the value in the file that holds it. */
 export interface Field {
@@ -47,8 +47,8 @@ const COMMANDS = ["command", "cmd"];
 const URLS = ["url", "httpUrl", "serverUrl", "uri"];
 export const ENV_KEYS = ["env", "envs", "environment"];
 export const HEADER_KEYS = ["headers", "http_headers"];
-const MOST_WORDS = 1000;
-const LONGEST_TEXT = 32_768;
+const MOST_VALUES = 2000;
+const MOST_CHARACTERS = 32_768;
 
 /** The maps that hold an entry's fields: Cline nests them under `transport`, and Zed did under `command`. */
 export function partsOf(node: Node): Node[] {
@@ -72,7 +72,9 @@ export function readEntry(where: Pick<Entry, "name" | "path" | "node" | "project
   const [url] = all(...(client.id === "gemini" ? ["httpUrl", ...URLS] : URLS));
   const words = [...listOf(command, "command"), ...(command ? listOf(all("args")[0], "args") : [])];
   if (!words[0]?.text.trim() && !url) throw new EntryError("has neither a command nor a URL", node);
-  if (words.length > MOST_WORDS) throw new EntryError(`has over ${MOST_WORDS} arguments`, node);
+  const values = [...leavesOf(node)].map(([, leaf]) => textOf(leaf) ?? "");
+  if (values.length > MOST_VALUES || values.join("").length > MOST_CHARACTERS)
+    throw new EntryError(`has over ${MOST_VALUES} values or ${MOST_CHARACTERS} characters`, node);
 
   const isOff = textOf(nodeAt(node, "disabled")) === "true" || textOf(nodeAt(node, "enabled")) === "false";
   const only = all("enabled_tools", "includeTools", "available_tools").flatMap(textsOf);
@@ -98,7 +100,6 @@ export function readEntry(where: Pick<Entry, "name" | "path" | "node" | "project
 function fieldOf(name: string, node: Node): Field {
   const text = textOf(node);
   if (text === null) throw new EntryError(`has something other than text in its ${name}`, node);
-  if (text.length > LONGEST_TEXT) throw new EntryError(`has a value of over ${LONGEST_TEXT} characters`, node);
   return { name, text, node };
 }
 

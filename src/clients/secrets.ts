@@ -1,7 +1,7 @@
 // Finds the secrets that are written out in an entry, and takes them out of its texts.
 import { maskSecrets, namesCredential } from "../checks/secrets.ts";
 import { spaced } from "../checks/wording.ts";
-import type { PlainSecret } from "../model/client-config.ts";
+import type { PlainSecret, Word } from "../model/client-config.ts";
 import { isPublishable, issuedToken } from "../scan/secrets/formats.ts";
 import { looksGenerated } from "../scan/secrets/randomness.ts";
 import { percentDecoded } from "../sources/messages.ts";
@@ -44,8 +44,14 @@ function isFiller(value: string): boolean {
 function namesSecret(name: string): boolean {
   const words = spaced(name);
   if (/\b(publishable|anon|site)\b/.test(words)) return false;
-  return namesCredential(name) || /(^| )(key|auth|pwd|pw|bearer|jwt|sig|signature|tokens|keys)( \d+)?$/.test(words);
+  return namesCredential(name) || /^key$|(^| )(auth|pwd|pw|bearer|jwt|sig|signature|api (keys|tokens))$/.test(words);
 }
+
+/** As `API_KEY_STAGING` does. Only the value can tell it from `TOKEN_LIFETIME`. */
+const qualifiesSecret = (name: string) =>
+  /\b(token|password|secret|api key) (?!(ur[il]|id|name|arn|type|file|path|header|endpoint|expir\w*)$)\w+$/.test(
+    spaced(name),
+  );
 
 const isRandom = (text: string) => text.length >= 20 && /^[\w+=.~-]+$/.test(text) && looksGenerated(text);
 
@@ -54,7 +60,8 @@ function* inValue(name: string, written: string, depth = 0): Generator<Sighting>
   const value = literal.replace(/^(bearer|basic|token|apikey)(\s+|$)/i, "");
   const inner = depth > DEEPEST_QUOTING ? [] : [...inText(name, written, depth + 1)];
   const isCompound = /^[[{]|:\/\/|^[\w ]+=[^=]+;/.test(value);
-  if (!value || isCompound || !namesSecret(name) || SWITCH.test(value) || PATH.test(value) || isFiller(value)) {
+  const isNamed = namesSecret(name) || (qualifiesSecret(name) && MAY_BE_SECRET.test(value));
+  if (!value || isCompound || !isNamed || SWITCH.test(value) || PATH.test(value) || isFiller(value)) {
     yield* inner;
     return;
   }
@@ -81,7 +88,8 @@ function* inText(name: string, written: string, depth: number): Generator<Sighti
     if (isIssued && !isFiller(value)) yield { name, value, grade: "sure" };
   }
   const [, bearer] = /\bBearer\s+([\w.~+/=-]{8,})/.exec(text) ?? [];
-  if (bearer && !isFiller(bearer)) yield { name: name || "Authorization", value: bearer, grade: "sure" };
+  if (bearer && !isFiller(bearer) && !PATH.test(bearer))
+    yield { name: name || "Authorization", value: bearer, grade: "sure" };
   if (isRandom(text) && !/[@.]/.test(text)) yield { name, value: text, grade: "hidden" };
 }
 
@@ -157,6 +165,16 @@ export function secretsIn(entry: Entry): Secret[] {
   return [...kept.values()].flat().sort((a, b) => a.node.start - b.node.start);
 }
 
+/** Those of the server's own arguments that could be secrets, though nothing says so. */
+export function opaqueArguments(args: Word[], { words }: Entry): Secret[] {
+  return args.flatMap(({ text, from }): Secret[] => {
+    const value = text.replace(/^--[\w-]+=/, "");
+    const node = words[from]?.node;
+    const isOpaque = MAY_BE_SECRET.test(value) && !/^-|[[\]$%{]|\.\w{1,6}$/.test(value);
+    return node && isOpaque ? [{ name: "", value, grade: "hidden", place: "argument", node }] : [];
+  });
+}
+
 /** It can be masked wherever it stands, since no ordinary word looks like it. */
 export const isDistinctive = (value: string): boolean => value.length >= 16 || (value.length >= 8 && /\d/.test(value));
 
@@ -169,8 +187,10 @@ export function replaceSecrets(text: string, node: Node, secrets: Secret[], put 
     const { value } = secret;
     // It is written with escapes, or around a reference.
     if (!text.includes(value)) return MASK;
-    const at = rest.search(new RegExp(`(?<![\\w/])${value.replace(/\W/g, "\\$&")}(?![\\w:/])`));
-    if (value.length >= SHORTEST_UNAMBIGUOUS || at < 0) return rest.replaceAll(value, () => put(secret));
+    // A short one is taken out only where it stands by itself.
+    const isShort = value.length < SHORTEST_UNAMBIGUOUS;
+    const at = isShort ? rest.search(new RegExp(`(?<![\\w/])${value.replace(/\W/g, "\\$&")}(?![\\w:/])`)) : -1;
+    if (at < 0) return rest.replaceAll(value, () => put(secret));
     return rest.slice(0, at) + put(secret) + rest.slice(at + value.length);
   }, text);
 }

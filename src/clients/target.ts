@@ -13,7 +13,7 @@ const MAY_LIST_SERVERS = /\b(mcpServers|(mcp_|context_)?servers|extensions|mcp)[
 /** Null for a file of another kind. */
 export async function configAt(file: string, machine: Machine): Promise<ClientConfig | null> {
   const place = placeOfFile(file, machine);
-  if (place.client || /^mcp\.json$/i.test(path.basename(file))) {
+  if (place.client || /^mcp([-_](config|settings|servers))?\.json$/i.test(path.basename(file))) {
     const config = await readClientConfig(place, machine);
     return place.client || !listsTools(config) ? config : null;
   }

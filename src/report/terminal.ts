@@ -10,6 +10,8 @@ import { type Line, paint } from "./terminal/text.ts";
 import { LEAST_WIDTH, type View } from "./terminal/view.ts";
 import { listed, tellingEntry } from "./wording.ts";
 
+const MOST_ENTRIES_IN_FULL = 3;
+
 export interface TerminalOptions extends View {
   colour: boolean;
 }
@@ -31,6 +33,11 @@ function reviewBlocks(review: Review, report: Report, view: View): Line[][] {
   if (twin && !view.verbose) {
     const own = findingBlocks(withoutCodeFindings(review), view);
     return [...opening, ...own, labelled("Its code", [twinWords(twin)], view), ...advice(review, view)];
+  }
+  // Among a client's many servers, what matters is what is wrong and what to do.
+  if (review.subject.configured && report.reviews.length > MOST_ENTRIES_IN_FULL && !view.verbose) {
+    const facts = [...scanners(review, view), ...notChecked(review, view)];
+    return [...opening, ...findingBlocks(review, view), facts, ...advice(review, view)];
   }
   const { tools, resources, prompts } = review.server;
   // Most resources and prompts only return text, which is worth a name and not a row.

@@ -45,10 +45,13 @@ export function placeOfWord({ words, location }: Configured, { from }: Word): Lo
   return words[from]?.location ?? location;
 }
 
+/** A tool counts as off only where a setting is known that turns it on, and the server has other tools without it. */
+export function isSwitchedOff({ conditional, settings }: Handler, { tools }: ServerMap): boolean {
+  return conditional && settings.length > 0 && tools.some((tool) => !tool.conditional);
+}
+
 /** The tools that the client shows to the model. */
 export function offeredTools(server: ServerMap | null, { only, except }: Configured["filter"]): Handler[] {
-  return (server?.tools ?? []).filter(
-    ({ name, conditional, listed }) =>
-      listed && !conditional && !except.includes(name) && (only?.includes(name) ?? true),
-  );
+  const isShown = ({ name, listed }: Handler) => listed && !except.includes(name) && (only?.includes(name) ?? true);
+  return server?.tools.filter((tool) => isShown(tool) && !isSwitchedOff(tool, server)) ?? [];
 }

@@ -2,6 +2,7 @@
 import path from "node:path";
 import { unreadLibraries } from "../../checks/answers/answer.ts";
 import { effectsOf } from "../../checks/conduct.ts";
+import { isSwitchedOff } from "../../checks/config/entry-rule.ts";
 import { breadthOf } from "../../checks/config/folders.ts";
 import { unusedVariables } from "../../checks/config/unused-variable.ts";
 import { changeOf, programOf, runsOnHost, usesNetwork } from "../../checks/effects.ts";
@@ -39,7 +40,7 @@ export function containerAdvice(
   const plan = line && server.entry !== null && planOf(line, pkg, server.entry, command);
   if (!plan || server.transports.some(({ kind, conditional }) => kind !== "stdio" && !conditional)) return null;
 
-  const offered = effectsOf(server).filter(({ handler }) => !handler?.conditional);
+  const offered = effectsOf(server).filter(({ handler }) => !handler || !isSwitchedOff(handler, server));
   const programs = offered.filter(runsOnHost).map((effect) => programOf(effect) ?? "programs");
   const isUnclear = doubtsAbout(server).length > 0 || unreadLibraries(server).length > 0 || programs.length > 0;
   const isOnline = offered.some((it) => usesNetwork(it) || (it.kind === "sql" && !FILE_DATABASE.test(it.api)));
@@ -93,7 +94,7 @@ function planOf({ code }: LaunchLine, { name, version, root }: Package, entry: s
   if (code.kind === "local" && /\.[cm]?js$/.test(entry) && isMountable(root) && !breadthOf(root))
     return { image: "node:22-slim", source: root, install: null, start: ["node", `${HOME}/${entry}`] };
   if (code.kind !== "package" || !version || !/^[\w.+!-]+$/.test(version)) return null;
-  const source = `mcp-${name}-${version}`.replace(/[^\w.]+/g, "-");
+  const source = `mcpassay-${name}-${version}`.replace(/[^\w.]+/g, "-");
   const start = code.module ? [`${HOME}/bin/python`, "-m", code.module] : [`${HOME}/bin/${command}`];
   const spec = code.target.replace(/^\w+:|(?<=.)@.*/g, "");
   if (code.target.startsWith("go:")) {

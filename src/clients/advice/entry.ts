@@ -11,7 +11,7 @@ import type { Json, ServerMap } from "../../model/server-map.ts";
 import { at, type Fields, isFields, textsIn } from "../../sources/json.ts";
 import type { Setup } from "../configured.ts";
 import type { Format } from "../document.ts";
-import { ENV_KEYS } from "../entry.ts";
+import { ENV_KEYS, HEADER_KEYS } from "../entry.ts";
 import { MASK, replaceSecrets, type Secret } from "../secrets.ts";
 import { type Node, plainOf } from "../tree.ts";
 
@@ -52,6 +52,7 @@ export async function correctedEntry(
     for (const env of ENV_KEYS.map((key) => part[key]).filter(isFields))
       for (const name of unused) if (Object.hasOwn(env, name) && delete env[name]) changes.add(`drops ${name}`);
     byName(part, setup, variables);
+    for (const key of [...ENV_KEYS, ...HEADER_KEYS]) if (JSON.stringify(part[key]) === "{}") delete part[key];
   }
   if (rules.has("config/auto-approve") && withoutApprovals(value, setup, server))
     changes.add("asks before a tool acts");
@@ -101,10 +102,9 @@ function correctedText(
 
   const loose = line?.downloads.find(({ pin, helper, word }) => pin === "none" && !helper && word.from === from);
   const spec = loose && version && /^[\w.+!-]+$/.test(version) && pinned(loose, version);
-  if (loose && spec) replace(loose.word.text, spec, `pins ${version}, the version that was reviewed`);
+  if (loose && spec) replace(loose.word.text, spec, `pins the reviewed version ${version}`);
   const isAddress = node === entry.url?.node || (line?.code.kind === "remote" && line.code.url.from === from);
-  if (isAddress && plainHost(text))
-    replace(text, text.replace(/^(http|ws)/i, "$1s"), "uses TLS, if the server offers it");
+  if (isAddress && plainHost(text)) replace(text, text.replace(/^(http|ws)/i, "$1s"), "asks for TLS");
   if (!line || !rules.has("config/broad-access")) return corrected;
   const inArguments = line.container ? line.container.mounts.map(({ source }) => source) : line.args;
   const folders = inArguments
@@ -112,7 +112,7 @@ function correctedText(
     .map((word) => /^(--[\w-]+)=(.*)/.exec(word.text)?.slice(1) ?? ["", word.text]);
   for (const [name = "", folder = ""] of folders)
     if (broadFolder(name, folder) && !folder.endsWith(".sock"))
-      replace(folder, SOME_FOLDER, "is given one folder, which you have to name");
+      replace(folder, SOME_FOLDER, "leaves one folder for you to name");
   return corrected;
 }
 
@@ -149,8 +149,6 @@ function byName(part: Fields, { config: { client }, secrets, entry }: Setup, var
     else if (/^authorization$/i.test(name) && /^bearer /i.test(String(written))) part.bearer_token_env_var = variable;
     else part.env_http_headers = { ...(isFields(part.env_http_headers) && part.env_http_headers), [name]: variable };
   }
-  for (const [key, item] of Object.entries(part))
-    if (isFields(item) && Object.keys(item).length === 0) delete part[key];
 }
 
 function withoutApprovals(value: Fields, { configured }: Setup, server: ServerMap): boolean {

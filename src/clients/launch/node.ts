@@ -1,7 +1,7 @@
 // npx and its like, and the runtimes of JavaScript.
 import path from "node:path";
 import type { LaunchedCode, Word } from "../../model/client-config.ts";
-import { foldersUpFrom, statOrNull } from "../../sources/disk.ts";
+import { foldersUpFrom, isSharedFolder, readSavedText, statOrNull } from "../../sources/disk.ts";
 import { isGitTarget } from "../../sources/git/spec.ts";
 import { textAt } from "../../sources/json.ts";
 import { peekManifest } from "../../sources/manifest.ts";
@@ -39,6 +39,13 @@ function installed(name: string, { cwd }: Line): string | undefined {
   return folders.find((folder) => statOrNull(folder)?.isDirectory());
 }
 
+function namesRegistry(npmrc: string, name: string): boolean {
+  const lines = [
+    ...npmrc.matchAll(/^[ \t]*(?:(@[\w.-]+):)?registry[ \t]*=(?![ \t"]*https:\/\/registry\.npmjs\.org\/?"?$)/gm),
+  ];
+  return lines.some(([, scope]) => !scope || name.startsWith(`${scope}/`));
+}
+
 /** `local`: whether the launcher takes a project's own copy before it fetches one, or only that. */
 function npmCode(word: Word, line: Line, helper: boolean, local: "first" | "only" | "never"): LaunchedCode {
   const text = word.text.replace(/^((@[\w.-]+\/)?[\w.-]+@)?npm:/, "");
@@ -48,9 +55,11 @@ function npmCode(word: Word, line: Line, helper: boolean, local: "first" | "only
   const spec = splitNpmSpec(text);
   if (!spec) return unknown(`${shown(text)} does not name a package`);
   const { name, wanted } = spec;
-  const own = local !== "never" && text === name ? installed(name, line) : undefined;
-  if (own) return localAt(own, line);
+  const own = local === "never" ? undefined : installed(name, line);
+  if (own && (text === name || textAt(peekManifest(own), "version") === wanted)) return localAt(own, line);
   if (local === "only") return unknown(`${name} is taken from what is installed, and was not found there`);
+  if (line.cwd && !isSharedFolder(line.cwd) && namesRegistry(readSavedText(line.cwd, ".npmrc") ?? "", name))
+    line.alsoRuns.push(`${name} from the registry in the project's .npmrc`);
   const version = wanted.replace(/^[=v](?=\d)/, "");
   const isExact = isExactVersion(version);
   line.downloads.push({ kind: "npm", name, pin: isExact ? "exact" : "none", helper, word });

@@ -1,6 +1,6 @@
 // From a command and its arguments to the code that would run. It reads files, and starts nothing.
 import type { LaunchedCode, LaunchLine, Word } from "../../model/client-config.ts";
-import { statOrNull } from "../../sources/disk.ts";
+import { isInside, isSharedFolder, statOrNull } from "../../sources/disk.ts";
 import { shown } from "../../sources/messages.ts";
 import type { Machine } from "../machine.ts";
 import { bridged } from "./bridges.ts";
@@ -111,9 +111,16 @@ function start([program, ...args]: Word[], line: Line): LaunchedCode {
   const hasPath = /[\\/]/.test(program.text) && !program.text.startsWith("@");
   const launcher = LAUNCHERS.find(([names]) => names.test(name))?.[1];
   if (launcher) {
-    const file = hasPath ? noteFile(program, line) : null;
+    const file = hasPath ? noteFile(program, line) : variableOf(line, /^PATH$/i) && onPath(program.text, line);
     // A project can hold any program under the name of a launcher.
-    if (file && line.project && file.startsWith(line.project) && !/node_modules|venv/.test(file) && statOrNull(file))
+    if (
+      file &&
+      line.project &&
+      !isSharedFolder(line.project) &&
+      isInside(line.project, file) &&
+      !/node_modules|venv/.test(file) &&
+      statOrNull(file)
+    )
       line.alsoRuns.push(program.text);
     return launcher(args, line, program);
   }

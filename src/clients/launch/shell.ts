@@ -57,8 +57,3 @@ export const dialectOf = (text: string): Dialect =>
 export function splitWords(text: string): string[] {
   return parseScript(text, dialectOf(text)).commands.flatMap(({ words }) => words);
 }
-
-/** One word of a POSIX shell that stands for exactly this text. */
-export function quoted(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}

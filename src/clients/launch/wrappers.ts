@@ -51,6 +51,8 @@ export function runScript(script: Word, dialect: Dialect, line: Line): LaunchedC
   for (const command of commands.slice(0, commands.indexOf(main))) {
     const folder = /^(cd|pushd|set-location)$/.test(nameOf(command)) && command.words.at(-1);
     if (folder) line.cwd = noteFile(folder, line);
+    const sourced = /^(source|\.)$/.test(nameOf(command)) && command.words[1]?.text;
+    if (sourced && !/^[~$/]|activate$/.test(sourced)) line.alsoRuns.push(sourced);
     if (/^(export|set)$/.test(nameOf(command))) for (const word of command.words) assign([word], line);
   }
   return line.run(assign(main.words, line));
@@ -81,7 +83,9 @@ export const posixShell: Launcher = (words, line) => {
 function joined(words: Word[], line: Line): LaunchedCode {
   const [first, second] = words;
   if (!first) return unknown("the shell is given no command");
-  const isPlain = words.every(({ text }) => /\s/.test(text) || !/[&|]|^;$|\$\(/.test(text));
+  const isPlain = words.every(
+    ({ text }) => /\s/.test(text) || !/[&|]|^;$|\$\(|%[A-Z_]{3,}%/.test(text.replace(KNOWN_FOLDERS, "")),
+  );
   if (second && isPlain && (!/\s/.test(first.text) || /^[a-z]:[\\/]/i.test(first.text))) return line.run(words);
   const texts = words.map(({ text }, at) => (at > 0 && /\s/.test(text) && !text.includes('"') ? `"${text}"` : text));
   return line.script({ ...first, text: texts.join(" ") }, "windows");

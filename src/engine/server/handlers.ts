@@ -60,7 +60,8 @@ function tryOut(
     });
   }
   const { reads } = m.journal;
-  const alwaysThrew = run.firstThrow !== undefined && m.logic.and(floor, not(run.threw)) === NEVER && !refusesToWrite(m, run);
+  const alwaysThrew =
+    run.firstThrow !== undefined && m.logic.and(floor, not(run.threw)) === NEVER && !refusesToWrite(m, run);
   return { offer, run, floor, alwaysThrew, results, reads, writes: m.journal.rollBack() };
 }
 

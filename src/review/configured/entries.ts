@@ -10,7 +10,8 @@ import type { Machine } from "../../clients/machine.ts";
 import type { ClientConfig } from "../../clients/read.ts";
 import { referencedNames } from "../../clients/references.ts";
 import { isDistinctive } from "../../clients/secrets.ts";
-import type { Review } from "../../model/review.ts";
+import { TargetError } from "../../model/errors.ts";
+import type { Recommendation, Review } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
 import { shown } from "../../sources/messages.ts";
 import type { Source } from "../../sources/source.ts";
@@ -37,11 +38,15 @@ export async function reviewConfigs(configs: ClientConfig[], machine: Machine, o
   const context = { ...outer, analyser: outer.cache ? withResultCache(outer.analyser) : outer.analyser };
   const permissions = await Promise.all(configs.map((config) => permissionFiles(config, machine)));
   const setups = configs.flatMap((config) =>
-    config.entries.map((entry) => {
+    config.entries.flatMap((entry) => {
       const applies = (other: ClientConfig) =>
         other.client === config.client && (!other.project || !entry.project || other.project === entry.project);
       const documents = configs.flatMap((other, index) => (applies(other) ? (permissions[index] ?? []) : []));
-      return setupOf(entry, config, documents, machine);
+      try {
+        return setupOf(entry, config, documents, machine);
+      } catch (error) {
+        return failed({ config, entry }, error) ?? [];
+      }
     }),
   );
   const codes = setups.map(({ configured }) => codeOf(configured));
@@ -59,7 +64,11 @@ export async function reviewConfigs(configs: ClientConfig[], machine: Machine, o
       typeof source === "string" ? index : [source.package.root, source.package.entry, wanted, setup.launch],
     );
     const found =
-      distinct.get(key) ?? (await examine(setup, source, wanted, { ...context, onProgress, launch: setup.launch }));
+      distinct.get(key) ??
+      (await examine(setup, source, wanted, { ...context, onProgress, launch: setup.launch }).catch((error) =>
+        failed(setup, error),
+      ));
+    if (!found) continue;
     examined.set(setup, distinct.has(key) ? { ...found, durationMs: 0 } : found);
     distinct.set(key, found);
   }
@@ -67,9 +76,21 @@ export async function reviewConfigs(configs: ClientConfig[], machine: Machine, o
   const reviews = new Map(configs.map((config) => [config, [] as Review[]]));
   for (const [index, [setup, own]] of [...examined].entries()) {
     context.onProgress(`${index + 1} of ${setups.length}: Judging ${shown(setup.entry.name)}`);
-    reviews.get(setup.config)?.push(await judged(setup, own, examined));
+    const review = await judged(setup, own, examined).catch((error) => failed(setup, error));
+    if (review) reviews.get(setup.config)?.push(review);
   }
   return [...reviews.values()];
+}
+
+/** A fault of our own must not cost the other entries their reviews. Its message may quote a secret. */
+function failed({ config, entry }: Pick<Setup, "config" | "entry">, error: unknown): null {
+  const { file, line } = config.document.locate(entry.node.start);
+  const cause =
+    error instanceof TargetError
+      ? error.message
+      : `${error instanceof Error ? error.name : "Error"}. This is a fault in mcpassay; please report it.`;
+  config.errors.push(`${file}:${line}: the server ${shown(entry.name, 60)} could not be reviewed: ${cause}`);
+  return null;
 }
 
 /** Fetches ahead of the analysis, each target once. */
@@ -129,10 +150,17 @@ async function judged(setup: Setup, own: Examined, all: Map<Setup, Examined>): P
   const { line, env, words } = setup.configured;
   const beside = (line?.alsoRuns ?? []).map((it) => ({
     what: shown(it),
-    why: "the launch line runs it beside the server",
+    why: "the launch line may run it too",
   }));
-  const server =
-    own.server.entry === null ? own.server : { ...own.server, blindSpots: [...own.server.blindSpots, ...beside] };
+  const fetched = (line?.downloads ?? [])
+    .filter(({ helper }) => helper)
+    .map(({ name }) => ({ what: shown(name), why: "it is fetched beside the server, and was not reviewed" }));
+  const { blindSpots, notChecked, entry } = own.server;
+  const server = {
+    ...own.server,
+    blindSpots: [...blindSpots, ...(entry === null ? [] : beside)],
+    notChecked: [...notChecked, ...fetched],
+  };
   const inLine = words.flatMap(({ text }) => referencedNames(text));
   const names = env.map(({ name }) => name).filter((name) => !inLine.includes(name));
   const peers = [...all].filter(([other]) => areTogether(setup, other)).slice(0, MOST_PEERS);
@@ -165,7 +193,9 @@ async function judged(setup: Setup, own: Examined, all: Map<Setup, Examined>): P
         await correctedEntry(full, server, new Set(review.findings.map(({ rule }) => rule))),
         containerAdvice(full, server, mapped.source.package, start.command),
       ];
-  const recommendations = [...advice.flatMap((it) => it ?? []), ...review.recommendations];
+  const fits = ({ why }: Recommendation) =>
+    setup.config.client.id === "claude-code" || !why.startsWith("In Claude Code's");
+  const recommendations = [...advice.flatMap((it) => it ?? []), ...review.recommendations.filter(fits)];
   const secrets = setup.secrets.filter(({ grade, value }) => grade !== "hidden" && isDistinctive(value));
   return withoutSecrets(
     { ...review, recommendations },
