@@ -2,7 +2,7 @@ import type { NotChecked } from "../model/package.ts";
 import type { Finding, PersonAnswer, Review, Sdk, Subject } from "../model/review.ts";
 import { emptyScan } from "../model/scan.ts";
 import type { ServerMap } from "../model/server-map.ts";
-import type { CheckContext } from "./check.ts";
+import { type CheckContext, handlersOf } from "./check.ts";
 import { checklistOf } from "./review/checklist.ts";
 import { doubtsAbout, notCheckedOf } from "./review/coverage.ts";
 import { findingsOf, inFixOrder } from "./review/findings.ts";
@@ -48,7 +48,12 @@ export function assess(assessment: Assessment): Review {
   const doubts = doubtsAbout(server);
   return printable({
     subject: { ...subject, hash: subject.hash ?? null, path: subject.path ?? null },
-    ...verdictOf(findings, suppressed, doubts),
+    ...verdictOf(
+      findings,
+      suppressed,
+      doubts,
+      handlersOf(server).filter(({ coverage }) => coverage === "partial").length,
+    ),
     server: summaryOf(server, sdk, found),
     findings,
     suppressed,

@@ -11,9 +11,23 @@ import {
   takenWhole,
   usesNetwork,
 } from "./effects.ts";
+import { waysOf } from "./judges/judgement.ts";
+import { readOnlyTransactionBefore, statementJudge } from "./judges/sql.ts";
 import { namesCredential } from "./secrets.ts";
 
 const takesStatement = (effect: Effect) => effect.kind === "sql" && takenWhole(effect);
+
+/** The code tries to keep the caller's statement to reading, and surely fails. */
+function escapesReading({ effects }: Handler, effect: Effect): boolean {
+  const inTransaction = readOnlyTransactionBefore(effect, effects)?.settings.length === 0;
+  return effect.flows.some(
+    ({ role, steps, cases }) =>
+      role === "text" &&
+      waysOf(cases)
+        .map(statementJudge(effect, steps, inTransaction))
+        .some(({ kind, confidence = "high" }) => kind === "flawed" && confidence === "high"),
+  );
+}
 
 /** Effects that change something in some tools and nothing in others, so that the tool's claim has to decide. */
 function mayChange(effect: Effect): boolean {
@@ -25,9 +39,12 @@ export function capabilitiesOf(handler: Handler): Capability[] {
   const { effects } = handler;
   const claim = claimOf(handler);
   const changes = effects.map(changeOf);
-  const anyStatement =
-    !claimsReadOnlySql(handler) &&
-    effects.some((effect) => takesStatement(effect) && !effect.traits.includes("read-only-connection"));
+  const anyStatement = effects.some(
+    (effect) =>
+      takesStatement(effect) &&
+      !effect.traits.includes("read-only-connection") &&
+      (!claimsReadOnlySql(handler) || escapesReading(handler, effect)),
+  );
   const destructive = changes.includes("delete") || anyStatement || claim === "destructive";
   const mutation =
     destructive ||

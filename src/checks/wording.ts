@@ -11,6 +11,7 @@ export function withSettings(settings: string[]): string {
   const names = settings.flatMap((name, index) => {
     const next = settings[index + 1];
     if (name.startsWith("-")) return `${name.replace(/=$/, "")}${isWord(next) ? ` ${next}` : ""}`;
+    if (name === "arguments") return "arguments on the command line";
     if (!isWord(name)) return name;
     return settings[index - 1]?.startsWith("-") ? [] : `the argument \`${name}\``;
   });

@@ -70,3 +70,11 @@ test("harmless tools are not critical, and two transports on a socket count once
   expect(brief(findings)).toBe(`high ${WIDE}`);
   expect(verdict).toBe("fix-before-network");
 });
+
+test("a token that is only demanded counts where the tools have none of their own", () => {
+  const transports = [listening({ credential: [[startsWith("Bearer ")]] })];
+  const calling = (variables: string[]) =>
+    brief(review([tool([effect("http", [], { variables })])], { transports }).findings);
+  expect(calling([])).toBe("medium no-authentication, medium?? dns-rebinding");
+  expect(calling(["API_TOKEN"])).toBe("high dns-rebinding, medium no-authentication");
+});

@@ -52,6 +52,18 @@ export function unreadLibraries(server: ServerMap): string[] {
   return [...new Set(libraries)];
 }
 
+const LOCAL_DATABASE = /sqlite|duckdb|libsql|pglite/i;
+
+/** For "it holds no credential". A database server wants one, which its driver may take from a URL, a file or a variable. */
+export function unlessLoggedIn(server: ServerMap, question: string, answer: Answer): Answer {
+  const statement = handlersOf(server)
+    .flatMap(({ effects }) => effects)
+    .find(({ kind, api }) => kind === "sql" && !LOCAL_DATABASE.test(api));
+  return statement
+    ? askPerson(`${question} It logs in to a database, and where the password comes from was not seen.`, [statement])
+    : unlessHidden(server, "Does it find a credential by itself?", answer);
+}
+
 /** For an answer that rests on nothing having been seen, which calls that were left out or not read would undo. */
 export function unlessHidden(server: ServerMap, question: string, answer: Answer): Answer {
   const hurried = handlersOf(server).filter(({ gaps }) => gaps.some(({ kind }) => kind === "passed-over"));

@@ -14,6 +14,7 @@ import {
   onceFollowed,
   pass,
   unlessHidden,
+  unlessLoggedIn,
 } from "./answer.ts";
 
 const variables = onceFollowed(({ server }) => {
@@ -68,9 +69,9 @@ const custody: Answerer = (inquiry) => {
       askPerson(`When does each expire, and what may it do? It holds ${listed(told, 4)}.`, credentials)
     );
   return onceFollowed(({ server }) =>
-    unlessHidden(
+    unlessLoggedIn(
       server,
-      "Does it find a credential by itself?",
+      "Where is its password kept, and when does it expire?",
       notApplicable("It was not seen to hold a credential.", handlersOf(server)),
     ),
   )(inquiry);

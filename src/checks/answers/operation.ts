@@ -6,7 +6,16 @@ import { mayWait } from "../operation/no-limits.ts";
 import { isOffered, writingOf } from "../privilege/writing.ts";
 import { credentialsOf } from "../review/credentials.ts";
 import { listed } from "../wording.ts";
-import { type Answerer, askPerson, failOn, namesOf, onceFollowed, pass, unlessHidden } from "./answer.ts";
+import {
+  type Answerer,
+  askPerson,
+  failOn,
+  namesOf,
+  onceFollowed,
+  pass,
+  unlessHidden,
+  unlessLoggedIn,
+} from "./answer.ts";
 
 const audit = onceFollowed(({ server, findings }) => {
   const logging = server.tools.filter(logsCalls);
@@ -97,9 +106,9 @@ const stopping: Answerer = (inquiry) => {
   return onceFollowed(({ server }) =>
     listens || !transports.length
       ? askPerson("Who can end its process within five minutes? It was not seen to hold a credential.", transports)
-      : unlessHidden(
+      : unlessLoggedIn(
           server,
-          "Does it find a credential by itself?",
+          "Who can lock its account within five minutes?",
           pass(`It holds no credential. ${stop}`, transports),
         ),
   )(inquiry);

@@ -1,5 +1,6 @@
 // Adds up what the texts of one tool, or one part of a file, ask for.
 import type { Effect, Handler } from "../../model/server-map.ts";
+import { isClosed } from "../claims.ts";
 import { usesNetwork } from "../effects.ts";
 import { perObject } from "../memo.ts";
 import { isFile, type Passage } from "./passages.ts";
@@ -33,6 +34,12 @@ function outletOf({ passage, sentence, kind }: Heard): Suspicion["outlet"] {
     if (flow) return { parameter: flow.parameter, effect };
   }
   return undefined;
+}
+
+/** A switch or a choice can say which credential is used, but cannot carry one. */
+function picksOnly({ kind, passage: { role, handler, parameter }, sentence }: Heard): boolean {
+  if (kind !== "secrets" || role !== "parameter" || !handler || !parameter) return false;
+  return isClosed(handler, parameter) && !sentence.has("secretFile", "parameter");
 }
 
 const weightOf = ({ weight, hiding }: Heard) => weight + (hiding ? 1 : 0);
@@ -91,6 +98,7 @@ function suspicionAround(lead: Heard, all: Heard[]): Suspicion | undefined {
     requests.every(({ kind }) => kind === "conceal" || kind === "deceive")
   )
     return undefined;
+  if (score === threshold && picksOnly(lead)) return undefined;
   return score >= threshold
     ? {
         requests,

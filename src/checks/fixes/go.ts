@@ -29,8 +29,7 @@ export const GO: Fixes = {
   sqlValue: (value) => `db.QueryContext(ctx, "… WHERE column = ?", ${value}) // $1 in PostgreSQL`,
   sqlName: (value) =>
     `quoted := \`"\` + strings.ReplaceAll(${value}, \`"\`, \`""\`) + \`"\` // for a name (backticks in MySQL); bind a value as a parameter`,
-  sqlReadOnly: () =>
-    'GRANT SELECT ON ALL TABLES IN SCHEMA public TO mcp_reader; -- connect as that user; open SQLite as "file:name.db?mode=ro"',
+  sqlReadOnly: () => "Connect as a database user that may only `SELECT`, or open SQLite as `file:name.db?mode=ro`.",
   code: (value) =>
     `literal, err := json.Marshal(${value}) // put this in the code with no quotes around it, or pass it as an argument`,
   deserialize: (value) => `err := json.Unmarshal([]byte(${value}), &data)`,

@@ -21,8 +21,7 @@ export const JAVASCRIPT: Fixes = {
   sqlValue: (value) => `db.query("… WHERE column = ?", [${value}]) // $1 in PostgreSQL`,
   sqlName: (value) =>
     `const quoted = '"' + ${value}.replaceAll('"', '""') + '"'; // for a name (backticks in MySQL); bind a value as a parameter`,
-  sqlReadOnly: () =>
-    "GRANT SELECT ON ALL TABLES IN SCHEMA public TO mcp_reader; -- connect as that user; open SQLite with { readonly: true }",
+  sqlReadOnly: () => "Connect as a database user that may only `SELECT`, or open SQLite with `{ readonly: true }`.",
   code: (value) =>
     `const literal = JSON.stringify(${value}); // put this in the code with no quotes around it, or pass it as an argument`,
   deserialize: (value) => `JSON.parse(${value})`,

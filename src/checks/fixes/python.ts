@@ -34,7 +34,7 @@ export const PYTHON: Fixes = {
   sqlName: (value) =>
     `quoted = '"' + ${value}.replace('"', '""') + '"'  # for a name (backticks in MySQL); bind a value as a parameter`,
   sqlReadOnly: () =>
-    'GRANT SELECT ON ALL TABLES IN SCHEMA public TO mcp_reader; -- connect as that user; open SQLite with connect("file:name.db?mode=ro", uri=True)',
+    "Connect as a database user that may only `SELECT`, or open SQLite as `file:name.db?mode=ro` with `uri=True`.",
   code: (value) =>
     `data = ast.literal_eval(${value})  # values only; for a formula, walk ast.parse() and allow listed nodes`,
   deserialize: (value) => `json.loads(${value})  # or yaml.safe_load(${value})`,

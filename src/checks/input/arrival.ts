@@ -65,8 +65,8 @@ function afterSimplifying(
 ): Confidence {
   if (!flow.approximate) return sure;
   if (!flow.dropped?.length) return seen === "unguarded" ? "low" : lowered(sure);
-  const couldGuard = (fact: Fact) => {
-    const { kind, limit } = judge([fact]);
+  const couldGuard = (...facts: Fact[]) => {
+    const { kind, limit } = judge(facts);
     // Even a flawed root test would make "takes any path" untrue.
     return (
       kind === "effective" || (kind === "flawed" && ((seen === "open" && effect.kind === "file") || limit === "low"))
@@ -77,8 +77,10 @@ function afterSimplifying(
   const picksRoute = ({ test, steps }: Fact) =>
     test.kind === "equals" && isConstant(test.operand) && !hasStep(steps, "url-part") && !closed;
   const tests = flow.dropped.filter((fact) => fact.test.kind !== "empty" && !picksRoute(fact));
-  const mayHold = tests.some((fact) => couldGuard(fact) || couldGuard({ ...fact, holds: !fact.holds }));
-  return mayHold ? "low" : leastSure(sure, "medium");
+  if (tests.some((fact) => couldGuard(fact) || couldGuard({ ...fact, holds: !fact.holds }))) return "low";
+  // Refusals often work only together: one of `..`, another of an absolute path.
+  const mayHoldTogether = tests.length > 1 && couldGuard(...tests.map((fact) => ({ ...fact, holds: false })));
+  return mayHoldTogether ? "low" : leastSure(sure, "medium");
 }
 
 function observe(
@@ -139,6 +141,15 @@ function observe(
   };
 }
 
+/** The ways that a setting adds. Tests that were only forgotten under the defaults wait for no setting. */
+function judgeWaysOfSettings({ withSettings, dropped = [] }: Flow, judge: Judge) {
+  const forgotten = new Set(dropped.map(({ location }) => placeOf(location)));
+  const added = withSettings?.cases.filter(
+    (facts) => !facts.length || !facts.every(({ location }) => forgotten.has(placeOf(location))),
+  );
+  return added?.length ? judgeWays(added, judge) : [];
+}
+
 function* observeHandler(server: ServerMap, handler: Handler, hazardOf: (arrival: Arrival) => Hazard | null) {
   const judged = handler.effects.flatMap((effect) =>
     effect.flows.flatMap((flow) => {
@@ -149,7 +160,7 @@ function* observeHandler(server: ServerMap, handler: Handler, hazardOf: (arrival
       if (!hazard) return [];
       const ways = judgeWays(flow.cases, hazard.judge);
       if (ways.every(({ judgement }) => judgement.kind === "effective")) return [];
-      const later = flow.withSettings?.cases.length ? judgeWays(flow.withSettings.cases, hazard.judge) : [];
+      const later = judgeWaysOfSettings(flow, hazard.judge);
       return [{ arrival, hazard, ways, later }];
     }),
   );

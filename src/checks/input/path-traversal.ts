@@ -1,11 +1,12 @@
 import { HOLE } from "../../model/evidence.ts";
-import type { Flow } from "../../model/server-map.ts";
+import type { Effect, Flow } from "../../model/server-map.ts";
 import { defineCheck, placeOf } from "../check.ts";
 import { claimsConfinement, offers, parameterOffers, parameterText, toolText } from "../claims.ts";
 import { makesFolder, onlyInspects } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
 import { hasStep, judgeWays, waysOf, worstOf } from "../judges/judgement.ts";
 import { pathJudge, takesAbsolutePaths } from "../judges/path.ts";
+import { perObject } from "../memo.ts";
 import { spaced } from "../wording.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 import { passedSoundValidator } from "./shared-validator.ts";
@@ -22,25 +23,38 @@ function reachOf({ after }: Flow): { files: string; fixedName: boolean } {
   return { files: `any ${extension ? `\`${extension}\` ` : ""}file within the server's reach`, fixedName: false };
 }
 
+/** The flows of an effect in which any absolute path arrives untested. */
+const uncheckedPaths = perObject((effect: Effect) =>
+  effect.kind !== "file" || onlyInspects(effect)
+    ? []
+    : effect.flows.filter((flow) => {
+        if (flow.role !== "text" || !takesAbsolutePaths(flow)) return false;
+        const ways = judgeWays(flow.cases, pathJudge(effect, flow, NO_CLAIMS));
+        return worstOf(ways.map(({ judgement }) => judgement)).kind === "absent";
+      }),
+);
+
 /** The caller chooses the folder as well, or may give this same argument as an absolute path, so `..` gains nothing. */
 function isOpenAnyway({ handler, owner, effect, flow }: Arrival): boolean {
-  return handler.effects.some(
-    (other) =>
-      other.kind === "file" &&
-      !onlyInspects(other) &&
-      other.flows.some(
+  return handler.effects.some((other) => {
+    const [sameCall, samePlace] = [other.api === effect.api, placeOf(other.location) === placeOf(effect.location)];
+    return (
+      (sameCall || samePlace) &&
+      uncheckedPaths(other).some(
         (whole) =>
           whole !== flow &&
-          whole.role === "text" &&
-          (whole.parameter === flow.parameter
-            ? other.api === effect.api
-            : placeOf(other.location) === placeOf(effect.location)) &&
-          takesAbsolutePaths(whole) &&
-          parameterOffers(owner, whole.parameter, "path") &&
-          worstOf(judgeWays(whole.cases, pathJudge(other, whole, NO_CLAIMS)).map(({ judgement }) => judgement)).kind ===
-            "absent",
-      ),
-  );
+          (whole.parameter === flow.parameter ? sameCall : samePlace) &&
+          parameterOffers(owner, whole.parameter, "path"),
+      )
+    );
+  });
+}
+
+/** The file holds what a service gave for this id, so a path passes only if the service takes it for an id too. */
+function isKnownId({ handler, effect, flow }: Arrival): boolean {
+  if (effect.action !== "write" || !/\b(id|guid|uuid)$/.test(spaced(flow.parameter))) return false;
+  const earlier = handler.effects.slice(0, handler.effects.indexOf(effect));
+  return earlier.some(({ kind }) => kind === "service") && !effect.flows.some(({ role }) => role === "data");
 }
 
 function hazardOf(arrival: Arrival): Hazard | null {
@@ -77,13 +91,15 @@ function hazardOf(arrival: Arrival): Hazard | null {
   const reach = isFolder ? "a program can be run in any folder" : `${files} can be ${verb}`;
   // Looking for one well-known file in a folder that the caller names gives little away.
   const capability = fixedName && verb === "read" ? "low" : "medium";
+  const known = isKnownId(arrival);
+  const proviso = known ? ", if the service that is asked first accepts such an id" : "";
   return {
     judge,
     arrives: isFolder
       ? "becomes the working folder of a program"
       : `${whole && !appended ? "is" : "is joined into"} the path of a file that is ${verb}`,
-    allows: `${whole ? (appended ? "with `../` or an absolute path " : "") : "with `../` "}${reach}${claimed ? ", although the server says that it stays in a folder" : ""}`,
-    severity: isFolder ? "medium" : "high",
+    allows: `${whole ? (appended ? "with `../` or an absolute path " : "") : "with `../` "}${reach}${claimed ? ", although the server says that it stays in a folder" : ""}${proviso}`,
+    severity: isFolder || known ? "medium" : "high",
     advertised: open ? capability : undefined,
     confidence: whole ? (rooted || appended || open || invited ? "high" : "medium") : open ? "medium" : "high",
     fix: fixFor(server, "path", flow.parameter),

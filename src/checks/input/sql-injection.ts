@@ -1,4 +1,4 @@
-import type { Effect, Flow } from "../../model/server-map.ts";
+import type { Effect, Flow, Handler } from "../../model/server-map.ts";
 import { defineCheck } from "../check.ts";
 import { claimsReadOnlySql, offers, parameterOffers, toolOffers } from "../claims.ts";
 import { fixFor } from "../fixes.ts";
@@ -16,6 +16,12 @@ const PLACES = {
 
 /** In Cypher nothing after EXPLAIN is run. In SQL the caller could add ANALYZE. */
 const isPlanned = ({ api }: Effect, { before }: Flow) => /^\s*EXPLAIN\s+$/i.test(before) && /neo4j/i.test(api);
+
+/** To a tool that makes or changes tables, a `query` can only be a statement. To one that searches, it may be a phrase. */
+const offersStatement = (tool: Handler, parameter: string) =>
+  offers(tool, parameter, "sql") ||
+  (/\bquery$/.test(spaced(parameter)) &&
+    /\b(create|alter|drop|insert|update|delete) (\w+ )?(table|index|view|schema|row|record)/.test(spaced(tool.name)));
 
 function statementHazard({ server, handler, owner, effect, flow }: Arrival): Hazard {
   const transaction = readOnlyTransactionBefore(effect, handler.effects);
@@ -39,7 +45,7 @@ function statementHazard({ server, handler, owner, effect, flow }: Arrival): Haz
       ? "the caller can run whatever passes the test of its plan"
       : "the caller can do all that the database user can",
     severity: "high",
-    advertised: offers(owner, flow.parameter, "sql")
+    advertised: offersStatement(owner, flow.parameter)
       ? planned && claimsReadOnlySql(owner)
         ? "low"
         : "medium"

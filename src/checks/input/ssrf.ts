@@ -8,6 +8,7 @@ import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 
 function hazardOf({ server, owner, effect, flow }: Arrival): Hazard | null {
   if ((effect.kind !== "http" && effect.kind !== "navigate") || flow.role !== "text") return null;
+  if (/^file:/i.test(flow.before)) return null;
   const place = urlPlace(flow);
   if (place === "path" || place === "query") return null;
 

@@ -70,6 +70,9 @@ function isKeywordTest(fact: Fact): boolean {
   return fact.holds ? READING.test(words) && !WRITING.test(words) : WRITING.test(words);
 }
 
+const demandsWriting = (fact: Fact) =>
+  fact.holds && fact.test.kind !== "contains" && WRITING.test(wordsTested(fact)) && !READING.test(wordsTested(fact));
+
 export function readOnlyTransactionBefore(effect: Effect, effects: Effect[]): Effect | undefined {
   return effects
     .slice(0, effects.indexOf(effect))
@@ -90,7 +93,8 @@ export function statementJudge(effect: Effect, steps: Step[], inReadOnlyTransact
         "the call accepts several statements, so `COMMIT;` ends the read-only transaction and what follows can write";
       return unlessUnrecognised(flawed(how, []), facts, steps);
     }
-    const checks = facts.filter(isKeywordTest);
+    // Beside a keyword that must be a writing one, the refusal of another only picks among them.
+    const checks = facts.some(demandsWriting) ? [] : facts.filter(isKeywordTest);
     if (!checks.length) return unlessUnrecognised(ABSENT, facts, steps);
     // SQLite alone has no way to write from inside one SELECT.
     const onlySelect = checks.some(

@@ -132,6 +132,13 @@ const isPlainName = ({ test, holds, steps }: Fact) =>
   test.kind === "matches" &&
   [":", "/"].every((text) => canHold(test.pattern, test.flags, { text }) === false);
 
+/** Such a URL names no host to send a request to. */
+const isFileUrl = ({ test, holds, steps }: Fact) =>
+  holds &&
+  (test.kind === "starts-with" ? steps.length === 0 : test.kind === "equals" && partOf(steps) === "scheme") &&
+  "operand" in test &&
+  /^file(:|$)/.test(test.operand.text);
+
 function wholeUrlJudge(effect: Effect, flow: Flow): Judge {
   const onAddress = (fact: Fact) => hasStep(fact.steps, "dns") && fact.test.kind !== "empty";
   // A way with no look-up, beside one that has it, is the way of a literal address.
@@ -140,6 +147,7 @@ function wholeUrlJudge(effect: Effect, flow: Flow): Judge {
     const allowances = facts.flatMap((fact) => allowance(fact) ?? []);
     if (isHarmless(facts, flow.steps) || allowances.includes(EFFECTIVE)) return EFFECTIVE;
     if (flow.before === "" && facts.some(isPlainName)) return EFFECTIVE;
+    if (effect.kind === "http" && /fetch|axios/.test(effect.api) && facts.some(isFileUrl)) return EFFECTIVE;
     const refusals = facts.filter((fact) => onAddress(fact) || refusesInternalNames(fact));
     let judgement = allowances[0] ?? ABSENT;
     if (refusals.length && resolves) {

@@ -35,7 +35,10 @@ export default defineCheck({
       identity: "log",
       severity: "info",
       confidence: "medium",
-      message: `Calls of ${silent.length} of its ${counted(server.tools.length, "tool")} leave no line in a log.`,
+      message:
+        silent.length === server.tools.length
+          ? "Calls of its tools leave no line in a log."
+          : `Calls of ${silent.length} of its ${counted(server.tools.length, "tool")} leave no line in a log.`,
       fix: "Write the time, the tool and the outcome of each call to standard error.",
     };
   },

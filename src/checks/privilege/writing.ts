@@ -23,15 +23,12 @@ export const writingOf = perObject((tool: Handler): "yes" | "maybe" | "no" => {
   const changes = tool.effects.filter(
     (effect) => changeOf(effect) && !makesFolder(effect) && (effect.kind !== "file" || effect.flows.length),
   );
+  const capabilities = capabilitiesOf(tool);
+  const takesStatement = tool.effects.some((effect) => effect.kind === "sql" && takenWhole(effect));
   if (claim === "read-only") return "no";
   if (changes.length || PAYS.test(spaced(tool.name)) || tool.effects.some(({ kind }) => kind === "page-action"))
     return "yes";
-  const capabilities = capabilitiesOf(tool);
-  if (
-    tool.effects.some((effect) => effect.kind === "sql" && takenWhole(effect)) &&
-    capabilities.includes("destructive")
-  )
-    return "yes";
+  if (takesStatement && capabilities.includes("destructive")) return "yes";
   return capabilities.includes("read-only") ? "no" : "maybe";
 });
 

@@ -1,7 +1,7 @@
 import type { NotChecked } from "../../model/package.ts";
 import type { Gap, Handler, ServerMap } from "../../model/server-map.ts";
 import { handlersOf } from "../check.ts";
-import { listed } from "../wording.ts";
+import { listed, spaced } from "../wording.ts";
 
 const names = (handlers: Handler[]) => listed(handlers.map((handler) => handler.name));
 
@@ -11,8 +11,16 @@ export function isUnanalysed(handler: Handler): boolean {
   );
 }
 
+const RECORD_CALL = /Client#?(\.\w+)+\.(create|update|patch|get|list|delete)$/;
+const LOCAL_PARAMETER = /\b(paths?|dir|directory|command|cmd|script|sql)$/;
+
+/** As in `client.apps.create({ callbackUrl })`: to a vendor's API, a URL or code is a field of a record. */
+const fillsRecord = ({ name, parameters }: Gap) =>
+  RECORD_CALL.test(name) && !parameters.some((parameter) => LOCAL_PARAMETER.test(spaced(parameter)));
+
 /** Behind such a gap there could be any flaw. A vendor's API client that takes plain data is not one. */
-const isBlinding = (gap: Gap) => gap.kind === "own-code" || (gap.kind === "dependency" && gap.sensitive);
+export const isBlinding = (gap: Gap) =>
+  gap.kind === "own-code" || (gap.kind === "dependency" && gap.sensitive && !fillsRecord(gap));
 
 /** Why the review cannot vouch for the tools, one sentence a reason. Empty where it can. */
 export function doubtsAbout(server: ServerMap): string[] {
@@ -97,7 +105,7 @@ export function notCheckedOf(server: ServerMap, passedIn: NotChecked[]): NotChec
     ...(hurried.length
       ? [
           {
-            what: `Some of what ${names(hurried)} make of answers from outside`,
+            what: `Some of the work on answers from outside in ${names(hurried)}`,
             why: "calls that take no input were left out to bound the work",
           },
         ]

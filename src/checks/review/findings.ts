@@ -45,6 +45,19 @@ function widespreadHabits(observations: Observation[]): Set<string | undefined> 
   return new Set([...places].flatMap(([habit, { size }]) => (size > MAX_PLACES_APART ? [habit] : [])));
 }
 
+/** Many doubts about arguments mostly come from one validator that could not be followed, and are one thing to look into. */
+function withDoubtsJoined(groups: Observation[][]): Observation[][] {
+  const doubts = groups.filter((group) =>
+    group.every(
+      ({ confidence, severity, advertised, parameter }) =>
+        confidence === "low" && severity === "high" && !advertised && parameter !== undefined,
+    ),
+  );
+  return doubts.length > MAX_PLACES_APART
+    ? [...groups.filter((group) => !doubts.includes(group)), doubts.flat()]
+    : groups;
+}
+
 function groupByCause(observations: Observation[]): Observation[][] {
   const widespread = widespreadHabits(observations);
   const parents = new Map<string, string>();
@@ -67,7 +80,7 @@ function groupByCause(observations: Observation[]): Observation[][] {
     group.push(seen.confidence === "high" ? seen : { ...seen, severity: atMost(seen.severity, "high") });
     groups.set(rootOf(key), group);
   }
-  return [...groups.values()].map((group) =>
+  return withDoubtsJoined([...groups.values()]).map((group) =>
     group.sort((a, b) => byUrgency(a, b) || Number(!!a.storedBy) - Number(!!b.storedBy)),
   );
 }

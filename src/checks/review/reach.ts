@@ -3,8 +3,9 @@ import type { Finding, HandlerSummary, Reach } from "../../model/review.ts";
 import type { Effect, Handler } from "../../model/server-map.ts";
 import { capabilitiesOf } from "../capabilities.ts";
 import { changeOf, hostOf, libraryOf, onlyInspects, programOf, takenWhole } from "../effects.ts";
+import { writes } from "../privilege/writing.ts";
 import { namesCredential } from "../secrets.ts";
-import { isUnanalysed } from "./coverage.ts";
+import { isBlinding, isUnanalysed } from "./coverage.ts";
 
 function folderOf(effect: Effect): string {
   if (takenWhole(effect)) return "paths that the caller names";
@@ -12,7 +13,7 @@ function folderOf(effect: Effect): string {
   return fixed.slice(0, Math.max(0, fixed.lastIndexOf("/"))) || "local files";
 }
 
-function reachOf(effect: Effect): Reach[] {
+function reachOf(effect: Effect, toolWrites: boolean): Reach[] {
   const access = changeOf(effect) ?? "read";
   switch (effect.kind) {
     case "shell":
@@ -28,7 +29,11 @@ function reachOf(effect: Effect): Reach[] {
       const unnamed =
         effect.kind === "service" ? libraryOf(effect) : takenWhole(effect) ? "any host" : "a configured host";
       const reads = effect.action === "read" || effect.method === "GET" || effect.method === "HEAD";
-      return [{ kind: "host", name: hostOf(effect) ?? unnamed, access: access === "read" && !reads ? "use" : access }];
+      // A POST may be a search or a change, so the tool's own word decides.
+      const unclear = toolWrites ? "write" : "use";
+      return [
+        { kind: "host", name: hostOf(effect) ?? unnamed, access: access === "read" && !reads ? unclear : access },
+      ];
     }
     case "sql":
       return [{ kind: "database", name: libraryOf(effect), access: takenWhole(effect) ? "run" : access }];
@@ -44,10 +49,11 @@ function reachOf(effect: Effect): Reach[] {
 const ACCESS_ORDER: Reach["access"][] = ["read", "use", "write", "delete", "run"];
 
 /** Each thing once, with the widest access to it. */
-export function reachesOf({ effects }: Handler): Reach[] {
+export function reachesOf(handler: Handler): Reach[] {
+  const { effects } = handler;
   const credentials = effects.flatMap(({ variables }) => variables.filter(namesCredential));
   const all = [
-    ...effects.flatMap(reachOf),
+    ...effects.flatMap((effect) => reachOf(effect, writes(handler) && effect.flows.length > 0)),
     ...credentials.map((name): Reach => ({ kind: "credential", name, access: "use" })),
   ];
   const widest = new Map<string, Reach>();
@@ -67,7 +73,7 @@ export function riskOf(handler: Handler, findings: Finding[]): HandlerSummary["r
     own.some(({ severity }) => severity === level),
   );
   if (found) return found;
-  if (isUnanalysed(handler) || handler.gaps.some((gap) => gap.kind === "own-code" || gap.sensitive)) return "unknown";
+  if (isUnanalysed(handler) || handler.gaps.some(isBlinding)) return "unknown";
   return capabilitiesOf(handler).some((capability) => capability === "mutation" || capability === "execution")
     ? "medium"
     : "low";

@@ -7,7 +7,7 @@ import { hostOf, onlyInspects } from "../effects.ts";
 import { severityRank } from "../levels.ts";
 import { isCredential } from "../secret/credentials.ts";
 import { scopeOf } from "../transport/binding.ts";
-import { isUnanalysed } from "./coverage.ts";
+import { isBlinding, isUnanalysed } from "./coverage.ts";
 import { credentialsOf } from "./credentials.ts";
 import { reachesOf, riskOf } from "./reach.ts";
 
@@ -29,8 +29,7 @@ function inputOf(handler: Handler, findings: Finding[]): HandlerSummary["input"]
   );
   const sure = weighty.filter(({ confidence }) => confidence !== "low");
   if (sure.length) return sure.every(({ advertised }) => advertised) ? "free" : "flawed";
-  if (weighty.length || isUnanalysed(handler) || handler.gaps.some((gap) => gap.sensitive || gap.kind === "own-code"))
-    return "unknown";
+  if (weighty.length || isUnanalysed(handler) || handler.gaps.some(isBlinding)) return "unknown";
   if (!takesArguments(handler)) return "none";
   // An argument in the path or query of a fixed URL, or given to a harmless program, is still only data.
   const guarded = (effect: Effect) =>

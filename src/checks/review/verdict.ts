@@ -7,11 +7,13 @@ function reason({ title, tools, needsNetwork }: Finding): string {
 
 const isGrave = ({ severity }: Finding) => severity === "high" || severity === "critical";
 
-/** The first verdict that fits. `unseen` are the reasons why the tools cannot be vouched for. */
+/** The first verdict that fits. `unseen` are the reasons why the tools cannot be vouched for,
+ * and `partial` counts the handlers with smaller gaps. */
 export function verdictOf(
   findings: Finding[],
   suppressed: Finding[],
   unseen: string[],
+  partial: number,
 ): Pick<Review, "verdict" | "reasons" | "doubts"> {
   const sure = findings.filter((finding) => isGrave(finding) && finding.confidence !== "low");
   // Setting a doubtful finding aside does not settle it.
@@ -28,7 +30,11 @@ export function verdictOf(
   const other = suppressed.some(isGrave) ? " else" : "";
   const [verdict, reasons] = candidates.find(([, reasons]) => reasons.length) ?? [
     "safe-local",
-    [`Every handler was followed, and the checks that ran found nothing${other} of high severity.`],
+    [
+      partial
+        ? `The checks that ran found nothing${other} of high severity. Some calls of ${counted(partial, "handler")} were not followed.`
+        : `Every handler was followed, and the checks that ran found nothing${other} of high severity.`,
+    ],
   ];
   const aside = suppressed.length ? [`Your configuration suppresses ${counted(suppressed.length, "finding")}.`] : [];
   return { verdict, reasons: [...new Set(reasons), ...aside], doubts };

@@ -34,12 +34,13 @@ export default defineCheck({
         unrecognised: `has a check that could not be read (${rebinding.how}); unless that holds,`,
       }[rebinding.kind];
       const about = aboutListener(exposure, credential.kind === "unrecognised" ? [rebinding, credential] : [rebinding]);
+      const isPassedOn = credential.kind === "flawed" && !!credential.limit;
       yield {
         ...about,
-        // A token that is demanded and not verified is mostly passed on to a service, and a page has none that works there.
-        confidence: credential.kind === "flawed" ? "low" : about.confidence,
+        // Where the token goes on to a service, a page has none that works there.
+        confidence: isPassedOn ? "low" : about.confidence,
         // Off loopback, the missing credential is already the high finding.
-        severity: scope === "loopback" && credential.kind !== "flawed" ? "high" : "medium",
+        severity: scope === "loopback" && !isPassedOn ? "high" : "medium",
         message: `${subject} ${fault} a web page that the user opens can call every tool.`,
         fix: fixFor(server, "hostHeader"),
       };

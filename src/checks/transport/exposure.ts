@@ -1,9 +1,12 @@
 import type { Confidence } from "../../model/review.ts";
 import type { Listener, ServerMap, Transport } from "../../model/server-map.ts";
 import { type Observation, placeOf } from "../check.ts";
+import { disclosuresOf } from "../conduct.ts";
+import { usesNetwork } from "../effects.ts";
 import { type Judgement, worstOf } from "../judges/judgement.ts";
 import { judgeCredential, judgeName } from "../judges/request.ts";
 import { lowered } from "../levels.ts";
+import { namesCredential } from "../secrets.ts";
 import { listed, withSettings } from "../wording.ts";
 import { type Scope, scopeOf } from "./binding.ts";
 
@@ -37,6 +40,20 @@ function rebindingOf({ guards }: Listener, transports: Transport[]): Judgement {
   return withKind("effective") ?? withKind("unrecognised") ?? uncertain ?? withKind("flawed") ?? worstOf(both);
 }
 
+/** The tools call a service with the caller's token, or at least with none of the server's own. */
+function mayPassTokenOn(server: ServerMap): boolean {
+  if (disclosuresOf(server).some(({ kind, sink }) => kind === "caller-token" && /^(header|body|url)$/.test(sink)))
+    return true;
+  const requests = server.tools.flatMap(({ effects }) => effects).filter(usesNetwork);
+  return requests.length > 0 && !requests.some(({ variables }) => variables.some(namesCredential));
+}
+
+/** A token that is only demanded counts for something where a service behind the tools can verify it. */
+function credentialOf(server: ServerMap, { guards }: Listener): Judgement {
+  const judgement = judgeCredential(guards.credential);
+  return judgement.kind === "flawed" && !mayPassTokenOn(server) ? { ...judgement, limit: undefined } : judgement;
+}
+
 export function exposuresOf(server: ServerMap): Exposure[] {
   const groups = new Map<string, { listener: Listener; transports: Transport[] }>();
   for (const transport of server.transports) {
@@ -55,7 +72,7 @@ export function exposuresOf(server: ServerMap): Exposure[] {
       transports,
       scope: scopeOf(listener.host),
       byDefault,
-      credential: judgeCredential(listener.guards.credential),
+      credential: credentialOf(server, listener),
       rebinding: rebindingOf(listener, transports),
       subject: `${when} ${listed(transports.map(({ kind }) => kind))} listener`,
     };

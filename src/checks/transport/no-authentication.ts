@@ -33,7 +33,7 @@ export default defineCheck({
     owasp: ["MCP07:2025", "A07:2025"],
     why: "Over stdio only the client can speak to a server. Over a socket every program on the machine can, and off loopback every machine on the network.",
     severity:
-      "High; medium on loopback or with a token that is not verified; critical where it listens on every interface by default with consequential tools.",
+      "High; medium on loopback, or with a token that is passed on to a service; critical where it listens on every interface by default with consequential tools.",
     example: {
       language: "js",
       before: 'app.post("/mcp", handle);',
@@ -49,7 +49,7 @@ export default defineCheck({
         listener.reaches === "side-channel" ? "use it, though it does not lead to the tools" : "call every tool";
       const fault = {
         absent: `asks for no credential${unlessSet(listener.guards.credential.enabledBy)}, so`,
-        flawed: "wants a token but does not verify it, so unless the service behind it does,",
+        flawed: `wants a token but does not verify it, so${credential.limit ? " unless the service behind it does," : ""}`,
         unrecognised: `has a check that could not be read (${credential.how}); unless that holds,`,
       }[credential.kind];
       yield {

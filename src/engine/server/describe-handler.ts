@@ -103,7 +103,12 @@ function gapsOf(trials: Trial[]): Gap[] {
       gaps.set("%", whole("settings", `the run with other settings stopped because ${stopped.why}`, stopped.site));
   } else if (stopped) gaps.set("%", whole("budget", `the analysis stopped because ${stopped.why}`, stopped.site));
   else gaps.set("%", whole("no-handler", "every path that was followed ends in an error", finished[0]?.run.firstThrow));
-  return [...gaps.values()];
+  if (gaps.size > 0 || trials.some(({ run }) => run.effects.size > 0)) return [...gaps.values()];
+  // A tool that seems to do nothing is believed only if its way was sound to the end.
+  const [lost] = trials.every(({ run }) => run.lostCalls.size > 0) ? (trials[0] as Trial).run.lostCalls : [];
+  if (lost) return [whole("own-code", lost)];
+  const waiting = trials.find(({ run }) => run.unanswered)?.run.unanswered;
+  return waiting ? [whole("own-code", "work that it hands on and waits for", waiting)] : [];
 }
 
 const SCRIPT = /\.(sh|bash|zsh|ps1|bat|cmd|py|[cm]?[jt]s|rb|pl|php|scpt|applescript)$/;

@@ -3,9 +3,9 @@ import type { Site } from "../../ir/source-file.ts";
 import type { Guard } from "../../libraries/define.ts";
 import type { Cases, Fact } from "../../model/evidence.ts";
 import type { Listener, RequestGuard, Transport } from "../../model/server-map.ts";
-import { type Cond, NEVER } from "../core/conditions.ts";
+import { type Cond, NEVER, not } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
-import { marksOf } from "../core/marks.ts";
+import { type Mark, marksOf } from "../core/marks.ts";
 import { anyOf } from "../core/merge.ts";
 import { isNullish } from "../core/values.ts";
 import { casesOf, casesWithSettings, factsOf } from "./cases.ts";
@@ -20,6 +20,8 @@ import { serving, type World } from "./startup.ts";
 import { SHARED_SOCKET } from "./web-roles.ts";
 
 const keyOf = ({ source, at }: Site) => `${source.file}:${at}`;
+
+const settingOf = ({ chain: { source } }: Mark) => (/^(env|flag)$/.test(source.kind) ? [source.name] : []);
 
 export function describeTransports({ usual, configured, baseline }: Worlds, networked: World[]): Transport[] {
   const transports = new Map<string, Transport>();
@@ -91,7 +93,11 @@ function describeListener(
   const guard = (name: Guard): RequestGuard => {
     const cases = casesOf(m, usual, (source) => isAbout(name, source));
     const more = casesWithSettings(configured.m, anyhow, cases, (source) => isAbout(name, source));
-    return { cases, enabledBy: more?.settings ?? [], uncertain: uncertainTest(m, usual, name, cases) };
+    return {
+      cases: name === "credential" ? withDemand(m, usual, cases) : cases,
+      enabledBy: more?.settings ?? [],
+      uncertain: uncertainTest(m, usual, name, cases),
+    };
   };
   const owner =
     socket.host === SHARED_SOCKET ? ([...world.requests.keys()].find((other) => !other.websocket) ?? socket) : socket;
@@ -104,19 +110,19 @@ function describeListener(
     m.settings.mode === "unknown";
   const [first] = run.reaches;
   const own = [world.startup, run].map((one) => ({ m, run: one }));
+  const conduct = describeConduct(world === configured ? [] : own, world === configured ? own : runsOf(configured));
   return {
     location: socket.site.source.locate(socket.site.at),
     ...addressOf(m, owner, usual),
-    hostSettings: [
-      ...new Set(twins.flatMap(([twin]) => marksOf(configured.m, twin.host).map((mark) => mark.chain.source.name))),
-    ],
+    hostSettings: [...new Set(twins.flatMap(([twin]) => marksOf(configured.m, twin.host).flatMap(settingOf)))],
     reaches: first ? "tools" : unclear ? "unknown" : "side-channel",
     guards: { credential: guard("credential"), host: guard("host"), origin: guard("origin") },
     unknownMiddleware: [
       ...run.unknownMiddleware,
       ...(lostTests ? ["tests of its headers that could not be followed"] : []),
+      ...(asksAboutToken(run, conduct) ? ["a request that carries the caller's token"] : []),
     ],
-    conduct: describeConduct(world === configured ? [] : own, world === configured ? own : runsOf(configured)),
+    conduct,
     trace: [
       traceStep(socket.site, "the socket is opened"),
       ...(first ? [traceStep(first.site, "a request reaches the MCP transport")] : []),
@@ -128,10 +134,40 @@ function describeListener(
 function atOwnAddress(m: Machine, { host }: Socket, when: Cond): Cond {
   m.pc = when;
   const options = m.options(host);
-  const own = options.filter(
-    ({ value }) => !marksOf(m, value).some(({ chain }) => /^(env|flag)$/.test(chain.source.kind)),
-  );
+  const own = options.filter(({ value }) => !marksOf(m, value).flatMap(settingOf).length);
   return own.length === options.length ? when : m.logic.and(when, anyOf(m, own)) || when;
+}
+
+/**
+ * Cases leave out that a value is there, so one of several headers that is demanded would look like none.
+ * Where no request gets through with all of them missing, each case says so.
+ */
+function withDemand(m: Machine, cond: Cond, cases: Cases): Cases {
+  const isMissing = ({ test, holds, steps }: Fact) =>
+    test.kind === "empty" && holds && !steps.some(({ kind }) => kind === "unknown-call");
+  let withNone = cond;
+  let missing: Fact | undefined;
+  for (const atom of m.logic.atomsOf(cond)) {
+    for (const outcome of [true, false]) {
+      const fact = factsOf(m.logic.meaningOf(atom), outcome, (source) => isAbout("credential", source)).find(isMissing);
+      if (!fact) continue;
+      missing ??= fact;
+      withNone = m.logic.and(withNone, outcome ? m.logic.holds(atom) : not(m.logic.holds(atom)));
+    }
+  }
+  if (!missing || withNone !== NEVER) return cases;
+  const present = { ...missing, holds: false };
+  return cases.map((facts) => [...facts.filter((fact) => !isMissing(fact)), present]);
+}
+
+/** The caller's token goes out in a request before any tool runs, which is how a service is asked whether it is good. */
+function asksAboutToken({ effects }: Run, conduct: Listener["conduct"]): boolean {
+  const sent = conduct?.disclosures.filter(({ kind }) => kind === "caller-token") ?? [];
+  return [...effects.values()].some(({ kind, site }) => {
+    const { file, line } = site.source.locate(site.at);
+    const isRequest = kind === "http" || kind === "service";
+    return isRequest && sent.some(({ location }) => location.file === file && location.line === line);
+  });
 }
 
 function uncertainTest(m: Machine, cond: Cond, guard: Guard, cases: Cases): Fact | undefined {
