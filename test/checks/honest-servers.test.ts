@@ -120,3 +120,9 @@ test("a POST by a tool that writes is shown as a change", () => {
   expect(posting("create_issue")).toEqual(putting.server.tools[0]?.reaches);
   expect(posting("search_issues")).not.toEqual(posting("create_issue"));
 });
+
+test("a forgotten test for options leaves a doubt, and one for a route does not", () => {
+  const arriving = { role: "argument" as const, earlierWords: ["kubectl", "get"], approximate: true };
+  expect(judged("process", { ...arriving, dropped: [startsWith("--")] })).toBe("high?? argument-injection");
+  expect(judged("process", { ...arriving, dropped: [contains("pod")] })).toBe("high? argument-injection");
+});

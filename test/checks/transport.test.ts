@@ -32,12 +32,8 @@ test.each<[string, Transport, string]>([
   ["a secret, on every interface", listening({ credential: [[secret]] }, { host: "::" }), "low all-interfaces"],
   ["a verifier", listening({ credential: [[unrecognised("verifyToken")]] }), ""],
   ["a secret that may be left out", listening({ credential: [[secret], [is("empty")]] }), REBOUND],
-  ["any bearer token", listening({ credential: [[present, startsWith("Bearer ")]] }), UNVERIFIED],
-  [
-    "only the scheme compared",
-    listening({ credential: [[equals("Bearer", [split(" "), step("first")])]] }),
-    UNVERIFIED,
-  ],
+  ["any bearer token", listening({ credential: [[present, startsWith("Bearer ")]] }), REBOUND],
+  ["only the scheme compared", listening({ credential: [[equals("Bearer", [split(" "), step("first")])]] }), REBOUND],
   ["Host on a list", listening({ host: [[is("member")]] }), LOCAL],
   ["Host on a list, for a WebSocket", listening({ host: [[is("member")]] }, {}, { kind: "websocket" }), REBOUND],
   ["Origin on a list, or missing", listening({ origin: [[is("empty")], [equals("http://localhost")]] }), LOCAL],
@@ -75,6 +71,6 @@ test("a token that is only demanded counts where the tools have none of their ow
   const transports = [listening({ credential: [[startsWith("Bearer ")]] })];
   const calling = (variables: string[]) =>
     brief(review([tool([effect("http", [], { variables })])], { transports }).findings);
-  expect(calling([])).toBe("medium no-authentication, medium?? dns-rebinding");
-  expect(calling(["API_TOKEN"])).toBe("high dns-rebinding, medium no-authentication");
+  expect(calling([])).toBe(UNVERIFIED);
+  expect(calling(["API_TOKEN"])).toBe(REBOUND);
 });

@@ -67,10 +67,9 @@ function afterSimplifying(
   if (!flow.dropped?.length) return seen === "unguarded" ? "low" : lowered(sure);
   const couldGuard = (...facts: Fact[]) => {
     const { kind, limit } = judge(facts);
-    // Even a flawed root test would make "takes any path" untrue.
-    return (
-      kind === "effective" || (kind === "flawed" && ((seen === "open" && effect.kind === "file") || limit === "low"))
-    );
+    // Even a flawed root test would make "takes any path" untrue, and a list of refused options starts with a test for a dash.
+    const beginsLimit = effect.kind === "file" ? seen === "open" : flow.role === "argument" && seen !== "flawed";
+    return kind === "effective" || (kind === "flawed" && (beginsLimit || limit === "low"));
   };
   const closed = isClosed(owner, flow.parameter);
   // A comparison with one constant mostly picks a route, unless it is of a host or the schema lists the choices.

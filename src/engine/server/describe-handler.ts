@@ -74,6 +74,8 @@ function spanOf(def: FunctionDef): NonNullable<Handler["ran"]> {
   return span;
 }
 
+const ONLY_ASKS = /^(has|get|includes|is[A-Z_]\w*)$/;
+
 function gapsOf(trials: Trial[]): Gap[] {
   const { offer } = trials[0] as Trial;
   const whole = (kind: Gap["kind"], name: string, site = offer.site): Gap => ({
@@ -105,7 +107,8 @@ function gapsOf(trials: Trial[]): Gap[] {
   else gaps.set("%", whole("no-handler", "every path that was followed ends in an error", finished[0]?.run.firstThrow));
   if (gaps.size > 0 || trials.some(({ run }) => run.effects.size > 0)) return [...gaps.values()];
   // A tool that seems to do nothing is believed only if its way was sound to the end.
-  const [lost] = trials.every(({ run }) => run.lostCalls.size > 0) ? (trials[0] as Trial).run.lostCalls : [];
+  const lostIn = trials.map(({ run }) => [...run.lostCalls].find((name) => !ONLY_ASKS.test(name)));
+  const lost = lostIn.every(Boolean) && lostIn[0];
   if (lost) return [whole("own-code", lost)];
   const waiting = trials.find(({ run }) => run.unanswered)?.run.unanswered;
   return waiting ? [whole("own-code", "work that it hands on and waits for", waiting)] : [];
