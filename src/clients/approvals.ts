@@ -48,7 +48,7 @@ export function approvalsOf(entry: Entry, config: ClientConfig, documents: Docum
     ...documents.flatMap((document) => located(document, read?.(document.root, entry) ?? [])),
   ];
   const key = { goose: "GOOSE_MODE", opencode: "permission" }[config.client.id];
-  const isSet = documents.some(({ root }) => key && (nodeAt(root, key) ?? nodeAt(root, `${key}s`)));
+  const isSet = documents.some(({ root }) => key && (nodeAt(root, key) ?? nodeAt(root, `${key}s`))?.value);
   if (!key || isSet) return written;
   const byDefault: Seen = { tools: null, setting: key, kind: "default", node: entry.node };
   return [...written, ...located(config.document, [byDefault])];
@@ -57,7 +57,9 @@ export function approvalsOf(entry: Entry, config: ClientConfig, documents: Docum
 /** Approves every tool where the value at `keys` is `wanted`. */
 function when(root: Node | undefined, keys: string[], wanted: string, kind: Seen["kind"] = "calls"): Seen[] {
   const node = nodeAt(root, ...keys);
-  return node && textOf(node) === wanted ? [{ tools: null, setting: `${keys.join(".")}: ${wanted}`, kind, node }] : [];
+  return node && textOf(node)?.toLowerCase() === wanted.toLowerCase()
+    ? [{ tools: null, setting: `${keys.join(".")}: ${wanted}`, kind, node }]
+    : [];
 }
 
 /** `toolOf` gives the tool that an item names, `*` for all, or nothing for an item about something else. */

@@ -35,7 +35,8 @@ const DEEPEST_QUOTING = 4;
 
 /** Nobody has filled it in yet. */
 function isFiller(value: string): boolean {
-  if (/^<.*>$|^\[.*\]$|^\{\w+\}$|^[*x.…_-]+$|(\.\.\.|…)$|^([a-z]{2,6}[_-])+[xX]{4,}$/.test(value)) return true;
+  if (/^<.*>$|^\[.*\]$|^\{\w+\}$|^[*x.…_-]+$|(\.\.\.|…)$|^([a-z]{2,6}[_-])+[xX*]{3,}$|^[A-Z]+(_[A-Z]+)+$/.test(value))
+    return true;
   const words = spaced(value).split(" ");
   if (/\d/.test(value) || words[0] === "") return false;
   return words.every((word) => FILLER.test(word)) || words.some((word) => /^(your|here|placeholder)$/.test(word));

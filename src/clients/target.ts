@@ -18,8 +18,10 @@ export async function configAt(file: string, machine: Machine): Promise<ClientCo
     return place.client || !listsTools(config) ? config : null;
   }
   const real = realPathOrNull(file) ?? file;
-  if (standsForFolder(file) || !MAY_LIST_SERVERS.test(readSavedText(path.dirname(real), path.basename(real)) ?? ""))
-    return null;
+  const text = standsForFolder(file) ? null : readSavedText(path.dirname(real), path.basename(real));
+  // No other kind of target is written in these formats.
+  if (text?.trim() === "" && /\.(toml|ya?ml)$/i.test(file)) return readClientConfig(place, machine);
+  if (!MAY_LIST_SERVERS.test(text ?? "")) return null;
   try {
     const config = await readClientConfig(place, machine);
     const isBroken = config.document.format !== "json" && config.errors.length > 0;

@@ -150,6 +150,7 @@ test("only a client that can disable an entry is taken at its word", async () =>
 
 test.each([
   ["servers.json", { mcpServers: {} }, true],
+  ["empty.toml", "", true],
   ["tools.json", { tools: [{ name: "a" }], mcpServers: {} }, false],
   ["package.json", { name: "a", mcpServers: { a: USUAL } }, false],
   ["openapi.json", { servers: [{ url: "https://example.com" }] }, false],
@@ -268,6 +269,8 @@ describe("secrets", () => {
       "your-api-key-here",
       "YOUR_API_KEY",
       "ghp_xxxxxxxx",
+      "ntn_****",
+      "PATH_TO_CREDENTIALS",
       "/run/secrets/token",
     ],
   ])("%j is none", async (value) => {
