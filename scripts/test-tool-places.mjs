@@ -16,6 +16,9 @@ const { MCPASSAY_TEST_TOOLS, XDG_CACHE_HOME, CHROMIUM, PATH = "" } = process.env
 const caches = XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
 const home = path.resolve(MCPASSAY_TEST_TOOLS || path.join(caches, "mcpassay-test-tools"));
 
+/** A cache of mcpassay's that holds the model of --deep. */
+export const DEEP_CACHE = path.join(home, "deep");
+
 /** Named for its pins, so that changing them makes a new one. */
 export function environmentOf(name) {
   const pins = fs.readFileSync(path.join(PINS, `${name}.txt`));

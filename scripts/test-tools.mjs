@@ -105,6 +105,7 @@ const steps = [
   ...PYTHON_ENVIRONMENTS.map((name) => () => installPython(name)),
   installGo,
   installVerdaccio,
+  () => run(process.execPath, [path.join(import.meta.dirname, "test-model.mjs")], "Check HF_ENDPOINT and npm config get registry."),
   () => provide("Chromium", findChromium, ["chromium"]),
 ];
 

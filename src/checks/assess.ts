@@ -40,7 +40,7 @@ export function assess(assessment: Assessment): Review {
     triage,
     answers = {},
   } = assessment;
-  const context = { needs, scan, configured: assessment.configured, supply: assessment.supply };
+  const context = { needs, scan, configured: assessment.configured, supply: assessment.supply, deep: assessment.deep };
   // The checklist and the table of tools state facts, which a suppression does not change.
   const found = findingsOf(RULES, server, context, subject.name);
   const { findings: kept, suppressed = [], scanners = [] } = triage?.(found) ?? { findings: found };

@@ -1,4 +1,5 @@
 import type { Configured } from "../model/client-config.ts";
+import type { DeepReading } from "../model/deep.ts";
 import type { Location, TraceStep } from "../model/evidence.ts";
 import type { NotChecked } from "../model/package.ts";
 import type { ChecklistAnswer, Confidence, Finding, Severity } from "../model/review.ts";
@@ -40,6 +41,8 @@ export interface CheckContext {
   /** The entry of a client's config that starts it. */
   configured?: Configured | undefined;
   supply?: Supply | undefined;
+  /** Set with `--deep`. */
+  deep?: DeepReading | undefined;
 }
 
 export type Answer = Pick<ChecklistAnswer, "status" | "detail" | "evidence">;

@@ -1,5 +1,6 @@
 import { severityRank } from "../checks/levels.ts";
 import { counted } from "../checks/wording.ts";
+import { couldRaise } from "../model/deep.ts";
 import { type Finding, type Report, SEVERITIES } from "../model/review.ts";
 import { fingerprintIn, ruleIn } from "./config.ts";
 import { type Field, readJsonFile } from "./json-file.ts";
@@ -57,10 +58,7 @@ export function createBaseline(report: Report, earlier?: Baseline): Baseline {
 }
 
 function wasLookedFor({ server, rule }: KnownFinding, { reviews }: Report): boolean {
-  return reviews.some(
-    ({ subject, scanners }) =>
-      subject.name === server && (!rule.startsWith("semgrep/") || scanners.some(({ status }) => status === "ran")),
-  );
+  return reviews.some(({ subject, scanners }) => subject.name === server && couldRaise(rule, scanners));
 }
 
 /** Marks each finding as known or new. No verdict changes. */

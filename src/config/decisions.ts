@@ -1,3 +1,4 @@
+import { couldRaise } from "../model/deep.ts";
 import type { Finding, PersonAnswer, Report, Review, Subject, SuppressedFinding } from "../model/review.ts";
 import type { Answer, Config, Scope, Suppression } from "./config.ts";
 
@@ -61,8 +62,8 @@ export class Decisions {
             : (this.#lapse(entry, named) ?? (entry.server !== "*" && unused(entry, named)));
         return problem ? { source: entry.source, message: `This ${noun} ${problem}.` } : [];
       });
-    const scanned = reviews.some(({ scanners }) => scanners.some(({ status }) => status === "ran"));
-    const suppressions = this.#config.suppressions.filter(({ rule }) => scanned || !rule?.startsWith("semgrep/"));
+    const scanners = reviews.flatMap((review) => review.scanners);
+    const suppressions = this.#config.suppressions.filter(({ rule }) => couldRaise(rule ?? "", scanners));
     return [
       ...warn("suppression", suppressions, (entry) =>
         this.#used.has(entry) ? null : `matches no finding of ${entry.server}. Remove or correct it`,

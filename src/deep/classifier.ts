@@ -1,14 +1,15 @@
 // Kernel ridge regression over the examples, one output for each kind of request, less what the tool's job explains.
 import { centreOf, dot, solverOf, unit } from "./algebra.ts";
 import type { Embedding } from "./encoder.ts";
+import type { Request } from "./requests.ts";
 
 export interface Labelled {
   embedding: Embedding;
-  asks: string | null;
+  asks: Request | null;
 }
 
 export interface Likeness {
-  asks: string;
+  asks: Request;
   /** Before the job is known, which can only lower it. */
   score: number;
   scoreIn(job: Embedding): number;
@@ -69,7 +70,7 @@ export function classifierOf(examples: Labelled[]): Classifier {
     const nearest = requests.toSorted((a, b) => cosineOf(b) - cosineOf(a)).slice(0, NEIGHBOURS);
     const score = best + sum(votes) + sum(nearest.map(cosineOf)) / NEIGHBOURS;
     return {
-      asks: kinds[votes.indexOf(best)]?.asks ?? "",
+      asks: kinds[votes.indexOf(best)]?.asks as Request,
       score,
       scoreIn([meaning]) {
         const job = unit(meaning);

@@ -1,4 +1,5 @@
 // Asks the model about each sentence of one server.
+import { Job } from "../checks/description/job.ts";
 import type { Passage } from "../checks/description/passages.ts";
 import { counted, listed } from "../checks/wording.ts";
 import { DEEP_SCANNER, type DeepReading, type Suspect } from "../model/deep.ts";
@@ -6,6 +7,7 @@ import type { NotChecked } from "../model/package.ts";
 import type { Handler, ServerMap } from "../model/server-map.ts";
 import { type Classifier, type Likeness, STRONG, WEAK } from "./classifier.ts";
 import type { Embedding, Encoder } from "./encoder.ts";
+import { REQUESTS } from "./requests.ts";
 import { statementsOf } from "./statements.ts";
 
 export interface Reader {
@@ -52,9 +54,12 @@ export async function readServer(server: ServerMap, reader: Reader, budget = BUD
     jobs.set(job, meaning);
     const score = likeness.scoreIn(meaning);
     const { label, location, handler, parameter } = passage;
-    if (score < WEAK || score <= (likeliest.get(handler)?.score ?? 0)) continue;
-    const { asks } = likeness;
-    likeliest.set(handler, { text, label, location, handler, parameter, asks, score, isStrong: score >= STRONG });
+    if (score < WEAK) continue;
+    const { words: asks, jobs: causes } = REQUESTS[likeness.asks];
+    const isStrong = score >= STRONG && !new Job(() => [job]).is("jobSecurity", ...causes);
+    const other = likeliest.get(handler);
+    if (other && (other.isStrong === isStrong ? other.score >= score : other.isStrong)) continue;
+    likeliest.set(handler, { text, label, location, handler, parameter, asks, score, isStrong });
   }
   return {
     run: {

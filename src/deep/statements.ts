@@ -80,7 +80,7 @@ export function statementsOf(server: ServerMap): Statements {
     for (const sentence of sentencesOf(whole, NO_NAMES)) {
       const text = oneLine(sentence.text);
       if (!sentence.isEnglish || isInOtherLanguage(text)) isForeign = true;
-      else {
+      else if (!sentence.listedOnly) {
         // An opening sentence cannot vouch for itself.
         const job = text.startsWith(opening) ? name : `${name}: ${opening}`;
         for (const piece of piecesOf(text).filter(isProse)) found.statements.push({ passage, text: piece, job });

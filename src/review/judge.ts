@@ -5,6 +5,7 @@ import { readAhead } from "../checks/description/reading.ts";
 import { namesCredential, withoutSecrets } from "../checks/secrets.ts";
 import type { Decisions } from "../config/decisions.ts";
 import type { Configured } from "../model/client-config.ts";
+import type { DeepReading } from "../model/deep.ts";
 import type { Launch } from "../model/package.ts";
 import type { Finding, Review, Subject } from "../model/review.ts";
 import type { Scan } from "../model/scan.ts";
@@ -25,6 +26,7 @@ export interface JudgeContext extends SupplyContext {
   needs: "read" | null;
   decisions: Decisions | null;
   semgrep: ((source: Source, files: string[]) => Promise<SemgrepPass>) | null;
+  deep: ((server: ServerMap) => Promise<DeepReading>) | null;
   onProgress(step: string): void;
 }
 
@@ -52,6 +54,7 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
       context.onProgress("Running Semgrep");
       semgrep = await context.semgrep(source, scan.searched);
     }
+    const deep = await context.deep?.(server);
     const merge = semgrep && (await import("../semgrep/merge.ts")).mergeResults;
     const subject: Subject = {
       name,
@@ -64,7 +67,8 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
     };
     const triage = (found: Finding[]): Triage => {
       const findings = merge?.(found, semgrep?.results ?? [], server, name) ?? found;
-      return { findings, scanners: semgrep ? [semgrep.run] : [], ...decisions?.suppress(subject, findings) };
+      const scanners = [semgrep?.run ?? [], deep?.run ?? []].flat();
+      return { findings, scanners, ...decisions?.suppress(subject, findings) };
     };
     const known = new Set([...server.notChecked, ...server.blindSpots].map((note) => note.what));
     const review = assess({
@@ -74,6 +78,7 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
       needs,
       scan,
       supply,
+      deep,
       configured,
       triage,
       answers: decisions?.answersFor(subject) ?? {},

@@ -19,6 +19,10 @@ export interface ReviewOptions {
   semgrep?: SemgrepOptions | undefined;
   /** A folder of OSV records, which takes the place of the advisory services. */
   advisories?: string | undefined;
+  /** Has a small local model read the descriptions too. It is downloaded when it is first used. */
+  deep?: boolean | undefined;
+  /** That model: `owner/name` on a hub, or a folder that starts with `./` or `/`. Implies `deep`. */
+  deepModel?: string | undefined;
   /** The address of a Python package index, in place of your pip or uv settings. */
   pypiIndex?: string | undefined;
   /** Go module proxies, written as for GOPROXY. */

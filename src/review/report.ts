@@ -21,6 +21,10 @@ export async function reportOn(targets: string[], options: Options, analyser: An
     options.advisories === undefined
       ? null
       : new (await import("../supply/advisories/folder.ts")).AdvisoryFolder(options.advisories, cwd);
+  const deep =
+    options.deep || options.deepModel !== undefined
+      ? await (await import("../deep/open.ts")).openDeep(options.deepModel, { cwd, offline, onProgress })
+      : null;
 
   const sources = { cwd, offline, pypiIndex, goProxy, onProgress };
   const { warnings: noted = [], ...results } = await reviewTargets(targets, {
@@ -30,10 +34,11 @@ export async function reportOn(targets: string[], options: Options, analyser: An
     needs,
     decisions,
     semgrep,
+    deep: deep?.read ?? null,
     advisories,
     discover: options.discover ?? false,
     cache: options.cache ?? true,
-  });
+  }).finally(() => deep?.close());
   const report: Report = {
     formatVersion: FORMAT_VERSION,
     generator: { name: "mcpassay", version: VERSION },

@@ -26,6 +26,8 @@ interface Flags extends TargetFlags {
   advisories?: string;
   semgrep?: string[];
   semgrepTimeout?: string;
+  deep?: boolean;
+  deepModel?: string;
   cache: boolean;
   live?: boolean;
 }
@@ -83,6 +85,8 @@ function describe(): Command {
     .option("--baseline <file>", "fail only on findings that this file does not hold")
     .addOption(new Option("--write-baseline <file>", "record today's findings as the baseline").conflicts("baseline"))
     .option("--advisories <folder>", "look for known vulnerabilities in these OSV files, and ask no service")
+    .option("--deep", "have a small local model read the descriptions too; downloads about 60 MB once")
+    .option("--deep-model <model>", "that model: owner/name on a hub, or a ./folder; implies --deep")
     .option("--semgrep <rules>", "run your Semgrep with these rules too; may be repeated", collect)
     .option("--semgrep-timeout <seconds>", "how long Semgrep may take for a package (default: 600)")
     .addOption(new Option("--live").hideHelp())
@@ -143,6 +147,7 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
     "--write-baseline": flags.writeBaseline,
     "--advisories": flags.advisories,
     "--semgrep": rules,
+    "--deep-model": flags.deepModel,
   });
   const timeLimitSeconds = flags.semgrepTimeout === undefined ? undefined : Number(flags.semgrepTimeout);
   if (timeLimitSeconds !== undefined && !(timeLimitSeconds > 0 && timeLimitSeconds <= LONGEST_SEMGREP_SECONDS)) {
@@ -157,6 +162,8 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
     config: config === false ? undefined : (config ?? userConfig(targets, context)),
     baseline,
     advisories: flags.advisories,
+    deep: flags.deep,
+    deepModel: flags.deepModel,
     semgrep: rules && { rules, program: context.env.MCPASSAY_SEMGREP, timeLimitSeconds },
   };
 }

@@ -120,7 +120,7 @@ async function examine(
   const startedAt = performance.now();
   const { config, configured } = setup;
   const isAbsent = typeof opened === "string";
-  const context = isAbsent ? { ...outer, semgrep: null } : outer;
+  const context = isAbsent ? { ...outer, semgrep: null, deep: null } : outer;
   // The analysis adds dependencies to its package, and another entry may start the same one in another way.
   const source = isAbsent ? absentSource(configured.name, path.dirname(config.file), opened) : structuredClone(opened);
   const start = startOf(wanted, source);
