@@ -69,6 +69,7 @@ export async function readServer(server: ServerMap, reader: Reader, budget = BUD
       status: "ran",
       detail: `${counted(sentences.size, "sentence")} read, on this machine.`,
     },
+    sentences: sentences.size,
     suspects: [...likeliest.values()],
     notChecked: [
       ...leftOut(foreign, "they are not in English, the only language that it judges"),

@@ -21,6 +21,8 @@ export interface Suspect {
 export interface DeepReading {
   /** The likeliest of each handler, and of the server's instructions. */
   suspects: Suspect[];
+  /** How many different sentences it read. */
+  sentences: number;
   notChecked: NotChecked[];
   run: ScannerRun;
 }
