@@ -15,3 +15,12 @@ export const RENDERERS = {
 export type Format = keyof typeof RENDERERS;
 
 export const FORMATS = Object.keys(RENDERERS) as Format[];
+
+const ENDINGS: [RegExp, Format][] = [
+  [/\.sarif(\.json)?$/i, "sarif"],
+  [/\.json$/i, "json"],
+  [/\.html?$/i, "html"],
+  [/\.(md|markdown)$/i, "markdown"],
+];
+
+export const formatOfFile = (name = ""): Format => ENDINGS.find(([ending]) => ending.test(name))?.[1] ?? "terminal";

@@ -19,5 +19,5 @@ export function explain(error: unknown): string {
 
 export function targetErrorLine({ target, message }: Report["errors"][number]): string {
   const words = message.split(/[\s"'`]+/).map((word) => word.replace(/(:\d+)?[:,;.]$/, ""));
-  return errorLine(words.includes(target) ? message : `${target}: ${message}`);
+  return errorLine(words.includes(target) || message.startsWith(`${target} `) ? message : `${target}: ${message}`);
 }

@@ -95,9 +95,15 @@ export function sdkWords({ name, version, versionFrom, range }: Sdk): string {
   return range === null ? `${name} (version unknown)` : `${name} ${range} (exact version unknown)`;
 }
 
+/** A bare word is one on the command line, unless it is the value of the flag before it. */
+const settingWords = (name: string, index: number, all: string[]) =>
+  /^[a-z][\w-]*$/.test(name) && name !== "arguments" && !all[index - 1]?.startsWith("-")
+    ? `the argument ${name}`
+    : name;
+
 export function transportWords({ kind, binding, conditional, settings }: TransportSummary): string {
   const address = binding ? ` on ${addressWords(binding)}` : "";
-  const condition = settings.length > 0 ? `with ${listed(settings, 2)}` : "optional";
+  const condition = settings.length > 0 ? `with ${listed(settings.map(settingWords), 2)}` : "optional";
   return `${TRANSPORT_NAMES[kind]}${address}${conditional ? ` (${condition})` : ""}`;
 }
 

@@ -22,6 +22,15 @@ test("the report replaces the file, with its mode kept and no colour", async () 
 });
 
 test.each([
+  ["a.html", [], /^<!doctype/i],
+  ["a.sarif.json", [], /"runs"/],
+  ["a.json", ["--format", "terminal"], /^── /],
+])("%s with %j gets the format that is meant", async (name, flags, start) => {
+  await command(["a", "--output", name, ...flags], { cwd });
+  expect(fs.readFileSync(inside(name), "utf8")).toMatch(start);
+});
+
+test.each([
   ["missing/report.json", "its folder does not exist"],
   ["old.txt/report.json", "its folder does not exist"],
   [".", "it is a folder"],

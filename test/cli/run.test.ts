@@ -43,6 +43,11 @@ describe("arguments", () => {
     });
   });
 
+  test("a target that ends in a colon is named once", async () => {
+    const report = { ...aReport([]), errors: [{ target: "npm:", message: "npm: does not name a package." }] };
+    expect((await command(["npm:"], { report })).stderr).toBe("mcpassay: npm: does not name a package.\n");
+  });
+
   test("a launch line with no target is refused", async () => {
     const { code, stderr, review } = await command(["--", "a"]);
     expect([code, stderr, review.mock.calls]).toEqual([2, expect.stringContaining("need a target"), []]);

@@ -109,7 +109,7 @@ describe("content", () => {
     );
     const text = renderOne(aReview({}, { tools }));
     expect(text).toContain(
-      "and 137 more\n      no outside effect; input data only\n  tool_99\n      no outside effect; input flawed\n",
+      "and 137 more\n      no outside effect · input data only\n  tool_99\n      no outside effect · input flawed\n",
     );
     expect(renderOne(aReview({}, { tools }), { verbose: true }).match(/tool_\d+/g)).toHaveLength(150);
   });
@@ -200,4 +200,15 @@ test.each([
   ["if !ok {\n\treturn err\n}", "     if !ok {\n       return err\n     }\n"],
 ])("the fix %j keeps its indentation", (fix, printed) => {
   expect(renderOne(aReview({ findings: [aFinding({ fix })] }))).toContain(printed);
+});
+
+test("a comment in a fix stays a comment where it wraps", () => {
+  const finding = {
+    ...(FULL_REVIEW.findings[0] as Review["findings"][number]),
+    fix: `run(); // ${"word ".repeat(60)}`,
+  };
+  const lines = renderOne({ ...FULL_REVIEW, findings: [finding] })
+    .split("\n")
+    .filter((line) => line.includes("word"));
+  expect([lines.length > 1, lines.filter((line) => !line.includes("// word"))]).toEqual([true, []]);
 });

@@ -6,7 +6,7 @@ import { collect, oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
 import { COMMANDS } from "../commands.ts";
 import type { Context } from "../context.ts";
 import { EXIT, exitCode } from "../exit-code.ts";
-import { FORMATS, RENDERERS } from "../formats.ts";
+import { FORMATS, formatOfFile, RENDERERS } from "../formats.ts";
 import { CommandError, errorLine, targetErrorLine } from "../messages.ts";
 import { prepareFile, writeStream } from "../output.ts";
 import { startProgress } from "../progress.ts";
@@ -15,7 +15,7 @@ import { addTargetFlags, type TargetFlags, targetOptions } from "../target-flags
 import { userConfig } from "../user-config.ts";
 
 interface Flags extends TargetFlags {
-  format: string;
+  format?: string;
   output?: string;
   failOn: string;
   verbose?: boolean;
@@ -73,7 +73,7 @@ function describe(): Command {
       "Review an MCP server without running it: what each tool really does, and what is wrong. With no target, review every server that your clients are set up to start.",
     )
     .argument("[target...]", TARGETS)
-    .option("-f, --format <format>", FORMATS.join(", "), "terminal")
+    .option("-f, --format <format>", `${FORMATS.join(", ")} (default: by the ending of --output, or terminal)`)
     .option("-o, --output <file>", "write the report to a file")
     .option("--verbose", "show whole traces, whole lists, fingerprints and the checklist")
     .option("--fail-on <severity>", `exit 1 from this severity up: ${SEVERITIES.join(", ")}`, "high")
@@ -102,7 +102,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
   // Where a script's variable is unset, these show that a target was meant.
   if (targets.length === 0 && (flags.env || rest.length > 0))
     throw new CommandError("--env and the arguments after -- need a target");
-  const format = oneOf(FORMATS, flags.format, "--format");
+  const format = flags.format === undefined ? formatOfFile(flags.output) : oneOf(FORMATS, flags.format, "--format");
   const failOn = oneOf(SEVERITIES, flags.failOn, "--fail-on");
   const options = { ...targetOptions(flags, rest), ...reviewOptions(targets, flags, context) };
   const output = flags.output === "-" ? undefined : flags.output;

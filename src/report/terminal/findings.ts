@@ -76,8 +76,15 @@ function remedy({ fix, advertised }: Finding, sameAs: number | null, indent: num
     ...indented(indent, [label], width),
     ...lines.flatMap((line) => {
       const depth = Math.min(line.length - line.trimStart().length, DEEPEST_INDENT);
-      const parts = wrapped([span(line)], width - indent - depth - 4);
-      return parts.map((part, row) => [blank(indent + depth + (row === 0 ? 2 : 4)), ...part]);
+      const marker = /(?:^|\s)(\/\/|#|--) /.exec(line)?.[1];
+      const parts = wrapped([span(line)], width - indent - depth - (marker ? 7 : 4));
+      // A comment that wraps has to stay one, for the code to be pasted.
+      const comment = parts.findIndex((part) => part.some(({ text }) => marker && text.split(" ").includes(marker)));
+      return parts.map((part, row) => [
+        blank(indent + depth + (row === 0 ? 2 : 4)),
+        span(comment >= 0 && row > comment ? `${marker} ` : ""),
+        ...part,
+      ]);
     }),
   ];
 }

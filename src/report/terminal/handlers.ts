@@ -53,14 +53,14 @@ export function handlerTable(title: string, handlers: HandlerSummary[], view: Vi
 }
 
 function group([claim = [], does = [], input = []]: Line[], handlers: HandlerSummary[], { width }: View): Line[] {
-  const claims = claim.length > 0 ? [span("claims ", "dim"), ...claim, span("; ", "dim")] : [];
+  const claims = claim.length > 0 ? [span("claims ", "dim"), ...claim, span(" · ", "dim")] : [];
   const names = listed(
     handlers.map(({ name }) => name),
     MOST_NAMES,
   );
   return [
     ...indented(2, [span(names, "cyan")], width),
-    ...indented(6, [...claims, ...does, span("; input ", "dim"), ...input], width),
+    ...indented(6, [...claims, ...does, span(" · input ", "dim"), ...input], width),
   ];
 }
 
