@@ -2,7 +2,7 @@ import { type Cases, type Fact, HOLE, type Operand, type Step } from "../../mode
 import type { Confidence, Severity } from "../../model/review.ts";
 import { placeOf } from "../check.ts";
 import { severityRank } from "../levels.ts";
-import { keyOf } from "../memo.ts";
+import { keyOf, perObject } from "../memo.ts";
 import { withCharactersJoined } from "./characters.ts";
 
 /** What the checks on one way through the code add up to. */
@@ -83,7 +83,12 @@ export function pins(fact: Fact): boolean {
 }
 
 /** Nothing of the caller's own making is left in the value. */
-export function isHarmless(facts: Fact[], used: Step[]): boolean {
+export const isHarmless = (facts: Fact[], used: Step[]): boolean => harmlessAfter(used)(facts);
+
+/** The flows of one argument share their steps and their ways, and several rules ask of each. */
+const harmlessAfter = perObject((used: Step[]) => perObject((facts: Fact[]) => leavesNothing(facts, used)));
+
+function leavesNothing(facts: Fact[], used: Step[]): boolean {
   if (used.findLast(({ kind }) => kind === "inert" || kind === "decode")?.kind === "inert") return true;
   return facts.some((fact) => {
     if (!fact.holds) return false;
