@@ -126,6 +126,7 @@ function isWholeLine(command: string): boolean {
   const [first = "", ...others] = splitWords(command);
   if (others.length === 0) return first !== command;
   if (!/^([a-z]:[\\/]|[/~%$])/i.test(command.trim())) return true;
+  if (/^[a-z]:\\[^.:|]*(\.\d[^.:|]*)*\.(exe|cmd|bat)$/i.test(command)) return false;
   const isProgram = /(^|[\\/])(node|npx|bunx?|deno|uvx?|python[\d.]*|docker|\w*sh|env|go)$|\.(exe|cmd|bat)$/i.test(
     first,
   );

@@ -16,6 +16,8 @@ export const hasReference = (text: string): boolean => literalPart(text) !== tex
 
 const defaultOf = (reference: string) => /^\$\{\w+:?-(.*)\}$/s.exec(reference)?.[1];
 
+export const withDefaults = (text: string): string => text.replace(REFERENCE, (it) => defaultOf(it) ?? it);
+
 export function referencedNames(text: string): string[] {
   return (text.match(REFERENCE) ?? []).flatMap((it) => /^[${% ]*(?:env:|secrets\.)?(\w+)/.exec(it)?.[1] ?? []);
 }

@@ -7,7 +7,7 @@ import { looksGenerated } from "../scan/secrets/randomness.ts";
 import { percentDecoded } from "../sources/messages.ts";
 import { ENV_KEYS, type Entry, HEADER_KEYS } from "./entry.ts";
 import { splitWords } from "./launch/shell.ts";
-import { hasReference, literalPart } from "./references.ts";
+import { hasReference, literalPart, referencedNames } from "./references.ts";
 import { leavesOf, type Node, textOf } from "./tree.ts";
 
 export const MASK = "[masked]";
@@ -139,6 +139,10 @@ export function secretsIn(entry: Entry): Secret[] {
   const found: Secret[] = [...inWords(line)].map((it) => ({ ...it, place: "argument" }));
   const named = new Map([...entry.env, ...entry.headers].map((field) => [field.node, field]));
   const inLine = new Set(line.map(({ node }) => node));
+  // As `T` in `--header "Authorization: Bearer ${T}"`.
+  const inCredentials = line.flatMap(({ text }) =>
+    namesSecret(/^[\w-]+(?=[:=])/.exec(text)?.[0] ?? "") ? referencedNames(text) : [],
+  );
   for (const [keys, node] of leavesOf(entry.node)) {
     // These hold the names of variables.
     if (inLine.has(node) || keys.some((key) => /^(env_(vars|keys|http_headers)|bearer_token_env_var)$/.test(key)))
@@ -152,7 +156,7 @@ export function secretsIn(entry: Entry): Secret[] {
         : node === entry.url?.node
           ? "url"
           : "field";
-    for (const seen of inValue(name, text))
+    for (const seen of inValue(inCredentials.includes(name) ? "token" : name, text))
       found.push({ ...seen, name: place === "url" ? seen.name : name, place, node });
     if (place !== "url" && place !== "field" && MAY_BE_SECRET.test(text) && !hasReference(text))
       found.push({ name, value: text, grade: "hidden", place, node });

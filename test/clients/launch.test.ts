@@ -27,6 +27,8 @@ test.each([
   ["npx -y notes --read-only", "npm:notes", "--read-only", "none"],
   ["npx --yes @acme/notes@1.2.3 /data", "npm:@acme/notes@1.2.3", "/data", "exact"],
   ["npx notes@^1.2.3", "npm:notes@^1.2.3", "", "none"],
+  ["npx notes@${VERSION:-latest}", "npm:notes@latest", "", "none"],
+  [["npx", "-y notes", "a b"], "npm:notes", "a b", "none"],
   ["npx notes@1.2", "npm:notes@1.2", "", "none"],
   ["npx --loglevel error --package=notes@1.0.0 -- notes-mcp a", "npm:notes@1.0.0", "a", "exact"],
   ["npx -y -p other@1.0.0 -p notes notes", "npm:notes", "", "exact,none"],

@@ -142,6 +142,15 @@ test.each([
   await expect(configOf(name, text)).rejects.toThrow("too much");
 });
 
+test.each([
+  ["C:\\Program Files (x86)\\Acme & Co\\a.exe", false],
+  ["/Applications/My App.app/Contents/MacOS/mcp", false],
+  ["/usr/bin/node server.js", true],
+  ["C:\\a.exe & b.exe", true],
+])("%s is a whole command line: %s", async (command, wholeLine) => {
+  expect((await configOf(".mcp.json", { mcpServers: { a: { command } } })).entries).toMatchObject([{ wholeLine }]);
+});
+
 test("only a client that can disable an entry is taken at its word", async () => {
   const content = { mcpServers: { a: { command: "a", disabled: true } } };
   expect((await configOf("cline_mcp_settings.json", content)).entries[0].disabled).toBe(true);
@@ -236,6 +245,7 @@ describe("secrets", () => {
     { headers: { "X-Api-Key": SECRET } },
     { url: `https://example.com/mcp?a=1&api_key=${SECRET}` },
     { url: `https://me:${SECRET}/x@example.com/mcp` },
+    { args: ["--header", "Authorization: Bearer ${T}"], env: { T: SECRET } },
     { oauth: { clientSecret: SECRET } },
     { args: ["--token", SECRET] },
     { args: [`--api-key=${SECRET}`] },

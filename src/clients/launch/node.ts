@@ -7,6 +7,7 @@ import { textAt } from "../../sources/json.ts";
 import { peekManifest } from "../../sources/manifest.ts";
 import { shown } from "../../sources/messages.ts";
 import { isExactVersion, splitNpmSpec } from "../../sources/npm/spec.ts";
+import { withDefaults } from "../references.ts";
 import { bridged } from "./bridges.ts";
 import {
   fromAddress,
@@ -48,7 +49,7 @@ function namesRegistry(npmrc: string, name: string): boolean {
 
 /** `local`: whether the launcher takes a project's own copy before it fetches one, or only that. */
 function npmCode(word: Word, line: Line, helper: boolean, local: "first" | "only" | "never"): LaunchedCode {
-  const text = word.text.replace(/^((@[\w.-]+\/)?[\w.-]+@)?npm:/, "");
+  const text = withDefaults(word.text).replace(/^((@[\w.-]+\/)?[\w.-]+@)?npm:/, "");
   if (isPath(text)) return localCode(word, line.args, line);
   if (/^\w[\w.-]*\/[\w.-]+(#.*)?$/.test(text)) return fromAddress({ ...word, text: `github:${text}` }, line, helper);
   if (isGitTarget(text) || /^https?:/.test(text)) return fromAddress(word, line, helper);

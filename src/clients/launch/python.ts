@@ -4,6 +4,7 @@ import type { LaunchedCode, Word } from "../../model/client-config.ts";
 import { statOrNull } from "../../sources/disk.ts";
 import { shown } from "../../sources/messages.ts";
 import { isVersion, parseRequirement, pinnedIn } from "../../sources/python/requirement.ts";
+import { withDefaults } from "../references.ts";
 import { bridged } from "./bridges.ts";
 import { moduleFile, onPath, projectCommand, sitesOf } from "./installed.ts";
 import {
@@ -32,7 +33,9 @@ const INDEX_VARIABLE = /^(UV|PIP)_(DEFAULT_|EXTRA_)?INDEX(_URL)?$/;
 const RUNS_A_FILE = /^(python[\d.]*|fastmcp|mcp)$/;
 
 function pypiCode(word: Word, line: Line, helper: boolean): LaunchedCode {
-  const text = word.text.replace(/^[\w.-]+(\[[^\]]*\])?\s*@\s*(?=[a-z+]+:)/i, "").trim();
+  const text = withDefaults(word.text)
+    .replace(/^[\w.-]+(\[[^\]]*\])?\s*@\s*(?=[a-z+]+:)/i, "")
+    .trim();
   if (isPath(text)) return localCode({ ...word, text: text.replace(/\[[^\]]*\]$/, "") }, line.args, line);
   if (/^[a-z+]+:\/\//i.test(text)) return fromAddress({ ...word, text }, line, helper);
   const [, head = text, tail] = /^([^@]*)@([^@]*)$/.exec(text) ?? [];

@@ -20,7 +20,7 @@ import {
 } from "./line.ts";
 import { bun, deno, dlx, node, npx, packageManager } from "./node.ts";
 import { pipx, projectRunner, python, sdkRunner, uv, uvx } from "./python.ts";
-import { dialectOf } from "./shell.ts";
+import { dialectOf, splitWords } from "./shell.ts";
 import { afterDashes, cmd, env, passThrough, posixShell, powershell, runScript, sudo } from "./wrappers.ts";
 
 const LAUNCHERS: [RegExp, Launcher][] = [
@@ -122,7 +122,11 @@ function start([program, ...args]: Word[], line: Line): LaunchedCode {
       statOrNull(file)
     )
       line.alsoRuns.push(program.text);
-    return launcher(args, line, program);
+    // People also write all the arguments as one.
+    const [first, ...others] = args;
+    const split =
+      first && /^-[\w-]+ +\S/.test(first.text) && splitWords(first.text).map((text) => ({ ...first, text }));
+    return launcher(split ? [...split, ...others] : args, line, program);
   }
   const relayed = bridged(name, args, line);
   if (relayed) return relayed;
