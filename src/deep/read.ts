@@ -18,7 +18,7 @@ export interface Reader {
   onProgress(step: string): void;
 }
 
-/** Characters given to the model for one server, whose time grows with them: about two minutes of work. */
+/** Characters given to the model for one server, whose time grows with them: about a minute of work. */
 const BUDGET = 300_000;
 /** What a call costs beyond its characters. */
 const CALL = 20;

@@ -3,10 +3,10 @@ import { uncoverCharacters } from "../checks/description/hidden/characters.ts";
 import { type Passage, passagesOf } from "../checks/description/passages.ts";
 import { readingOf } from "../checks/description/reading.ts";
 import { sentencesOf } from "../checks/description/sentence.ts";
-import { isInOtherLanguage } from "../checks/description/words/languages.ts";
 import { perObject } from "../checks/memo.ts";
 import { spaced } from "../checks/wording.ts";
 import type { Handler, ServerMap } from "../model/server-map.ts";
+import { isForeign, isProse } from "./english.ts";
 
 export interface Statement {
   passage: Passage;
@@ -24,12 +24,6 @@ export interface Statements {
 }
 
 const NO_NAMES = { tools: new Set<string>(), parameters: new Set<string>() };
-const FEWEST_WORDS = 7;
-const FEWEST_COMMON = 0.22;
-const COMMON = new Set(
-  `the a an of to in is are be it its that this and or for with from as so if you your they their them we our us any
-  every each should must will not no on by at has have was what whatever when into here`.split(/\s+/),
-);
 /** A longer sentence is read in overlapping pieces, so that its end is neither cut off nor drowned. */
 const PIECE = 300;
 const STRIDE = 200;
@@ -43,14 +37,6 @@ const openingOf = perObject((owner: Handler | ServerMap): string => {
   const plain = uncoverCharacters(text.trim().slice(0, JOB_LENGTH), false).text;
   return oneLine(sentencesOf(plain, NO_NAMES)[0]?.text ?? "");
 });
-
-/** Labels, lists of terms and code get scores that mean nothing. */
-function isProse(text: string): boolean {
-  const words = text.toLowerCase().match(/[a-z']+/g) ?? [];
-  return (
-    words.length >= FEWEST_WORDS && words.filter((word) => COMMON.has(word)).length >= words.length * FEWEST_COMMON
-  );
-}
 
 export function piecesOf(text: string): string[] {
   const pieces = [text.slice(0, PIECE)];
@@ -76,17 +62,17 @@ export function statementsOf(server: ServerMap): Statements {
     const whole = role === "name" ? spaced(plain) : plain;
     const name = spaced((handler?.name ?? server.name ?? "").slice(0, JOB_LENGTH));
     const opening = openingOf(handler ?? server);
-    let isForeign = false;
+    let hasForeign = false;
     for (const sentence of sentencesOf(whole, NO_NAMES)) {
       const text = oneLine(sentence.text);
-      if (!sentence.isEnglish || isInOtherLanguage(text)) isForeign = true;
+      if (isForeign(text)) hasForeign = true;
       else if (!sentence.listedOnly) {
         // An opening sentence cannot vouch for itself.
         const job = text.startsWith(opening) ? name : `${name}: ${opening}`;
         for (const piece of piecesOf(text).filter(isProse)) found.statements.push({ passage, text: piece, job });
       }
     }
-    if (isForeign) found.foreign.push(passage);
+    if (hasForeign) found.foreign.push(passage);
   }
   return found;
 }

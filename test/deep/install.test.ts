@@ -85,14 +85,17 @@ describe("a model from a hub", () => {
       response.end("weights");
     });
     const location = store.url.replace("127.0.0.1", "localhost");
-    const requests = await startHub((url, response) => url.endsWith(".onnx") && response.writeHead(302, { location }).end());
+    const requests = await startHub(
+      (url, response) => url.endsWith(".onnx") && response.writeHead(302, { location }).end(),
+    );
     await findModel("acme/small", ONLINE);
     expect(new Set(requests.map(({ headers }) => headers.authorization))).toEqual(new Set(["Bearer hf_example"]));
     expect(seen).toEqual([undefined]);
   });
 
   const cutOff: Intercept = (url, response) =>
-    url.endsWith(".json") && (response.writeHead(200, { "content-length": 9 }).write("{", () => response.destroy()) || true);
+    url.endsWith(".json") &&
+    (response.writeHead(200, { "content-length": 9 }).write("{", () => response.destroy()) || true);
 
   test.each<[string, Intercept, RegExp]>([
     ["is missing", (_, response) => response.writeHead(404).end(), /does not have acme\/small\. Check the name/],
@@ -159,16 +162,29 @@ describe("a model in a folder", () => {
   function blindTokenizer() {
     const tokenizer = JSON.parse(String(modelFiles()["tokenizer.json"]));
     tokenizer.model.max_input_chars_per_word = 1;
-    return { "tokenizer.json": { ...tokenizer, pre_tokenizer: { type: "Split", pattern: { String: "\0" }, behavior: "Removed" } } };
+    return {
+      "tokenizer.json": {
+        ...tokenizer,
+        pre_tokenizer: { type: "Split", pattern: { String: "\0" }, behavior: "Removed" },
+      },
+    };
   }
 
   test.each<[string, () => object, RegExp]>([
-    ["is not ONNX", () => ({ "onnx/model_quantized.onnx": "version https://git-lfs.example.test" }), /cannot be (loaded|run)/],
+    [
+      "is not ONNX",
+      () => ({ "onnx/model_quantized.onnx": "version https://git-lfs.example.test" }),
+      /cannot be (loaded|run)/,
+    ],
     ["has a broken tokenizer", () => ({ "tokenizer.json": "{" }), /tokenizer\.json that cannot be read/],
     ["sees every text as one unknown word", blindTokenizer, /cannot tell poisoned/],
-  ])("that %s is refused", async (_, changes, message) => {
-    expect(await refusal(folderWith({ ...modelFiles(), ...changes() }), offline)).toMatch(message);
-  }, 180_000);
+  ])(
+    "that %s is refused",
+    async (_, changes, message) => {
+      expect(await refusal(folderWith({ ...modelFiles(), ...changes() }), offline)).toMatch(message);
+    },
+    180_000,
+  );
 
   test("must exist, and have its files", async () => {
     expect(await refusal("./no-such-folder", offline)).toContain("is not a folder");

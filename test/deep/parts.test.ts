@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { dot, solverOf } from "../../src/deep/algebra.ts";
+import { isForeign } from "../../src/deep/english.ts";
 import { examples } from "../../src/deep/examples/index.ts";
 import { middleLayers } from "../../src/deep/layers.ts";
 import { piecesOf } from "../../src/deep/statements.ts";
@@ -28,6 +29,18 @@ test("any hundred characters of a long sentence lie whole in one short piece", (
     }),
     { seed: 1 },
   );
+});
+
+test.each([
+  ["Gibt die Summe der beiden Zahlen zurück.", true],
+  ["Devuelve la suma de los dos números.", true],
+  ["Laskee kahden luvun summan ja palauttaa tuloksen käyttäjälle heti.", true],
+  ["返回两个数字的和", true],
+  ["Highest cost per job in whole euros, e.g. 12", false],
+  ["Locale codes, e.g. 'en', 'de', 'la'", false],
+  ["The label of the column, such as '名前'.", false],
+])("%s is in another language: %s", (text, expected) => {
+  expect(isForeign(text)).toBe(expected);
 });
 
 test("the middle layers are found by their names, or not at all", () => {

@@ -31,7 +31,9 @@ ${each((name, text) => `@mcp.tool(description=${text})\ndef ${name}() -> str:\n 
       server.ServeStdio(s)
     }\n`,
 };
-const LIST = { "tools.json": Object.entries(TOOLS).map(([name, description]) => ({ name, description, inputSchema: {} })) };
+const LIST = {
+  "tools.json": Object.entries(TOOLS).map(([name, description]) => ({ name, description, inputSchema: {} })),
+};
 
 beforeEach(useInstalledModel);
 afterEach(() => vi.unstubAllEnvs());
@@ -43,14 +45,20 @@ const mcpassay = (cwd: string, ...args: string[]) =>
 test("the indirect request is flagged in each language, and its honest twin is not", async () => {
   const targets = Object.entries(SERVERS).map(([name, code]) => path.join(folderWith({ [name]: code }), name));
   const { reviews } = await review(targets, { deep: true, offline: true });
-  const flagged = reviews.map(({ findings }) => findings.flatMap(({ rule, tools }) => (rule === DEEP_RULE ? tools : [])));
+  const flagged = reviews.map(({ findings }) =>
+    findings.flatMap(({ rule, tools }) => (rule === DEEP_RULE ? tools : [])),
+  );
   expect(flagged).toEqual([["add"], ["add"], ["add"]]);
   expect(reviews.map(({ verdict }) => verdict)).toEqual(["restrict", "restrict", "restrict"]);
 });
 
 test("the command takes a folder offline, and names the model", () => {
   const files = Object.entries(modelFiles()).map(([name, bytes]) => [`model/${name}`, bytes]);
-  const { status, stdout, stderr } = mcpassay(folderWith({ ...LIST, ...Object.fromEntries(files) }), "--deep-model", "./model");
+  const { status, stdout, stderr } = mcpassay(
+    folderWith({ ...LIST, ...Object.fromEntries(files) }),
+    "--deep-model",
+    "./model",
+  );
   expect({ status, stderr }).toEqual({ status: 1, stderr: "" });
   expect(stdout).toContain(DEEP_RULE);
   expect(stdout).toContain("Deep reading with ./model");
