@@ -1,6 +1,6 @@
 import type { HandlerStyle, Library } from "../libraries/define.ts";
 import type { Machine } from "./core/machine.ts";
-import type { Call, External, MISSING, Native, Obj, Single, Value } from "./core/values.ts";
+import type { Call, Closure, External, MISSING, Native, Obj, Single, Value } from "./core/values.ts";
 import type { Request } from "./server/request.ts";
 
 /** Returning `MISSING` leaves the call to the rest of its description. */
@@ -28,6 +28,8 @@ export interface Language {
   natives: Record<string, LibraryNative>;
   /** What an HTTP handler of this style is called with. */
   requestArguments(m: Machine, style: HandlerStyle, request: Request, next: Obj): Value[];
+  /** What a dear call gives without being run, or `MISSING` unless it can reach nothing but plain data. */
+  leaveOut?(m: Machine, closure: Closure, call: Call): Value | typeof MISSING;
   /** Runs a file of the package that the program starts as a child process. Returns false if there is none. */
   runOwnFile(m: Machine, words: Value[]): boolean;
 }

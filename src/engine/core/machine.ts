@@ -87,6 +87,8 @@ export class Machine {
   /** The id of the oldest thing that the running call has changed. */
   oldestWritten = Number.POSITIVE_INFINITY;
   readonly history = new Map<FunctionDef, History>();
+  /** The functions that were running when a handler ran out of steps. */
+  readonly overran = new Set<FunctionDef>();
   /** Counts throws and exits. If a call leaves it unchanged, all its paths came back. */
   escapes = 0;
   /** How many loops with an unknown number of rounds enclose the code now running. */

@@ -11,6 +11,7 @@ import {
   type Call,
   type Closure,
   closureOf,
+  externalOf,
   identity,
   isConstant,
   isOpen,
@@ -52,7 +53,19 @@ export function shortcut(m: Machine, { def, scope }: Closure, call: Call): Value
   if (m.frame.depth >= LIMITS.callDepth) throw new BudgetSpent(m.site());
   if (recursesOnUnknown(m, def, call)) return mix(m, call.args);
   const repeated = repeatedResult(m, def, scope, call);
-  return repeated === MISSING && isShortOfSteps(m) ? passedOver(m, def, scope, call) : repeated;
+  if (repeated !== MISSING) return repeated;
+  const passed = isShortOfSteps(m) ? passedOver(m, def, scope, call) : MISSING;
+  return passed === MISSING ? leftOut(m, { def, scope }, call) : passed;
+}
+
+/** A parser or a converter can cost more than all the rest of a tool. */
+function leftOut(m: Machine, closure: Closure, call: Call): Value | typeof MISSING {
+  const { def } = closure;
+  if (!m.run.thrifty || !m.language.leaveOut || call.constructing) return MISSING;
+  if (!m.overran.has(def) && (m.history.get(def)?.cost ?? 0) < LIMITS.dearCall) return MISSING;
+  const result = m.language.leaveOut(m, closure, call);
+  if (result !== MISSING) m.run.leftOut.set(def.name, m.site());
+  return result;
 }
 
 const isShortOfSteps = (m: Machine) =>
@@ -129,8 +142,11 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
   if (results.some(isStale)) return MISSING;
   if (!mayStandIn || results.some(closureOf) || deepMarks(m, result, call.self).some(isJudgedMark)) return MISSING;
   for (const effect of past.effects) m.run.noteEffect(m, effect);
+  // A library's object would lose its methods.
   const afresh = (value: Value) =>
-    isOpen(value) ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type) : value;
+    isOpen(value) && !externalOf(value)?.made
+      ? mix(m, call.args, undefined, value instanceof Template ? "string" : value.type)
+      : value;
   return anyOfValues(m, results.map(afresh));
 }
 

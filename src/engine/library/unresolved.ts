@@ -45,7 +45,7 @@ export function callDependency(m: Machine, external: External, callee: Value, ca
   return result;
 }
 
-function isPowerful({ chain }: Mark): boolean {
+export function isPowerful({ chain }: Mark): boolean {
   if (chain.steps.some((step) => step.kind === "inert" || step.kind === "url-encode")) return false;
   return POWERFUL_PARAMETER.test(chain.source.name) || chain.steps.some((step) => POWERFUL_STEP.test(step.kind));
 }

@@ -1,6 +1,6 @@
 import type { Cond } from "../core/conditions.ts";
 import { ALWAYS } from "../core/conditions.ts";
-import type { Machine } from "../core/machine.ts";
+import type { Frame, Machine } from "../core/machine.ts";
 import { noteApproximations } from "../core/summary.ts";
 import { BudgetSpent, LIMITS } from "../limits.ts";
 import type { Run } from "./run.ts";
@@ -28,6 +28,8 @@ export function bounded(m: Machine, run: Run, when: Cond, steps: number, action:
       site: error instanceof BudgetSpent ? error.site : m.site(),
     };
     if (!isLimit) m.faults.push(error);
+    else if (run.phase === "handler")
+      for (let frame: Frame | null = m.frame; frame?.def; frame = frame.caller) m.overran.add(frame.def);
   }
   noteApproximations(m);
   m.spent += m.steps;

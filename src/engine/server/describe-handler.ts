@@ -97,6 +97,9 @@ function gapsOf(trials: Trial[]): Gap[] {
       if (!resolvedElsewhere && !gaps.has(gap.name)) gaps.set(gap.name, gap);
     }
   }
+  for (const [name, site] of trials[0]?.run.leftOut ?? [])
+    gaps.set("%left-out", whole("passed-over", `code that only computes, such as ${name}`, site));
+  for (const gap of trials.flatMap(({ run }) => throughLeftOut(run))) gaps.set(gap.name, gap);
   const passedOver = trials[0]?.run.passedOver;
   if (passedOver) gaps.set("%passed", whole("passed-over", "code that works over answers from outside", passedOver));
   const stopped = trials.find(({ run }) => run.stopped)?.run.stopped;
@@ -112,6 +115,19 @@ function gapsOf(trials: Trial[]): Gap[] {
   if (lost) return [whole("own-code", lost)];
   const waiting = trials.find(({ run }) => run.unanswered)?.run.unanswered;
   return waiting ? [whole("own-code", "work that it hands on and waits for", waiting)] : [];
+}
+
+/** Code that was left out may have built or cleaned what is then used as a command, path, URL or statement. */
+function throughLeftOut({ effects, leftOut }: Trial["run"]): Gap[] {
+  const flows = leftOut.size === 0 ? [] : [...effects.values()].flatMap((effect) => [...effect.flows.values()]);
+  return flows.flatMap(({ role, chain: { steps, source } }) =>
+    steps.flatMap((step): Gap[] => {
+      const site = role !== "data" && step.kind === "unknown-call" && leftOut.get(step.name);
+      if (!site || source.kind !== "input") return [];
+      const location = site.source.locate(site.at);
+      return [{ kind: "own-code", name: step.name, parameters: [source.name], sensitive: true, location }];
+    }),
+  );
 }
 
 const SCRIPT = /\.(sh|bash|zsh|ps1|bat|cmd|py|[cm]?[jt]s|rb|pl|php|scpt|applescript)$/;

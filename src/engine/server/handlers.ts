@@ -41,11 +41,13 @@ function tryOut(
   steps: number,
   donors: Trial[] = [],
   withBackground = false,
+  thrifty = false,
 ): Trial {
   const home = offer.home ?? offer.when;
   const open = m.logic.and(home, serving) || home;
   const floor = offer.pinned ? m.logic.and(open, m.settings.nearestDefault(m, open).only) || open : open;
   const run = new Run("handler");
+  run.thrifty = thrifty;
   run.reserve = Math.max(0, steps - LIMITS.handlerSteps);
   let results: string[] = [];
   m.journal.begin();
@@ -100,13 +102,34 @@ export function tryAll(
   const limit = m.spent + LIMITS.secondTrialSteps;
   for (const offer of optional) if (m.spent < limit) alone.push(tryOut(m, offer, serving, shareOfBudget(m, false)));
   const state = new SharedState(m, alone);
-  return alone.map((trial) => {
+  const unfinished = new Map<Trial, (steps: number) => Trial>();
+  const trials = alone.map((trial) => {
     const donors = state.donorsFor(trial, works(trial));
     const feedsBackground = state.storesInput(trial) && m.registry.background.length > 0;
+    const again = (steps: number) => tryOut(m, trial.offer, serving, steps, donors, feedsBackground, true);
+    if (trial.run.stopped && fresh.has(trial.offer)) unfinished.set(trial, again);
     const hasTime = m.spent < LIMITS.serverSteps / 2 || !works(trial);
     if ((donors.length === 0 && !feedsBackground) || trial.run.stopped || !hasTime) return trial;
     const shared = tryOut(m, trial.offer, serving, shareOfBudget(m, fresh.has(trial.offer)), donors, feedsBackground);
-    return shared.run.stopped ? trial : shared;
+    if (shared.run.stopped && !trial.alwaysThrew) return trial;
+    if (shared.run.stopped && fresh.has(trial.offer)) unfinished.set(shared, again);
+    return shared;
+  });
+  return m.language.leaveOut && unfinished.size <= LIMITS.retriedHandlers ? finishing(m, trials, unfinished) : trials;
+}
+
+/** A few handlers that ran out of steps get another trial, without the dear calls that only compute. */
+function finishing(m: Machine, trials: Trial[], unfinished: Map<Trial, (steps: number) => Trial>): Trial[] {
+  const limit = m.spent + LIMITS.retrySteps;
+  return trials.map((trial) => {
+    const again = unfinished.get(trial);
+    while (again && m.spent < limit) {
+      const known = m.overran.size;
+      const next = again(Math.min(limit - m.spent, LIMITS.retrySteps / 2));
+      if (!next.run.stopped) return next;
+      if (m.overran.size === known) break;
+    }
+    return trial;
   });
 }
 

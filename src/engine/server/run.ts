@@ -52,6 +52,10 @@ export class Run {
   refusal: Site | undefined;
   /** The first call that was left out to save steps. It took no input. */
   passedOver: Site | undefined;
+  /** It has run out of steps before. */
+  thrifty = false;
+  /** The dear functions that only compute and were not run, by name. */
+  readonly leftOut = new Map<string, Site>();
   /** Where it first waited for a promise that nothing on its own way settles. */
   unanswered: Site | undefined;
   stopped: { why: string; site: Site } | undefined;
