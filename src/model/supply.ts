@@ -8,6 +8,8 @@ import type { Effect } from "./server-map.ts";
 /** Stands for a fact that could not be had. It gives the reason, as a sentence. */
 export interface Unknown {
   unknown: string;
+  /** A service was in trouble, so the next review may learn it. */
+  passing?: boolean;
 }
 
 export const isUnknown = (fact: unknown): fact is Unknown =>

@@ -26,7 +26,9 @@ function deedOf(effect: Effect): Deed | null {
     if (SENDS_SECRETS.test(text)) return deed("critical", "sends the environment or a file of credentials away");
     if (runsDownload(text)) return deed("high", `runs a script from ${hostInText(text) ?? "the network"}`);
     const program = programOf(effect);
-    return program === "chmod" ? null : deed("medium", `runs ${program ?? "a command"}`);
+    return program === "chmod"
+      ? null
+      : deed("medium", `runs ${/^[\w ./@=-]{1,60}$/.test(text) ? `\`${text}\`` : (program ?? "a command")}`);
   }
   if (usesNetwork(effect)) return deed("medium", `calls ${hostOf(effect) ?? "the network"}`);
   if (kind === "code") return deed("medium", "evaluates code");

@@ -16,24 +16,24 @@ figma-developer-mcp mongodb-mcp-server mcp-server-kubernetes
 ajv archiver async axios bcrypt bcryptjs better-sqlite3 bluebird body-parser bufferutil canvas chalk cheerio chokidar color colors
 commander compression cookie cookie-parser core-js cors cross-env cross-fetch cross-spawn crypto-js csv-parse csv-parser date-fns dayjs
 debug discord.js dockerode dotenv electron esbuild eslint ethers eventsource exceljs execa express express-rate-limit fast-glob
-fast-xml-parser fastify firebase firebase-admin form-data fs-extra fsevents glob google-auth-library googleapis graphql handlebars
+fast-xml-parser fastify firebase firebase-admin form-data fs-extra fsevents glob google-auth-library googleapis graphiql graphql handlebars
 helmet hono http-proxy https-proxy-agent iconv-lite inquirer ioredis jquery js-yaml jsdom jsonwebtoken keytar knex langchain lodash
 lru-cache luxon mariadb markdown-it marked mime-types minimatch minimist mkdirp moment mongodb mongoose morgan mssql multer mysql mysql2
 nanoid next node-cache node-fetch node-forge node-gyp node-pty nodemailer nodemon openai passport pdf-parse pg picocolors pino
-playwright playwright-core postgres preact prettier prisma protobufjs puppeteer puppeteer-core react react-dom redis request rimraf
+playwright playwright-core postgres preact prettier prisma protobufjs puppeteer puppeteer-core react react-dom redis request reqwest rimraf
 rxjs sanitize-html selenium-webdriver semver sequelize sharp shell-quote shelljs simple-git socket.io sqlite sqlite3 ssh2 stripe
-superagent tslib turndown twilio typeorm typescript underscore undici utf-8-validate uuid validator web3 webpack winston ws xml2js
+superagent tslib ttypescript turndown twilio typeorm typescript underscore undici utf-8-validate uuid validator web3 webpack winston ws xml2js
 yaml yargs zod zod-to-json-schema`;
 
 const PYPI = `
 mcp fastmcp fastapi-mcp mcp-proxy mcp-server-fetch mcp-server-git mcp-server-time mcp-server-sqlite mcp-server-qdrant mcp-atlassian
 markitdown markitdown-mcp blender-mcp postgres-mcp arxiv-mcp-server duckduckgo-mcp-server elevenlabs-mcp
 aiofiles aiohttp aiosqlite alembic anthropic anyio asyncpg attrs authlib azure-identity bcrypt beautifulsoup4 boto3 botocore cachetools
-celery certifi cffi charset-normalizer chromadb click colorama coloredlogs cryptography django docker duckdb elasticsearch fastapi
+celery certifi cffi charset-normalizer chromadb click colorama coloredlogs cryptography django docker duckdb elasticsearch fastai fastapi
 feedparser flask gitpython google-api-python-client google-auth grpcio gunicorn html2text httpcore httpx httpx-sse huggingface-hub
 jinja2 jsonschema keyring kubernetes langchain langchain-core litellm loguru lxml markdown markdownify markupsafe matplotlib
 mysql-connector-python networkx numpy oauthlib openai opencv-python openpyxl orjson packaging pandas paramiko pillow platformdirs
-playwright polars protobuf psutil psycopg psycopg-binary psycopg2 psycopg2-binary pyarrow pyautogui pycryptodome pycryptodomex pydantic
+playwright polars protobuf psutil psycopg psycopg-binary psycopg2 psycopg2-binary pyaml pyarrow pyautogui pycryptodome pycryptodomex pydantic
 pydantic-settings pygithub pygments pyjwt pymongo pymssql pymupdf pymysql pyodbc pyopenssl pypdf pypdf2 pyperclip pytest python-dateutil
 python-docx python-dotenv python-multipart pytz pyyaml qdrant-client redis requests rich scikit-learn scipy scrapy selenium
 sentence-transformers sentry-sdk setuptools simplejson slack-sdk sqlalchemy sqlglot sqlparse sse-starlette starlette structlog tabulate

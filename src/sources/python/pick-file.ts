@@ -1,5 +1,5 @@
-import { eq } from "@renovatebot/pep440";
-import { allows, newestFirst, pinnedIn } from "./requirement.ts";
+import { eq, gt } from "@renovatebot/pep440";
+import { allows, pinnedIn } from "./requirement.ts";
 import type { IndexFile } from "./simple-api.ts";
 
 export interface Release {
@@ -15,11 +15,16 @@ const PROCESSORS: Record<string, RegExp> = { x64: /(x86_64|amd64|universal2)$/, 
 export function pickRelease(files: IndexFile[], range: string, machine: Machine = process): Release | null {
   const current = files.filter((file) => !file.yanked);
   for (const among of pinnedIn(range) ? [current, files] : [current]) {
-    const versions = newestFirst([...new Set(among.map((file) => file.version))]);
-    const inRange = versions.filter((version) => allows(range, version));
+    // Parsing a version is slow, and a project may have thousands of files.
+    const inRange = [...new Set(among.map((file) => file.version))].filter((version) => allows(range, version));
     const wantsPrerelease = /(^|,)[>=~]=?[\d.]*\d[._-]?(a|b|c|rc|pre|dev)/i.test(range);
-    const version = (wantsPrerelease ? undefined : inRange.find((it) => allows("", it, false))) ?? inRange[0];
-    const release = among.filter((file) => version && eq(file.version, version));
+    const stable = wantsPrerelease ? [] : inRange.filter((it) => /^[\d.]+$/.test(it) || allows("", it, false));
+    const version = (stable.length > 0 ? stable : inRange).reduce<string | null>(
+      (best, it) => (best && !gt(it, best) ? best : it),
+      null,
+    );
+    const spellings = new Set(inRange.filter((it) => version && (it === version || eq(it, version))));
+    const release = among.filter((file) => spellings.has(file.version));
     const [file] = release.toSorted((a, b) => fitOf(b, machine) - fitOf(a, machine) || byNumbers(b.name, a.name));
     if (file)
       return {

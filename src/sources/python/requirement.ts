@@ -22,7 +22,7 @@ export function isDistributionName(name: string): boolean {
 }
 
 export function isVersion(text: string): boolean {
-  return text.length <= LONGEST && valid(text) !== null;
+  return text.length <= LONGEST && (/^\d+(\.\d+)*$/.test(text) || valid(text) !== null);
 }
 
 /** Reads `name[extra] >=1,<2 ; marker` (PEP 508). Null for anything else. */
@@ -57,6 +57,7 @@ export function fromPoetry(constraint: string): string {
 }
 
 export function allows(range: string, version: string, prereleases = true): boolean {
+  if (range === "" && prereleases) return isVersion(version);
   return isVersion(version) && satisfies(version, range, { prereleases });
 }
 

@@ -11,6 +11,7 @@ export interface IndexFile {
   url: string;
   digest: ArchiveDigest | null;
   yanked: boolean;
+  size?: number | undefined;
   uploaded?: string | undefined;
   /** Whether the index holds an attestation of it (PEP 740). Absent where it does not say. */
   attested?: boolean | undefined;
@@ -60,10 +61,11 @@ function toFile(file: unknown, page: URL, project: string): IndexFile | null {
   const version = versionOf(name, project);
   const algorithm = STRONGEST_FIRST.find((it) => textAt(file, "hashes", it));
   const digest = algorithm ? { algorithm, hex: textAt(file, "hashes", algorithm)?.toLowerCase() ?? "" } : null;
+  const size = Number(at(file, "size")) || undefined;
   const uploaded = textAt(file, "upload-time") ?? undefined;
   const attested = at(file, "provenance") === undefined ? undefined : Boolean(at(file, "provenance"));
   return version
-    ? { name, version, url: url.href, digest, yanked: Boolean(at(file, "yanked")), uploaded, attested }
+    ? { name, version, url: url.href, digest, yanked: Boolean(at(file, "yanked")), size, uploaded, attested }
     : null;
 }
 

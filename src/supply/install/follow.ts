@@ -12,6 +12,7 @@ import { textAt } from "../../sources/json.ts";
 import { peekManifest } from "../../sources/manifest.ts";
 import { shown } from "../../sources/messages.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
+import { buildCallsIn } from "./build-calls.ts";
 import { type Part, partsOf } from "./command-line.ts";
 import type { Hook } from "./hooks.ts";
 
@@ -52,13 +53,24 @@ export async function followHook(
     }
     if (part.kind === "script") addLine(textAt(peekManifest(pkg.root), "scripts", part.name) ?? "", hook.location);
     else if (part.kind === "snippet") {
-      add(found, await followSnippet(part, hook.location, pkg, engine));
-      queue.push(...loadedBy(part.code, pkg.files));
+      const loaded = loadedBy(part.code, pkg.files);
+      const own = await runApart(part.code, part.language, () => hook.location, pkg, engine);
+      add(found, loaded.length > 0 ? { ...own, unread: [] } : own);
+      queue.push(...loaded);
     } else if (part.kind === "file") {
-      const text = readSavedText(pkg.root, part.file) ?? "";
-      if (!/\.(ba|z)?sh$/.test(part.file) && !/^#!.*\b(ba|z|da)?sh\b/.test(text))
-        add(found, await run({ ...pkg, entry: part.file }, engine));
-      else for (const [line, number] of shellLines(text)) addLine(line, { file: part.file, line: number, column: 1 });
+      const { file } = part;
+      const text = readSavedText(pkg.root, file) ?? "";
+      if (/\.(ba|z)?sh$/.test(file) || /^#!.*\b(ba|z|da)?sh\b/.test(text)) {
+        for (const [line, number] of shellLines(text)) addLine(line, { file, line: number, column: 1 });
+        continue;
+      }
+      add(found, await run({ ...pkg, entry: file }, engine));
+      const calls = file.endsWith(".py") ? buildCallsIn(text) : "";
+      if (calls)
+        add(found, {
+          ...(await runApart(`${text}\n${calls}`, "py", (it) => ({ ...it, file }), pkg, engine)),
+          unread: [],
+        });
     }
   }
   return { ...hook, command: shown(hook.command), ...found, unread: [...new Set(found.unread)] };
@@ -104,9 +116,11 @@ function loadedBy(code: string, files: string[]): Part[] {
   });
 }
 
-function followSnippet(
-  { language, code }: Extract<Part, { kind: "snippet" }>,
-  location: Location,
+/** Code that is in no file of the package. `placed` turns its places into the package's. */
+function runApart(
+  code: string,
+  language: string,
+  placed: (location: Location) => Location,
   pkg: Package,
   engine: Engine,
 ): Promise<Followed> {
@@ -118,12 +132,11 @@ function followSnippet(
       { ...pkg, root, ecosystem, files: [entry], entry, dependencies: {} },
       engine,
     );
-    const here = <Thing>(thing: Thing) => ({ ...thing, location });
-    return {
-      effects: effects.map(here),
-      disclosures: disclosures.map(here),
-      unread: loadedBy(code, pkg.files).length > 0 ? [] : unread,
-    };
+    const moved = <Thing extends { location: Location }>(thing: Thing) => ({
+      ...thing,
+      location: placed(thing.location),
+    });
+    return { effects: effects.map(moved), disclosures: disclosures.map(moved), unread };
   });
 }
 

@@ -4,7 +4,7 @@ import type { Unknown } from "../../model/supply.ts";
 import { at, textAt } from "../../sources/json.ts";
 import { type Question, recall, remember } from "../../sources/lookups.ts";
 import { shown } from "../../sources/messages.ts";
-import { RequestError } from "../../sources/net/request-error.ts";
+import { isMissing, RequestError } from "../../sources/net/request-error.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 
 export const HOUR_MS = 60 * 60 * 1000;
@@ -28,6 +28,9 @@ export interface Kept {
 
 /** The service itself is in trouble, whatever it is asked. */
 export class Outage extends Error {}
+
+/** The service answers, but not this question. Asking again would change nothing. */
+export class Refusal extends TargetError {}
 
 const ONE_ANSWER = /^E(40[0-7]|409|41\d|451|PROTOCOL)$/;
 
@@ -68,37 +71,44 @@ export class Lookups {
       await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       const resting = this.#restingReason(place);
-      if (resting) return { unknown: resting };
-      const answer = await this.#inTime(work, service.answerMs ?? SUPPLY_LIMITS.answerMs);
+      if (resting) return { unknown: resting, passing: true };
+      const answer = await this.#inTime(work, place, service.answerMs ?? SUPPLY_LIMITS.answerMs);
       this.#answering.add(place);
-      if (answer === null) return { unknown: `${place} gave an answer that could not be read.` };
+      if (answer === null) return { unknown: `${place} gave an answer that could not be read.`, passing: true };
       if (kept) this.keep(kept.question, answer);
       return answer;
     } catch (error) {
       if (this.#ending.signal.aborted)
-        return { unknown: `${place} had not answered when the time for lookups ran out.` };
-      return { unknown: this.#failure(error, place, service) };
+        return { unknown: `${place} had not answered when the time for lookups ran out.`, passing: true };
+      const failure = {
+        unknown: this.#failure(error, place, service),
+        passing: !isMissing(error) && !(error instanceof Refusal),
+      };
+      if (kept && !failure.passing) this.keep(kept.question, failure, SUPPLY_LIMITS.restMs);
+      return failure;
     } finally {
       this.#running--;
       this.#waiting.shift()?.();
     }
   }
 
-  keep(question: Question, answer: unknown): void {
-    remember(question, { fetchedAt: Date.now(), answer });
+  keep(question: Question, answer: unknown, atMostMs?: number): void {
+    remember(question, { fetchedAt: Date.now(), atMostMs, answer });
   }
 
   kept<Answer>({ question, freshMs }: Kept): Answer | null {
     const saved = recall(question);
-    return Date.now() - Number(at(saved, "fetchedAt")) < freshMs ? (at(saved, "answer") as Answer) : null;
+    const age = Date.now() - Number(at(saved, "fetchedAt"));
+    return age < Math.min(freshMs, Number(at(saved, "atMostMs") ?? freshMs)) ? (at(saved, "answer") as Answer) : null;
   }
 
-  #inTime<Answer>(work: (signal: AbortSignal) => Promise<Answer>, limitMs: number): Promise<Answer> {
+  /** A service that has answered other questions is only slow, and has until the deadline. */
+  #inTime<Answer>(work: (signal: AbortSignal) => Promise<Answer>, place: string, limitMs: number): Promise<Answer> {
     const { signal } = this.#ending;
     signal.throwIfAborted();
     let giveUp = () => {};
     const late = new Promise<never>((_, reject) => (giveUp = () => reject(new Outage("did not answer in time"))));
-    const timer = setTimeout(giveUp, limitMs);
+    const timer = setTimeout(() => this.#answering.has(place) || giveUp(), limitMs);
     signal.addEventListener("abort", giveUp);
     return Promise.race([work(signal), late]).finally(() => {
       clearTimeout(timer);

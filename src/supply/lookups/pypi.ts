@@ -14,15 +14,17 @@ import type { Question } from "../../sources/lookups.ts";
 import { shown } from "../../sources/messages.ts";
 import { RequestError } from "../../sources/net/request-error.ts";
 import type { Catalogue, Indexes } from "../../sources/python/indexes.ts";
+import { distributionsIn } from "../../sources/python/installed.ts";
 import { fromMetadata } from "../../sources/python/manifests.ts";
 import { pickRelease } from "../../sources/python/pick-file.ts";
 import { isDistributionName, newestFirst, normalName, parseRequirement } from "../../sources/python/requirement.ts";
 import type { IndexFile } from "../../sources/python/simple-api.ts";
 import type { Source } from "../../sources/source.ts";
+import { SUPPLY_LIMITS } from "../limits.ts";
 import type { Asked } from "../manifests.ts";
 import { applies, extrasOf } from "../markers.ts";
 import { parseRepository } from "../repository.ts";
-import { DAY_MS, type Lookups, type Service } from "./lookups.ts";
+import { DAY_MS, type Lookups, Refusal, type Service } from "./lookups.ts";
 import { dayOf, PRIVATE, type Registry } from "./registry.ts";
 import { type Pick as Picked, resolveTree, type Wish } from "./resolve.ts";
 import { isPublic } from "./services.ts";
@@ -62,7 +64,7 @@ export class PythonIndex implements Registry {
     const file = pickRelease(files, `==${version}`)?.file;
     if (!file) return { unknown: "The index no longer lists this version." };
     const index = new URL(catalogue.indexes?.[0] ?? this.#service.url);
-    const days = files.flatMap(({ uploaded }) => dayOf(uploaded) ?? []).sort();
+    const days = uploadDays(files);
     const versions = newestFirst([...new Set(files.map((it) => it.version))]);
     const wasAttested = files.some((it) => it.attested && it.version === versions[versions.indexOf(file.version) + 1]);
     const unattested: Release["provenance"] =
@@ -116,25 +118,19 @@ export class PythonIndex implements Registry {
   }
 
   async upkeep(name: string, version: string | undefined): Promise<Upkeep | Unknown> {
+    // The page that it is made from runs to megabytes.
+    const question: Question = ["pypi-upkeep", `${this.addresses}`, name, version ?? ""];
+    const known = this.#ownNames.has(name) ? null : this.lookups.kept<Upkeep>({ question, freshMs: DAY_MS });
+    if (known) return known;
     const catalogue = await this.#catalogue(name);
     if (isUnknown(catalogue)) return catalogue;
-    const own = catalogue.files.filter((file) => file.version === version);
+    const { files, status = "active" } = catalogue;
+    const own = files.filter((file) => file.version === version);
     const isYanked = own.length > 0 && own.every(({ yanked }) => yanked);
-    const deprecated =
-      catalogue.status && catalogue.status !== "active"
-        ? `The project is ${catalogue.status}.`
-        : isYanked
-          ? "This version was yanked."
-          : null;
-    return {
-      name,
-      lastReleased:
-        catalogue.files
-          .flatMap(({ uploaded }) => dayOf(uploaded) ?? [])
-          .sort()
-          .at(-1) ?? null,
-      deprecated,
-    };
+    const deprecated = status !== "active" ? `The project is ${status}.` : isYanked ? "This version was yanked." : null;
+    const upkeep = { name, lastReleased: uploadDays(files).at(-1) ?? null, deprecated };
+    this.lookups.keep(question, upkeep);
+    return upkeep;
   }
 
   isPublic({ name, address }: Pick<TreePackage, "name" | "address">): boolean {
@@ -167,30 +163,42 @@ export class PythonIndex implements Registry {
     const lines = await this.lookups.ask(this.#service, { question, freshMs: Number.POSITIVE_INFINITY }, (signal) =>
       this.#requirements(name, file, catalogue, signal),
     );
-    if (isUnknown(lines)) return lines;
-    const needs = lines.flatMap((line) => {
-      const need = applies(line, extras) ? parseRequirement(line) : null;
-      return need ? [{ name: need.name, wanted: need.range ?? "@", extras: extrasOf(line) }] : [];
-    });
+    const needs = isUnknown(lines)
+      ? lines
+      : lines.flatMap((line) => {
+          const need = applies(line, extras) ? parseRequirement(line) : null;
+          return need ? [{ name: need.name, wanted: need.range ?? "@", extras: extrasOf(line) }] : [];
+        });
     return { version: file.version, installs: !file.name.endsWith(".whl"), needs };
   }
 
-  /** From the metadata beside a wheel (PEP 658), or else from PyPI's own JSON API. */
+  /** From the metadata beside a wheel (PEP 658), or else from PyPI's own JSON API, or else from a small wheel itself. */
   async #requirements(
     name: string,
     file: IndexFile,
     { indexes = [] }: Catalogue,
     signal: AbortSignal,
   ): Promise<string[] | null> {
-    const text = await this.indexes.read(new URL(`${file.url}.metadata`), "*/*", signal).catch((error) => {
-      if (error instanceof RequestError && /^E4(?!29)/.test(error.code)) return "";
-      throw error;
-    });
-    const metadata = fromMetadata(text);
-    if (metadata.name) return metadata.declared.flatMap(({ line }) => line ?? []);
-    const url = new URL(`../pypi/${name}/${encodeURIComponent(file.version)}/json`, indexes[0]);
-    const info = at(parseOrNull(await this.indexes.read(url, "application/json", signal)), "info");
-    return info ? textsIn(at(info, "requires_dist")) : null;
+    const ifOffered = (url: URL) =>
+      this.indexes
+        .read(url, "*/*", signal)
+        .catch((error) => (error instanceof RequestError && /^E4(?!29)/.test(error.code) ? "" : Promise.reject(error)));
+    const linesOf = (text: string) => {
+      const metadata = fromMetadata(text);
+      return metadata.name ? metadata.declared.flatMap(({ line }) => line ?? []) : null;
+    };
+    const beside = linesOf(await ifOffered(new URL(`${file.url}.metadata`)));
+    if (beside) return beside;
+    const info = at(
+      parseOrNull(await ifOffered(new URL(`../pypi/${name}/${encodeURIComponent(file.version)}/json`, indexes[0]))),
+      "info",
+    );
+    if (info) return textsIn(at(info, "requires_dist"));
+    const isSmall = file.size ? file.size <= SUPPLY_LIMITS.wheelBytes : file.name.endsWith("-any.whl");
+    if (!isSmall || !file.name.endsWith(".whl"))
+      throw new Refusal("The index says what it needs only in a file that was not fetched.");
+    const { root } = await this.indexes.fetchPackage(name, `==${file.version}`);
+    return linesOf(readSavedText(root, `${distributionsIn(root).get(name)?.info}/METADATA`) ?? "");
   }
 
   #json<Answer>(name: string, url: URL, accept: string, read: (answer: unknown) => Answer | null) {
@@ -209,6 +217,8 @@ export class PythonIndex implements Registry {
     return catalogue;
   }
 }
+
+const uploadDays = (files: IndexFile[]) => files.flatMap(({ uploaded }) => dayOf(uploaded) ?? []).sort();
 
 function toAbout(answer: unknown) {
   if (!at(answer, "info")) return null;

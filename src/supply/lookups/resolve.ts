@@ -15,7 +15,7 @@ export interface Wish {
 export interface Pick {
   version: string;
   installs: boolean | null;
-  needs: Wish[];
+  needs: Wish[] | Unknown;
 }
 
 const TOO_MANY = { unknown: `The tree is past the limit of ${SUPPLY_LIMITS.resolvedPackages} packages.` };
@@ -37,12 +37,17 @@ export async function resolveTree(
 
   const nodes = new Map<string, Node | undefined>();
   const failures = new Map<string, string>();
+  let mayDoBetter = false;
   async function visit(wish: Wish): Promise<void> {
     if (nodes.has(keyOf(wish))) return;
     nodes.set(keyOf(wish), undefined);
     const picked = nodes.size > SUPPLY_LIMITS.resolvedPackages ? TOO_MANY : await pick(wish);
-    if (isUnknown(picked)) return void failures.set(shown(wish.name, 80), picked.unknown);
-    const needs = () => picked.needs.map((it) => nodes.get(keyOf(it)));
+    const failure = isUnknown(picked) ? picked : isUnknown(picked.needs) ? picked.needs : null;
+    if (failure) failures.set(shown(wish.name, 80), failure.unknown);
+    mayDoBetter ||= failure?.passing ?? false;
+    if (isUnknown(picked)) return;
+    const wishes = isUnknown(picked.needs) ? [] : picked.needs.slice(0, SUPPLY_LIMITS.resolvedPackages);
+    const needs = () => wishes.map((it) => nodes.get(keyOf(it)));
     nodes.set(keyOf(wish), {
       name: wish.name,
       version: picked.version,
@@ -50,13 +55,13 @@ export async function resolveTree(
       address: null,
       needs,
     });
-    await Promise.all(picked.needs.slice(0, SUPPLY_LIMITS.resolvedPackages).map(visit));
+    await Promise.all(wishes.map(visit));
   }
   await Promise.all(roots.map(visit));
   const resolved = {
     packages: merged(flatten(roots.flatMap((it) => nodes.get(keyOf(it)) ?? []))),
     gaps: gapsOf(failures),
   };
-  if (failures.size === 0) lookups.keep(kept.question, resolved);
+  if (!mayDoBetter) lookups.keep(kept.question, resolved, failures.size > 0 ? SUPPLY_LIMITS.restMs : undefined);
   return resolved;
 }
