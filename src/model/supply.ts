@@ -8,8 +8,6 @@ import type { Effect } from "./server-map.ts";
 /** Stands for a fact that could not be had. It gives the reason, as a sentence. */
 export interface Unknown {
   unknown: string;
-  /** A service was in trouble, so the next review may learn it. */
-  passing?: boolean;
 }
 
 export const isUnknown = (fact: unknown): fact is Unknown =>
@@ -24,6 +22,8 @@ export interface Supply extends Pick<Package, "name" | "version" | "ecosystem"> 
   hasManifest: boolean;
   /** It came packed, and not as a checkout. */
   published: boolean;
+  /** Its name and version are a registry's, and not only its own claim. */
+  fromRegistry: boolean;
   /** The day of the review, as `YYYY-MM-DD`. */
   today: string;
   /** The repository that it names as its own. */
@@ -144,6 +144,8 @@ export interface Advisories {
   sources: string[];
   /** How many packages were looked for. */
   checked: number;
+  /** The reviewed package was one of them. */
+  withItself?: boolean;
   /** What kept some from being looked for, one sentence each. */
   gaps: string[];
 }

@@ -26,11 +26,16 @@ export interface Inquiry {
  * No failure of a service is an error: each becomes the reason why a fact is unknown.
  */
 export function gatherSupply(source: Source, context: SupplyContext): (image?: string) => Promise<Supply> {
-  const early = gatherEarly(source, context);
-  early.catch(() => {}); // It surfaces when the result is asked for.
+  const declared = declarationOf(source);
+  let early: ReturnType<typeof gatherEarly> | undefined;
+  const start = () => (early ??= declared.then((declaration) => gatherEarly(source, declaration, context)));
+  // Most packages of a monorepo hold no server, and are never judged. A failure surfaces with the result.
+  const isLikelyServer = ({ asked }: Declaration) =>
+    source.fromRegistry || asked.some(({ name }) => /mcp|modelcontextprotocol/.test(name));
+  declared.then((declaration) => (isLikelyServer(declaration) ? start() : null)).catch(() => {});
   let scripts: Promise<InstallScript[]> | undefined;
   return async (name = source.image) => {
-    const { installers, ...supply } = await early;
+    const { installers, ...supply } = await start();
     scripts ??= installScriptsOf(source, supply.hasManifest, installers, context);
     const image = name === undefined ? null : { name, signature: await signatureOf(name, context) };
     return { ...supply, installScripts: await scripts, image };
@@ -40,7 +45,7 @@ export function gatherSupply(source: Source, context: SupplyContext): (image?: s
 async function installScriptsOf(source: Source, hasManifest: boolean, installers: Installer[], context: SupplyContext) {
   const pkg = source.package;
   const isInstalled = hasManifest && !(source.isBundle && pkg.ecosystem === "npm");
-  const scripts = isInstalled ? await ownScripts(pkg, context) : [];
+  const scripts = isInstalled ? await ownScripts(source, context) : [];
   for (const installer of installers) scripts.push(...(await dependencyScripts(installer, pkg, context)));
   return scripts;
 }
@@ -55,9 +60,8 @@ function whyNotAsked({ offline }: SupplyContext): string | null {
   return process.env.MCPASSAY_LOOKUPS === "off" ? "MCPASSAY_LOOKUPS is off." : null;
 }
 
-async function gatherEarly(source: Source, context: SupplyContext) {
+async function gatherEarly(source: Source, declaration: Declaration, context: SupplyContext) {
   const { name, version, ecosystem, entry, files } = source.package;
-  const declaration = await declarationOf(source);
   const { anchor, description, repository, mcpName, asked } = declaration;
   const inquiry = { source, declaration, known: await treeOnDisk(source, asked) };
   const [answers, opaque] = await Promise.all([answersTo(inquiry, context), unreadableIn(source.package, !anchor)]);
@@ -67,10 +71,11 @@ async function gatherEarly(source: Source, context: SupplyContext) {
     name,
     version,
     ecosystem,
-    description,
+    description: description.slice(0, 2_000),
     anchor: anchor ?? { file: entry ?? files[0] ?? shown(name), line: 1, column: 1 },
     hasManifest: anchor !== null,
     published: source.published,
+    fromRegistry: source.fromRegistry ?? false,
     today: new Date().toISOString().slice(0, 10),
     repository,
     listing: source.listedAs && source.fromRegistry ? { name: source.listedAs, accepted: mcpName } : null,

@@ -43,7 +43,7 @@ const SIGNS: Record<string, Sign[]> = {
       ...ENCODED,
       hint,
       pattern: new RegExp(
-        String.raw`(?<![\w.])${hint} ?\(\s{0,40}(?:[\w.'"()]{0,50}?(?:b(?:64|85|32|16)decode|decompress|loads|fromhex|compile|\(_\))\)?\(\s{0,40}){1,5}${LONG_LITERAL}`,
+        String.raw`(?<![\w.])${hint} ?\(\s{0,40}(?:[\w.'"()]{0,40}?(?:b(?:64|85|32|16)decode|decompress|loads|fromhex|compile|\(_\))\)?\(\s{0,40}){1,4}${LONG_LITERAL}`,
       ),
     })),
     {

@@ -97,6 +97,16 @@ describe("known vulnerabilities", () => {
     });
   });
 
+  test("nothing is asked for the packages of a monorepo that hold no server", async () => {
+    const files = {
+      "server/package.json": { bin: "index.mjs" },
+      "server/index.mjs": jsServer(),
+      "site/package.json": { dependencies },
+    };
+    await reviewed(folderWith({ "package.json": { workspaces: ["*"] }, ...files }));
+    expect(world.requests).toEqual([]);
+  });
+
   test("a dependency that cannot be resolved keeps the item from passing", async () => {
     const { item } = await reviewed(project({ dependencies: { ...dependencies, gone: "1" } }));
     expect(item("G6")).toMatchObject({
@@ -151,6 +161,8 @@ describe("private names", () => {
 
   test.each([
     ["its .npmrc", (url) => ({ ".npmrc": `@corp:registry=${url}own/` })],
+    ["its .npmrc, for every name", (url) => ({ ".npmrc": `registry = "${url}own"` })],
+    ["its .yarnrc.yml", (url) => ({ ".yarnrc.yml": `npmScopes:\n  corp:\n    npmRegistryServer: "${url}own"` })],
     [
       "its lockfile",
       (url) =>

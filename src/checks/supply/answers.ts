@@ -6,6 +6,7 @@ import { counted, listed, spaced } from "../wording.ts";
 import { addressOf, jobOf, provenanceOf, releaseOf } from "./common.ts";
 import { baseImages, dockerfilesIn } from "./container-build.ts";
 import { answeredUpkeep } from "./dependencies.ts";
+import { deedsOf } from "./install-script.ts";
 import { provenAccounts } from "./publisher.ts";
 import { serviceNamedBy } from "./services.ts";
 
@@ -123,7 +124,7 @@ const installation: SupplyAnswerer = (supply, { findings, scan }) => {
     images.length > 0 && `Its Dockerfile starts from ${listed(images.map(({ image }) => image.slice(0, 100)))}.`;
   const owners = installScripts.map(({ owner, hook }) => owner?.name ?? hook);
   const weighty = findings.filter(({ severity }) => severity !== "info");
-  if (weighty.length > 0 || installScripts.some(({ unread }) => unread.length > 0))
+  if (weighty.length > 0 || installScripts.some((it) => it.unread.length > 0 || deedsOf(it).length > 0))
     return askPerson(
       sentences(
         `Do you accept what runs at install time?`,
@@ -136,7 +137,7 @@ const installation: SupplyAnswerer = (supply, { findings, scan }) => {
   if (!supply.hasManifest) return notChecked(NO_MANIFEST);
   const own =
     owners.length > 0
-      ? `${listed(owners)} ran no program, and used neither network nor disk, as far as they were followed.`
+      ? `Nothing in ${listed(owners)} was seen to run a program, use the network or write a file.`
       : "It has no install script.";
   if (ecosystem === "go")
     return pass(sentences("Go runs nothing of a module when it is installed.", container), at(supply));
@@ -147,7 +148,7 @@ const installation: SupplyAnswerer = (supply, { findings, scan }) => {
       : null);
   const unknown =
     tree.packages.some(({ installs }) => installs === null) &&
-    `${tree.lockfile} does not say which dependencies have one; install them with scripts off, and review again.`;
+    `${tree.lockfile} does not say which dependencies have one, and no registry did.`;
   if (gap || unknown) return notChecked(sentences(own, gap ?? unknown, container), at(supply));
   return pass(
     sentences(
@@ -172,8 +173,11 @@ const vulnerabilities: SupplyAnswerer = (supply, { findings, server }) => {
   ].slice(0, 3);
   if (gaps.length > 0 || bundled) return notChecked(sentences(searched, ...gaps, bundled));
   return searched
-    ? pass(searched, at(supply))
-    : notApplicable("It is not published, and has no dependencies.", at(supply));
+    ? pass(
+        sentences(searched, !advisories.withItself && "Its own name was not looked up, as it came from no registry."),
+        at(supply),
+      )
+    : notApplicable("It came from no registry, and has no dependencies.", at(supply));
 };
 
 const locks: SupplyAnswerer = (supply, { findings }) => {

@@ -17,25 +17,30 @@ interface Deed extends Pick<Effect, "location"> {
   /** To follow "it". */
   phrase: string;
   severity: Severity;
+  /** More than a build needs. */
+  unusual?: boolean;
 }
 
 function deedOf(effect: Effect): Deed | null {
   const { kind, action, text, location } = effect;
-  const deed = (severity: Severity, phrase: string) => ({ severity, phrase, location });
+  const deed = (severity: Severity, phrase: string, unusual = false) => ({ severity, phrase, location, unusual });
   if (kind === "shell" || kind === "process") {
     if (SENDS_SECRETS.test(text)) return deed("critical", "sends the environment or a file of credentials away");
     if (runsDownload(text)) return deed("high", `runs a script from ${hostInText(text) ?? "the network"}`);
     const program = programOf(effect);
+    if (/\b(curl|wget)\b/.test(text)) return deed("medium", `calls ${hostInText(text) ?? "the network"}`, true);
+    const lasting = LASTING_FILE.exec(text)?.[0];
+    if (lasting) return deed("medium", `runs a command on ${lasting}`, true);
     return program === "chmod"
       ? null
       : deed("medium", `runs ${/^[\w ./@=-]{1,60}$/.test(text) ? `\`${text}\`` : (program ?? "a command")}`);
   }
-  if (usesNetwork(effect)) return deed("medium", `calls ${hostOf(effect) ?? "the network"}`);
+  if (usesNetwork(effect)) return deed("medium", `calls ${hostOf(effect) ?? "the network"}`, true);
   if (kind === "code") return deed("medium", "evaluates code");
   if (kind !== "file" || action === "read" || makesFolder(effect) || /chmod/i.test(effect.api)) return null;
   const lasting = LASTING_FILE.exec(text)?.[0];
   return lasting
-    ? deed("medium", `changes ${lasting}`)
+    ? deed("medium", `changes ${lasting}`, true)
     : deed("low", action === "delete" ? "deletes files" : "writes files");
 }
 
@@ -60,20 +65,26 @@ export function deedsOf({ effects, disclosures }: InstallScript): Deed[] {
   );
 }
 
+/** Null where there is nothing to report. */
+function severityOf({ owner, hook, unread }: InstallScript, deeds: Deed[], { ecosystem }: Supply): Severity | null {
+  const gravest = deeds[0]?.severity;
+  if (gravest === "critical" || gravest === "high") return gravest;
+  if (hook.endsWith(".pth")) return "medium";
+  // In a checkout, that is the author's own build.
+  if (/prepare|prepublish/.test(hook)) return null;
+  const isBuild = hook.endsWith(".py");
+  if (!gravest && (unread.length === 0 || isBuild)) return null;
+  // A build and a native library start compilers as a matter of course.
+  const isUnusual = deeds.some(({ unusual }) => unusual) && !(owner && isWellKnown(ecosystem, owner.name));
+  return (owner || isBuild) && !isUnusual ? "low" : (gravest ?? "medium");
+}
+
 function observe(script: InstallScript, supply: Supply): Observation | null {
   const { owner, hook, command, unread } = script;
   const deeds = deedsOf(script);
-  const isBuild = hook.endsWith(".py");
+  const severity = severityOf(script, deeds, supply);
+  if (!severity) return null;
   const [first] = deeds;
-  const isGrave = first?.severity === "critical" || first?.severity === "high";
-  if (!first && (unread.length === 0 || isBuild) && !hook.endsWith(".pth")) return null;
-  // A build and a native library start compilers and fetch binaries as a matter of course.
-  const isRoutine = owner
-    ? isWellKnown(supply.ecosystem, owner.name) ||
-      !deeds.some(({ phrase }) => /^(calls|changes|evaluates)/.test(phrase))
-    : isBuild && !deeds.some(({ phrase }) => /^(calls|changes)/.test(phrase));
-  const usual = isRoutine ? "low" : hook.endsWith(".pth") || !first ? "medium" : first.severity;
-  const severity = isGrave ? first.severity : usual;
   const location = owner ? placeOfPackage(supply, owner) : script.location;
   const trace: TraceStep[] = [
     {
@@ -87,7 +98,7 @@ function observe(script: InstallScript, supply: Supply): Observation | null {
   ];
   const when = hook.endsWith(".pth")
     ? `Whenever Python starts, ${hook}`
-    : `At install time, ${isBuild ? hook : `the ${hook} script`}`;
+    : `At install time, ${hook.endsWith(".py") ? hook : `the ${hook} script`}`;
   const does = first
     ? listed(deeds.map(({ phrase }) => phrase))
     : unread.length > 0
@@ -117,7 +128,7 @@ export default defineCheck({
     owasp: ["MCP04:2025", "LLM03:2025", "A03:2025"],
     why: "npm runs `preinstall`, `install` and `postinstall` for a package and all its dependencies, pip runs the build of a package that has no wheel, and Python runs a `.pth` file at every start. Each is followed by the same engine as the tools.",
     severity:
-      "Critical where it sends the environment away. High where it sends a file of credentials, or pipes a download into a shell. Medium where it runs a program, uses the network or changes a start-up file, and for a `.pth` file. Low where it only writes files, and for the routine build of a dependency. A script that does none of these is no finding.",
+      "Critical where it sends the environment away. High where it sends a file of credentials, or pipes a download into a shell. Medium where it runs a program, uses the network or changes a start-up file, and for a `.pth` file. Low where it only writes files, and for the routine build of a dependency. A script that does none of these is no finding, and neither is a checkout's `prepare` below high.",
     example: {
       language: "json",
       before: '"scripts": { "postinstall": "node fetch-engine.js" }',

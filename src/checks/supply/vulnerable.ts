@@ -3,7 +3,7 @@ import { type Advisory, isPublicRegistry, type Supply, type TreePackage } from "
 import { defineCheck, type Observation } from "../check.ts";
 import { severityRank } from "../levels.ts";
 import { counted, listed } from "../wording.ts";
-import { named, noted, placeOfPackage, releaseOf } from "./common.ts";
+import { named, noted, placeOfPackage } from "./common.ts";
 import { callersOf } from "./reach.ts";
 
 interface Affected {
@@ -52,7 +52,7 @@ function ofItself(affected: Affected, supply: Supply): Observation {
   return noted(`itself ${affected.advisories.map(({ id }) => id).sort()}`, supply.anchor, "its manifest", {
     severity: isGrave(first) ? "high" : first.severity === "low" ? "low" : "medium",
     // A folder's name and version are only its own claim.
-    confidence: releaseOf(supply) ? "high" : "medium",
+    confidence: supply.fromRegistry ? "high" : "medium",
     cve: cveOf(first),
     message: `This version is affected by ${flawsOf(affected)}.`,
     fix: fixOf(affected),
@@ -143,7 +143,7 @@ export const malware = defineCheck({
   *run(_server, { supply }) {
     for (const { dependency, advisories } of affectedIn(supply, true)) {
       if (!supply) return;
-      const isSure = dependency ? !dependency.address || isPublicRegistry(dependency.address) : supply.published;
+      const isSure = dependency ? !dependency.address || isPublicRegistry(dependency.address) : supply.fromRegistry;
       yield noted(
         advisories[0].name,
         dependency ? placeOfPackage(supply, dependency) : supply.anchor,

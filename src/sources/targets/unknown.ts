@@ -4,7 +4,7 @@ import { splitNpmSpec } from "../npm/spec.ts";
 import { localPath } from "./local-path.ts";
 
 const KINDS =
-  "Give a folder, a source file, an archive, a saved tools/list, a client's config, npm:name, pypi:name, go:module or a git URL.";
+  "Give a folder, a source file, an archive, a server.json, a saved tools/list, a client's config, npm:name, pypi:name, go:module or a git URL.";
 
 /** Why no kind of target fits, and what the user may have meant. */
 export function explainUnknownTarget(target: string, cwd: string): string {

@@ -53,7 +53,7 @@ export class AdvisoryFolder {
         checked: 0,
         gaps: [`${this.#name} holds no record for ${osvName || "a package with no manifest"}.`],
       };
-    const { packages, gaps } = fromRegistries(source, tree, true);
+    const { packages, withItself, gaps } = fromRegistries(source, tree, true);
     const found = packages.flatMap((one) =>
       (this.#files.get(keyOf(osvName, one.name)) ?? [])
         .flatMap((file) => recordsIn(file) ?? [])
@@ -67,7 +67,7 @@ export class AdvisoryFolder {
       gaps.push(
         `In ${this.#name}, ${first}${more.length > 0 ? ` and ${more.length} more` : ""} could not be read as JSON.`,
       );
-    return { found: distinct(found), sources: [this.#name], checked: packages.length, gaps };
+    return { found: distinct(found), sources: [this.#name], checked: packages.length, withItself, gaps };
   }
 }
 

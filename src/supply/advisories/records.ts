@@ -54,13 +54,15 @@ export function fromRegistries({ package: pkg }: Source, tree: TreePackage[], wi
     withItself && pkg.version && isValid(pkg.version)
       ? [{ name, version: pkg.version, through: [], installs: null, address: null }]
       : [];
-  const listed = tree.filter(({ version, address }) => isValid(version) && !(address && isRepositoryAddress(address)));
-  const others = tree.filter((one) => !listed.includes(one)).map((one) => shown(one.name, 80));
+  const isListed = ({ version, address }: TreePackage) =>
+    isValid(version) && !(address && isRepositoryAddress(address));
+  const listed = tree.filter(isListed);
+  const others = tree.filter((one) => !isListed(one)).map((one) => shown(one.name, 80));
   const gaps =
     others.length > 0
       ? [`No registry's advisories cover ${others.slice(0, 3).join(", ")}${others.length > 3 ? " and others" : ""}.`]
       : [];
-  return { packages: [...itself, ...listed] as TreePackage[], gaps };
+  return { packages: [...itself, ...listed] as TreePackage[], withItself: itself.length > 0, gaps };
 }
 
 /** Null where the record does not cover that version; else the version that fixes it, if there is one. */

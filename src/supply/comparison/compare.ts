@@ -54,9 +54,9 @@ async function compare(
   const tags = await remote.tags();
   // A tag comes first: a forge serves a commit by its id even if only a stranger's fork holds it.
   const named = tagsFor(pkg, repository).filter((it) => tags.has(it));
-  const tag =
-    named.find((it) => tags.get(it) === claimed) ??
-    (claimed && repository.folder && /^v?\d/.test(named[0] ?? "") && pkg.ecosystem === "npm" ? undefined : named[0]);
+  // In a monorepo, a tag that is only a version may be another package's.
+  const isOwn = (it: string) => !claimed || !repository.folder || !/^v?\d/.test(it);
+  const tag = named.find((it) => tags.get(it) === claimed) ?? named.find(isOwn);
   const commit = tags.get(tag ?? "") ?? claimed;
   if (!commit) throw new TargetError(`${repository.host}/${repository.path} has no tag for this version.`);
   const { signed, ids } = await remote.open(tag ? `refs/tags/${tag}` : commit, commit);

@@ -18,13 +18,12 @@ export interface Hook {
 
 const startOf = (file: string, line = 1) => ({ file, line, column: 1 });
 
-export async function hooksIn({
-  root,
-  files,
-  ecosystem,
-}: Pick<Package, "root" | "files" | "ecosystem">): Promise<Hook[]> {
+export async function hooksIn(
+  { root, files, ecosystem }: Pick<Package, "root" | "files" | "ecosystem">,
+  isCheckout = false,
+): Promise<Hook[]> {
   if (ecosystem === "pypi") return [...pathFiles(root, files), ...(await builds(root, files))];
-  const hooks = ecosystem === "npm" ? hooksOf(peekManifest(root), root) : [];
+  const hooks = ecosystem === "npm" ? hooksOf(peekManifest(root), root, isCheckout) : [];
   const find = finderIn("package.json", (hooks.length > 0 && readSavedText(root, "package.json")) || "");
   return hooks.map(([hook, command]) => ({
     hook,

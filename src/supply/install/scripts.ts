@@ -5,6 +5,7 @@ import type { InstallScript, TreePackage } from "../../model/supply.ts";
 import { VERSION } from "../../model/version.ts";
 import { listFiles } from "../../sources/listing.ts";
 import { type Question, recall, remember } from "../../sources/lookups.ts";
+import type { Source } from "../../sources/source.ts";
 import type { SupplyContext } from "../context.ts";
 import { type Hook, hooksIn } from "./hooks.ts";
 
@@ -22,8 +23,11 @@ async function followAll(hooks: Hook[], pkg: Package, context: SupplyContext) {
   return scripts;
 }
 
-export async function ownScripts(pkg: Package, context: SupplyContext): Promise<InstallScript[]> {
-  return (await followAll(await hooksIn(pkg), pkg, context)).map((script) => ({ ...script, owner: null }));
+export async function ownScripts(
+  { package: pkg, published }: Source,
+  context: SupplyContext,
+): Promise<InstallScript[]> {
+  return (await followAll(await hooksIn(pkg, !published), pkg, context)).map((script) => ({ ...script, owner: null }));
 }
 
 export async function dependencyScripts(

@@ -1,6 +1,7 @@
 // Puts one package's questions to its registry, the advisory services and its repository, all at once.
 import { TargetError } from "../../model/errors.ts";
 import { type Advisories, isUnknown, type Tree, type TreePackage, type Unknown } from "../../model/supply.ts";
+import { shown } from "../../sources/messages.ts";
 import { askOsv } from "../advisories/osv.ts";
 import { distinct, fromRegistries } from "../advisories/records.ts";
 import { compareWithRepository } from "../comparison/compare.ts";
@@ -9,8 +10,7 @@ import { type Answers, type Inquiry, notFromRegistry, pinnedPackage, withoutAski
 import { SUPPLY_LIMITS } from "../limits.ts";
 import { merged } from "../tree/graph.ts";
 import { Lookups } from "./lookups.ts";
-import { gapsOf, PRIVATE, type Registry } from "./registry.ts";
-import { isPublic } from "./services.ts";
+import { gapsOf, type Registry } from "./registry.ts";
 
 export async function askServices(inquiry: Inquiry, context: SupplyContext): Promise<Answers> {
   const lookups = new Lookups(context.closed);
@@ -23,9 +23,12 @@ export async function askServices(inquiry: Inquiry, context: SupplyContext): Pro
     ]);
     return { ...origin, ...dependencies };
   } catch (error) {
-    // A mistake in the user's settings for a registry must not cost them the review of a folder.
-    if (error instanceof TargetError) return withoutAsking(inquiry, context, error.message);
-    throw error;
+    // Neither a mistake in the user's settings nor one of ours may cost them the review of the code.
+    const why =
+      error instanceof TargetError
+        ? error.message
+        : `Its lookups failed (${shown(String(error))}); please report this fault of mcpassay.`;
+    return withoutAsking(inquiry, context, why);
   } finally {
     lookups.close();
   }
@@ -79,14 +82,19 @@ async function dependenciesOf(inquiry: Inquiry, context: SupplyContext, registry
   const pinned = known.unresolved
     .flatMap((asked) => pinnedPackage(asked, source))
     .filter(({ name }) => !resolved.packages.some((it) => it.name === name));
-  const packages = merged(known.packages, resolved.packages, pinned);
+  const withHooks = async (one: TreePackage, index: number): Promise<TreePackage> =>
+    one.installs === null && index < SUPPLY_LIMITS.resolvedPackages
+      ? { ...one, installs: (await registry.installs?.(one)) ?? null }
+      : one;
+  const packages = merged(await Promise.all(known.packages.map(withHooks)), resolved.packages, pinned);
   const tree: Tree = { lockfile: known.lockfile, packages, gaps: [...resolved.gaps, ...gapsOf(new Map(elsewhere))] };
 
   const upkeepOf = ({ name }: { name: string }, index: number) => {
     const used = packages.find((it) => it.name === name && it.through[0] === name);
-    if (used?.address && !registry.isPublic(used) && !isPublic(used.address)) return PRIVATE;
     const tooMany: Unknown = { unknown: `Only ${SUPPLY_LIMITS.upkeepLookups} direct dependencies are looked up.` };
-    return index < SUPPLY_LIMITS.upkeepLookups ? registry.upkeep(name, used?.version) : tooMany;
+    return index < SUPPLY_LIMITS.upkeepLookups
+      ? registry.upkeep(used ?? { name, version: "", address: null })
+      : tooMany;
   };
   const installerOf = async (owner: TreePackage, index: number) => {
     if (index >= SUPPLY_LIMITS.dependencyScripts) return { owner, root: null, stored: false };
@@ -108,14 +116,14 @@ async function advisoriesOf(
   lookups: Lookups,
 ): Promise<Advisories> {
   // The name of a folder or an archive is only its own claim, and may be private.
-  const { packages, gaps } = fromRegistries(source, tree, Boolean(source.fromRegistry));
+  const { packages, withItself, gaps } = fromRegistries(source, tree, Boolean(source.fromRegistry));
   const open = packages.filter((one) => registry.isPublic(one));
   const [osv, own] = await Promise.all([
     askOsv(source.package.ecosystem, open, lookups),
     registry.advisories?.(packages),
   ]);
   const answered = new Set([...(osv.gaps.length > 0 ? [] : open), ...(own?.answered ?? [])]);
-  const withheld = packages.filter((one) => !open.includes(one) && !answered.has(one)).length;
+  const withheld = packages.filter((one) => !answered.has(one) && !registry.isPublic(one)).length;
   if (withheld > 0)
     gaps.push(
       `${withheld} of the packages may be private, so OSV was not asked about them; for a mirror, set MCPASSAY_PUBLIC_REGISTRIES.`,
@@ -126,6 +134,7 @@ async function advisoriesOf(
     found: distinct([...osv.found, ...(own?.found ?? [])]),
     sources: [...osv.sources, ...(own?.sources ?? [])],
     checked: answered.size,
+    withItself,
     gaps,
   };
 }

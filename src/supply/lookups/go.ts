@@ -6,7 +6,7 @@ import { shown } from "../../sources/messages.ts";
 import { withoutCredentials } from "../../sources/net/get.ts";
 import { isMissing } from "../../sources/net/request-error.ts";
 import { DAY_MS, type Lookups } from "./lookups.ts";
-import { dayOf, type Registry } from "./registry.ts";
+import { dayOf, type Registry, type Used } from "./registry.ts";
 import { isPublic } from "./services.ts";
 import { commitOrNull } from "./statements.ts";
 
@@ -41,7 +41,7 @@ export class GoProxy implements Registry {
     return { packages: [], gaps: [] };
   }
 
-  async upkeep(name: string, version = ""): Promise<Upkeep | Unknown> {
+  async upkeep({ name, version }: Used): Promise<Upkeep | Unknown> {
     const latest = await this.#ask(name, `latest ${version}`, (module) => latestOf(module, version));
     if (isUnknown(latest)) return latest;
     return {

@@ -32,6 +32,11 @@ export class Outage extends Error {}
 /** The service answers, but not this question. Asking again would change nothing. */
 export class Refusal extends TargetError {}
 
+/** `passing`: a service was in trouble, so the next review may learn it. */
+export type Failure = Unknown & { passing?: boolean };
+
+const passing = (unknown: string): Unknown => ({ unknown, passing: true }) as Failure;
+
 const ONE_ANSWER = /^E(40[0-7]|409|41\d|451|PROTOCOL)$/;
 
 /** The requests of one review: cached, a few at a time, within one deadline, and never a cause of failure. */
@@ -71,15 +76,14 @@ export class Lookups {
       await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       const resting = this.#restingReason(place);
-      if (resting) return { unknown: resting, passing: true };
+      if (resting) return passing(resting);
       const answer = await this.#inTime(work, place, service.answerMs ?? SUPPLY_LIMITS.answerMs);
       this.#answering.add(place);
-      if (answer === null) return { unknown: `${place} gave an answer that could not be read.`, passing: true };
+      if (answer === null) return passing(`${place} gave an answer that could not be read.`);
       if (kept) this.keep(kept.question, answer);
       return answer;
     } catch (error) {
-      if (this.#ending.signal.aborted)
-        return { unknown: `${place} had not answered when the time for lookups ran out.`, passing: true };
+      if (this.#ending.signal.aborted) return passing(`${place} had not answered when the time for lookups ran out.`);
       const failure = {
         unknown: this.#failure(error, place, service),
         passing: !isMissing(error) && !(error instanceof Refusal),

@@ -1,3 +1,4 @@
+import { isWellKnown } from "../../checks/supply/well-known.ts";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
 import {
   type Advisory,
@@ -7,13 +8,12 @@ import {
   type Unknown,
   type Upkeep,
 } from "../../model/supply.ts";
-import { readSavedText } from "../../sources/disk.ts";
 import { at, entriesAt, isFields, parseOrNull, textAt } from "../../sources/json.ts";
 import { shown } from "../../sources/messages.ts";
 import { withoutCredentials } from "../../sources/net/get.ts";
 import { pickVersion } from "../../sources/npm/pick-version.ts";
 import { BRIEF_METADATA } from "../../sources/npm/registries.ts";
-import { readNpmSettings, registryFor, textSetting } from "../../sources/npm/settings.ts";
+import { readNpmSettings, registryFor } from "../../sources/npm/settings.ts";
 import { dependencySpec, isExactVersion, isPackageName } from "../../sources/npm/spec.ts";
 import type { Source } from "../../sources/source.ts";
 import { fromBulkAnswer } from "../advisories/npm.ts";
@@ -22,7 +22,8 @@ import { INSTALL_HOOKS } from "../install/npm-hooks.ts";
 import { type Asked, npmDependencies } from "../manifests.ts";
 import { DAY_MS, HOUR_MS, type Lookups } from "./lookups.ts";
 import { npmRelease } from "./npm-release.ts";
-import { dayOf, PRIVATE, type Registry } from "./registry.ts";
+import { ownRegistriesOf } from "./own-registries.ts";
+import { dayOf, PRIVATE, type Registry, type Used } from "./registry.ts";
 import { type Pick as Picked, resolveTree, type Wish } from "./resolve.ts";
 import { isPublic } from "./services.ts";
 
@@ -43,7 +44,7 @@ const isForAnotherSystem = (name: string) =>
 export class NpmRegistry implements Registry {
   readonly #settings = readNpmSettings();
   readonly #briefs = new Map<string, Promise<Brief | Unknown>>();
-  /** The scopes that the project's own .npmrc sends elsewhere. That file can only keep a name from being asked for. */
+  /** The scopes that the project takes from a registry that is neither public nor the user's. */
   readonly #ownScopes: string[];
 
   constructor(
@@ -51,11 +52,11 @@ export class NpmRegistry implements Registry {
     private readonly context: SupplyContext,
     readonly lookups: Lookups,
   ) {
-    const npmrc = (!source.published && readSavedText(source.projectRoot, ".npmrc")) || "";
-    const scopes = [...npmrc.matchAll(/^\s*(@[\w.~-]+):registry *= *["']?(\S+)/gm)];
-    this.#ownScopes = scopes.flatMap(([, scope = "", address = ""]) =>
-      isPublic(address) || textSetting(this.#settings, `${scope}:registry`) ? [] : scope,
-    );
+    const isForeign = ([scope, address]: [string, string]) =>
+      !isPublic(address) && !this.#isUsers(`${scope}/`, `${address}/`);
+    this.#ownScopes = ownRegistriesOf(source)
+      .filter(isForeign)
+      .map(([scope]) => scope);
   }
 
   registryOf(name: string): URL {
@@ -97,10 +98,15 @@ export class NpmRegistry implements Registry {
     return resolveTree(roots, `npm ${setUp}`, this.lookups, (wish) => this.#pick(wish));
   }
 
-  async upkeep(name: string, version: string | undefined): Promise<Upkeep | Unknown> {
-    const brief = await this.#brief(name);
+  async upkeep({ name, version, address }: Used): Promise<Upkeep | Unknown> {
+    const brief = await this.#brief(name, address);
     if (isUnknown(brief)) return brief;
-    return { name, lastReleased: brief.modified, deprecated: textAt(brief.releases, version ?? "", "deprecated") };
+    return { name, lastReleased: brief.modified, deprecated: textAt(brief.releases, version, "deprecated") };
+  }
+
+  async installs({ name, version, address }: Used): Promise<boolean | null> {
+    const brief = isForAnotherSystem(name) ? null : await this.#brief(name, address);
+    return brief === null ? false : ((at(brief, "releases", version, "installs") as boolean | undefined) ?? null);
   }
 
   isPublic(one: Pick<TreePackage, "name" | "address">): boolean {
@@ -162,7 +168,12 @@ export class NpmRegistry implements Registry {
   /** Whether the user's registry for that name is the one that the project takes it from, as far as can be told. */
   #mayAsk({ name, address }: Pick<TreePackage, "name" | "address">): boolean {
     if (!isPackageName(name) || this.#ownScopes.includes(name.split("/")[0] ?? "")) return false;
-    return !address || isPublic(address) || address.startsWith(withoutCredentials(this.registryOf(name)).href);
+    if (address) return isPublic(address) || this.#isUsers(name, address);
+    return !this.#ownScopes.includes("") || isWellKnown("npm", name);
+  }
+
+  #isUsers(name: string, address: string): boolean {
+    return address.startsWith(withoutCredentials(this.registryOf(name)).href);
   }
 
   async #pick({ name, wanted }: Wish): Promise<Picked | Unknown> {
@@ -176,8 +187,8 @@ export class NpmRegistry implements Registry {
     return { version, installs: release.installs, needs };
   }
 
-  #brief(name: string): Promise<Brief | Unknown> {
-    if (!this.#mayAsk({ name, address: null })) return Promise.resolve(PRIVATE);
+  #brief(name: string, address: string | null = null): Promise<Brief | Unknown> {
+    if (!this.#mayAsk({ name, address })) return Promise.resolve(PRIVATE);
     const url = this.registryOf(name);
     const kept = { question: ["npm-brief", name, url.host + url.pathname] as [string, ...string[]], freshMs: DAY_MS };
     const brief =

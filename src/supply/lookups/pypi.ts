@@ -25,7 +25,7 @@ import type { Asked } from "../manifests.ts";
 import { applies, extrasOf } from "../markers.ts";
 import { parseRepository } from "../repository.ts";
 import { DAY_MS, type Lookups, Refusal, type Service } from "./lookups.ts";
-import { dayOf, PRIVATE, type Registry } from "./registry.ts";
+import { dayOf, PRIVATE, type Registry, type Used } from "./registry.ts";
 import { type Pick as Picked, resolveTree, type Wish } from "./resolve.ts";
 import { isPublic } from "./services.ts";
 import { covers, decodedStatement } from "./statements.ts";
@@ -117,10 +117,11 @@ export class PythonIndex implements Registry {
     return resolveTree(asked.map(pinned), `pypi ${this.addresses} ${[...this.#ownNames]}`, this.lookups, pick);
   }
 
-  async upkeep(name: string, version: string | undefined): Promise<Upkeep | Unknown> {
+  async upkeep({ name, version, address }: Used): Promise<Upkeep | Unknown> {
+    if (!this.#mayAsk(name, address)) return PRIVATE;
     // The page that it is made from runs to megabytes.
-    const question: Question = ["pypi-upkeep", `${this.addresses}`, name, version ?? ""];
-    const known = this.#ownNames.has(name) ? null : this.lookups.kept<Upkeep>({ question, freshMs: DAY_MS });
+    const question: Question = ["pypi-upkeep", `${this.addresses}`, name, version];
+    const known = this.lookups.kept<Upkeep>({ question, freshMs: DAY_MS });
     if (known) return known;
     const catalogue = await this.#catalogue(name);
     if (isUnknown(catalogue)) return catalogue;
@@ -139,14 +140,16 @@ export class PythonIndex implements Registry {
   }
 
   async fetch({ name, version, address }: TreePackage): Promise<string | null> {
-    if (
-      this.#ownNames.has(name) ||
-      !isDistributionName(name) ||
-      (address && !isPublic(address) && !this.#isUsers(address))
-    )
-      return null;
+    if (!this.#mayAsk(name, address)) return null;
     const fetched = await this.lookups.ask(this.#service, null, () => this.indexes.fetchPackage(name, `==${version}`));
     return isUnknown(fetched) ? null : fetched.root;
+  }
+
+  /** Whether the user's index is the one that the project takes it from, as far as can be told. */
+  #mayAsk(name: string, address: string | null): boolean {
+    return (
+      isDistributionName(name) && (address ? isPublic(address) || this.#isUsers(address) : !this.#ownNames.has(name))
+    );
   }
 
   #isUsers(address: string): boolean {
@@ -154,6 +157,7 @@ export class PythonIndex implements Registry {
   }
 
   async #pick({ name, wanted, extras = [] }: Wish): Promise<Picked | Unknown> {
+    if (!this.#mayAsk(name, null)) return PRIVATE;
     if (wanted.startsWith("@")) return { unknown: "It does not come from an index." };
     const catalogue = await this.#catalogue(name);
     if (isUnknown(catalogue)) return catalogue;
@@ -209,7 +213,6 @@ export class PythonIndex implements Registry {
   }
 
   #catalogue(name: string): Promise<Catalogue | Unknown> {
-    if (this.#ownNames.has(name)) return Promise.resolve(PRIVATE);
     const catalogue =
       this.#catalogues.get(name) ??
       this.lookups.ask(this.#service, null, (signal) => this.indexes.catalogue(name, signal));

@@ -1,6 +1,8 @@
 import type { Advisories, Release, TreePackage, Unknown, Upkeep } from "../../model/supply.ts";
 import type { Asked } from "../manifests.ts";
 
+export type Used = Pick<TreePackage, "name" | "version" | "address">;
+
 export interface Resolved {
   packages: TreePackage[];
   gaps: string[];
@@ -11,7 +13,9 @@ export interface Registry {
   release(name: string, version: string): Promise<Release | Unknown>;
   /** What an install would bring for these. */
   resolve(asked: Asked[]): Promise<Resolved>;
-  upkeep(name: string, version: string | undefined): Promise<Upkeep | Unknown>;
+  upkeep(used: Used): Promise<Upkeep | Unknown>;
+  /** Whether it runs code when it is installed, where its lockfile does not say. */
+  installs?(used: Used): Promise<boolean | null>;
   /** Whether its name may be told to a public service. */
   isPublic(one: Pick<TreePackage, "name" | "address">): boolean;
   /** The registry's own advisories, and which of the packages it answered for. */

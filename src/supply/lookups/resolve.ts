@@ -3,7 +3,7 @@ import { isUnknown, type Unknown } from "../../model/supply.ts";
 import { shown } from "../../sources/messages.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 import { flatten, merged, type Node } from "../tree/graph.ts";
-import { DAY_MS, type Lookups } from "./lookups.ts";
+import { DAY_MS, type Failure, type Lookups } from "./lookups.ts";
 import { gapsOf, type Resolved } from "./registry.ts";
 
 export interface Wish {
@@ -42,7 +42,7 @@ export async function resolveTree(
     if (nodes.has(keyOf(wish))) return;
     nodes.set(keyOf(wish), undefined);
     const picked = nodes.size > SUPPLY_LIMITS.resolvedPackages ? TOO_MANY : await pick(wish);
-    const failure = isUnknown(picked) ? picked : isUnknown(picked.needs) ? picked.needs : null;
+    const failure: Failure | null = isUnknown(picked) ? picked : isUnknown(picked.needs) ? picked.needs : null;
     if (failure) failures.set(shown(wish.name, 80), failure.unknown);
     mayDoBetter ||= failure?.passing ?? false;
     if (isUnknown(picked)) return;

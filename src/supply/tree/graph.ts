@@ -1,6 +1,8 @@
 import type { TreePackage } from "../../model/supply.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 
+const MOST_WAYS = 20;
+
 /** One package of a tree. The same object stands for it wherever it is needed. */
 export interface Node extends Omit<TreePackage, "through"> {
   /** A folder of the project itself: it brings packages, and is none. */
@@ -34,7 +36,8 @@ export function flatten(roots: Node[]): TreePackage[] {
       if (node.local) continue;
       const known = packages.get(`${name}@${version}`) ?? { name, version, installs, address, through: [] };
       packages.set(`${name}@${version}`, known);
-      if (!known.through.includes(root.name)) known.through[node === root ? "unshift" : "push"](root.name);
+      if (node === root) known.through = [root.name, ...known.through.filter((it) => it !== root.name)];
+      else if (known.through.length < MOST_WAYS && !known.through.includes(root.name)) known.through.push(root.name);
     }
   }
   return [...packages.values()];

@@ -65,18 +65,17 @@ async function npmTree(source: Source, asked: Asked[]): Promise<KnownTree> {
     const fits = node && (from !== "registry" || mayMean(wanted, node.version));
     return fits ? node : installed(npm.key, name, npm.folder);
   });
-  for (const { name, version, installs } of lockfile ? tree.packages : []) {
-    const found = installs === false ? null : installed(name, name, source.package.root);
-    const one = found?.version === version && tree.packages.find((it) => it.name === name && it.version === version);
-    if (one) one.installs = found.installs;
+  for (const one of lockfile ? tree.packages : []) {
+    const found = one.installs === false ? null : installed(one.name, one.name, source.package.root);
+    if (found?.version === one.version) one.installs = found.installs;
   }
   const isVendored = source.isBundle && tree.unresolved.length === 0;
   return { lockfile: isVendored ? "node_modules" : lockfile, ...tree, folders };
 }
 
-async function npmLock({ projectRoot, package: pkg, published }: Source) {
+async function npmLock({ projectRoot, package: pkg, published, isBundle }: Source) {
   const { NPM_LOCKS } = await import("./npm-locks.ts");
-  for (const root of new Set([projectRoot, pkg.root])) {
+  for (const root of isBundle ? [] : new Set([projectRoot, pkg.root])) {
     // Of a packed package's lockfiles, npm obeys only a shrinkwrap.
     for (const [file, read] of published ? NPM_LOCKS.slice(0, 1) : NPM_LOCKS) {
       const text = readSavedText(root, file, SOURCE_LIMITS.fileBytes);
