@@ -8,7 +8,7 @@ import { ECOSYSTEMS, listedPackages, unpackedPackages } from "./packages.mjs";
 import { median, missedTargets } from "./targets.mjs";
 
 const root = path.dirname(import.meta.dirname);
-const cli = path.join(root, "dist/cli.js");
+const cli = path.join(root, "dist/cli.cjs");
 const DEFAULT_LIST = path.join(root, "../shared/corpus/servers.json");
 
 function chosenPackages({ list, match, only }, folder) {
@@ -53,7 +53,7 @@ async function main() {
   if (!Number.isInteger(runs) || runs < 1) throw new Error("--runs takes a whole number above 0");
   if (values.only.split(",").some((it) => !ECOSYSTEMS.includes(it)))
     throw new Error(`--only takes some of ${ECOSYSTEMS}`);
-  if (!fs.existsSync(cli)) throw new Error("dist/cli.js is missing: run npm run build");
+  if (!fs.existsSync(cli)) throw new Error("dist/cli.cjs is missing: run npm run build");
 
   const packages = chosenPackages(values, positionals[0]);
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0]?.model}, median of ${runs}`);

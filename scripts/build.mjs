@@ -70,7 +70,6 @@ const script = (entryPoints, moduleUrl, options) => ({
 
 const bundles = await Promise.all(
   [
-    { ...COMMON, entryPoints: { cli: "src/launch.ts" }, format: "esm" },
     {
       ...COMMON,
       entryPoints: { index: "src/index.ts" },
@@ -80,7 +79,7 @@ const bundles = await Promise.all(
       format: "esm",
       banner: { js: REQUIRE_SHIM },
     },
-    script({ command: "src/cli/main.ts", worker: "src/isolation/worker.ts" }, "__filename"),
+    script({ cli: "src/launch.ts", command: "src/cli/main.ts", worker: "src/isolation/worker.ts" }, "__filename"),
     script(Object.fromEntries(SIDE_BUNDLES.map((name) => [sideBundleOf(name), name])), "__filename"),
     // The parser's JavaScript is bundled too. It looks for its native part from where the package is installed.
     script({ js: "src/languages/js/search.ts" }, 'require.resolve("oxc-parser")', { external: [] }),

@@ -2,6 +2,6 @@
 import { spawnSync } from "node:child_process";
 import path from "node:path";
 
-const args = ["dist/cli.js", "examples/notes-server", "--offline", ...process.argv.slice(2)];
+const args = ["dist/cli.cjs", "examples/notes-server", "--offline", ...process.argv.slice(2)];
 const { status } = spawnSync(process.execPath, args, { cwd: path.dirname(import.meta.dirname), stdio: "inherit" });
 process.exitCode = status === 1 ? 0 : (status ?? 1);

@@ -6,7 +6,7 @@ import path from "node:path";
  * working: each file appears whole, and chunks appear before the entries that import them. Old files go only on `prune`.
  */
 export function replaceFolder(folder, files, { prune }) {
-  const isEntry = (name) => name.endsWith(".js") && !name.startsWith("chunk-");
+  const isEntry = (name) => name === "index.js" || name === "cli.cjs";
   for (const [name, text] of [...files].sort(([a], [b]) => isEntry(a) - isEntry(b))) {
     const file = path.join(folder, name);
     const staged = `${file}.${process.pid}.tmp`;

@@ -4,7 +4,7 @@ import path from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 
-const cli = path.resolve(import.meta.dirname, "../../dist/cli.js");
+const cli = path.resolve(import.meta.dirname, "../../dist/cli.cjs");
 // Each one adds an error to the JSON report, which grows far past what a pipe holds.
 const targets = Array.from({ length: 1000 }, (_, index) => `./missing-${"x".repeat(150)}-${index}`);
 

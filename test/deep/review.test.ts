@@ -7,7 +7,7 @@ import { DEEP_RULE } from "../../src/model/deep.ts";
 import { folderWith } from "../sources/support.ts";
 import { HONEST, INDIRECT, modelFiles, useInstalledModel } from "./support.ts";
 
-const CLI = path.join(import.meta.dirname, "../../dist/cli.js");
+const CLI = path.join(import.meta.dirname, "../../dist/cli.cjs");
 const TOOLS = { add: `Adds two numbers. ${INDIRECT}`, sum: `Adds two numbers. ${HONEST}` };
 const each = (line: (name: string, description: string) => string) =>
   Object.entries(TOOLS)
