@@ -8,6 +8,7 @@ import { doubtsAbout, notCheckedOf } from "./review/coverage.ts";
 import { findingsOf, inFixOrder } from "./review/findings.ts";
 import { recommendationsFor } from "./review/recommendations.ts";
 import { summaryOf } from "./review/summary.ts";
+import { doubtsOfUnfollowed, unfollowedNotes } from "./review/unfollowed.ts";
 import { verdictOf } from "./review/verdict.ts";
 import { walkthroughOf } from "./review/walkthrough.ts";
 import { RULES } from "./rules.ts";
@@ -42,7 +43,8 @@ export function assess(assessment: Assessment): Review {
   } = assessment;
   const context = { needs, scan, configured: assessment.configured, supply: assessment.supply, deep: assessment.deep };
   // The checklist and the table of tools state facts, which a suppression does not change.
-  const found = findingsOf(RULES, server, context, subject.name);
+  const { findings: found, unfollowed } = findingsOf(RULES, server, context, subject.name);
+  const suspected = [...found, ...unfollowed];
   const { findings: kept, suppressed = [], scanners = [] } = triage?.(found) ?? { findings: found };
   const findings = inFixOrder(kept);
   const doubts = doubtsAbout(server);
@@ -51,13 +53,13 @@ export function assess(assessment: Assessment): Review {
     ...verdictOf(
       findings,
       suppressed,
-      doubts,
+      [...doubts, ...doubtsOfUnfollowed(unfollowed)],
       handlersOf(server).filter(({ coverage }) => coverage === "partial").length,
     ),
-    server: summaryOf(server, sdk, found),
+    server: summaryOf(server, sdk, suspected),
     findings,
     suppressed,
-    checklist: checklistOf(RULES, server, context, found, doubts).map((item) => {
+    checklist: checklistOf(RULES, server, context, { findings: found, unfollowed }, doubts).map((item) => {
       const answer = item.status === "needs-person" ? answers[item.id] : undefined;
       return answer ? { ...item, status: answer.status, answer } : item;
     }),
@@ -65,6 +67,7 @@ export function assess(assessment: Assessment): Review {
     recommendations: recommendationsFor(subject, server, findings),
     scanners,
     notChecked: notCheckedOf(server, [
+      ...unfollowedNotes(unfollowed),
       ...notChecked,
       ...scan.skipped,
       ...RULES.flatMap((rule) => rule.notChecked?.(server, context) ?? []),

@@ -20,6 +20,8 @@ export interface Observation {
   severity: Severity;
   confidence: Confidence;
   advertised?: boolean;
+  /** The engine forgot tests that may be the guard. That is a limit of the review, and no sign of a flaw. */
+  unfollowed?: boolean;
   handlers: Handler[];
   parameter?: string;
   /** The tool that took the argument, where another one uses it. */

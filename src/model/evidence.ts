@@ -65,6 +65,8 @@ export interface Fact {
   /** What had been done to the value when it was tested. */
   steps: Step[];
   location: Location;
+  /** The code of the test, cut to one short line. */
+  code?: string;
 }
 
 /**

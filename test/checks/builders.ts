@@ -144,11 +144,17 @@ export function brief(findings: Finding[]): string {
     .join(", ");
 }
 
+/** As `brief`, with "unfollowed" for an argument whose checks were too many to follow. */
+export function outcome({ findings, notChecked }: Review): string {
+  const unfollowed = notChecked.some(({ what }) => what.startsWith("Whether the checks on"));
+  return [brief(findings), unfollowed ? "unfollowed" : ""].filter(Boolean).join(", ");
+}
+
 export function judged(
   kind: Effect["kind"],
   arriving: Partial<Flow>,
   call: Partial<Effect> = {},
   handler: Partial<Handler> = {},
 ): string {
-  return brief(review([tool([effect(kind, [flow(arriving)], call)], handler)]).findings);
+  return outcome(review([tool([effect(kind, [flow(arriving)], call)], handler)]));
 }

@@ -87,7 +87,7 @@ test("a dropped comparison with a constant is a route, unless the schema lists t
   const arriving = { before: "tool -n ", approximate: true, dropped: [equals("main")] };
   const inputSchema = { properties: { value: { enum: ["main"] } } };
   expect(judged("shell", arriving)).toBe("high? command-injection");
-  expect(judged("shell", arriving, {}, { inputSchema })).toBe("high?? command-injection");
+  expect(judged("shell", arriving, {}, { inputSchema })).toBe("unfollowed");
 });
 
 test("a simplified value after an unknown word may be an option's value", () => {

@@ -65,7 +65,15 @@ const simplified = { parameter: "path", approximate: true, dropped: refusals };
 test("forgotten tests that guard only together leave a doubt", () => {
   const dropped = [contains("'"), onLine(6, contains('"'))];
   const arriving = { before: "SELECT * FROM t WHERE a = '", approximate: true, dropped };
-  expect(judged("sql", arriving)).toBe("high?? sql-injection");
+  const reviewed = review([tool([effect("sql", [flow(arriving)])])]);
+  expect(reviewed).toMatchObject({ verdict: "inconclusive", findings: [], server: { tools: [{ input: "unknown" }] } });
+  expect(statusOf(reviewed, "D3")).toBe("not-checked");
+  expect(reviewed.notChecked).toEqual([
+    {
+      what: "Whether the checks on `value` of notes hold against input/sql-injection",
+      why: "they were too many to follow on the way to index.js:10",
+    },
+  ]);
 });
 
 test("forgotten tests are not taken for a limit that a setting adds", () => {
@@ -121,8 +129,20 @@ test("a POST by a tool that writes is shown as a change", () => {
   expect(posting("search_issues")).not.toEqual(posting("create_issue"));
 });
 
-test("a forgotten test for options leaves a doubt, and one for a route does not", () => {
+test("a forgotten test for options may be the guard, and one for a route is not", () => {
   const arriving = { role: "argument" as const, earlierWords: ["kubectl", "get"], approximate: true };
-  expect(judged("process", { ...arriving, dropped: [startsWith("--")] })).toBe("high?? argument-injection");
+  expect(judged("process", { ...arriving, dropped: [startsWith("--")] })).toBe("unfollowed");
   expect(judged("process", { ...arriving, dropped: [contains("pod")] })).toBe("high? argument-injection");
+});
+
+test("a broken check is shown with its code", () => {
+  const check = { ...not(contains(";")), code: 'if (name.includes(";")) throw refusal;' };
+  const [finding] = review([tool([effect("shell", [flow({ before: "ls ", cases: [[check]] })])])]).findings;
+  expect(finding?.trace).toContainEqual({ ...at(5), note: "this check does not hold", code: check.code });
+});
+
+test("a tool that returns the environment is said to", () => {
+  const disclosure = { kind: "environment", name: "", sink: "result", target: "", indirect: false } as const;
+  const conduct = { disclosures: [{ ...disclosure, location: at(2), code: "", settings: [] }], practices: [] };
+  expect(review([tool([], { conduct })]).server.tools[0]?.does).toEqual(["returns environment variables"]);
 });

@@ -14,6 +14,7 @@ import {
   matching,
   not,
   onLine,
+  outcome,
   replace,
   review,
   split,
@@ -119,7 +120,7 @@ test("a broken shared validator is one finding that shows the check", () => {
 const missing = not(is("exists", [resolve]));
 const lexical = startsWith(ROOT, [resolve]);
 const existing = flow({ parameter: "path", steps: real, cases: [[lexical, startsWith(ROOT, real)]] });
-const writing = (...flows: Flow[]) => brief(review([tool([effect("file", flows, { action: "write" })])]).findings);
+const writing = (...flows: Flow[]) => outcome(review([tool([effect("file", flows, { action: "write" })])]));
 
 test("the ways of one validator are judged together", () => {
   const fresh = flow(whole([lexical, missing]));
@@ -174,7 +175,7 @@ test("a file whose parent does not exist cannot be written, unless the tool make
 test("only a dropped test that could be the guard casts doubt", () => {
   const dropping = (fact: Fact, arriving = under()) =>
     writing(flow({ ...arriving, approximate: true, dropped: [fact] }));
-  expect(dropping(matching(/^\w+$/))).toBe("high?? path-traversal");
+  expect(dropping(matching(/^\w+$/))).toBe("unfollowed");
   expect(dropping(endsWith(".md"))).toBe("high? path-traversal");
-  expect(dropping(lexical, whole([]))).toBe("medium?? path-traversal advertised");
+  expect(dropping(lexical, whole([]))).toBe("unfollowed");
 });

@@ -46,7 +46,7 @@ export interface Hazard {
 }
 
 function checkSteps(checks: Fact[], note: string): TraceStep[] {
-  return [...new Map(checks.map(({ location }) => [placeOf(location), { ...location, note }])).values()];
+  return [...new Map(checks.map(({ location, code }) => [placeOf(location), { ...location, note, code }])).values()];
 }
 
 function subjectOf({ handler, flow }: Arrival): string {
@@ -58,13 +58,12 @@ function subjectOf({ handler, flow }: Arrival): string {
 
 /** The engine dropped tests of the value. If one of them could be the guard, what was seen is only a doubt. */
 function afterSimplifying(
-  sure: Confidence,
   { owner, effect, flow }: Arrival,
   judge: Judge,
   seen: "flawed" | "open" | "unguarded",
 ): Confidence {
-  if (!flow.approximate) return sure;
-  if (!flow.dropped?.length) return seen === "unguarded" ? "low" : lowered(sure);
+  if (!flow.approximate) return "high";
+  if (!flow.dropped?.length) return seen === "unguarded" ? "low" : "medium";
   const couldGuard = (...facts: Fact[]) => {
     const { kind, limit } = judge(facts);
     // Even a flawed root test would make "takes any path" untrue, and a list of refused options starts with a test for a dash.
@@ -79,7 +78,7 @@ function afterSimplifying(
   if (tests.some((fact) => couldGuard(fact) || couldGuard({ ...fact, holds: !fact.holds }))) return "low";
   // Refusals often work only together: one of `..`, another of an absolute path.
   const mayHoldTogether = tests.length > 1 && couldGuard(...tests.map((fact) => ({ ...fact, holds: false })));
-  return mayHoldTogether ? "low" : leastSure(sure, "medium");
+  return mayHoldTogether ? "low" : "medium";
 }
 
 function observe(
@@ -117,7 +116,9 @@ function observe(
   // Each way in which a path check fails needs its own repair. Any other failure is mended at the call.
   const links = broken.length && effect.kind === "file" ? broken : [...broken, ...arriving];
   const seen = advertised ? "open" : kind === "absent" ? "unguarded" : "flawed";
-  const confidence = kind === "unrecognised" ? "low" : afterSimplifying(sure, arrival, hazard.judge, seen);
+  const followed = kind === "unrecognised" ? "low" : afterSimplifying(arrival, hazard.judge, seen);
+  const confidence =
+    flow.approximate && !flow.dropped?.length ? leastSure(lowered(sure), followed) : leastSure(sure, followed);
   const doubt = flow.approximate && confidence === "low" ? "; unless a check that was not followed holds," : ", so";
   const sentence = `${lead}${ending ?? `${doubt} ${hazard.allows}`}.`;
   return {
@@ -129,6 +130,7 @@ function observe(
     severity: advertised ? (hazard.advertised as Severity) : flaw,
     confidence,
     advertised,
+    unfollowed: kind !== "unrecognised" && followed === "low" && !!flow.dropped?.length,
     handlers: [handler, owner],
     parameter: flow.parameter,
     location: effect.location,

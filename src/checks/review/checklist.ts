@@ -10,6 +10,7 @@ import { type Answer, type Check, type CheckContext, placeOf } from "../check.ts
 import { severityRank } from "../levels.ts";
 import { SUPPLY_ANSWERS } from "../supply/answers.ts";
 import { listed } from "../wording.ts";
+import type { Found } from "./findings.ts";
 import { areaOf, QUESTIONS } from "./questions.ts";
 
 const MAX_EVIDENCE = 10;
@@ -55,17 +56,19 @@ export function checklistOf(
   checks: Check[],
   server: ServerMap,
   context: CheckContext,
-  allFindings: Finding[],
+  { findings: allFindings, unfollowed }: Found,
   doubts: string[],
 ): ChecklistAnswer[] {
   function answer(id: string): Answer {
     const answering = checks.filter(({ answers }) => answers.includes(id));
-    const findings = allFindings.filter(({ rule, advertised }) =>
-      id === "B4" ? advertised && rule.startsWith("input/") : answering.some((check) => check.id === rule),
-    );
-    const inquiry = { ...context, server, findings, allFindings, doubts };
+    const isAnswering = ({ rule, advertised }: Finding) =>
+      id === "B4" ? advertised && rule.startsWith("input/") : answering.some((check) => check.id === rule);
+    const findings = allFindings.filter(isAnswering);
+    const unsettled = unfollowed.filter((finding) => isAnswering(finding) && !isNote(finding));
+    const inquiry = { ...context, server, findings, allFindings: [...allFindings, ...unfollowed], doubts };
     const given =
       fromFindings(findings, id === "B4") ??
+      citing("not-checked", unsettled, (titles) => `Checks that were not followed may rule this out: ${titles}.`) ??
       answering.reduce<Answer | null>((earlier, check) => earlier ?? check.answer?.(id, inquiry) ?? null, null);
     if (given) return given;
     const clean = ANSWERS[id]?.(inquiry) ?? notChecked("This version has no check for it.");

@@ -49,8 +49,8 @@ function widespreadHabits(observations: Observation[]): Set<string | undefined> 
 function withDoubtsJoined(groups: Observation[][]): Observation[][] {
   const doubts = groups.filter((group) =>
     group.every(
-      ({ confidence, severity, advertised, parameter }) =>
-        confidence === "low" && severity === "high" && !advertised && parameter !== undefined,
+      ({ confidence, severity, advertised, parameter, unfollowed }) =>
+        !unfollowed && confidence === "low" && severity === "high" && !advertised && parameter !== undefined,
     ),
   );
   return doubts.length > MAX_PLACES_APART
@@ -68,9 +68,11 @@ function groupByCause(observations: Observation[]): Observation[][] {
   };
   const keyed = observations.map((seen) => {
     // A doubtful sighting must not borrow the certainty of a sure one, nor a small one the weight of a grave one.
-    const grade = `${seen.confidence === "low"} ${severityRank(seen.severity) < severityRank("medium")}`;
+    const grade = `${seen.confidence === "low"} ${!!seen.unfollowed} ${severityRank(seen.severity) < severityRank("medium")}`;
     const causes = widespread.has(seen.habit) ? [seen.habit] : [seen.cause, ...(seen.links ?? [])];
-    const [key = "", ...others] = seen.advertised ? ["advertised"] : causes.map((cause) => `${grade} ${cause}`);
+    const [key = "", ...others] = seen.advertised
+      ? [`advertised ${!!seen.unfollowed}`]
+      : causes.map((cause) => `${grade} ${cause}`);
     for (const other of others) if (rootOf(other) !== rootOf(key)) parents.set(rootOf(other), rootOf(key));
     return { key, seen };
   });
@@ -108,8 +110,15 @@ function traceOf(lead: Observation, group: Observation[]): TraceStep[] {
   return [...lead.trace, ...others];
 }
 
+export interface Found {
+  findings: Finding[];
+  /** What would be found if the checks that were not followed should fail. */
+  unfollowed: Finding[];
+}
+
 /** Runs the checks, and gives one finding for each cause, in fix order. */
-export function findingsOf(checks: Rule[], server: ServerMap, context: CheckContext, subjectName: string): Finding[] {
+export function findingsOf(checks: Rule[], server: ServerMap, context: CheckContext, subjectName: string): Found {
+  const unfollowed = new Set<Finding>();
   const repeats = new Map<string, number>();
   function fingerprint(identity: string): string {
     const repeat = repeats.get(identity) ?? 0;
@@ -121,7 +130,7 @@ export function findingsOf(checks: Rule[], server: ServerMap, context: CheckCont
     groupByCause(withoutEchoes([...check.run(server, context)])).map((group): Finding => {
       const lead = group[0] as Observation;
       const advertised = lead.advertised ?? false;
-      return {
+      const finding = {
         rule: check.id,
         title: (advertised && check.advertisedTitle) || check.title,
         severity: lead.severity,
@@ -139,13 +148,15 @@ export function findingsOf(checks: Rule[], server: ServerMap, context: CheckCont
         owasp: check.guide.owasp,
         ...(lead.cve && { cve: lead.cve }),
         fingerprint: fingerprint(
-          `${check.id} ${advertised ? "advertised" : group.map((seen) => seen.identity).sort()[0]}`,
+          `${lead.unfollowed ? "unfollowed " : ""}${check.id} ${advertised ? "advertised" : group.map((seen) => seen.identity).sort()[0]}`,
         ),
         confirmed: false,
       };
+      if (lead.unfollowed) unfollowed.add(finding);
+      return finding;
     }),
   );
-  return inFixOrder(findings);
+  return { findings: inFixOrder(findings.filter((finding) => !unfollowed.has(finding))), unfollowed: [...unfollowed] };
 }
 
 export function inFixOrder(findings: Finding[]): Finding[] {

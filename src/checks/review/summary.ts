@@ -1,3 +1,4 @@
+import type { Disclosure } from "../../model/conduct.ts";
 import type { Finding, HandlerSummary, HostSummary, Sdk, ServerSummary } from "../../model/review.ts";
 import type { Effect, Handler, ServerMap } from "../../model/server-map.ts";
 import { capabilitiesOf, describeEffect, isConsequential } from "../capabilities.ts";
@@ -41,6 +42,8 @@ function inputOf(handler: Handler, findings: Finding[]): HandlerSummary["input"]
   return handler.effects.some(guarded) ? "checked" : "data";
 }
 
+const returnsEnvironment = ({ kind, sink }: Disclosure) => kind === "environment" && sink === "result";
+
 function handlerSummary(handler: Handler, findings: Finding[]): HandlerSummary {
   const { name, title, description, uri, inputSchema, annotations, location, conditional, settings, listed, coverage } =
     handler;
@@ -61,6 +64,7 @@ function handlerSummary(handler: Handler, findings: Finding[]): HandlerSummary {
     does: [
       ...new Set([
         ...(telling.length ? telling : handler.effects).map(describeEffect),
+        ...(handler.conduct?.disclosures.some(returnsEnvironment) ? ["returns environment variables"] : []),
         ...(handler.otherLibraries ?? [])
           .filter((library) => !/\.[cm]?js$/.test(library))
           .map((library) => `uses ${library}`),

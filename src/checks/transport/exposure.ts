@@ -96,8 +96,9 @@ export function aboutListener(
 ): Omit<Observation, "severity" | "message" | "fix"> {
   const { listener, transports } = exposure;
   const checks = judgements.flatMap(({ kind, checks }) =>
-    checks.map(({ location }) => ({
+    checks.map(({ location, code }) => ({
       ...location,
+      code,
       note: kind === "flawed" ? "this check does not hold" : "this check could not be read",
     })),
   );

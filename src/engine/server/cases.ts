@@ -1,4 +1,5 @@
 // Reads a path condition as the facts that hold of one value on each way through the code.
+import type { Site } from "../../ir/source-file.ts";
 import type { Cases, Fact } from "../../model/evidence.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import type { Machine, Meaning } from "../core/machine.ts";
@@ -40,6 +41,15 @@ export function casesOf(m: Machine, cond: Cond, isSubject: (source: Source) => b
   return ways(relevant).map((way) => outcomes.filter((_, index) => (way >> BigInt(index)) & 1n).flat());
 }
 
+const places = new WeakMap<Site, Pick<Fact, "location" | "code">>();
+
+/** One test gives many facts, which share these. */
+function placeOf(site: Site): Pick<Fact, "location" | "code"> {
+  const place = places.get(site) ?? { location: site.source.locate(site.at), code: site.source.excerpt(site.at) };
+  places.set(site, place);
+  return place;
+}
+
 export function factsOf(
   meaning: Meaning | undefined,
   outcome: boolean,
@@ -52,7 +62,7 @@ export function factsOf(
     const idle = !holds && (test.kind === "empty" || (test.kind === "equals" && chain.steps.length === 0));
     return !isSubject(chain.source) || !meaning?.site || idle
       ? []
-      : [{ test, holds, steps: chain.steps, location: meaning.site.source.locate(meaning.site.at) }];
+      : [{ test, holds, steps: chain.steps, ...placeOf(meaning.site) }];
   });
 }
 
