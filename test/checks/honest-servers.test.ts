@@ -146,3 +146,11 @@ test("a tool that returns the environment is said to", () => {
   const conduct = { disclosures: [{ ...disclosure, location: at(2), code: "", settings: [] }], practices: [] };
   expect(review([tool([], { conduct })]).server.tools[0]?.does).toEqual(["returns environment variables"]);
 });
+
+test("a power that one tool surely offers is listed with the others that seem to", () => {
+  const offering = (name: string, parts = {}) =>
+    tool([effect("file", [flow({ parameter: "path", ...parts })])], { name });
+  const doubtful = offering("b", { approximate: true, dropped: [is("member")] });
+  expect(review([doubtful]).findings).toEqual([]);
+  expect(review([offering("a"), doubtful])).toMatchObject({ findings: [{ tools: ["a", "b"] }], notChecked: [] });
+});

@@ -105,8 +105,8 @@ export function notCheckedOf(server: ServerMap, passedIn: NotChecked[]): NotChec
     ...(hurried.length
       ? [
           {
-            what: `Some of the work on answers from outside in ${names(hurried)}`,
-            why: "calls that take no input were left out to bound the work",
+            what: `Some of what is computed in ${names(hurried)}`,
+            why: "calls that only work over data were left out to bound the work",
           },
         ]
       : []),

@@ -66,12 +66,14 @@ function groupByCause(observations: Observation[]): Observation[][] {
     while (parents.has(root)) root = parents.get(root) as string;
     return root;
   };
+  // Where a power is granted anyway, the other tools that offer it belong with it.
+  const isGranted = observations.some(({ advertised, confidence }) => advertised && confidence !== "low");
   const keyed = observations.map((seen) => {
     // A doubtful sighting must not borrow the certainty of a sure one, nor a small one the weight of a grave one.
     const grade = `${seen.confidence === "low"} ${!!seen.unfollowed} ${severityRank(seen.severity) < severityRank("medium")}`;
     const causes = widespread.has(seen.habit) ? [seen.habit] : [seen.cause, ...(seen.links ?? [])];
     const [key = "", ...others] = seen.advertised
-      ? [`advertised ${!!seen.unfollowed}`]
+      ? [`advertised ${!!seen.unfollowed && (!isGranted || seen.severity === "high")}`]
       : causes.map((cause) => `${grade} ${cause}`);
     for (const other of others) if (rootOf(other) !== rootOf(key)) parents.set(rootOf(other), rootOf(key));
     return { key, seen };
