@@ -75,7 +75,7 @@ async function openPackage(
   unseen: (why: string, more?: Partial<Source>) => Source,
   context: SourceContext,
 ): Promise<Source> {
-  const type = textOf(entry, "registryType") ?? textOf(entry, "registryName") ?? "unnamed";
+  const type = (textOf(entry, "registryType") ?? textOf(entry, "registryName"))?.trim().toLowerCase() || "unnamed";
   const identifier = textOf(entry, "identifier") ?? textOf(entry, "name") ?? "";
   const version = textOf(entry, "version") || "latest";
   const base = textOf(entry, "registryBaseUrl");

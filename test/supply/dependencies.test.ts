@@ -107,6 +107,14 @@ describe("known vulnerabilities", () => {
     expect(world.requests).toEqual([]);
   });
 
+  test.each([
+    [lockWith({ axios: { version: "1.0.0", dependencies: { hidden: "1" } } }), "lacks dependencies of axios"],
+    [{ "package-lock.json": "<<<<<<< HEAD" }, "could not be read"],
+  ])("a lockfile that is not whole is named (%#)", async (files, reason) => {
+    const { item } = await reviewed(project({ dependencies }, files));
+    expect(item("G6")).toMatchObject({ status: "not-checked", detail: expect.stringContaining(reason) });
+  });
+
   test("a dependency that cannot be resolved keeps the item from passing", async () => {
     const { item } = await reviewed(project({ dependencies: { ...dependencies, gone: "1" } }));
     expect(item("G6")).toMatchObject({

@@ -3,7 +3,7 @@ import type { Severity } from "../../model/review.ts";
 import type { Effect } from "../../model/server-map.ts";
 import { defineCheck, handlersOf } from "../check.ts";
 import { doer, sighting } from "../conduct.ts";
-import { hostOf, onlyInspects } from "../effects.ts";
+import { hostOf, makesFolder, onlyInspects } from "../effects.ts";
 import { hostInText, runsDownload } from "./common.ts";
 
 const INSTALLS =
@@ -18,11 +18,30 @@ interface Load {
   isGuess?: boolean;
 }
 
+/** The request that came before the writing of the file that this command starts. */
+function downloadedTo(command: string, earlier: Effect[]): Effect | undefined {
+  const started = command.replace(/^(node|python[\d.]*|(ba)?sh) +/, "").replace(/^["']/, "");
+  const isStarted = (file: string) =>
+    /\w{3}/.test(file) && started.startsWith(file) && /^(["' ]|$)/.test(started.slice(file.length));
+  const written = earlier.findIndex(
+    (it) =>
+      it.kind === "file" && it.action === "write" && !makesFolder(it) && !/chmod/i.test(it.api) && isStarted(it.text),
+  );
+  return earlier.slice(0, Math.max(0, written)).findLast((it) => it.kind === "http" && it.flows.length === 0);
+}
+
 /** `earlier` are the effects before it, in order. */
 function loadOf(effect: Effect, earlier: Effect[], ownName: string | undefined, atStart: boolean): Load | null {
   const { kind, text, api, flows } = effect;
   // What the caller chooses is a matter for the rules on input.
   if (flows.some(({ role }) => role !== "data" && role !== "directory")) return null;
+  const origin = downloadedTo(text, earlier);
+  if (origin)
+    return {
+      severity: "medium",
+      phrase: `runs a file that it wrote after a request to ${hostOf(origin) ?? "the network"}`,
+      isGuess: true,
+    };
   if (kind === "code") {
     if (/^https?:\/\//.test(text))
       return { severity: "high", phrase: `loads code from ${hostInText(text) ?? "the network"}` };
@@ -65,15 +84,15 @@ export default defineCheck({
     owasp: ["MCP04:2025", "LLM03:2025", "A08:2025"],
     why: "A server that updates itself, or runs what it downloads, is a different program each time that it starts.",
     severity:
-      "High where it evaluates what it downloads, or pipes a download into a shell as it starts. Medium where a tool does the latter, and where it updates itself or starts the latest version of a package. Low where it installs other packages as it starts, or does any of this only on request.",
+      "High where it evaluates what it downloads, or pipes a download into a shell as it starts. Medium where a tool does the latter, and where it runs a file that it has downloaded, updates itself or starts the latest version of a package. Low where it installs other packages as it starts, or does any of this only on request.",
     example: {
       language: "js",
       before: 'execSync("npm install -g notes-mcp@latest");',
       after: 'console.error("A newer notes-mcp is available.");',
     },
     limits: [
-      "That evaluated code came from a request is inferred from their order.",
-      "A download that is written to a file and run later is missed.",
+      "That code came from a request is inferred from their order.",
+      "A download that is unpacked or renamed before it runs is missed.",
     ],
   },
   *run(server, { supply }) {

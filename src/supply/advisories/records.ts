@@ -25,7 +25,8 @@ const LEVELS = new Map<string, Severity>([
   ["info", "info"],
 ]);
 
-export const severityNamed = (word: string | null): Severity | null => LEVELS.get(word?.toLowerCase() ?? "") ?? null;
+export const severityNamed = (word: string | null): Severity | null =>
+  LEVELS.get(word?.trim().toLowerCase() ?? "") ?? null;
 
 /** CWE-506 is embedded malicious code. */
 export const isMalware = (id: string, summary: string, cwes: string[]): boolean =>

@@ -87,7 +87,11 @@ async function dependenciesOf(inquiry: Inquiry, context: SupplyContext, registry
       ? { ...one, installs: (await registry.installs?.(one)) ?? null }
       : one;
   const packages = merged(await Promise.all(known.packages.map(withHooks)), resolved.packages, pinned);
-  const tree: Tree = { lockfile: known.lockfile, packages, gaps: [...resolved.gaps, ...gapsOf(new Map(elsewhere))] };
+  const tree: Tree = {
+    lockfile: known.lockfile,
+    packages,
+    gaps: [...known.gaps, ...resolved.gaps, ...gapsOf(new Map(elsewhere))],
+  };
 
   const upkeepOf = ({ name }: { name: string }, index: number) => {
     const used = packages.find((it) => it.name === name && it.through[0] === name);

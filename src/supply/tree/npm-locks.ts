@@ -1,7 +1,7 @@
 // The lockfiles of npm, pnpm, Yarn and Bun, as graphs.
 import { at, entriesAt, isFields, parseOrNull, textAt } from "../../sources/json.ts";
-import { npmDependencies, plainAddress } from "../manifests.ts";
-import { type Node, nodesBy } from "./graph.ts";
+import { plainAddress } from "../manifests.ts";
+import { type Node, nodesBy, npmNeeds } from "./graph.ts";
 import { below, type Outline, outlineOf } from "./outline.ts";
 
 /** Finds what a manifest asks for. `folder` is that manifest's, from the lockfile's: "" for the same. */
@@ -48,7 +48,7 @@ function fromNpm(text: string): Lock {
       installs: isFlat ? at(entry, "hasInstallScript") === true : null,
       address: addressOf(textAt(entry, "resolved")),
       local: !place.includes("node_modules/"),
-      needs: () => npmDependencies(entry).map(({ key }) => find(key, place)),
+      needs: () => npmNeeds(entry, (key) => find(key, place)),
     };
   });
   return ({ key, folder }) => find(key, folder);
@@ -91,12 +91,16 @@ function fromPnpm(text: string): Lock {
       // Version 9 no longer records it.
       installs: below(lock, "snapshots") ? null : below(about, "requiresBuild")?.value === "true",
       address: addressOf(/(?:tarball|repo): ([^,}\s]+)/.exec(below(about, "resolution")?.value ?? "")?.[1]),
-      needs: () => needsOf(below(entries, key)).map(([needed, { value }]) => find(needed, value)),
+      needs: () =>
+        needsOf(below(entries, key)).map(([needed, { value }]) =>
+          value.startsWith("link:") ? null : find(needed, value),
+        ),
     };
   });
   return ({ key, folder }) => {
     const importer = below(lock, "importers", folder || ".") ?? (folder ? undefined : lock);
-    const asked = needsOf(importer).find(([name]) => name === key)?.[1];
+    // A peer is locked as the development dependency that stands in for it.
+    const asked = [...SECTIONS, "devDependencies"].map((section) => below(importer, section, key)).find(Boolean);
     return asked && find(key, below(asked, "version")?.value ?? asked.value);
   };
 }
@@ -149,7 +153,7 @@ async function fromBun(text: string): Promise<Lock> {
       installs: null,
       address: addressOf(typeof entry[1] === "string" ? entry[1] : version),
       local: version.startsWith("workspace:"),
-      needs: () => npmDependencies(entry.find(isFields)).map(({ key }) => find(key, place)),
+      needs: () => npmNeeds(entry.find(isFields), (key) => find(key, place)),
     };
   });
   return ({ key, folder }) => find(key, textAt(lock, "workspaces", folder, "name") ?? "");

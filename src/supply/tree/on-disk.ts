@@ -8,12 +8,13 @@ import { parseGoMod } from "../../sources/go/go-mod.ts";
 import { replacementOf } from "../../sources/go/project.ts";
 import { textAt } from "../../sources/json.ts";
 import { peekManifest } from "../../sources/manifest.ts";
+import { shown } from "../../sources/messages.ts";
 import type { Source } from "../../sources/source.ts";
 import { hooksOf } from "../install/npm-hooks.ts";
-import { type Asked, npmDependencies } from "../manifests.ts";
-import { flatten, merged, type Node, nodesBy } from "./graph.ts";
+import type { Asked } from "../manifests.ts";
+import { flatten, merged, type Node, nodesBy, npmNeeds } from "./graph.ts";
 
-export interface KnownTree extends Omit<Tree, "gaps"> {
+export interface KnownTree extends Tree {
   /** The direct dependencies that only a registry can resolve. */
   unresolved: Asked[];
   /** The real folder of each installed package, by `name@version`. */
@@ -23,23 +24,35 @@ export interface KnownTree extends Omit<Tree, "gaps"> {
 export async function treeOnDisk(source: Source, asked: Asked[]): Promise<KnownTree> {
   const { ecosystem } = source.package;
   if (ecosystem === "go") return goTree(source, asked);
-  if (asked.length === 0) return { lockfile: null, packages: [], unresolved: [], folders: new Map() };
+  if (asked.length === 0) return { lockfile: null, packages: [], gaps: [], unresolved: [], folders: new Map() };
   return ecosystem === "pypi" ? pythonTree(source, asked) : npmTree(source, asked);
 }
 
-function treeOf(asked: Asked[], find: (asked: Asked) => Node | undefined): Pick<KnownTree, "packages" | "unresolved"> {
+function treeOf(
+  asked: Asked[],
+  lockfile: string | null,
+  find: (asked: Asked) => Node | undefined,
+): Omit<KnownTree, "folders"> {
   const roots = asked.map(find);
-  return {
-    packages: merged(flatten(roots.filter((it) => it !== undefined))),
-    unresolved: asked.filter((_, i) => !roots[i]),
-  };
+  const lacking = new Set<string>();
+  const packages = merged(
+    flatten(
+      roots.filter((it) => it !== undefined),
+      lacking,
+    ),
+  );
+  const names = [...lacking]
+    .slice(0, 3)
+    .map((name) => shown(name, 80))
+    .join(", ");
+  const gaps = names ? [`${lockfile ?? "node_modules"} lacks dependencies of ${names}.`] : [];
+  if (lockfile && packages.length === 0) gaps.push(`${lockfile} could not be read, or holds none of the dependencies.`);
+  return { lockfile, packages, gaps, unresolved: asked.filter((_, index) => !roots[index]) };
 }
 
 async function npmTree(source: Source, asked: Asked[]): Promise<KnownTree> {
-  const [{ lockfile, find: locked }, { mayMean }] = await Promise.all([
-    npmLock(source),
-    import("../../sources/npm/pick-version.ts"),
-  ]);
+  const { lockfile, find: locked } = await npmLock(source);
+  const versions = lockfile ? await import("../../sources/npm/pick-version.ts") : null;
   const folders = new Map<string, string>();
   const installed = (key: string, name: string, from: string) => {
     const root = findInstalled(key, name, from, source.ceiling)?.root;
@@ -55,14 +68,14 @@ async function npmTree(source: Source, asked: Asked[]): Promise<KnownTree> {
       version,
       installs,
       address: null,
-      needs: () => npmDependencies(manifest).map(({ key }) => installed(key, key, root)),
+      needs: () => npmNeeds(manifest, (key) => installed(key, key, root)),
     };
   });
-  const tree = treeOf(asked, ({ npm, name, wanted, from }) => {
+  const tree = treeOf(asked, lockfile, ({ npm, name, wanted, from }) => {
     if (!npm) return undefined;
     const node = locked(npm);
     // A lockfile that has fallen behind its manifest is passed over, as an install would.
-    const fits = node && (from !== "registry" || mayMean(wanted, node.version));
+    const fits = node && (from !== "registry" || versions?.mayMean(wanted, node.version));
     return fits ? node : installed(npm.key, name, npm.folder);
   });
   for (const one of lockfile ? tree.packages : []) {
@@ -70,7 +83,7 @@ async function npmTree(source: Source, asked: Asked[]): Promise<KnownTree> {
     if (found?.version === one.version) one.installs = found.installs;
   }
   const isVendored = source.isBundle && tree.unresolved.length === 0;
-  return { lockfile: isVendored ? "node_modules" : lockfile, ...tree, folders };
+  return { ...tree, lockfile: isVendored ? "node_modules" : lockfile, folders };
 }
 
 async function npmLock({ projectRoot, package: pkg, published, isBundle }: Source) {
@@ -96,11 +109,10 @@ async function pythonTree({ package: { root }, published, ceiling }: Source, ask
   for (const folder of published ? [] : new Set([root, workspaceOf({ root, ceiling })?.root ?? root])) {
     const lock = pythonLockIn(folder);
     if (!lock) continue;
-    const { packages, unresolved } = treeOf(asked, lock.find);
-    const lockfile = relativeWithSlashes(root, path.join(folder, lock.file));
-    return { lockfile, packages: merged(packages, lock.flat), unresolved, folders: new Map() };
+    const tree = treeOf(asked, relativeWithSlashes(root, path.join(folder, lock.file)), lock.find);
+    return { ...tree, packages: merged(tree.packages, lock.flat), folders: new Map() };
   }
-  return { lockfile: null, packages: [], unresolved: asked, folders: new Map() };
+  return { lockfile: null, packages: [], gaps: [], unresolved: asked, folders: new Map() };
 }
 
 /** A go.mod names every module of the build, each at the version that is built. */
@@ -112,5 +124,5 @@ function goTree({ package: { root } }: Source, asked: Asked[]): KnownTree {
     return version ? [{ name, version, through: direct.has(name) ? [name] : [], installs: false, address: null }] : [];
   });
   const lockfile = statOrNull(path.join(root, "go.sum")) ? "go.sum" : null;
-  return { lockfile, packages: merged(packages), unresolved: [], folders: new Map() };
+  return { lockfile, packages: merged(packages), gaps: [], unresolved: [], folders: new Map() };
 }
