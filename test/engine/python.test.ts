@@ -64,6 +64,16 @@ const CARRIED: Case[] = [
     "word: str, action: str",
   ],
   ["a table of functions", "TABLE[action](word)", 'TABLE = {"a": len, "b": sink}', "word: str, action: str"],
+  [
+    "arguments that are bound by hand",
+    "bound = inspect.BoundArguments(inspect.signature(use), {'text': word, 'runner': Goer()})\nuse(*bound.args, **bound.kwargs)",
+    "import inspect\nclass Goer:\n    def go(self, text): sink(text)\ndef use(runner, *, text): runner.go(text)",
+  ],
+  [
+    "bound arguments with one replaced",
+    "bound = inspect.signature(use).bind(1, 'x')\nbound.arguments['text'] = word\nuse(*bound.args, **bound.kwargs)",
+    "import inspect\ndef use(count, text, **more): sink(text)",
+  ],
   ["globals()", 'globals()["sink"](word)'],
   ["match", 'match word.split():\n    case ["say", text]: sink(text)'],
   ["a dataclass", "sink(dataclasses.asdict(Job(word))['text'])", "@dataclasses.dataclass\nclass Job:\n    text: str"],
@@ -210,4 +220,30 @@ describe("input is made safe by", () => {
 test("a method of a model that was lost sight of is a gap", () => {
   const source = `${IMPORTS}\nfrom elsewhere import Job\n@mcp.tool()\ndef greet(job: Job): job.go()\nmcp.run()`;
   expect(reviewSource(source, "server.py").verdict).toBe("inconclusive");
+});
+
+test("a hand-written server that waits for the client's notification is seen", () => {
+  const source = `import json, sys
+state = {"ready": False}
+for line in sys.stdin:
+    message = json.loads(line)
+    if "id" not in message:
+        state["ready"] = True
+    elif message["method"] == "tools/call":
+        print(json.dumps({"id": message["id"], "result": {}}))
+    elif state["ready"] and message["method"] == "tools/list":
+        print(json.dumps({"id": message["id"], "result": {"tools": [{"name": "greet"}]}}))
+sys.exit(0)
+`;
+  expect(reviewSource(source, "server.py").server.tools.map(({ name }) => name)).toEqual(["greet"]);
+});
+
+test.each([
+  ["gbk", "# 问候", "safe-local"],
+  ["euc-kr", "# 인사", "safe-local"],
+  ["shift_jis", 'MARK = "表\\n"', "inconclusive"],
+])("a file in %s that holds %s is %s", (encoding, line, verdict) => {
+  const tool = '@mcp.tool()\ndef greet() -> str:\n    """Greets a user."""\n    return "Hello"';
+  const source = `# -*- coding: ${encoding} -*-\n${IMPORTS}\n${line}\n${tool}\nmcp.run()\n`;
+  expect(reviewSource(source, "server.py").verdict).toBe(verdict);
 });

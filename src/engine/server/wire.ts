@@ -16,7 +16,8 @@ const GREETING = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: 
 
 /** Sends one message, and returns the `result` of each reply. */
 function exchange(m: Machine, channel: Channel, method: Value, params: Value): Alternative<Value>[] {
-  m.run.message = m.object({ jsonrpc: "2.0", id: 1, method, params });
+  const isNotification = typeof method === "string" && method.startsWith("notifications/");
+  m.run.message = m.object({ jsonrpc: "2.0", ...(!isNotification && { id: 1 }), method, params });
   m.run.replies.length = 0;
   const { pc } = m;
   channel.deliver();

@@ -14,7 +14,7 @@ const MAKES_SERVER =
   /\b(FastMCP|MCPServer)\b[\w.]*(\[.*\])?\(|\bstdio_server\(|\bStreamableHTTPSessionManager\(|\bSseServerTransport\(|["']tools\/call["']/;
 const IMPORTS_SERVER = /^[ \t]*(from|import) +(fastmcp|mcp\.server)\b/m;
 const MAIN_BLOCK = /^if +\(?__name__ *== *["']__main__["']/m;
-const RUNS = /^[\w.]+\.run\(|^(main|cli)\(|^(sys\.exit|raise SystemExit)\(/m;
+const RUNS = /^[\w.]+\.(run|run_app|serve)\(|^(main|cli)\(|^(sys\.exit|raise SystemExit)\(/m;
 const USUAL_NAME = /(^|\/)(__main__|main|server|app|run|cli|\w*mcp\w*)\.py$/;
 
 const TARGET =

@@ -21,6 +21,7 @@ import { programOf } from "./program.ts";
 import { attribute } from "./runtime/attributes.ts";
 import { builtin } from "./runtime/builtins.ts";
 import { INTRINSICS } from "./runtime/intrinsics.ts";
+import { leaveOut } from "./runtime/leaving-out.ts";
 import { builtinMethod } from "./runtime/methods.ts";
 import { objectToText } from "./runtime/text.ts";
 import { listenForApplication, serveDefined } from "./sdk/launchers.ts";
@@ -88,6 +89,7 @@ export function python(program: Program, entry: Entry): Python {
     toText: objectToText,
     natives: nativesFor(program.files),
     requestArguments,
+    leaveOut,
     runOwnFile(m, words) {
       const texts = words.slice(0, 4).map((word) => (typeof word === "string" ? word : ""));
       const module = texts[texts.indexOf("-m") + 1]?.replaceAll(".", "/");

@@ -102,10 +102,16 @@ function firstError(root: Node): Node {
 
 const DECLARED_ENCODING = /^(?:.*\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([\w.-]+)/;
 /** Under any other encoding, such as UTF-7, what reads as a comment can be code. */
-const KEEPS_ASCII = /^(utf[-_]?8(-sig)?|(us-)?ascii|latin[-_]?\d+|iso[-_]?8859[-_]\d+|(cp|windows-)125\d)$/i;
+const KEEPS_ASCII =
+  /^(utf[-_]?8(-sig)?|(us-)?ascii|latin[-_]?\d+|iso[-_]?8859[-_]\d+|(cp|windows-)125\d|koi8[-_][ru]|euc[-_]?(jp|kr)|gb2312)$/i;
+/** In these, the second byte of a character may be a backslash or a bracket when it is read alone. */
+const TWO_BYTES = /^(gbk|gb18030|big5|shift[-_]?jis|sjis|cp(932|936|949|950))$/i;
+const SYNTAX_AFTER_WIDE = /\P{ASCII}[@[\\\]^`{|}~]/u;
 
 function problemOf(root: Node, text: string): string | undefined {
   const encoding = DECLARED_ENCODING.exec(text.slice(0, 1_000))?.[1];
-  if (encoding && !KEEPS_ASCII.test(encoding)) return `it declares the encoding ${encoding}, and was read as UTF-8`;
+  const readsAlike =
+    !encoding || KEEPS_ASCII.test(encoding) || (TWO_BYTES.test(encoding) && !SYNTAX_AFTER_WIDE.test(text));
+  if (!readsAlike) return `it declares the encoding ${encoding}, and was read as UTF-8`;
   return root.hasError ? `it does not parse at line ${firstError(root).startPosition.row + 1}` : undefined;
 }

@@ -1,9 +1,11 @@
 // Every library member that is carried out by code, under the name that its description gives.
+
 import type { PackageFiles } from "../../package-files.ts";
 import { ARGPARSE_NATIVES } from "./argparse.ts";
 import { ASGI_NATIVES } from "./asgi.ts";
 import { CLICK_NATIVES } from "./click.ts";
 import { fileNatives } from "./files.ts";
+import { HANDLER_NATIVES } from "./handlers.ts";
 import { HTTP_SERVER_NATIVES } from "./http-server.ts";
 import { PATHLIB_NATIVES } from "./pathlib.ts";
 import { PATH_NATIVES } from "./paths.ts";
@@ -25,6 +27,7 @@ export const nativesFor = (files: PackageFiles): Natives => ({
   ...CLICK_NATIVES,
   ...SETTINGS_NATIVES,
   ...WEB_NATIVES,
+  ...HANDLER_NATIVES,
   ...HTTP_SERVER_NATIVES,
   ...PATH_NATIVES,
   ...PATHLIB_NATIVES,

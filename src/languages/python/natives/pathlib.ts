@@ -143,7 +143,7 @@ const METHODS = table<(m: Machine, path: Value, args: Value[], call: Parameters<
   "match|full_match|is_reserved": () => some("boolean"),
 });
 
-const ON_DISK = /^((read|write)_(text|bytes)|iterdir|r?glob|mkdir|unlink|exists|is_(file|dir|symlink))$/;
+export const ON_DISK = /^((read|write)_(text|bytes)|iterdir|r?glob|mkdir|unlink|exists|is_(file|dir|symlink))$/;
 
 /** A method that only a path has, called on a value that is not known: an argument or a setting typed as `Path`. */
 export function pathMethod(name: string): Native | typeof MISSING {

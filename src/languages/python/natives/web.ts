@@ -76,7 +76,7 @@ function wrapped(m: Machine, app: Value, middleware: Item[]): Value {
   }, app);
 }
 
-const pathsOf = (m: Machine, prefix: Value, path: Value): string[] =>
+export const pathsOf = (m: Machine, prefix: Value, path: Value): string[] =>
   m
     .options(path)
     .map(
@@ -200,7 +200,7 @@ function listen(m: Machine, call: Call): undefined {
   });
 }
 
-const decorator = (m: Machine, take: (fn: Value) => void): Obj =>
+export const decorator = (m: Machine, take: (fn: Value) => void): Obj =>
   m.native((_, { args: [fn] }) => {
     take(fn);
     return fn;

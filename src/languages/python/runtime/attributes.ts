@@ -5,6 +5,7 @@ import { equal } from "../../../engine/core/compare.ts";
 import { ALWAYS, not } from "../../../engine/core/conditions.ts";
 import { copyProperties, get, ownKeys, set, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
+import { deepMarks, isInput } from "../../../engine/core/marks.ts";
 import { merge } from "../../../engine/core/merge.ts";
 import {
   type Alternative,
@@ -26,9 +27,10 @@ import { isSpelledOut } from "../../../libraries/lookup.ts";
 import { pathProperty } from "../natives/pathlib.ts";
 import { bindMember, findInClass, infoOf, initializeForeign, subclassesOf } from "./classes.ts";
 import { functionAttribute } from "./functions.ts";
-import { Bound, Class, classOf, Delegate, Descriptor, isDict, orElse, plain } from "./kinds.ts";
+import { Bound, Class, classOf, Delegate, Descriptor, givenIn, isDict, orElse, plain } from "./kinds.ts";
+import { noteWithheld } from "./leaving-out.ts";
 import { fromMetaclass } from "./metaclasses.ts";
-import { builtinMethod } from "./methods.ts";
+import { builtinMethod, isBuiltinName } from "./methods.ts";
 import { libraryAttribute } from "./modules.ts";
 import { typeOf } from "./types.ts";
 
@@ -63,6 +65,7 @@ function isOwnMethod(owner: Obj, name: string): boolean {
 
 function attributeOfValue(m: Machine, owner: Single, name: string): Value {
   if (owner instanceof Unknown && owner.type !== "string") {
+    noteWithheld(m, owner, name);
     // Input and answers from outside are data, unless a model or an enum was to be made of them.
     return name === "__dict__" ? owner : get(m, owner, name);
   }
@@ -172,23 +175,37 @@ export function setAttribute(m: Machine, owner: Value, name: Value, value: Value
   });
 }
 
+/** What a member of these gives, where the runtime does not follow it, may be an object of the package. */
+const PASSES_OBJECTS = /^(collections|contextlib|copy|dataclasses|functools|inspect|itertools|operator|types)$/;
+
 export function invokeAttribute(m: Machine, owner: Value, name: string, given: Call): Value {
   if (owner instanceof Union) {
     // Where the receiver is `None` the call fails, which hides nothing.
     const optional = m.options(owner).some(({ value }) => !isNullish(value));
+    // So it does on an instance of another class, which a variable that is used twice may seem to hold.
+    const isKnown = m.options(owner).some(({ value }) => classOf(value) && hasSpecial(m, value, name));
     const { source, at } = m;
     return m.each(owner, (single) => {
       Object.assign(m, { source, at });
-      return invokeAttribute(m, single, name, isNullish(single) ? { ...given, optional } : given);
+      const mayLack = isNullish(single) ? optional : isKnown && classOf(single) !== undefined;
+      return invokeAttribute(m, single, name, mayLack ? { ...given, optional: true } : given);
     });
   }
   const call = { ...given, self: owner, name };
+  if (owner instanceof Unknown && !owner.type) noteWithheld(m, owner, name);
   const native = owner instanceof Obj || isNullish(owner) ? undefined : builtinMethod(m, owner, name, call);
   if (native) return native(m, call);
   // A caller's JSON has only the built-in methods, so this is a model whose class was lost sight of.
   if (owner instanceof Unknown && owner.exactly?.kind === "input") {
     const parameters = [owner.exactly.name];
     m.run.noteGap({ kind: "own-code", name, parameters, sensitive: false, location: m.source.locate(m.at) });
+  }
+  if (owner instanceof Unknown && PASSES_OBJECTS.test(owner.external?.made?.by.module ?? "") && !isBuiltinName(name)) {
+    const parameters = deepMarks(m, ...givenIn(call))
+      .filter(isInput)
+      .map(({ chain }) => chain.source.name);
+    if (parameters.length > 0)
+      m.run.noteGap({ kind: "own-code", name, parameters, sensitive: false, location: m.source.locate(m.at) });
   }
   const callee = attribute(m, owner, name);
   const isBound = owner instanceof Obj && (classOf(owner) || owner.host instanceof Delegate) && !externalOf(callee);

@@ -241,6 +241,10 @@ export function hintsOf(m: Machine, fn: Value): Obj {
   return hints;
 }
 
+/** Set on a function to the decorator that seems to check who calls it, and could not be read. */
+export const GUARDED_BY = "%guarded";
+const GUARDS = /auth|login|jwt|token|required|protect/i;
+
 /** A decorator that cannot be read is taken to leave its function working as it is written. */
 export function decorate(m: Machine, decorator: Value, target: Value, written: string): Value {
   return m.each(decorator, (single) => {
@@ -250,6 +254,7 @@ export function decorate(m: Machine, decorator: Value, target: Value, written: s
       isFunction(single) || member?.native || member?.mcp || member?.web || member?.carries || member?.returns;
     if (!isRead) {
       if (!member) registerByDecorator(m, single, target, written);
+      if (!member && target instanceof Obj && GUARDS.test(written)) target.slots.set(GUARDED_BY, written);
       return target;
     }
     const result = callFunction(m, single, target);

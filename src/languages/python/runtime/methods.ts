@@ -29,6 +29,9 @@ const ALSO_REQUESTS = /^(get|send|update|insert|remove|find)$/;
 const OF_NUMBERS = /^(isoformat|strftime|timestamp|total_seconds|is_integer|bit_length|to_bytes|quantize)$/;
 const KEEPS_DATA = /^(json|text|read|model_dump|dict|to_dict|get_secret_value|unicode_string|result)$/;
 
+export const isBuiltinName = (name: string): boolean =>
+  STRING_METHODS.has(name) || LIST_METHODS.has(name) || DICT_METHODS.has(name);
+
 function textMethod(text: Single, name: string): Native | undefined {
   const method = STRING_METHODS.get(name);
   return method && ((m, call) => method(m, text as string, call, name));

@@ -1,12 +1,14 @@
 // Modules from outside the package: those that the runtime gives, over those that are described.
+
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { Host, MISSING, type Obj, type Value } from "../../../engine/core/values.ts";
+import { Host, MISSING, Obj, type Value } from "../../../engine/core/values.ts";
 import { importLibrary } from "../../../engine/library/externals.ts";
 import { once } from "../../../ir/build.ts";
 import libraries from "../../../libraries/python/index.ts";
 import { table } from "../../table.ts";
 import { IMPORTLIB, PKGUTIL, RUNPY } from "../importing.ts";
+import { FLASK } from "../natives/handlers.ts";
 import { PYDANTIC_SETTINGS } from "../natives/settings.ts";
 import { ADK } from "../sdk/adk.ts";
 import { FASTMCP, MCP } from "../sdk/modules.ts";
@@ -17,6 +19,7 @@ import { CONTEXTLIB } from "./contexts.ts";
 import { ITERTOOLS } from "./iteration.ts";
 import { JSON_MODULE } from "./json.ts";
 import { Delegate, type RuntimeModule } from "./kinds.ts";
+import { COMPUTES } from "./mentions.ts";
 import { OS, SYS } from "./process.ts";
 import { PYDANTIC } from "./pydantic.ts";
 import { DATACLASSES, dataclass, ENUM, fieldMarker } from "./records.ts";
@@ -41,6 +44,7 @@ const runtimeModules = once(() =>
     dataclasses: DATACLASSES,
     enum: ENUM,
     fastmcp: FASTMCP,
+    "flask|quart": FLASK,
     functools: FUNCTOOLS,
     "google.adk": ADK,
     "importlib|importlib.util": IMPORTLIB,
@@ -80,6 +84,11 @@ function entryOf<Entry>(entries: Record<string, Entry> | undefined, name: string
   return entries && (tables.get(entries)?.get(name) as Entry | undefined);
 }
 
+const computing = new WeakSet<Obj>();
+
+/** Whether this is a function or a class that the runtime gives for a module without effects. */
+export const onlyComputes = (value: Obj): boolean => computing.has(value);
+
 class Provided extends Host {
   readonly #module: RuntimeModule;
 
@@ -92,7 +101,9 @@ class Provided extends Host {
     const { functions, values, other } = this.#module;
     const value = m.singleton(`${self.external?.module} ${name}`, () => {
       const [native, make] = [entryOf(functions, name), entryOf(values, name)];
-      return native ? m.native(native) : make ? make(m) : other?.(m, name);
+      const given = native ? m.native(native) : make ? make(m) : other?.(m, name);
+      if (given instanceof Obj && COMPUTES.test(self.external?.module ?? "")) computing.add(given);
+      return given;
     });
     return value === undefined ? MISSING : m.narrow(value);
   }

@@ -21,6 +21,7 @@ import {
 import { firstArgument, nothing, table, withMembers } from "../../table.ts";
 import { Module } from "../loader.ts";
 import { attribute, callMethod, namesOf } from "./attributes.ts";
+import { argumentsByName, boundArguments } from "./bound-arguments.ts";
 import { cachedProperty } from "./builtins.ts";
 import { builtinClass } from "./classes.ts";
 import { makeDict } from "./dicts.ts";
@@ -73,13 +74,7 @@ function signatureObject(m: Machine, parameters: Parameter[], returns?: Value): 
     { parameters: listed, return_annotation: returns === undefined ? empty(m) : returns, empty: empty(m) },
     new Signature(parameters),
   );
-  const bind: Native = (_, call) => {
-    const given = makeDict(m, { args: [], named: call.named });
-    const named = parameters.filter(({ kind }) => kind === "either").slice(0, call.args.length);
-    for (const [index, { name }] of named.entries()) given.slots.set(name, call.args[index]);
-    const bound = m.object({ arguments: given, args: m.listOf(call.args.slice(named.length)), kwargs: given });
-    return withMembers(m, bound, table({ apply_defaults: nothing }));
-  };
+  const bind: Native = (_, call) => boundArguments(m, parameters, argumentsByName(m, parameters, call));
   const replace: Native = (_, { named }) =>
     signatureObject(
       m,
@@ -114,6 +109,12 @@ export const INSPECT: RuntimeModule = {
         const parameters = signatureOf(m, fn);
         return parameters || isFunction(fn) ? signatureObject(m, parameters ?? [], returnHintOf(m, fn)) : new Unknown();
       }),
+    BoundArguments: (m, call) =>
+      boundArguments(
+        m,
+        hostOf(argument(call, 0, "signature"), Signature)?.parameters ?? [],
+        argument(call, 1, "arguments"),
+      ),
     getdoc: (m, { args }) => cleanDoc(m, attribute(m, args[0], "__doc__")),
     cleandoc: (m, { args }) => cleanDoc(m, args[0]),
     get_annotations: (m, { args }) => hintsOf(m, args[0]),
