@@ -85,8 +85,20 @@ async function installVerdaccio() {
     if (fs.existsSync(ready)) return;
     console.error(`Installing Verdaccio in ${folder}`);
     const pin = fs.readFileSync(path.join(PINS, "verdaccio.txt"), "utf8").trim();
-    const install = ["install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", pin];
-    run("npm", install, "Check your network and npm config get registry.", { cwd: folder, shell: process.platform === "win32" });
+    const install = [
+      "install",
+      "--prefix",
+      folder,
+      "--ignore-scripts",
+      "--no-audit",
+      "--no-fund",
+      "--loglevel=error",
+      pin,
+    ];
+    run("npm", install, "Check your network and npm config get registry.", {
+      cwd: folder,
+      shell: process.platform === "win32",
+    });
     fs.writeFileSync(ready, "");
   });
 }
@@ -105,7 +117,12 @@ const steps = [
   ...PYTHON_ENVIRONMENTS.map((name) => () => installPython(name)),
   installGo,
   installVerdaccio,
-  () => run(process.execPath, [path.join(import.meta.dirname, "test-model.mjs")], "Check HF_ENDPOINT and npm config get registry."),
+  () =>
+    run(
+      process.execPath,
+      [path.join(import.meta.dirname, "test-model.mjs")],
+      "Check HF_ENDPOINT and npm config get registry.",
+    ),
   () => provide("Chromium", findChromium, ["chromium"]),
 ];
 

@@ -31,19 +31,22 @@ test("lines that end in a carriage return alone are counted", () => {
   expect(tool?.location.line).toBe(7);
 });
 
-test.each([[["/srv/notes"]], [["/srv/notes", "/srv/more", "~/third"]]])("a check against the folders %j holds", (args) => {
-  const source = server(`import fs from "node:fs";
+test.each([[["/srv/notes"]], [["/srv/notes", "/srv/more", "~/third"]]])(
+  "a check against the folders %j holds",
+  (args) => {
+    const source = server(`import fs from "node:fs";
     import { z } from "zod";
     const roots = process.argv.slice(2).map((folder) => fs.realpathSync(folder));`).replace(
-    'server.tool("greet", "Greets", () =>',
-    `server.tool("read", "Reads a note", { file: z.string() }, ({ file }) => {
+      'server.tool("greet", "Greets", () =>',
+      `server.tool("read", "Reads a note", { file: z.string() }, ({ file }) => {
       const real = fs.realpathSync(file);
       if (roots.some((root) => real.startsWith(root + "/"))) fs.readFileSync(real);
     }); server.tool("greet", "Greets", () =>`,
-  );
-  const review = withFiles(packageOf(source), (root) => reviewFolder(root, { args }));
-  expect(review.server.tools[0]).toMatchObject({ input: "checked", does: ["reads files"] });
-});
+    );
+    const review = withFiles(packageOf(source), (root) => reviewFolder(root, { args }));
+    expect(review.server.tools[0]).toMatchObject({ input: "checked", does: ["reads files"] });
+  },
+);
 
 test("a tool that refuses because the user asked for a read-only mode has been followed", () => {
   const source = server("").replace(
