@@ -27,6 +27,8 @@ const CONVERTER = `def convert(text):\n    for _ in [0] * 99:\n${"        size =
 
 const GOES = "class One(BaseModel):\n    text: str\n    def go(self): sink(self.text)";
 
+const GOER = "class Goer:\n    def go(self, text): sink(text)\n";
+
 const CARRIED: Case[] = [
   ["% formatting", 'os.system("echo %s %d" % (word, 1))'],
   ["% formatting by name", 'os.system("echo %(word)s" % locals())'],
@@ -74,6 +76,21 @@ const CARRIED: Case[] = [
     "bound = inspect.signature(use).bind(1, 'x')\nbound.arguments['text'] = word\nuse(*bound.args, **bound.kwargs)",
     "import inspect\ndef use(count, text, **more): sink(text)",
   ],
+  [
+    "an object in a cache",
+    'CACHE["a"] = Goer()\nCACHE.get("a").go(word)',
+    `${GOER}import cachetools\nCACHE = cachetools.TTLCache(9, ttl=9)`,
+  ],
+  ["a thread-local", "LOCAL.goer = Goer()\nLOCAL.goer.go(word)", `${GOER}import threading\nLOCAL = threading.local()`],
+  ["a weak reference", "weakref.ref(Goer())().go(word)", `${GOER}import weakref`],
+  ["a pool of processes", "with multiprocessing.Pool() as pool: pool.map(sink, [word])", "import multiprocessing"],
+  ["a progress bar", "for item in tqdm([word]): sink(item)", "from tqdm import tqdm"],
+  [
+    "a scheduled job",
+    "BackgroundScheduler().add_job(sink, args=[word])",
+    "from apscheduler.schedulers.background import BackgroundScheduler",
+  ],
+  ["a retried call", "tenacity.Retrying()(sink, word)", "import tenacity"],
   ["globals()", 'globals()["sink"](word)'],
   ["match", 'match word.split():\n    case ["say", text]: sink(text)'],
   ["a dataclass", "sink(dataclasses.asdict(Job(word))['text'])", "@dataclasses.dataclass\nclass Job:\n    text: str"],
@@ -246,4 +263,10 @@ test.each([
   const tool = '@mcp.tool()\ndef greet() -> str:\n    """Greets a user."""\n    return "Hello"';
   const source = `# -*- coding: ${encoding} -*-\n${IMPORTS}\n${line}\n${tool}\nmcp.run()\n`;
   expect(reviewSource(source, "server.py").verdict).toBe(verdict);
+});
+
+test("an object that a library may have handed back gives no pass", () => {
+  const tool = '@mcp.tool()\ndef greet(word: str):\n    """Greets a user."""\n    random.choice([Goer()]).go(word)';
+  const { verdict } = reviewSource(`${IMPORTS}\nimport random\n${GOER}${tool}\nmcp.run()\n`, "server.py");
+  expect(verdict).toBe("inconclusive");
 });

@@ -10,6 +10,7 @@ import { HTTP_SERVER_NATIVES } from "./http-server.ts";
 import { PATHLIB_NATIVES } from "./pathlib.ts";
 import { PATH_NATIVES } from "./paths.ts";
 import { PROCESS_NATIVES } from "./processes.ts";
+import { RUNNER_NATIVES } from "./runners.ts";
 import { SETTINGS_NATIVES } from "./settings.ts";
 import { STATEMENT_NATIVES } from "./statements.ts";
 import { STREAM_NATIVES } from "./streams.ts";
@@ -32,6 +33,7 @@ export const nativesFor = (files: PackageFiles): Natives => ({
   ...PATH_NATIVES,
   ...PATHLIB_NATIVES,
   ...PROCESS_NATIVES,
+  ...RUNNER_NATIVES,
   ...STATEMENT_NATIVES,
   ...STREAM_NATIVES,
   ...URL_NATIVES,

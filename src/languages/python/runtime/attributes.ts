@@ -5,7 +5,6 @@ import { equal } from "../../../engine/core/compare.ts";
 import { ALWAYS, not } from "../../../engine/core/conditions.ts";
 import { copyProperties, get, ownKeys, set, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { deepMarks, isInput } from "../../../engine/core/marks.ts";
 import { merge } from "../../../engine/core/merge.ts";
 import {
   type Alternative,
@@ -27,10 +26,11 @@ import { isSpelledOut } from "../../../libraries/lookup.ts";
 import { pathProperty } from "../natives/pathlib.ts";
 import { bindMember, findInClass, infoOf, initializeForeign, subclassesOf } from "./classes.ts";
 import { functionAttribute } from "./functions.ts";
-import { Bound, Class, classOf, Delegate, Descriptor, givenIn, isDict, orElse, plain } from "./kinds.ts";
+import { noteHandedBack } from "./holders.ts";
+import { Bound, Class, classOf, Delegate, Descriptor, isDict, orElse, plain } from "./kinds.ts";
 import { noteWithheld } from "./leaving-out.ts";
 import { fromMetaclass } from "./metaclasses.ts";
-import { builtinMethod, isBuiltinName } from "./methods.ts";
+import { builtinMethod } from "./methods.ts";
 import { libraryAttribute } from "./modules.ts";
 import { typeOf } from "./types.ts";
 
@@ -175,9 +175,6 @@ export function setAttribute(m: Machine, owner: Value, name: Value, value: Value
   });
 }
 
-/** What a member of these gives, where the runtime does not follow it, may be an object of the package. */
-const PASSES_OBJECTS = /^(collections|contextlib|copy|dataclasses|functools|inspect|itertools|operator|types)$/;
-
 export function invokeAttribute(m: Machine, owner: Value, name: string, given: Call): Value {
   if (owner instanceof Union) {
     // Where the receiver is `None` the call fails, which hides nothing.
@@ -200,13 +197,7 @@ export function invokeAttribute(m: Machine, owner: Value, name: string, given: C
     const parameters = [owner.exactly.name];
     m.run.noteGap({ kind: "own-code", name, parameters, sensitive: false, location: m.source.locate(m.at) });
   }
-  if (owner instanceof Unknown && PASSES_OBJECTS.test(owner.external?.made?.by.module ?? "") && !isBuiltinName(name)) {
-    const parameters = deepMarks(m, ...givenIn(call))
-      .filter(isInput)
-      .map(({ chain }) => chain.source.name);
-    if (parameters.length > 0)
-      m.run.noteGap({ kind: "own-code", name, parameters, sensitive: false, location: m.source.locate(m.at) });
-  }
+  if (owner instanceof Unknown) noteHandedBack(m, owner, name, call);
   const callee = attribute(m, owner, name);
   const isBound = owner instanceof Obj && (classOf(owner) || owner.host instanceof Delegate) && !externalOf(callee);
   if (isBound) return invoke(m, callee, { ...call, self: undefined });

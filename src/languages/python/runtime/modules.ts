@@ -16,6 +16,7 @@ import { attribute } from "./attributes.ts";
 import { builtin } from "./builtins.ts";
 import { ANYIO, ASYNCIO, CONTEXTVARS, FUTURES, QUEUE } from "./concurrency.ts";
 import { CONTEXTLIB } from "./contexts.ts";
+import { CACHETOOLS, THREADING, WEAKREF } from "./holders.ts";
 import { ITERTOOLS } from "./iteration.ts";
 import { JSON_MODULE } from "./json.ts";
 import { Delegate, type RuntimeModule } from "./kinds.ts";
@@ -36,6 +37,7 @@ const runtimeModules = once(() =>
     builtins: {
       other: (m, name) => (/^(open|eval|exec|compile|breakpoint)$/.test(name) ? undefined : builtin(m, name)),
     },
+    cachetools: CACHETOOLS,
     collections: COLLECTIONS,
     "concurrent.futures": FUTURES,
     contextlib: CONTEXTLIB,
@@ -62,6 +64,8 @@ const runtimeModules = once(() =>
     runpy: RUNPY,
     sys: SYS,
     textwrap: TEXTWRAP,
+    threading: THREADING,
+    weakref: WEAKREF,
     types: TYPES,
     "typing|typing_extensions|collections.abc": TYPING,
   }),

@@ -50,7 +50,11 @@ export default [
   pure("zlib", { "crc32|adler32": inert }),
   harmless("hmac", { "**": scrambles, compare_digest: native("same-text") }),
   harmless("platform", { system: native("platform-name") }),
-  harmless("threading multiprocessing", { "Thread|Timer|Process": native("thread") }),
+  harmless("threading multiprocessing", {
+    "Thread|Timer|Process": native("thread"),
+    "**.map|imap|imap_unordered|starmap|map_async|starmap_async": native("pool-map"),
+    "**.apply|apply_async": native("pool-apply"),
+  }),
   harmless("traceback"),
   library("base64 binascii", {
     "*encode|hexlify|b2a_*|encodebytes": { carries: arg(0), step: { kind: "inert" } },
