@@ -2,17 +2,15 @@
 import { invoke } from "../../../engine/core/calls.ts";
 import { asValue, equal, testOpen } from "../../../engine/core/compare.ts";
 import { get } from "../../../engine/core/heap.ts";
-import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { matches } from "../../../engine/core/patterns.ts";
 import { concat, mix, toText } from "../../../engine/core/text.ts";
 import { type Call, closureOf, MISSING, type Value } from "../../../engine/core/values.ts";
-import { callLater } from "../../../engine/library/callbacks.ts";
 import { platformOf } from "../../../engine/library/host.ts";
 import { keyword, selecting } from "../../../engine/library/select.ts";
-import { firstArgument, nothing, some } from "../../table.ts";
+import { firstArgument, some } from "../../table.ts";
 import { callMethod } from "../runtime/attributes.ts";
-import { asWritten, given, isCallers, lastName, memberOf, type Natives, raiseUnless } from "./support.ts";
+import { asWritten, isCallers, memberOf, type Natives, raiseUnless } from "./support.ts";
 
 const SYSTEMS: Record<string, string> = { linux: "Linux", darwin: "Darwin", win32: "Windows" };
 
@@ -61,15 +59,6 @@ export const UTILITY_NATIVES: Natives = {
   "string-template": (m, { args: [template] }) => {
     const fill = m.native((_, call) => substitute(m, template, call));
     return m.object({ template, substitute: fill, safe_substitute: fill });
-  },
-  thread: (m, call, external) => {
-    const isTimer = lastName(external) === "Timer";
-    const target = given(m, call, 1, isTimer ? "function" : "target");
-    if (target === undefined) return MISSING;
-    const args = () => itemsOf(m, given(m, call, isTimer ? 2 : 3, "args")).map(({ value }) => value);
-    const start = m.native(() => void callLater(m, target, { self: undefined, args: args() }));
-    const idle = m.native(nothing);
-    return m.object({ start, join: idle, cancel: idle, terminate: idle, is_alive: m.native(() => some("boolean")) });
   },
   /** A key of a config file is its fallback until a file says otherwise. */
   configured: (m, call) =>

@@ -67,7 +67,9 @@ function gather(m: Machine, call: Call): Value {
 export const TASK_METHODS = table({
   result: (m, { self }) => awaited(m, self),
   "done|cancelled|exception": () => new Unknown(),
-  "cancel|add_done_callback|set_name|set_result|set_exception|close": nothing,
+  add_done_callback: (m, { self, args }) =>
+    m.run.phase === "handler" ? void callLater(m, args[0], { self: undefined, args: [self] }) : undefined,
+  "cancel|set_name|set_result|set_exception|close": nothing,
 });
 
 /** A loop, a lock or a task group: it has these methods, and any other does nothing. */

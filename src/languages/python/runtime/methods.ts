@@ -80,6 +80,8 @@ function methodOfUnknown(m: Machine, receiver: Unknown, name: string, call?: Cal
   // What cannot be told to be data may be a client that was not resolved, and its `get` a request.
   const isOpaque = !external && !type && receiver.marks.length === 0;
   if (isOpaque && ALSO_REQUESTS.test(name) && call && deepMarks(m, ...givenIn(call)).some(isInput)) return undefined;
+  if (name === "strftime" && call && deepMarks(m, ...givenIn(call)).some(isInput))
+    return () => mix(m, givenIn(call), undefined, "string");
   if (OF_NUMBERS.test(name)) return () => derive(m, receiver, name, { kind: "inert" });
   if (type === "list") return listMethod(receiver, name);
   const ofText = type === "object" ? undefined : textMethod(receiver, name);

@@ -37,10 +37,16 @@ export default [
     ERROR: { value: 40 },
     "CRITICAL|FATAL": { value: 50 },
   }),
-  harmless(`time zoneinfo calendar math cmath statistics decimal fractions numbers locale gettext errno stat gc resource
-    sysconfig site getpass pwd grp fcntl termios tty select selectors tracemalloc faulthandler mimetypes keyword`),
-  harmless("warnings atexit signal", { "**": { callbacks: "never" } }),
-  harmless("datetime", { "date|datetime.fromisoformat": parses("date_string", DATE) }),
+  harmless(
+    `time zoneinfo calendar math cmath statistics decimal fractions numbers locale gettext errno stat gc resource
+    sysconfig site getpass pwd grp fcntl termios tty select selectors tracemalloc faulthandler mimetypes keyword`,
+    { "strftime|gettext|ngettext": mixes },
+  ),
+  harmless("warnings atexit signal", {
+    "**": { callbacks: "never" },
+    register: native("call-first-later", { callbacks: "never" }),
+  }),
+  harmless("datetime", { "date|datetime.fromisoformat": parses("date_string", DATE), "**.strftime": mixes }),
   harmless("uuid", { UUID: parses("hex", "^[\\da-fA-F][\\da-fA-F-]*$") }),
   harmless("random secrets", {
     "choice|choices|sample": mixes,
@@ -64,7 +70,7 @@ export default [
   pure("textwrap html difflib pprint reprlib unicodedata struct array colorsys graphlib tokenize queue"),
   pure("fnmatch", { "fnmatch|fnmatchcase": native("matches-glob") }),
   pure("heapq bisect", { "heappush|heappushpop|heapreplace|insort*": native("add-to-list") }),
-  pure("csv"),
+  pure("csv", { "reader|DictReader": native("parse-document", mixes) }),
   pure("tomllib tomli toml tomlkit tomli_w plistlib", { "load|loads": native("parse-document", mixes) }),
   pure("string", {
     Template: native("string-template"),
