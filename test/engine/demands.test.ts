@@ -56,3 +56,13 @@ test("a tool that refuses because the user asked for a read-only mode has been f
   const review = withFiles(packageOf(source), (root) => reviewFolder(root, { args: ["--read-only"] }));
   expect(review.verdict).toBe("safe-local");
 });
+
+test("a tool that writes to a connection of the server's WebSocket is seen to", () => {
+  const source = server(`import { WebSocket, WebSocketServer } from "ws";
+    let peer;
+    new WebSocketServer({ host: "127.0.0.1", port: 9000 }).on("connection", (socket) => { peer = socket; });`).replace(
+    "() => ({ content: [] })",
+    '() => { if (peer?.readyState === WebSocket.OPEN) peer.send("hello"); }',
+  );
+  expect(reviewSource(source).server.tools[0]?.capabilities).toContain("network");
+});

@@ -189,6 +189,22 @@ const KINDS: Record<string, Case[]> = {
       go: 'full := filepath.Join(base, value)\nif !strings.HasPrefix(full, base+"/") { refuse() }\nos.ReadFile(full)',
     },
     {
+      name: "against a root that is given its separator only if it has none",
+      js: `const root = realpathSync(base);
+        const real = realpathSync(path.join(root, value));
+        if (!real.startsWith(root.endsWith("/") ? root : root + "/")) refuse();
+        readFileSync(real);`,
+      python: `root = realpath(base)
+        real = realpath(join(root, value))
+        if not real.startswith(root if root.endswith("/") else root + "/"): refuse()
+        open(real).read()`,
+      go: `root, _ := filepath.EvalSymlinks(base)
+        real, err := filepath.EvalSymlinks(filepath.Join(root, value))
+        if !strings.HasSuffix(root, "/") { root += "/" }
+        if err != nil || !strings.HasPrefix(real, root) { refuse() }
+        os.ReadFile(real)`,
+    },
+    {
       name: "as a base name",
       js: "readFileSync(path.join(base, path.basename(value)));",
       python: "open(join(base, basename(value))).read()",

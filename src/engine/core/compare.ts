@@ -252,12 +252,21 @@ export function testText(m: Machine, kind: TextTest, subject: Value, operand: Va
         const decided = decideText(m, kind, isConstant(text) ? String(text) : text, String(piece));
         if (decided !== undefined) return decided;
       }
+      if (kind === "ends-with" && piece === "/" && isOwnFolder(m, text)) return NEVER;
       if (kind === "contains" && typeof text === "string" && isCharacter(piece)) return isOneOf(m, piece, text);
       if (isConstant(text))
         return piece instanceof Obj || isConstant(piece) ? NEVER : undecided(m, piece, `${kind} of ${text}`);
       return undecided(m, text, `${kind} ${identity(piece)}`, { kind, operand: operandOf(m, piece) });
     }),
   );
+}
+
+/** A folder of the user's is taken to have no separator at its end, so that code which adds one is seen to. */
+function isOwnFolder(m: Machine, text: Single): boolean {
+  if (isConstant(text) || text instanceof Obj) return false;
+  const kinds = marksOf(m, text).map(({ chain }) => chain.source.kind);
+  if (!kinds.every((kind) => kind === "env" || kind === "flag")) return false;
+  return startsAtRoot(text) || (kinds.length > 0 && m.run.phase === "handler");
 }
 
 function decideText(m: Machine, kind: TextTest, text: string | Open, piece: string): Cond | undefined {

@@ -104,4 +104,4 @@ function passesWholeText({ run }: Trial): boolean {
 }
 
 const isSettled = (trial: Trial | undefined): boolean =>
-  trial !== undefined && (trial.run.stopped !== undefined || works(trial)) && !passesWholeText(trial);
+  trial !== undefined && (trial.run.stopped !== undefined || works(trial)) && !trial.run.lacksSetting && !passesWholeText(trial);

@@ -9,7 +9,7 @@ import { filled, type Scope, type Value } from "../core/values.ts";
 import { LIMITS } from "../limits.ts";
 import { bounded } from "./bounded.ts";
 import { type Offer, type Offers, rawCaller, rawHandlersFor } from "./offers.ts";
-import { Run } from "./run.ts";
+import { MESSAGE_LENGTH, Run } from "./run.ts";
 import { replay, SharedState } from "./shared-state.ts";
 import { textsIn } from "./wording.ts";
 
@@ -68,7 +68,6 @@ function tryOut(
 }
 
 const READ_ONLY = /read.?only/i;
-const MESSAGE_LENGTH = 160;
 
 /** The user asked for a read-only mode, and the tool says that this is why it fails. */
 function refusesToWrite({ settings: { launch } }: Machine, { firstThrow }: Run): boolean {

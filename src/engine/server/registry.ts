@@ -53,7 +53,8 @@ export interface Socket {
   app: Value;
   style?: HandlerStyle;
   builtIn?: { kind: Transport["kind"]; guards: Partial<Record<Guard, Cond>>; authenticate?: Value };
-  websocket?: { verify: Value };
+  /** `peer` is the library's object for one connection. */
+  websocket?: { verify: Value; peer?: Value };
   host: Value;
   port: Value;
   site: Site;

@@ -32,6 +32,7 @@ export function sendRequest(m: Machine, socket: Socket): void {
   if (socket.builtIn) exchange.throughFramework(socket.builtIn);
   else {
     if (isFunction(socket.websocket?.verify)) exchange.verifyClient(socket.websocket.verify);
+    if (socket.websocket?.peer) exchange.upgrade(socket.websocket.peer);
     m.each(socket.app, (app) => void exchange.through(app, socket.style ?? "node", "", 0));
   }
 }
@@ -86,6 +87,11 @@ class Exchange {
     const info = m.object({ req: request, origin: get(m, headersOf(m), "origin") });
     const result = invoke(m, verify, { self: undefined, args: [info, answer] });
     m.assume(m.logic.or(accepted, truthy(m, result)));
+  }
+
+  /** A connection's handler is given the socket, and then the request that opened it. */
+  upgrade(peer: Value): void {
+    this.#arguments.set("node", [peer, this.#argumentsFor("node")[0]]);
   }
 
   forward(handler: Value): void {

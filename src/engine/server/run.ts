@@ -21,6 +21,9 @@ export interface EffectEvent
   flows: Map<string, FlowEvent>;
 }
 
+/** How much of the code after a `throw` is taken for its message. */
+export const MESSAGE_LENGTH = 240;
+
 export class Run {
   readonly phase: "startup" | "request" | "handler";
   /** Objects with a lower id were there before it. */
@@ -34,6 +37,8 @@ export class Run {
   readonly asked = new Set<string>();
   /** It read a field that would put it in a read-only mode. */
   asksForMode = false;
+  /** It threw an error that names a variable which is not set, so its work may lie beyond. */
+  lacksSetting = false;
   readonly gaps = new Map<string, Gap>();
   /** Functions that were called although they were missing, which a working server would not do. */
   readonly lostCalls = new Set<string>();
@@ -108,6 +113,8 @@ export class Run {
     // Once it has done something, it no longer matters whether every path fails.
     if (this.effects.size === 0) this.threw = m.logic.or(this.threw, m.pc);
     this.firstThrow ??= m.site();
+    const names = m.source.text.slice(m.at, m.at + MESSAGE_LENGTH).match(/\b[A-Z]+_[A-Z_\d]+\b/g) ?? [];
+    this.lacksSetting ||= names.some((name) => m.settings.asked.has(name));
   }
 
   noteReply(m: Machine, value: Value): void {
