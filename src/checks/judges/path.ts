@@ -54,6 +54,15 @@ const isOwnName = (fact: Fact, parameter: string) =>
   fact.test.operand.text === HOLE &&
   fact.test.operand.origins.some(({ kind, name }) => kind === "input" && name === parameter);
 
+/** Of a list of paths in one text, a test of each holds for the one that is used, and a test of the first does not. */
+function rootTestFor(fact: Fact, used: Step[]): RootTest | null {
+  const [own, theirs] = [fact.steps[0], used[0]];
+  if (theirs?.kind !== "split" || /^$|[/\\]/.test(theirs.separator)) return rootTestOf(fact);
+  if (own?.kind === "first") return null;
+  const isEach = own?.kind === "split" && own.separator === theirs.separator;
+  return rootTestOf(isEach ? { ...fact, steps: fact.steps.slice(1) } : fact);
+}
+
 export interface PathClaims {
   /** The server says that it stays in a folder. */
   confinement: boolean;
@@ -176,7 +185,7 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
     if (isHarmless(facts, steps) || (reads && resolvesElsewhere && facts.some(isMissing))) return EFFECTIVE;
     if (facts.some((fact) => isOwnName(fact, flow.parameter))) return EFFECTIVE;
     if (claims.makesFolders === false && facts.some(lacksParent)) return EFFECTIVE;
-    const tests = facts.map(rootTestOf).filter((test) => test !== null);
+    const tests = facts.map((fact) => rootTestFor(fact, steps)).filter((test) => test !== null);
     const judgement = tests.some(({ inside }) => inside) ? byRootTests(facts, tests) : withoutRootTest(facts);
     return unlessUnrecognised(judgement, facts, steps);
   };
