@@ -282,3 +282,20 @@ test("an object that a library may have handed back gives no pass", () => {
   const { verdict } = reviewSource(`${IMPORTS}\nimport random\n${GOER}${tool}\nmcp.run()\n`, "server.py");
   expect(verdict).toBe("inconclusive");
 });
+
+describe("several paths in one text", () => {
+  const check = `from pathlib import Path
+def check(name):
+    real = Path(name).resolve()
+    if not real.is_relative_to(Path("/srv/notes").resolve()): raise ValueError("Outside")
+    return real`;
+
+  test.each([
+    ["each is checked", 'for name in word.split(","): check(name).read_text()', []],
+    [
+      "only the first is checked",
+      'check(word.split(",")[0])\nfor name in word.split(","): Path(name).read_text()',
+      ["input/path-traversal"],
+    ],
+  ])("%s", (_, body, rules) => expect(rulesBrokenBy(body, check)).toEqual(rules));
+});
