@@ -2,6 +2,7 @@
 import type { Handler, Wording } from "../../model/server-map.ts";
 import { ALWAYS } from "../core/conditions.ts";
 import { anyOf } from "../core/merge.ts";
+import { LIMITS } from "../limits.ts";
 import { describeEffects } from "./describe-effects.ts";
 import { describeHandler, type Tried } from "./describe-handler.ts";
 import { findUnlisted, type Trial, tryAll, works } from "./handlers.ts";
@@ -92,7 +93,7 @@ function likeliestFirst(offers: Offer[], trialOf: (offer: Offer) => Trial | unde
     for (const name of trialOf(offer)?.run.asked ?? []) seen.add(name);
     return seen.size > before;
   });
-  return [...new Set([...leading, ...offers])];
+  return [...new Set([...leading, ...offers])].sort((a, b) => Number(isDear(trialOf(a))) - Number(isDear(trialOf(b))));
 }
 
 /** A tool that passes on whole statements or commands may have a mode that claims to limit them. */
@@ -103,5 +104,11 @@ function passesWholeText({ run }: Trial): boolean {
   return [...run.effects.values()].some(isWhole);
 }
 
+/** It alone would use up the steps for second trials, as a tool that runs a batch of the others does. */
+const isDear = (trial: Trial | undefined): boolean => (trial?.steps ?? 0) > LIMITS.secondTrialSteps;
+
 const isSettled = (trial: Trial | undefined): boolean =>
-  trial !== undefined && (trial.run.stopped !== undefined || works(trial)) && !trial.run.lacksSetting && !passesWholeText(trial);
+  trial !== undefined &&
+  (trial.run.stopped !== undefined || works(trial)) &&
+  (!trial.run.lacksSetting || isDear(trial)) &&
+  !passesWholeText(trial);

@@ -22,6 +22,7 @@ export interface Trial {
   alwaysThrew: boolean;
   /** The constant texts in what it returned. */
   results: string[];
+  steps: number;
   writes: Write[];
   reads: Map<Scope, Set<string>>;
 }
@@ -50,6 +51,7 @@ function tryOut(
   run.thrifty = thrifty;
   run.reserve = Math.max(0, steps - LIMITS.handlerSteps);
   let results: string[] = [];
+  const { spent } = m;
   m.journal.begin();
   if (steps === 0) run.stopped = { why: "the step budget for the whole server ran out", site: offer.site };
   else {
@@ -64,7 +66,7 @@ function tryOut(
   const { reads } = m.journal;
   const alwaysThrew =
     run.firstThrow !== undefined && m.logic.and(floor, not(run.threw)) === NEVER && !refusesToWrite(m, run);
-  return { offer, run, floor, alwaysThrew, results, reads, writes: m.journal.rollBack() };
+  return { offer, run, floor, alwaysThrew, results, steps: m.spent - spent, reads, writes: m.journal.rollBack() };
 }
 
 const READ_ONLY = /read.?only/i;
