@@ -19,8 +19,12 @@ export interface SpawnOptions {
 // The build puts worker.cjs beside every chunk; the TypeScript sources use the built one.
 const WORKER = new URL(import.meta.url.endsWith(".ts") ? "../../dist/worker.cjs" : "./worker.cjs", import.meta.url);
 
-// Optimising a parser's WebAssembly takes longer than a whole review.
-const TUNING = ["--liftoff-only"];
+// Most reviews end before optimising pays, whether of a parser's WebAssembly or of the engine. V8 12 has no interrupt budget.
+const TUNING = [
+  "--liftoff-only",
+  "--min-semi-space-size=16",
+  ...(process.versions.v8.startsWith("11.") ? ["--interrupt-budget=250000"] : []),
+];
 
 // The executable and the command are separate bundles, each with its own copy of this module.
 const SPARE = Symbol.for("mcpassay.spare");
