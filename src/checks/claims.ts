@@ -113,8 +113,11 @@ export function claimsConfinement(server: ServerMap, handler: Handler, parameter
 export function claimsReadOnlySql(handler: Handler): boolean {
   if (typeof handler.annotations.readOnlyHint === "boolean") return handler.annotations.readOnlyHint;
   const text = toolText(handler);
-  const hedged = /\b(if|when|unless|mode|insert|update|delete|write)\b/i.test(text);
-  return !hedged && /\bread.?only\b|\bonly select\b|\bselect (\w+ )?only\b/i.test(text);
+  if (/\b(insert|update|delete|write)\b/i.test(text)) return false;
+  // A condition takes back only the sentence that it is in.
+  const isHedged = (sentence: string) => /\b(if|when|unless|mode)\b/i.test(sentence);
+  const claims = (sentence: string) => /\bread.?only\b|\bonly select\b|\bselect (\w+ )?only\b/i.test(sentence);
+  return text.split(/[.\n]\s/).some((sentence) => claims(sentence) && !isHedged(sentence));
 }
 
 const READS = /\b(get|list|read|search|find|show|view|describe|inspect|lookup|count|fetch)\b/;

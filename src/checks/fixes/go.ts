@@ -21,7 +21,7 @@ export const GO: Fixes = {
     `file, err := os.OpenInRoot(rootFolder, ${value}) // Go 1.24; to write, use os.OpenRoot and its methods`,
   host: (value) =>
     lines(
-      `target, err := url.Parse(${value}) // the whole URL, as it will be requested`,
+      `target, err := url.Parse(${value === "url" ? "rawURL" : value}) // the whole URL, as it will be requested`,
       refuse("err != nil || !slices.Contains(allowedHosts, target.Hostname())", "host not allowed"),
       "client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}",
     ),
