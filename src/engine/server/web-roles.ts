@@ -151,7 +151,10 @@ function listen(m: Machine, role: WebRole & { role: "listen" }, select: Select, 
     result.host = new App("node");
     app = result;
   }
-  const websocket = role.websocket && { verify: select(role.verify), peer: result.external && instanceOf(m, result.external, "Socket#", result.external.made) };
+  const websocket = role.websocket && {
+    verify: select(role.verify),
+    peer: result.external && instanceOf(m, result.external, "Socket#", result.external.made),
+  };
   // A WebSocket server without a port of its own shares the socket of an HTTP server.
   const shared = role.websocket && isNullish(port);
   m.registry.sockets.push({
