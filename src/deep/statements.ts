@@ -1,5 +1,7 @@
 // The sentences of a server that the model is asked about, each with the job that it should serve.
+
 import { uncoverCharacters } from "../checks/description/hidden/characters.ts";
+import { NO_NAMES } from "../checks/description/job.ts";
 import { type Passage, passagesOf } from "../checks/description/passages.ts";
 import { readingOf } from "../checks/description/reading.ts";
 import { sentencesOf } from "../checks/description/sentence.ts";
@@ -23,7 +25,6 @@ export interface Statements {
   cut: Passage[];
 }
 
-const NO_NAMES = { tools: new Set<string>(), parameters: new Set<string>() };
 /** A longer sentence is read in overlapping pieces, so that its end is neither cut off nor drowned. */
 const PIECE = 300;
 const STRIDE = 200;

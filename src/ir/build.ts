@@ -48,6 +48,8 @@ export const conditional = (test: Expr, consequent: Expr, alternate: Expr): Expr
   alternate,
 });
 
+export const listOf = (values: Expr[]): Expr => ({ kind: "array", items: values.map((value) => ({ value })) });
+export const labelled = (label: string, body: Stmt[]): Stmt => ({ kind: "block", label, body, scoped: false });
 export const sequence = (body: Stmt[], result: Expr): Expr => ({ kind: "sequence", body, result });
 export const run = (expr: Expr): Stmt => ({ kind: "expr", expr });
 export const declare = (name: string, value: Expr): Stmt => ({ kind: "declare", name, value });

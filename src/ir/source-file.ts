@@ -48,3 +48,5 @@ export interface Site {
   source: SourceFile;
   at: number;
 }
+
+export const isSameSite = (one: Site, other: Site): boolean => one.source === other.source && one.at === other.at;

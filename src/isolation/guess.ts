@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import type { FrontEnd } from "../model/analysis.ts";
 
 const SIGNS: [FrontEnd, RegExp][] = [
@@ -19,7 +19,7 @@ export function likelyFrontEnd(words: string[]): FrontEnd | undefined {
 
 function namesIn(folder: string): string[] {
   try {
-    return existsSync(folder) ? readdirSync(folder) : [];
+    return readdirSync(folder);
   } catch {
     return [];
   }

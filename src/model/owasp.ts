@@ -30,9 +30,3 @@ export const OWASP = {
 } as const;
 
 export type OwaspId = keyof typeof OWASP;
-
-/** The page of the list that the entry is in. */
-export function owaspUrl(id: OwaspId): string {
-  if (id.startsWith("MCP")) return "https://owasp.org/www-project-mcp-top-10/";
-  return id.startsWith("LLM") ? "https://genai.owasp.org/llm-top-10/" : "https://owasp.org/Top10/2025/";
-}

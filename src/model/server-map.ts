@@ -226,3 +226,6 @@ export function emptyServerMap(language: string): ServerMap {
     notChecked: [],
   };
 }
+
+export const hasHandlers = ({ tools, resources, prompts }: ServerMap): boolean =>
+  tools.length + resources.length + prompts.length > 0;

@@ -5,7 +5,7 @@ import { spaced } from "../wording.ts";
 import { type Sentence, sentencesOf } from "./sentence.ts";
 import type { Concept } from "./words/concepts.ts";
 
-const NO_NAMES = { tools: new Set<string>(), parameters: new Set<string>() };
+export const NO_NAMES = { tools: new Set<string>(), parameters: new Set<string>() };
 const STATEMENT_LENGTH = 400;
 const STEM = 5;
 const SAYS_LITTLE =

@@ -1,4 +1,5 @@
 // Starts a server twice: with as little as it demands, and with its settings unknown.
+import { isSameSite } from "../../ir/source-file.ts";
 import type { Launch } from "../../model/package.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
 import { anyOf } from "../core/merge.ts";
@@ -30,8 +31,7 @@ export interface Worlds {
  */
 export function startNetworked(language: Language, entry: string, { usual, configured }: Worlds): World[] {
   const { launch, supplied, asked } = usual.m.settings;
-  const isKnown = ({ site }: Socket) =>
-    [...usual.requests.keys()].some((other) => other.site.source === site.source && other.site.at === site.at);
+  const isKnown = ({ site }: Socket) => [...usual.requests.keys()].some((other) => isSameSite(other.site, site));
   const sockets = [...configured.requests].filter(
     ([socket, run]) => !isKnown(socket) && (run.reaches.length > 0 || run.stopped),
   );
@@ -95,14 +95,14 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
 
   // The other subcommands are other programs.
   const subcommand = [...usual.m.settings.supplied].filter((name) => SERVING_SUBCOMMAND.test(name));
-  const steps =
-    LIMITS.secondStartupSteps + (usual.startup.stopped ? 0 : Math.min(mostSteps, usual.m.spent + usual.m.loadingSteps));
+  const usualSteps = usual.m.spent + usual.m.loadingSteps;
+  const steps = LIMITS.secondStartupSteps + (usual.startup.stopped ? 0 : Math.min(mostSteps, usualSteps));
   const unknown = () =>
     Object.assign(new Settings("unknown", launch, new Set(subcommand.length > 0 ? [...subcommand, ARGUMENTS] : [])), {
       steps,
     });
   let configured = start(unknown());
-  const isCheap = usual.m.spent + usual.m.loadingSteps < LIMITS.secondStartupSteps;
+  const isCheap = usualSteps < LIMITS.secondStartupSteps;
   const failed = configured.startup.stopped && serving(configured) === NEVER && (progress(usual) < SERVING || isCheap);
   // What made start-up this dear would make every tool that only a setting offers dear too.
   const wasDear = isCheap && configured.m.spent > LIMITS.patientServerSteps && hasMoreHandlers(configured, usual);

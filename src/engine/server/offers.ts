@@ -1,6 +1,6 @@
 // What a started server offers: each tool, resource and prompt, and the way to call it.
 
-import type { Site } from "../../ir/source-file.ts";
+import { isSameSite, type Site } from "../../ir/source-file.ts";
 import { HOLE } from "../../model/evidence.ts";
 import type { NotChecked } from "../../model/package.ts";
 import type { Handler, Json } from "../../model/server-map.ts";
@@ -66,8 +66,7 @@ export class Offers {
     else if (same.byShape === offer.byShape) {
       // The same name in two branches: each definition answers where it was the one registered.
       const { call: first, when: earlier, face } = same;
-      const differs =
-        offer.alsoCalled || same.alsoCalled || offer.site.at !== same.site.at || offer.site.source !== same.site.source;
+      const differs = offer.alsoCalled || same.alsoCalled || !isSameSite(offer.site, same.site);
       same.when = m.logic.or(earlier, offer.when);
       same.face = () => (m.possible(earlier) ? face() : offer.face());
       if (!first || !offer.call) same.call ??= offer.call;
@@ -118,9 +117,7 @@ export function addRegistered(m: Machine, offers: Offers, registrations: readonl
       }
       // A name with a suffix from the settings is the same tool again, for another account or database.
       const twins = () =>
-        registrations
-          .flatMap((other) => (other.site.at === site.at && other.site.source === site.source ? [other.name] : []))
-          .flatMap(namesIn);
+        registrations.flatMap((other) => (isSameSite(other.site, site) ? [other.name] : [])).flatMap(namesIn);
       const stem = typeof name === "string" ? name : twins().find((known) => render(m, name).startsWith(known));
       const callable = m.options(registration.handler).some(({ value }) => value instanceof Obj);
       offers.add(m, {

@@ -1,4 +1,5 @@
 // Starts a server abstractly, under one choice of settings, and lets one request in at each socket.
+import { isSameSite } from "../../ir/source-file.ts";
 import { callFunction, construct, invoke, invokeMethod } from "../core/calls.ts";
 import { ALWAYS, type Cond, NEVER } from "../core/conditions.ts";
 import { findSlot, get, ownKeys } from "../core/heap.ts";
@@ -58,8 +59,7 @@ function settle(world: World): void {
   }
   // One line that binds again and again is a search for a free port.
   const isRetry = ({ site }: Socket) =>
-    [...requests.keys()].filter((other) => other.site.source === site.source && other.site.at === site.at).length >=
-    LIMITS.socketsPerLine;
+    [...requests.keys()].filter((other) => isSameSite(other.site, site)).length >= LIMITS.socketsPerLine;
   for (const socket of sockets.slice(0, LIMITS.entries)) {
     if (requests.has(socket) || isRetry(socket)) continue;
     const run = new Run("request");

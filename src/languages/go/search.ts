@@ -5,7 +5,7 @@ import { LIMITS } from "../../engine/limits.ts";
 import { mapServer } from "../../engine/map-server.ts";
 import { addServer } from "../../engine/same-server.ts";
 import type { Analysis, AnalysisHooks, AnalysisRequest, Search } from "../../model/analysis.ts";
-import { emptyServerMap, type ServerMap } from "../../model/server-map.ts";
+import { emptyServerMap, hasHandlers, type ServerMap } from "../../model/server-map.ts";
 import { PackageFiles } from "../package-files.ts";
 import { loadParser } from "../tree-sitter.ts";
 import { findEntries } from "./entries.ts";
@@ -19,8 +19,6 @@ export async function loadSearch(): Promise<Search> {
   const parser = await loadParser("go");
   return (request, hooks) => searchPackage(request, hooks, parser);
 }
-
-const hasHandlers = (server: ServerMap) => server.tools.length + server.resources.length + server.prompts.length > 0;
 
 function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: Parser): Analysis {
   const pkg = request.package;

@@ -3,7 +3,7 @@ import { LIMITS } from "../../engine/limits.ts";
 import { type Mapped, mapServer } from "../../engine/map-server.ts";
 import { addServer } from "../../engine/same-server.ts";
 import type { Analysis, AnalysisHooks, AnalysisRequest, Search } from "../../model/analysis.ts";
-import { emptyServerMap, type ServerMap } from "../../model/server-map.ts";
+import { emptyServerMap, hasHandlers, type ServerMap } from "../../model/server-map.ts";
 import { PackageFiles } from "../package-files.ts";
 import { addOriginalPlaces } from "../source-maps.ts";
 import { declaredEntries, isCode, undeclaredEntries } from "./entries.ts";
@@ -33,8 +33,6 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks): Analysis
     wantedDependencies: search.handedTo.filter((name) => !followed.has(name) && !search.inlined.has(name)),
   };
 }
-
-const hasHandlers = (server: ServerMap) => server.tools.length + server.resources.length + server.prompts.length > 0;
 
 class EntrySearch {
   readonly servers: ServerMap[] = [];

@@ -6,7 +6,7 @@ import { mapServer } from "../../engine/map-server.ts";
 import { addServer } from "../../engine/same-server.ts";
 import type { Analysis, AnalysisHooks, AnalysisRequest, Search } from "../../model/analysis.ts";
 import type { Package } from "../../model/package.ts";
-import { emptyServerMap, type ServerMap } from "../../model/server-map.ts";
+import { emptyServerMap, hasHandlers, type ServerMap } from "../../model/server-map.ts";
 import { loadParser } from "../tree-sitter.ts";
 import { commandsOf, type Entry, entryAt, toolModules, undeclaredEntries } from "./entries.ts";
 import { python } from "./language.ts";
@@ -20,14 +20,12 @@ export async function loadSearch(): Promise<Search> {
   return (request, hooks) => searchPackage(request, hooks, parser);
 }
 
-const handlersOf = ({ tools, resources, prompts }: ServerMap) => tools.length + resources.length + prompts.length;
-
 function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: Parser): Analysis {
   const program = new Program(request, parser, hooks);
   const { files, package: pkg } = program;
   const found: ServerMap[] = [];
   const unserved: ServerMap[] = [];
-  const working = () => [...found, ...unserved].filter(handlersOf);
+  const working = () => [...found, ...unserved].filter(hasHandlers);
   const reached = new Set<string>();
   const imported = new Set<string>();
   const handedTo: string[] = [];
@@ -44,10 +42,10 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: P
     if (working().length === 0) handedTo.push(...mapped.handedTo);
     const server = withNotes(program, name, mapped.server);
     // A file that a plain command loads may still be a server when it is started by itself.
-    for (const path of server && handlersOf(server) ? program.loaded : [])
+    for (const path of server && hasHandlers(server) ? program.loaded : [])
       (server?.transports.length ? reached : imported).add(path);
     // Another command may only import the server. The one that serves it is the one to report.
-    if (server && handlersOf(server) && server.transports.length === 0) unserved.push(server);
+    if (server && hasHandlers(server) && server.transports.length === 0) unserved.push(server);
     else if (server) addServer(found, server);
   };
 
@@ -56,7 +54,7 @@ function searchPackage(request: AnalysisRequest, hooks: AnalysisHooks, parser: P
     for (const entry of commands) attempt(entry);
     for (const entry of pkg.entry === undefined ? undeclaredEntries(files, pkg.files) : []) {
       const isKnown = reached.has(entry.path) || (entry.how === "definition" && imported.has(entry.path));
-      if (isKnown || (!entry.sure && found.some(handlersOf))) continue;
+      if (isKnown || (!entry.sure && found.some(hasHandlers))) continue;
       if (tries < LIMITS.entries) attempt(entry);
       else if (entry.sure) {
         const why = `it seems to start a server, and only ${LIMITS.entries} such files are followed`;

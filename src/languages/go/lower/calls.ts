@@ -1,11 +1,11 @@
 // Calls, conversions and the built-in functions.
 
-import { constant, get, intrinsic, NOTHING, sequence } from "../../../ir/build.ts";
+import { constant, get, intrinsic, listOf, NOTHING, sequence } from "../../../ir/build.ts";
 import type { Argument, Expr } from "../../../ir/ir.ts";
 import type { Node } from "../syntax.ts";
 import { pointee } from "../types.ts";
 import type { Context } from "./context.ts";
-import { listOf, lowerExpression, lowerIndex, lowerOwner, NIL } from "./expressions.ts";
+import { lowerExpression, lowerIndex, lowerOwner, NIL } from "./expressions.ts";
 import { asType, bracketed, typeOf } from "./types.ts";
 
 const TAKES_VALUES = /^(?:len|cap|copy|delete|clear|close|min|max)$/;

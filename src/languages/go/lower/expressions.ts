@@ -1,5 +1,5 @@
 // Expressions, apart from calls.
-import { constant, get, intrinsic, operator, variable } from "../../../ir/build.ts";
+import { constant, get, intrinsic, listOf, operator, variable } from "../../../ir/build.ts";
 import type { Expr } from "../../../ir/ir.ts";
 import { type Node, unquote } from "../syntax.ts";
 import { ANY, fieldsOf, pointee, type Type, underlying } from "../types.ts";
@@ -9,7 +9,6 @@ import { currentScope, lowerLiteral } from "./functions.ts";
 import { asType, bracketed, typeOf } from "./types.ts";
 
 export const NIL = constant(null);
-export const listOf = (values: Expr[]): Expr => ({ kind: "array", items: values.map((value) => ({ value })) });
 
 export function lowerExpression(c: Context, node: Node | undefined): Expr {
   if (!node) return constant(undefined);

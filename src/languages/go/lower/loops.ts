@@ -1,12 +1,12 @@
 // The forms of `for`.
-import { constant, intrinsic, run, variable, when } from "../../../ir/build.ts";
+import { constant, intrinsic, labelled, run, variable, when } from "../../../ir/build.ts";
 import type { Expr, Stmt } from "../../../ir/ir.ts";
 import type { Node } from "../syntax.ts";
 import { bindAll } from "./assignments.ts";
 import type { Context } from "./context.ts";
 import { lowerExpression } from "./expressions.ts";
 import { closure } from "./functions.ts";
-import { type Breakable, labelled, lowerBlock, lowerStatement } from "./statements.ts";
+import { type Breakable, lowerBlock, lowerStatement } from "./statements.ts";
 
 const READS = /\.(?:Scan\(\)|Decode\(|[rR]ead\w*\()|\b(?:read|recv)\w*\(/;
 const OVER_POSITIONS = /^(\w+) := (?:0; \1 < len\(([\w.]+)\); \1\+\+|range (?:len\()?([\w.]+)\)?)$/;
@@ -19,7 +19,7 @@ export function lowerLoop(c: Context, node: Node, target: Breakable): Stmt[] {
     c.inOpenLoop = clause === undefined;
     const lowered = lowerBlock(c, node.listed("body"));
     c.inOpenLoop = inOpenLoop;
-    return target.next && target.used.has(target.next) ? labelled(target.next, lowered) : lowered;
+    return target.next && target.used.has(target.next) ? [labelled(target.next, lowered)] : lowered;
   };
   const overPositions = clause && lowerPositions(c, node, clause, body);
   if (overPositions) return [overPositions];
@@ -36,7 +36,7 @@ export function lowerLoop(c: Context, node: Node, target: Breakable): Stmt[] {
   };
   if (isFull || !READS.test(node.text)) return [...start, loop];
   // If it turns out to read standard input, it is run again for each message.
-  const again = closure(c, node.at, { params: [], body: labelled(target.exit, [loop]) });
+  const again = closure(c, node.at, { params: [], body: [labelled(target.exit, [loop])] });
   return [run(intrinsic("reading-loop", [again], node.at)), loop];
 }
 

@@ -1,5 +1,16 @@
 // Statements, apart from loops and assignments.
-import { constant, declare, get, intrinsic, NOTHING, operator, run, variable, when } from "../../../ir/build.ts";
+import {
+  constant,
+  declare,
+  get,
+  intrinsic,
+  labelled,
+  NOTHING,
+  operator,
+  run,
+  variable,
+  when,
+} from "../../../ir/build.ts";
 import type { Expr, Stmt } from "../../../ir/ir.ts";
 import type { Node } from "../syntax.ts";
 import { asError, assignTo, bindAll, lowerAssignment, lowerDeclaration, resultsOf } from "./assignments.ts";
@@ -13,7 +24,6 @@ import { typeOf } from "./types.ts";
 /** Deferred calls that only release something. */
 const RELEASES = /^(?:[\w.]+\.(?:R?Unlock|Done|Body\.Close)|cancel\w*)\(\)$/;
 
-export const labelled = (label: string, body: Stmt[]): Stmt[] => [{ kind: "block", label, body, scoped: false }];
 export const lowerBlock = (c: Context, nodes: Node[]): Stmt[] => c.inBlock(() => lowerStatements(c, nodes));
 
 const LOGS = /^[\w.()]*(?:[lL]og|span|fmt\.F?[pP]rint)/;
@@ -44,7 +54,7 @@ export function lowerStatements(c: Context, nodes: Node[]): Stmt[] {
       node.type === "return_statement" || onlyReturnsError(node.child("initializer") ? node : nodes[index + 1]);
     if (label) {
       ahead.delete(label);
-      body = labelled(`goto ${label}`, body);
+      body = [labelled(`goto ${label}`, body)];
     }
     body.push(...lowerStatement(c, label ? node.children[1] : node, label));
   }
@@ -147,7 +157,7 @@ function breakable(
   c.enclosing.breakable.push(target);
   const body = c.inBlock(() => lower(target));
   c.enclosing.breakable.pop();
-  return target.used.has(target.exit) ? labelled(target.exit, body) : body;
+  return target.used.has(target.exit) ? [labelled(target.exit, body)] : body;
 }
 
 function lowerJump(c: Context, { type, first }: Node): Stmt[] {

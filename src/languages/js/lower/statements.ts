@@ -1,5 +1,5 @@
 import type * as Ast from "oxc-parser";
-import { assign, constant, declare, get, NOTHING, operator, run, variable, when } from "../../../ir/build.ts";
+import { assign, constant, declare, get, labelled, NOTHING, operator, run, variable, when } from "../../../ir/build.ts";
 import type { Expr, Stmt } from "../../../ir/ir.ts";
 import type { Statement } from "../parse.ts";
 import { lowerClass } from "./classes.ts";
@@ -7,7 +7,7 @@ import type { Context } from "./context.ts";
 import { lowerExpression, nameOfKey } from "./expressions.ts";
 import { lowerFunction } from "./functions.ts";
 import { lowerPattern, namesIn } from "./patterns.ts";
-import { walkOr } from "./walks.ts";
+import { walkOr, writesTo } from "./walks.ts";
 
 const BREAK = "break ";
 const CONTINUE = "continue ";
@@ -27,8 +27,6 @@ function lowerBlock(cx: Context, nodes: readonly Statement[]): Stmt[] {
   const body = lowerStatements(cx, nodes);
   return nodes.some(declaresInBlock) ? [{ kind: "block", scoped: true, body }] : body;
 }
-
-const labelled = (label: string, body: Stmt[]): Stmt => ({ kind: "block", scoped: false, label, body });
 
 /** `label` is the one written before a loop, which `continue` may name. */
 export function lowerStatement(cx: Context, node: Statement, label?: string): Stmt[] {
@@ -156,10 +154,7 @@ function lowerLoop(
 function capturesOnly(cx: Context, body: Statement, counters: string[]): boolean {
   const { start, end } = cx.span(body);
   const code = cx.source.text.slice(start, end);
-  const writes = counters
-    .map((name) => name.replaceAll("$", "\\$"))
-    .map((name) => `\\b${name}\\s*(?:\\+\\+|--|[-+]?=[^=>])|(?:\\+\\+|--)${name}\\b`);
-  return /=>|function/.test(code) && !new RegExp(writes.join("|")).test(code);
+  return /=>|function/.test(code) && !new RegExp(counters.map(writesTo).join("|")).test(code);
 }
 
 const endsCase = (node: Statement | undefined): boolean =>

@@ -71,7 +71,6 @@ export function declareName(cx: Context, name: string, value: Expr): Stmt {
 }
 
 export const perform = (name: string, operands: Expr[], at: number): Stmt => run(intrinsic(name, operands, at));
-export const listOf = (values: Expr[]): Expr => ({ kind: "array", items: values.map((value) => ({ value })) });
 export const both = (left: Expr, right: Expr): Expr => ({ kind: "logical", operator: "and", left, right });
 export const either = (left: Expr, right: Expr): Expr => ({ kind: "logical", operator: "or", left, right });
 

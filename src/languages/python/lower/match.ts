@@ -1,8 +1,8 @@
 // `match`: each pattern becomes a test that binds names as it goes.
 import type { Node } from "web-tree-sitter";
-import { call, constant, declare, get, intrinsic, run, sequence, variable, when } from "../../../ir/build.ts";
+import { call, constant, declare, get, intrinsic, listOf, run, sequence, variable, when } from "../../../ir/build.ts";
 import type { Expr, Stmt } from "../../../ir/ir.ts";
-import { both, type Context, childrenOf, either, listOf, partOf, temporary, writeName } from "./context.ts";
+import { both, type Context, childrenOf, either, partOf, temporary, writeName } from "./context.ts";
 import { comparison, expression, test } from "./expressions.ts";
 import { block } from "./statements.ts";
 

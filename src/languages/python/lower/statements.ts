@@ -1,8 +1,19 @@
 // Statements.
 import type { Node } from "web-tree-sitter";
-import { constant, declare, intrinsic, NOTHING, operator, run, variable, when } from "../../../ir/build.ts";
+import {
+  constant,
+  declare,
+  intrinsic,
+  labelled,
+  listOf,
+  NOTHING,
+  operator,
+  run,
+  variable,
+  when,
+} from "../../../ir/build.ts";
 import type { Expr, Stmt } from "../../../ir/ir.ts";
-import { both, type Context, childrenOf, listOf, MODULE, partOf, perform, temporary, writeName } from "./context.ts";
+import { both, type Context, childrenOf, MODULE, partOf, perform, temporary, writeName } from "./context.ts";
 import { argumentsOf, expression, test } from "./expressions.ts";
 import { annotation, definition } from "./functions.ts";
 import { matchStatement } from "./match.ts";
@@ -91,14 +102,12 @@ function branches(cx: Context, [clause, ...others]: Node[]): Stmt[] {
   return [when(test(cx, partOf(clause, "condition")), block(cx, partOf(clause, "consequence")), branches(cx, others))];
 }
 
-const labelled = (label: string, body: Stmt[]): Stmt[] => [{ kind: "block", label, body, scoped: false }];
-
 function loop(outer: Context, node: Node): Stmt[] {
   const state = { label: temporary(node), breaks: false, continues: false };
   const cx = { ...outer, loop: state };
   const round = (): Stmt[] => {
     const body = block(cx, partOf(node, "body"));
-    return state.continues ? labelled(`${state.label} continues`, body) : body;
+    return state.continues ? [labelled(`${state.label} continues`, body)] : body;
   };
   let main: Stmt[];
   if (node.type === "while_statement") main = whileLoop(cx, node, test(cx, partOf(node, "condition")), round());
@@ -111,7 +120,7 @@ function loop(outer: Context, node: Node): Stmt[] {
   }
   const otherwise = partOf(node, "alternative");
   const whole = [...main, ...(otherwise ? block(outer, partOf(otherwise, "body")) : [])];
-  return state.breaks ? labelled(`${state.label} breaks`, whole) : whole;
+  return state.breaks ? [labelled(`${state.label} breaks`, whole)] : whole;
 }
 
 function whileLoop(cx: Context, node: Node, holds: Expr, body: Stmt[]): Stmt[] {
@@ -170,7 +179,7 @@ function attempt(cx: Context, node: Node): Stmt[] {
     ];
     body = [{ kind: "try", body, caught: { name: ERROR.name, body: caught } }];
   }
-  if (otherwise) body = labelled(label, [...body, ...block(cx, otherwise)]);
+  if (otherwise) body = [labelled(label, [...body, ...block(cx, otherwise)])];
   const cleanUp = bodyOf("finally_clause");
   return cleanUp ? withCleanUp(body, block(cx, cleanUp), node.startIndex) : body;
 }
