@@ -1,0 +1,67 @@
+import type { Location } from "./evidence.ts";
+
+/** A request to a server in the sandbox and its answer, each as text and cut short. The answer is the server's own words. */
+export interface Exchange {
+  request: string;
+  response: string;
+}
+
+/** What came of trying a finding on the running server. */
+export interface Confirmation {
+  /** `not-confirmed` is no acquittal: the sandbox has no real service, data or credential behind the tool. */
+  status: "confirmed" | "not-confirmed" | "not-tried";
+  /** The effect that was seen, or why none was, in one sentence. */
+  detail: string;
+  /** How many probes were sent. */
+  probes: number;
+  /** The calls that had the effect, in order; or else the first probe. Empty where none was sent. */
+  exchanges: Exchange[];
+}
+
+/** The confirmation of one argument at one call in the code. */
+export interface FlowTrial extends Confirmation {
+  rule: string;
+  /** The tool, resource or prompt in whose code the call is. */
+  handler: string;
+  parameter: string;
+  location: Location;
+  advertised: boolean;
+}
+
+/**
+ * `no-token`: a request with no credential. `foreign-host`: the Host and Origin of a page that points its name at the listener.
+ * `foreign-origin`: a page that calls the true address. `made-up-session`: a session id that the server never gave.
+ * `repeated-request`: a request of a session that has ended. `session-ids`: whether two ids in a row are alike.
+ */
+export type ListenerTest =
+  | "no-token"
+  | "made-up-token"
+  | "foreign-host"
+  | "foreign-origin"
+  | "made-up-session"
+  | "repeated-request"
+  | "session-ids";
+
+export interface ListenerOutcome {
+  test: ListenerTest;
+  /** `accepted` is always the unsafe outcome. */
+  outcome: "accepted" | "refused" | "not-tried";
+  detail: string;
+  exchanges: Exchange[];
+}
+
+/** What a listener in the sandbox made of requests that it should refuse. */
+export interface ListenerTrial {
+  /** The call that binds the socket. Null where the code did not show one. */
+  location: Location | null;
+  /** The variables and flags that were added to make it listen. */
+  settings: string[];
+  /** Why nothing could be tried. `outcomes` is then empty. */
+  failure: string | null;
+  outcomes: ListenerOutcome[];
+}
+
+export interface Trials {
+  flows: FlowTrial[];
+  listeners: ListenerTrial[];
+}
