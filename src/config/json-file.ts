@@ -1,7 +1,7 @@
 // Reads one of the user's JSON files so that each mistake names its file, line and key.
 import fs from "node:fs";
 import path from "node:path";
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { decodeText } from "../sources/encoding.ts";
 import { fileProblem, shown } from "../sources/messages.ts";
 import { ConfigError } from "./error.ts";
@@ -68,6 +68,11 @@ export class Field {
   /** As it is written, which may be empty. */
   string(): string {
     return this.#node.type === "string" ? this.#node.value : this.fail("must be text, in double quotes");
+  }
+
+  /** Whatever is written, as plain data. Its objects have no prototype. */
+  value(): unknown {
+    return getNodeValue(this.#node);
   }
 
   text(): string {
