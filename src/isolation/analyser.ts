@@ -4,6 +4,8 @@ import type { SpawnOptions } from "./spawn.ts";
 
 export interface AnalyserOptions extends SpawnOptions {
   timeLimitMs?: number;
+  /** For a long run: a child that holds more after an analysis, or has failed one, is replaced. */
+  replaceAboveBytes?: number;
   onProgress?(step: string): void;
 }
 
@@ -25,11 +27,14 @@ export class Analyser {
   }
 
   async analyse(request: AnalysisRequest): Promise<Outcome> {
-    const { timeLimitMs = TIME_LIMIT_MS, onProgress = () => {} } = this.#options;
+    const { timeLimitMs = TIME_LIMIT_MS, replaceAboveBytes, onProgress = () => {} } = this.#options;
     const unparseable = [...request.unparseable];
     for (;;) {
       if (!this.#child.alive) this.#child = new Child(this.#options);
       const attempt = await this.#child.analyse({ ...request, unparseable }, timeLimitMs, onProgress);
+      if (replaceAboveBytes && ("failure" in attempt || attempt.residentBytes > replaceAboveBytes)) {
+        await this.#child.close();
+      }
       if ("analysis" in attempt) return { analysis: attempt.analysis, unparseable };
       const { failure, parsing } = attempt;
       if (parsing === null || unparseable.includes(parsing)) return { failure, unparseable };

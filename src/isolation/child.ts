@@ -5,7 +5,7 @@ import { HEAP_MB, REPLY_FD, type Reply, unpack } from "./protocol.ts";
 import { type SpawnOptions, spawnChild } from "./spawn.ts";
 
 export type Attempt =
-  | { analysis: Analysis }
+  | { analysis: Analysis; residentBytes: number }
   /** `parsing` is the file that the parser had when the process died. */
   | { failure: string; parsing: string | null };
 
@@ -92,7 +92,8 @@ export class Child {
       if (!job) continue;
       if (reply.kind === "parse") job.parsing = reply.file;
       else if (reply.kind === "progress") job.onProgress(reply.step);
-      else if (reply.kind === "done") job.finish({ analysis: unpack(reply.analysis) });
+      else if (reply.kind === "done")
+        job.finish({ analysis: unpack(reply.analysis), residentBytes: reply.residentBytes });
       else job.finish({ failure: `it hit an internal error (${reply.message.split("\n")[0]})`, parsing: null });
     }
   }

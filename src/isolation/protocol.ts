@@ -7,7 +7,7 @@ export const REPLY_FD = 3;
 export type Reply =
   | { kind: "parse"; file: string | null }
   | { kind: "progress"; step: string }
-  | { kind: "done"; analysis: string }
+  | { kind: "done"; analysis: string; residentBytes: number }
   | { kind: "threw"; message: string };
 
 /** Many flows share one set of cases. V8's own format keeps them shared, where JSON would repeat them into gigabytes. */

@@ -12,7 +12,8 @@ export async function serve(analyse: Analyse): Promise<void> {
   };
   for (let line = readLine(); line !== null; line = readLine()) {
     try {
-      send({ kind: "done", analysis: pack(await analyse(JSON.parse(line), hooks)) });
+      const analysis = pack(await analyse(JSON.parse(line), hooks));
+      send({ kind: "done", analysis, residentBytes: process.memoryUsage.rss() });
     } catch (error) {
       send({ kind: "threw", message: String(error) });
     }

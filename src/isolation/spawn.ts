@@ -14,6 +14,8 @@ export interface SpawnOptions {
   inThread?: boolean;
   /** The front end to load before any request comes. */
   warm?: FrontEnd;
+  /** Flags for V8, in place of those that suit a single review. */
+  tuning?: string[];
 }
 
 // The build puts worker.cjs beside every chunk; the TypeScript sources use the built one.
@@ -48,11 +50,11 @@ export function spawnChild(options: SpawnOptions): ChildProcess {
 const handlesOf = (child: ChildProcess) => [child, ...((child.stdio ?? []).filter(Boolean) as Socket[])];
 
 function start(options: SpawnOptions): ChildProcess {
-  const { worker = fileURLToPath(WORKER), inThread = !mainStackIsLargeEnough() } = options;
+  const { worker = fileURLToPath(WORKER), inThread = !mainStackIsLargeEnough(), tuning = TUNING } = options;
   const args = inThread
     ? [worker, IN_THREAD]
     : [`--stack-size=${STACK_MB * 1024}`, `--max-old-space-size=${HEAP_MB}`, worker];
-  return spawn(process.execPath, [...TUNING, ...args], {
+  return spawn(process.execPath, [...tuning, ...args], {
     // Not the current folder, which may be the target: Windows looks there for libraries.
     cwd: path.dirname(worker),
     // No secrets and no NODE_OPTIONS. Node adds what Windows needs; an undefined value is left out.
