@@ -41,7 +41,8 @@ export function assess(assessment: Assessment): Review {
     triage,
     answers = {},
   } = assessment;
-  const context = { needs, scan, configured: assessment.configured, supply: assessment.supply, deep: assessment.deep };
+  const { configured, supply, deep, trials } = assessment;
+  const context = { needs, scan, configured, supply, deep, trials };
   // The checklist and the table of tools state facts, which a suppression does not change.
   const { findings: found, unfollowed } = findingsOf(RULES, server, context, subject.name);
   const suspected = [...found, ...unfollowed];

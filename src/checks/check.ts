@@ -1,11 +1,12 @@
 import type { Configured } from "../model/client-config.ts";
+import type { Confirmation, Trials } from "../model/confirmation.ts";
 import type { DeepReading } from "../model/deep.ts";
 import type { Location, TraceStep } from "../model/evidence.ts";
 import type { NotChecked } from "../model/package.ts";
 import type { ChecklistAnswer, Confidence, Finding, Severity } from "../model/review.ts";
 import type { Guide, RuleInfo } from "../model/rule.ts";
 import type { Scan } from "../model/scan.ts";
-import type { Handler, ServerMap } from "../model/server-map.ts";
+import type { Effect, Flow, Handler, ServerMap } from "../model/server-map.ts";
 import type { Supply } from "../model/supply.ts";
 
 /** One thing that a check saw. Observations with the same cause become one finding. */
@@ -33,6 +34,9 @@ export interface Observation {
   /** Where the rule's own sentence does not fit. */
   impact?: string;
   cve?: string | undefined;
+  /** How the argument gets there, for a probe to be built from. */
+  arrival?: { effect: Effect; flow: Flow; settings: string[]; limited: boolean; proven: string };
+  confirmation?: Confirmation | undefined;
 }
 
 /** What a check knows besides the map of the server. */
@@ -45,6 +49,8 @@ export interface CheckContext {
   supply?: Supply | undefined;
   /** Set with `--deep`. */
   deep?: DeepReading | undefined;
+  /** Set with `--live`. */
+  trials?: Trials | undefined;
 }
 
 export type Answer = Pick<ChecklistAnswer, "status" | "detail" | "evidence">;

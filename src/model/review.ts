@@ -1,4 +1,5 @@
 import type { ConfiguredAs } from "./client-config.ts";
+import type { Confirmation } from "./confirmation.ts";
 import type { Location, TraceStep } from "./evidence.ts";
 import type { OwaspId } from "./owasp.ts";
 import type { NotChecked } from "./package.ts";
@@ -194,7 +195,10 @@ export interface Finding {
   owasp: OwaspId[];
   cve?: string;
   fingerprint: string;
+  /** `--live` saw the effect. */
   confirmed: boolean;
+  /** Given where `--live` has a way to try such a finding. */
+  confirmation?: Confirmation;
   /** Given where a baseline was compared. */
   baseline?: "new" | "known";
   /** Given where it is an outside scanner's result. `reachable`: whether a tool gets there, or null if that could not be told. */
