@@ -13,7 +13,9 @@ import { contentHash } from "../../sources/content-hash.ts";
 import { childrenOf, statOrNull } from "../../sources/disk.ts";
 import { markUsed } from "../../sources/eviction.ts";
 
-export const RESULT_LIMITS = { files: 500, bytes: 100 * 1024 * 1024 };
+/** Room for a fleet. */
+export const RESULT_LIMITS = { files: 20_000, bytes: 1024 * 1024 * 1024 };
+const EVICTIONS_PER_TURNOVER = 100;
 const OWN_NAME = /^[\da-f]{64}(\.\d+)?$/;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -21,6 +23,7 @@ const TAG_BYTES = 16;
 type Analysing = Pick<Analyser, "analyse">;
 
 export function withResultCache(analyser: Analysing, build = buildOf(), limits = RESULT_LIMITS): Analysing {
+  let written = 0;
   return {
     async analyse(request) {
       const identity = await identityOf(request);
@@ -30,8 +33,11 @@ export function withResultCache(analyser: Analysing, build = buildOf(), limits =
       if (known) return known;
       const outcome = await analyser.analyse(request);
       // A failure may be the machine's, and a folder may have been edited meanwhile.
-      if ("analysis" in outcome && identity === (await identityOf(request)))
-        write(file, derived("key"), outcome, limits);
+      if ("analysis" in outcome && identity === (await identityOf(request))) {
+        // Evicting looks at every file, which is too slow to do for each of thousands.
+        const isDue = written++ % Math.ceil(limits.files / EVICTIONS_PER_TURNOVER) === 0;
+        write(file, derived("key"), outcome, isDue ? limits : null);
+      }
       return outcome;
     },
   };
@@ -70,7 +76,7 @@ function read(file: string, key: Buffer): Outcome | null {
   }
 }
 
-function write(file: string, key: Buffer, outcome: Outcome, limits: typeof RESULT_LIMITS): void {
+function write(file: string, key: Buffer, outcome: Outcome, limits: typeof RESULT_LIMITS | null): void {
   const draft = `${file}.${process.pid}`;
   try {
     const nonce = randomBytes(NONCE_BYTES);
@@ -84,7 +90,7 @@ function write(file: string, key: Buffer, outcome: Outcome, limits: typeof RESUL
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     fs.writeFileSync(draft, Buffer.concat(sealed), { flag: "wx", mode: 0o600 });
     fs.renameSync(draft, file);
-    evict(path.dirname(file), limits);
+    if (limits) evict(path.dirname(file), limits);
   } catch {
     // The next run analyses it again.
     fs.unlink(draft, () => {});
