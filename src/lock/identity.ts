@@ -1,0 +1,52 @@
+// Names the code that a launch line leads to, in the lock's terms.
+import path from "node:path";
+import type { LaunchedCode } from "../model/client-config.ts";
+import type { LockedCode } from "../model/lock.ts";
+import { childrenOf, foldersUpFrom, readSavedText, realPathOrNull, statOrNull } from "../sources/disk.ts";
+import { textAt } from "../sources/json.ts";
+import { peekManifest } from "../sources/manifest.ts";
+import { shownTarget } from "../sources/messages.ts";
+import { normalName } from "../sources/python/requirement.ts";
+
+export type Identity = Pick<LockedCode, "kind" | "id">;
+
+/** With no password, query or fragment, where a token may stand. */
+export function remoteId(url: string): string {
+  if (!URL.canParse(url)) return url.replace(/\/\/[^/]*@/, "//").replace(/[?#].*/s, "");
+  const { origin, pathname } = new URL(url);
+  return origin + pathname.replace(/\/$/, "");
+}
+
+/** A local `id` is a real, absolute path here. Null where the line leads to no code. */
+export function identityOf(code: LaunchedCode): Identity | null {
+  if (code.kind === "unknown") return null;
+  if (code.kind === "remote") return { kind: "remote", id: remoteId(code.url.text) };
+  if (code.kind === "image") return { kind: "image", id: code.name };
+  if (code.kind === "local") return { kind: "local", id: realPathOrNull(code.target) ?? code.target };
+  const kind = (["npm", "pypi", "go"] as const).find((it) => code.target.startsWith(`${it}:`));
+  if (!kind) return { kind: "git", id: shownTarget(code.target) };
+  return { kind, id: kind === "pypi" ? normalName(code.name) : code.name };
+}
+
+/** The npm package or installed Python distribution that a file belongs to, by its own word. */
+export function packageAround(file: string): { name: string; version: string | null } | null {
+  for (const folder of foldersUpFrom(statOrNull(file)?.isDirectory() ? file : path.dirname(file))) {
+    const found = distributionIn(folder, file);
+    if (found) return found;
+    const manifest = /\.py$/.test(file) ? null : peekManifest(folder);
+    const name = textAt(manifest, "name");
+    if (name) return { name, version: textAt(manifest, "version") };
+  }
+  return null;
+}
+
+function distributionIn(site: string, file: string): { name: string; version: string } | null {
+  if (!/^(site|dist)-packages$/.test(path.basename(site))) return null;
+  const line = `\n${path.relative(site, file).replaceAll("\\", "/")},`;
+  for (const child of childrenOf(site)) {
+    const [, name, version] = /^(.+)-([^-]+)\.dist-info$/.exec(child.name) ?? [];
+    if (name && version && `\n${readSavedText(path.join(site, child.name), "RECORD")}`.includes(line))
+      return { name: normalName(name), version };
+  }
+  return null;
+}
