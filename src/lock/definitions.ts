@@ -30,7 +30,8 @@ export function canonicalDefinition(kind: ListKind, definition: unknown): Defini
 export function canonicalList(kind: ListKind, list: readonly unknown[]): Definition[] {
   const byContent = new Map(
     list
-      .flatMap((it) => canonicalDefinition(kind, it) ?? [])
+      .map((it) => canonicalDefinition(kind, it))
+      .filter((it) => it !== null)
       .map((it) => [`${idOf(kind, it)}\0${canonicalJson(it)}`, it]),
   );
   return [...byContent].sort(([a], [b]) => byText(a, b)).map(([, definition]) => definition);

@@ -19,10 +19,9 @@ export interface Key {
   sign(text: string): string;
 }
 
+/** It follows the home folder alone, since a client hands the guard no `XDG_` variable. */
 export function keyFile(env: Environment): string {
-  const folders = [env.XDG_CONFIG_HOME, process.platform === "win32" && env.APPDATA];
-  const folder = folders.find((it) => it && path.isAbsolute(it));
-  return path.join(folder || path.join(env.HOME || env.USERPROFILE || os.homedir(), ".config"), "mcpassay", "lock.key");
+  return path.join(env.HOME || env.USERPROFILE || os.homedir(), ".config", "mcpassay", "lock.key");
 }
 
 function keyOf(text: string, source: string): Key {
