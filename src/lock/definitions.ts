@@ -99,6 +99,11 @@ export function sameInstructions({ instructions }: Definitions, offered: unknown
 /** What a server gave over the wire. A part that was not asked for is left out. */
 export type Offer = Partial<Record<ListKind, readonly unknown[]>> & { instructions?: string | null };
 
+export function canonicalDefinitions(offer: Offer): Definitions {
+  const lists = Object.fromEntries(LISTS.map((kind) => [kind, canonicalList(kind, offer[kind] ?? [])]));
+  return { instructions: offer.instructions ?? null, ...(lists as Record<ListKind, Definition[]>) };
+}
+
 export interface Drift {
   part: Part;
   /** Null for the instructions. */
