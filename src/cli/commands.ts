@@ -9,6 +9,7 @@ interface CommandEntry {
 /** Each is one file in commands/, loaded only when it is named. */
 export const COMMANDS = {
   review: { summary: "review servers (the default)", load: () => import("./commands/review.ts") },
+  kill: { summary: "stop a guarded server, and list what to revoke", load: () => import("./commands/kill.ts") },
   explain: { summary: "explain a rule, or list them all", load: () => import("./commands/explain.ts") },
 } satisfies Record<string, CommandEntry>;
 

@@ -15,6 +15,8 @@ export interface ConfiguredAs {
   /** The package, file, image or host that the entry leads to. Null where that could not be told. */
   runs: string | null;
   disabled: boolean;
+  /** It is started through `mcpassay guard`. The review is of the server behind the guard. */
+  guarded?: true;
 }
 
 /** A word of a launch line. `from` counts the words as they were given, the command first: a shell's script is one. */
@@ -74,6 +76,8 @@ export interface LaunchLine {
   /** Code that runs beside the server's, and is not reviewed. */
   alsoRuns: string[];
   container: Container | null;
+  /** `mcpassay guard` stands before the server. */
+  guarded?: true;
 }
 
 export interface ConfigValue {

@@ -114,6 +114,8 @@ export interface Dependency {
 export interface Tree {
   /** The lockfile that an install would obey. */
   lockfile: string | null;
+  /** The direct dependencies that the lockfile does not fix. Null where it could not be read. */
+  unlocked?: string[] | null;
   /** What is installed with it, development tools apart. */
   packages: TreePackage[];
   /** Why the list may lack some, one sentence each. */
