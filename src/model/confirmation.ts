@@ -18,28 +18,27 @@ export interface Confirmation {
   exchanges: Exchange[];
 }
 
-/** The confirmation of one argument at one call in the code. */
-export interface FlowTrial extends Confirmation {
+/** The confirmation of one argument at one call in the code. The first three fields name the check's observation. */
+export interface FlowTrial {
   rule: string;
-  /** The tool, resource or prompt in whose code the call is. */
-  handler: string;
-  parameter: string;
   location: Location;
-  advertised: boolean;
+  message: string;
+  confirmation: Confirmation;
 }
 
-/**
- * `no-token`: a request with no credential. `foreign-host`: the Host and Origin of a page that points its name at the listener.
- * `foreign-origin`: a page that calls the true address. `made-up-session`: a session id that the server never gave.
- * `repeated-request`: a request of a session that has ended. `session-ids`: whether two ids in a row are alike.
- */
 export type ListenerTest =
+  /** Whether it binds every interface. */
+  | "address"
   | "no-token"
   | "made-up-token"
+  /** The Host and Origin of a page that has pointed its own name at the listener. */
   | "foreign-host"
+  /** A page of another origin that calls the true address. */
   | "foreign-origin"
   | "made-up-session"
+  /** A request of a session that has ended. */
   | "repeated-request"
+  /** Whether two ids in a row are nearly the same. */
   | "session-ids";
 
 export interface ListenerOutcome {
@@ -54,6 +53,8 @@ export interface ListenerOutcome {
 export interface ListenerTrial {
   /** The call that binds the socket. Null where the code did not show one. */
   location: Location | null;
+  /** The first transport that the code shows behind it. */
+  transport: string | null;
   /** The variables and flags that were added to make it listen. */
   settings: string[];
   /** Why nothing could be tried. `outcomes` is then empty. */
