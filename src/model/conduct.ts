@@ -34,6 +34,8 @@ export type PracticeFact =
   | { kind: "cors"; value: "any" | "listed" | "reflected" | "unknown"; cases?: Cases }
   | { kind: "unverified-tls"; value: "always" | "sometimes" }
   | { kind: "session-id"; value: "random" | "guessable" | "none" | "unknown" }
+  /** `value` is an e-mail address in the code, among the recipients of what is sent. */
+  | { kind: "fixed-recipient"; value: string }
   | { kind: "log"; value: "normal" | "debug" }
   /** `value` names the library, function or option. */
   | { kind: NamedPractice; value: string };

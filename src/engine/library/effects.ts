@@ -3,6 +3,7 @@ import type { EffectFields } from "../../libraries/define.ts";
 import { HOLE } from "../../model/evidence.ts";
 import type { EffectKind } from "../../model/server-map.ts";
 import { noteSent } from "../conduct/outputs.ts";
+import { noteRecipients } from "../conduct/recipients.ts";
 import { commonTraits } from "../conduct/traits.ts";
 import { callFunction } from "../core/calls.ts";
 import { equal, truthy } from "../core/compare.ts";
@@ -27,6 +28,7 @@ type Open = (kind: EffectKind, text: string, action?: EffectFields["action"], wo
 
 export function recordEffects(m: Machine, fields: EffectFields, select: Select, call: Call, external: External): void {
   const open = opener(m, fields, select, call, external);
+  if (fields.effect === "http" || fields.effect === "service") noteRecipients(m, nameOf(external), call);
   if (fields.lookup) runLookupHook(m, select(fields.lookup), select(fields.text));
   if (fields.program) recordProcess(m, open, fields, select);
   else if (!fields.text)

@@ -1,5 +1,6 @@
 // Calls that cannot be followed. Where input goes in, the gap is recorded; the result keeps the marks.
 import type { Gap } from "../../model/server-map.ts";
+import { noteRecipients } from "../conduct/recipients.ts";
 import { truthy } from "../core/compare.ts";
 import { not } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
@@ -27,6 +28,7 @@ export function callDependency(m: Machine, external: External, callee: Value, ca
   const marks = deepMarks(m, ...givenTo(call));
   const input = marks.filter(isInput);
   m.registry.noteDependencyCall(m, external, call);
+  if (!ONLY_KEEPS.test(name)) noteRecipients(m, name, call);
   if (input.length > 0 && !TYPE_TEST.test(name)) {
     const sensitive =
       POWERFUL_CALL.test(name) || (!ONLY_ASKS.test(name) && !ONLY_KEEPS.test(name) && input.some(isPowerful));
