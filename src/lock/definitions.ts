@@ -11,6 +11,9 @@ const LEADING = ["name", "uri", "uriTemplate", "title", "description"];
 /** A server may leave these out for a client of an older revision. */
 const LATER_FIELDS = ["title", "annotations", "outputSchema", "icons", "execution", "_meta"];
 const DIALECT = /^https?:\/\/json-schema\.org\/draft[-/][\d-]{2,7}\/schema#?$/;
+const MOMENT = /\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?(Z|[+-]\d\d:\d\d)?)?/g;
+const ZONE =
+  /\b(Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc)(\/[\w+-]{1,30}){1,2}|\bUTC\b/g;
 const TASK_SUPPORT = /^\{("taskSupport":"(forbidden|optional|required)")?\}$/;
 
 /** A tool's or prompt's name, a resource's URI, a template's URI template. Null where it has none. */
@@ -64,13 +67,27 @@ function meaningOf(definition: Definition, field: string): string | undefined {
   return text === "{}" || text === "[]" ? undefined : text;
 }
 
+/** Servers put today's date or the machine's time zone in their texts. Neither can carry words. */
+function withoutClock(text: string): string {
+  return text.replace(MOMENT, "\0").replace(ZONE, (name) => (isTimeZone(name) ? "\0" : name));
+}
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
 /** Both are canonical. */
 export function changedFields(kind: ListKind, locked: Definition, offered: Definition): string[] {
   return sortedSet([...Object.keys(locked), ...Object.keys(offered)]).filter((field) => {
     const now = meaningOf(offered, field);
     if (now === undefined && LATER_FIELDS.includes(field)) return false;
     if (kind === "resources" && field === "size" && typeof offered.size === "number") return false;
-    return now !== meaningOf(locked, field);
+    const before = meaningOf(locked, field);
+    return now !== before && (!now || !before || withoutClock(now) !== withoutClock(before));
   });
 }
 
@@ -93,7 +110,9 @@ export function standingOf(definitions: Definitions, kind: ListKind, offered: un
 }
 
 export function sameInstructions({ instructions }: Definitions, offered: unknown): boolean {
-  return (offered ?? "") === (instructions ?? "");
+  const [now, before] = [offered ?? "", instructions ?? ""];
+  if (now === before) return true;
+  return typeof now === "string" && withoutClock(JSON.stringify(now)) === withoutClock(JSON.stringify(before));
 }
 
 /** What a server gave over the wire. A part that was not asked for is left out. */

@@ -2,6 +2,7 @@
 import { ConfigError } from "../config/error.ts";
 import { HOLE } from "../model/evidence.ts";
 import type { Definition, Definitions, ListKind, Part, SignedServer } from "../model/lock.ts";
+import { at, isFields } from "../sources/json.ts";
 import { shown } from "../sources/messages.ts";
 import { canonicalList, idOf } from "./definitions.ts";
 import { exclusively } from "./exclusive.ts";
@@ -11,7 +12,7 @@ import type { Key } from "./key.ts";
 const squeezed = (text: string) => text.replace(/\s+/g, " ").trim();
 
 /** An SDK may indent a docstring anew or cut its sections off, but adds no words. `HOLE` stands for any text. */
-export function fitsCode(expected: unknown, offered: unknown): boolean {
+function fitsCode(expected: unknown, offered: unknown): boolean {
   if (typeof expected !== "string" || offered === undefined || offered === null) return true;
   if (typeof offered !== "string") return false;
   const text = squeezed(offered);
@@ -19,13 +20,23 @@ export function fitsCode(expected: unknown, offered: unknown): boolean {
   if (first.startsWith(text)) return true;
   const last = others.pop();
   if (last === undefined || !text.startsWith(first)) return false;
-  let at = first.length;
+  let done = first.length;
   for (const piece of others) {
-    at = text.indexOf(piece, at);
-    if (at < 0) return false;
-    at += piece.length;
+    done = text.indexOf(piece, done);
+    if (done < 0) return false;
+    done += piece.length;
   }
-  return text.endsWith(last) && text.length - last.length >= at;
+  return text.endsWith(last) && text.length - last.length >= done;
+}
+
+/** Each description that both have, at any depth. */
+function descriptionsFit(expected: unknown, offered: unknown): boolean {
+  if (!isFields(expected) || !isFields(offered)) return true;
+  return Object.entries(expected).every(([key, value]) =>
+    key === "description" && typeof value === "string"
+      ? fitsCode(value, at(offered, key))
+      : descriptionsFit(value, at(offered, key)),
+  );
 }
 
 /** What contradicts the code keeps the code's form, so that it shows as changed. An id of `HOLE` stands for any other. */
@@ -34,7 +45,7 @@ function pinnedList(kind: ListKind, expected: Definition[], offered: readonly un
   const pinned = canonicalList(kind, offered).flatMap((definition) => {
     const known = expected.filter((it) => idOf(kind, it) === idOf(kind, definition));
     if (known.length === 0) return takesOthers ? [definition] : [];
-    return known.some((it) => fitsCode(it.description, definition.description)) ? [definition] : known;
+    return known.some((it) => descriptionsFit(it, definition)) ? [definition] : known;
   });
   return canonicalList(kind, pinned);
 }

@@ -49,9 +49,13 @@ export function folderAt(text: string, base: string, env: Environment): string {
   return path.join(start === "~" ? env.HOME || env.USERPROFILE || os.homedir() : env.TMPDIR || os.tmpdir(), rest);
 }
 
+/** `*` stands for each tool that is not named. */
+export const policyOfTool = ({ tools }: ServerPolicy, tool: string): ToolPolicy | undefined =>
+  tools.get(tool) ?? tools.get("*");
+
 /** Null where the policy allows the tool. Otherwise why it does not. */
 export function whyNotAllowed(server: LockedServer, policy: ServerPolicy, tool: string): string | null {
-  const allow = policy.tools.get(tool)?.allow;
+  const allow = policyOfTool(policy, tool)?.allow;
   if (!allow) return allow === undefined ? "the policy does not list it" : 'the policy has "allow": false for it';
   if (policy.needs === "all" || onlyReads(server, tool)) return null;
   return 'the policy has "needs": "read", and the review did not show that it only reads';

@@ -1,5 +1,6 @@
 // What was approved: the contents of `mcpassay.lock`.
 import type { Access } from "./policy.ts";
+import type { Profile } from "./profile.ts";
 import type { Capability, CredentialSummary, Verdict } from "./review.ts";
 import type { Coverage, Json } from "./server-map.ts";
 
@@ -21,8 +22,7 @@ export interface LockedServer {
   /** Its key in the policy, and what `--name` and `kill` take. */
   name: string;
   code: LockedCode;
-  /** How it was started. `args` are masked, and `variables` are names. */
-  launch: { args: string[]; variables: string[] };
+  launch: LockedLaunch;
   verdict: Verdict;
   definitions: Definitions;
   /** The parts of `definitions` that hold only what the code settles. The guard fills each in on first use. */
@@ -31,6 +31,17 @@ export interface LockedServer {
   credentials: Pick<CredentialSummary, "name" | "source" | "service" | "revoke">[];
   /** What the review found that it needs. The default policy is made from this. */
   access: Access;
+  profile: Profile;
+}
+
+/** How it was started. */
+export interface LockedLaunch {
+  /** With secrets masked. */
+  args: string[];
+  /** The names of all that were given. */
+  variables: string[];
+  /** The values that are plainly no secret: switches, numbers, modes, folders and bare addresses. */
+  settings?: Record<string, string>;
 }
 
 export interface LockedCode {

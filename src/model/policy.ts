@@ -57,7 +57,7 @@ export interface Access extends Reachable {
 export interface ServerPolicy extends Reachable {
   /** `read`: only the tools that the lock shows to only read. */
   needs: "read" | "all";
-  /** A tool that is not here is not allowed. */
+  /** A tool that is not here is not allowed, unless `*` is: read it with `policyOfTool`. */
   tools: Map<string, ToolPolicy>;
   /** Its calls are counted over all tools. */
   limits: Limits;

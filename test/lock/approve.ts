@@ -9,6 +9,20 @@ import { LOCK_FILE, type LockedServer } from "../../src/model/lock.ts";
 
 export const KEY_ENV = { MCPASSAY_LOCK_KEY: "a key that only the tests use" };
 
+const EMPTY_PROFILE: LockedServer["profile"] = {
+  reviewer: "0.1.0",
+  complete: true,
+  instructions: null,
+  handlers: [],
+  startUp: [],
+  variables: [],
+  listeners: [],
+  installScripts: [],
+  dependencies: [],
+  publisher: null,
+  findings: [],
+};
+
 export function lockedServer(offer: Offer, fields: Partial<LockedServer> = {}): LockedServer {
   const none = { read: [], write: [] };
   return {
@@ -21,6 +35,7 @@ export function lockedServer(offer: Offer, fields: Partial<LockedServer> = {}): 
     tools: [],
     credentials: [],
     access: { tools: [], folders: none, hosts: [], variables: [], sandbox: { ...none, hosts: [] } },
+    profile: EMPTY_PROFILE,
     ...fields,
   };
 }
