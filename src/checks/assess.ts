@@ -41,8 +41,8 @@ export function assess(assessment: Assessment): Review {
     triage,
     answers = {},
   } = assessment;
-  const { configured, supply, deep, trials } = assessment;
-  const context = { needs, scan, configured, supply, deep, trials };
+  const { configured, supply, deep, live, trials } = assessment;
+  const context = { needs, scan, configured, supply, deep, live, trials };
   // The checklist and the table of tools state facts, which a suppression does not change.
   const { findings: found, unfollowed } = findingsOf(RULES, server, context, subject.name);
   const suspected = [...found, ...unfollowed];

@@ -2,6 +2,7 @@ import type { Configured } from "../model/client-config.ts";
 import type { Confirmation, Trials } from "../model/confirmation.ts";
 import type { DeepReading } from "../model/deep.ts";
 import type { Location, TraceStep } from "../model/evidence.ts";
+import type { LiveRecord } from "../model/live.ts";
 import type { NotChecked } from "../model/package.ts";
 import type { ChecklistAnswer, Confidence, Finding, Severity } from "../model/review.ts";
 import type { Guide, RuleInfo } from "../model/rule.ts";
@@ -35,7 +36,18 @@ export interface Observation {
   impact?: string;
   cve?: string | undefined;
   /** How the argument gets there, for a probe to be built from. */
-  arrival?: { effect: Effect; flow: Flow; settings: string[]; limited: boolean; proven: string };
+  arrival?: {
+    effect: Effect;
+    flow: Flow;
+    /** How the check on the way fails. Null where there is none, or it could not be read. */
+    flaw: string | null;
+    /** What has to be set for that check to apply at all. */
+    settings: string[];
+    /** The message, once a probe has removed all doubt. */
+    proven: string;
+  };
+  /** The listener that it is about. */
+  listener?: { location: Location; transport: string | null; leadsToTools: boolean };
   confirmation?: Confirmation | undefined;
 }
 
@@ -49,7 +61,8 @@ export interface CheckContext {
   supply?: Supply | undefined;
   /** Set with `--deep`. */
   deep?: DeepReading | undefined;
-  /** Set with `--live`. */
+  /** Set with `--live`, and for a remote server. */
+  live?: LiveRecord | undefined;
   trials?: Trials | undefined;
 }
 

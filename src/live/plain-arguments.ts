@@ -1,6 +1,6 @@
 // The arguments that a well-meaning caller might give: they fit the schema, and attack nothing.
 import { spaced } from "../checks/wording.ts";
-import type { Fields } from "../model/live.ts";
+import { type Fields, PLAIN_HOST } from "../model/live.ts";
 import type { Json } from "../model/server-map.ts";
 import { fieldsOf, isObject } from "./client/wire.ts";
 
@@ -10,8 +10,6 @@ export interface Places {
   folder: string;
 }
 
-/** The host in every address that is given to a tool, so that a request to it is known to be asked for. */
-export const PLAIN_HOST = "example.test";
 const WORD = "example";
 const DEEPEST = 8;
 const MOST_VALUES = 500;

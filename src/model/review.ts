@@ -1,6 +1,7 @@
 import type { ConfiguredAs } from "./client-config.ts";
 import type { Confirmation } from "./confirmation.ts";
 import type { Location, TraceStep } from "./evidence.ts";
+import type { LiveSummary } from "./live.ts";
 import type { OwaspId } from "./owasp.ts";
 import type { NotChecked } from "./package.ts";
 import type { Coverage, Json, Transport, Variable } from "./server-map.ts";
@@ -58,6 +59,8 @@ export interface Review {
   walkthrough: Walkthrough | null;
   recommendations: Recommendation[];
   scanners: ScannerRun[];
+  /** Given with `--live`, and for a remote server. */
+  live?: LiveSummary;
   notChecked: NotChecked[];
   durationMs: number;
 }

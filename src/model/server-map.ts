@@ -57,6 +57,8 @@ export interface Handler {
   otherLibraries?: string[];
   /** In the order in which they happen. */
   effects: Effect[];
+  /** What it was seen to do in the sandbox. These have no flows, and only the summary of the tool shows them. */
+  observed?: Effect[];
   /** The functions that it runs through. */
   ran?: { from: Location; to: Location }[];
   conduct?: Conduct;

@@ -4,6 +4,7 @@ import { assess, type Triage } from "../checks/assess.ts";
 import { readAhead } from "../checks/description/reading.ts";
 import { namesCredential, withoutSecrets } from "../checks/secrets.ts";
 import type { Decisions } from "../config/decisions.ts";
+import type { LiveJob, Watched } from "../live/job.ts";
 import type { Configured } from "../model/client-config.ts";
 import type { DeepReading } from "../model/deep.ts";
 import type { Launch } from "../model/package.ts";
@@ -13,20 +14,26 @@ import type { ServerMap } from "../model/server-map.ts";
 import { scanPackage } from "../scan/scan.ts";
 import { looksGenerated } from "../scan/secrets/randomness.ts";
 import type { SemgrepPass } from "../semgrep/run.ts";
+import type { Clients } from "../sources/clients.ts";
 import { realPathOrNull, relativeWithSlashes } from "../sources/disk.ts";
 import { shownTarget } from "../sources/messages.ts";
 import type { Source } from "../sources/source.ts";
 import type { SupplyContext } from "../supply/context.ts";
 import { gatherSupply } from "../supply/gather.ts";
+import type { Examined } from "./examined.ts";
 import type { MappedPackage } from "./map-package.ts";
 
-export interface JudgeContext extends SupplyContext {
+export interface JudgeContext extends SupplyContext, Clients {
   cwd: string;
   launch: Launch;
   needs: "read" | null;
   decisions: Decisions | null;
   semgrep: ((source: Source, files: string[]) => Promise<SemgrepPass>) | null;
   deep: ((server: ServerMap) => Promise<DeepReading>) | null;
+  live: ((job: LiveJob) => Promise<Watched>) | null;
+  /** Values of the user's that no review may hold. */
+  secrets?: string[];
+  onJudged?: ((examined: Examined) => void) | undefined;
   onProgress(step: string): void;
 }
 
@@ -46,20 +53,23 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
   readAhead(scan);
   let semgrep: SemgrepPass | undefined;
 
-  return async ({ dependencies, notChecked, hash }, server, startedAt, configured) => {
-    const sdk = server.sdk && (await dependencies.sdk(server.sdk, server.language));
+  return async ({ dependencies, notChecked, hash }, coded, startedAt, configured) => {
+    const sdk = coded.sdk && (await dependencies.sdk(coded.sdk, coded.language));
     const code = configured?.line?.code;
     const supply = await supplyOf(code?.kind === "image" ? code.name : undefined);
     if (context.semgrep && !semgrep) {
       context.onProgress("Running Semgrep");
       semgrep = await context.semgrep(source, scan.searched);
     }
+    const job = { source, server: coded, checks: { needs, scan }, context };
+    const watched = configured?.disabled ? undefined : await context.live?.(job);
+    const server = watched?.server ?? coded;
     const deep = await context.deep?.(server);
     const merge = semgrep && (await import("../semgrep/merge.ts")).mergeResults;
     const subject: Subject = {
       name,
       version,
-      hash,
+      hash: watched?.record.mode === "remote" ? null : hash,
       target: shownTarget(target),
       path: pathOf(target, source, context.cwd),
       entry: server.entry,
@@ -79,13 +89,19 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
       scan,
       supply,
       deep,
+      live: watched?.record,
+      trials: watched?.trials,
       configured,
       triage,
       answers: decisions?.answersFor(subject) ?? {},
       notChecked: [...notChecked.filter((it) => !known.has(it.what)), ...(semgrep?.notChecked ?? [])],
       durationMs: Math.round(performance.now() - startedAt),
     });
-    return withoutSecrets(withPlainReasons(review, server), secretsOf(scan, context.launch));
+    const { launch, secrets = [] } = context;
+    const masked = withoutSecrets(withPlainReasons(review, server), [...secretsOf(scan, launch), ...secrets]);
+    const live = watched?.record ?? null;
+    context.onJudged?.({ review: masked, server, code: coded, source, launch, configured: configured ?? null, live });
+    return masked;
   };
 }
 

@@ -1,3 +1,5 @@
+import type { Examined } from "./examined.ts";
+
 export interface ReviewOptions {
   /** Also reviews every server that the clients on this machine are set up to start. */
   discover?: boolean | undefined;
@@ -9,6 +11,14 @@ export interface ReviewOptions {
   env?: Record<string, string> | undefined;
   /** The arguments that the server is started with. */
   args?: string[] | undefined;
+  /** Also installs and starts each server in a sandbox, watches it, and tries to confirm the findings. */
+  live?: boolean | undefined;
+  /** For the install of each package in the sandbox. Five minutes by default. */
+  installTimeLimitSeconds?: number | undefined;
+  /** Until a server, started or remote, answers its greeting. Thirty seconds by default. */
+  startTimeLimitSeconds?: number | undefined;
+  /** Sent to a target that is a remote server's URL, and to no other origin. */
+  headers?: Record<string, string> | undefined;
   /** `read`: you need only to read, so each tool that writes is a finding. */
   needs?: "read" | undefined;
   /** The path of a config, with suppressions and answers. None is looked for. */
@@ -30,6 +40,13 @@ export interface ReviewOptions {
   /** What relative paths are relative to. The current folder by default. */
   cwd?: string | undefined;
   onProgress?(step: string): void;
+}
+
+/** For mcpassay's own commands. */
+export interface InnerOptions extends ReviewOptions {
+  /** A live server is listed, and no tool is called. */
+  listOnly?: boolean;
+  onJudged?(examined: Examined): void;
 }
 
 export interface SemgrepOptions {

@@ -2,15 +2,21 @@ import { ConfigError } from "../config/error.ts";
 import type { Analyser } from "../isolation/analyser.ts";
 import { FORMAT_VERSION, type Report } from "../model/review.ts";
 import { VERSION } from "../model/version.ts";
-import type { ReviewOptions } from "./options.ts";
+import { liveContextOf } from "./live-options.ts";
+import type { InnerOptions } from "./options.ts";
 import { reviewTargets } from "./targets.ts";
 
-type Options = ReviewOptions & { cwd: string; onProgress(step: string): void };
+type Options = InnerOptions & { cwd: string; onProgress(step: string): void };
 
 /** Reads the user's own files, reviews the targets, and holds the result against the baseline. */
-export async function reportOn(targets: string[], options: Options, analyser: Analyser): Promise<Report> {
+export async function reportOn(
+  targets: string[],
+  options: Options,
+  analyser: Pick<Analyser, "analyse">,
+): Promise<Report> {
   const { cwd, onProgress, pypiIndex, goProxy, offline = false, needs = null, env = {}, args = [] } = options;
   if (needs !== null && needs !== "read") throw new ConfigError('needs takes only "read"');
+  const live = liveContextOf(targets, options);
   const date = new Date().toISOString();
   const decisions = options.config === undefined ? null : await readDecisions(options.config, cwd, date);
   const compare = options.baseline === undefined ? null : await readComparison(options.baseline, cwd);
@@ -29,6 +35,8 @@ export async function reportOn(targets: string[], options: Options, analyser: An
   const sources = { cwd, offline, pypiIndex, goProxy, onProgress };
   const { warnings: noted = [], ...results } = await reviewTargets(targets, {
     ...sources,
+    ...live,
+    onJudged: options.onJudged,
     analyser,
     launch: { env, args },
     needs,

@@ -11,9 +11,10 @@ import type { Source, SourceContext } from "../sources/source.ts";
 import { localPath } from "../sources/targets/local-path.ts";
 import { noServerFound } from "./empty-map.ts";
 import type { JudgeContext } from "./judge.ts";
+import { isRemoteTarget, type LiveContext } from "./live-options.ts";
 import { type MapContext, type MappedPackage, mapPackage } from "./map-package.ts";
 
-export interface Context extends MapContext, SourceContext, JudgeContext {
+export interface Context extends MapContext, SourceContext, JudgeContext, LiveContext {
   /** Whether the clients' configs on this machine are reviewed too. */
   discover: boolean;
   /** Whether an analysis of a config's entry is kept, and taken from the cache. */
@@ -69,6 +70,7 @@ async function reviewTarget(target: string, context: Context, onError: (error: u
     ]);
 
   try {
+    if (isRemoteTarget(target)) return [await (await import("./remote.ts")).reviewRemote(target, context)];
     const { main, members } = await openTarget(target, context);
     const [root, judgeRoot] = await examine(main);
     for (const server of root.servers) reviews.push(await judgeRoot(root, server, startedAt));

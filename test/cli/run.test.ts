@@ -62,7 +62,6 @@ describe("arguments", () => {
       "--output would replace ./b.json, which this run needs. Choose another name",
     ],
     [["--format", "xml"], "--format takes one of terminal, markdown, json, sarif, html, not 'xml'"],
-    [["--live"], "--live is not available yet: this version reads a server, and never runs it"],
     [["--fail-on", "bad"], "--fail-on takes one of info, low, medium, high, critical, not 'bad'"],
     [["--env", "a-secret"], "--env takes NAME=value, such as --env READ_ONLY=true"],
     [["--ofline"], "unknown option '--ofline' (did you mean --offline?)"],

@@ -10,6 +10,7 @@ import { type Answer, type Check, type CheckContext, placeOf } from "../check.ts
 import { severityRank } from "../levels.ts";
 import { SUPPLY_ANSWERS } from "../supply/answers.ts";
 import { listed } from "../wording.ts";
+import { afterListenerTrials } from "./confirmed.ts";
 import type { Found } from "./findings.ts";
 import { areaOf, QUESTIONS } from "./questions.ts";
 
@@ -81,7 +82,7 @@ export function checklistOf(
   }
 
   return Object.entries(QUESTIONS).map(([id, question]) => {
-    const { evidence, ...rest } = answer(id);
+    const { evidence, ...rest } = afterListenerTrials(id, answer(id), context.trials);
     const distinct = new Map(evidence.map((location) => [placeOf(location), location]));
     return { id, area: areaOf(id), question, ...rest, evidence: [...distinct.values()].slice(0, MAX_EVIDENCE) };
   });

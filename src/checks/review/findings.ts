@@ -5,6 +5,7 @@ import type { ServerMap } from "../../model/server-map.ts";
 import { type CheckContext, type Observation, placeOf, type Rule } from "../check.ts";
 import { atMost, confidenceRank, severityRank } from "../levels.ts";
 import { listed } from "../wording.ts";
+import { confirmationOf, withTrials } from "./confirmed.ts";
 
 const MAX_OTHER_PLACES = 24;
 const MAX_PLACES_APART = 3;
@@ -58,6 +59,8 @@ function withDoubtsJoined(groups: Observation[][]): Observation[][] {
     : groups;
 }
 
+const isConfirmed = ({ confirmation }: Observation) => Number(confirmation?.status === "confirmed");
+
 function groupByCause(observations: Observation[]): Observation[][] {
   const widespread = widespreadHabits(observations);
   const parents = new Map<string, string>();
@@ -85,7 +88,9 @@ function groupByCause(observations: Observation[]): Observation[][] {
     groups.set(rootOf(key), group);
   }
   return withDoubtsJoined([...groups.values()]).map((group) =>
-    group.sort((a, b) => byUrgency(a, b) || Number(!!a.storedBy) - Number(!!b.storedBy)),
+    group.sort(
+      (a, b) => byUrgency(a, b) || isConfirmed(b) - isConfirmed(a) || Number(!!a.storedBy) - Number(!!b.storedBy),
+    ),
   );
 }
 
@@ -112,6 +117,10 @@ function traceOf(lead: Observation, group: Observation[]): TraceStep[] {
   return [...lead.trace, ...others];
 }
 
+/** The observations of each finding, the lead first. */
+export const groupsOf = (check: Rule, server: ServerMap, context: CheckContext): Observation[][] =>
+  groupByCause(withoutEchoes(withTrials(check.id, [...check.run(server, context)], server, context.trials)));
+
 export interface Found {
   findings: Finding[];
   /** What would be found if the checks that were not followed should fail. */
@@ -129,9 +138,10 @@ export function findingsOf(checks: Rule[], server: ServerMap, context: CheckCont
   }
 
   const findings = checks.flatMap((check) =>
-    groupByCause(withoutEchoes([...check.run(server, context)])).map((group): Finding => {
+    groupsOf(check, server, context).map((group): Finding => {
       const lead = group[0] as Observation;
       const advertised = lead.advertised ?? false;
+      const confirmation = confirmationOf(group);
       const finding = {
         rule: check.id,
         title: (advertised && check.advertisedTitle) || check.title,
@@ -152,7 +162,8 @@ export function findingsOf(checks: Rule[], server: ServerMap, context: CheckCont
         fingerprint: fingerprint(
           `${lead.unfollowed ? "unfollowed " : ""}${check.id} ${advertised ? "advertised" : group.map((seen) => seen.identity).sort()[0]}`,
         ),
-        confirmed: false,
+        confirmed: confirmation?.status === "confirmed",
+        ...(confirmation && { confirmation }),
       };
       if (lead.unfollowed) unfollowed.add(finding);
       return finding;

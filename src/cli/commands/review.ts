@@ -7,6 +7,7 @@ import { COMMANDS } from "../commands.ts";
 import type { Context } from "../context.ts";
 import { EXIT, exitCode } from "../exit-code.ts";
 import { FORMATS, formatOfFile, RENDERERS } from "../formats.ts";
+import { addLiveFlags, type LiveFlags, liveOptions, secondsOf } from "../live-flags.ts";
 import { CommandError, errorLine, targetErrorLine } from "../messages.ts";
 import { prepareFile, writeStream } from "../output.ts";
 import { startProgress } from "../progress.ts";
@@ -14,7 +15,7 @@ import { screenWidth, wantsColour } from "../screen.ts";
 import { addTargetFlags, type TargetFlags, targetOptions } from "../target-flags.ts";
 import { userConfig } from "../user-config.ts";
 
-interface Flags extends TargetFlags {
+interface Flags extends TargetFlags, LiveFlags {
   format?: string;
   output?: string;
   failOn: string;
@@ -34,8 +35,7 @@ interface Flags extends TargetFlags {
 
 const USAGE = "[review] [target...] [options] [-- server arguments]";
 const TARGETS =
-  "a folder, a file, an archive, npm:name, pypi:name, go:module, a git URL, a saved tools/list or a client's config";
-const LONGEST_SEMGREP_SECONDS = 86_400;
+  "a folder, a file, an archive, npm:name, pypi:name, go:module, a git URL, a remote server's URL, a saved tools/list or a client's config";
 
 const NOTHING_FOUND = `mcpassay: no client on this machine is set up to start an MCP server, so nothing was reviewed.
 
@@ -56,6 +56,7 @@ ${Object.entries(COMMANDS)
 Examples:
   mcpassay
   mcpassay npm:@modelcontextprotocol/server-filesystem
+  mcpassay npm:some-server --live
   mcpassay pypi:mcp-server-git --needs read --format html --output review.html
   mcpassay . --baseline mcpassay-baseline.json --format sarif --output review.sarif
   mcpassay npm:some-server@1.2.0 --env READ_ONLY=true -- --transport http
@@ -70,15 +71,16 @@ function describe(): Command {
   const command = new Command("mcpassay")
     .usage(USAGE)
     .description(
-      "Review an MCP server without running it: what each tool really does, and what is wrong. With no target, review every server that your clients are set up to start.",
+      "Review an MCP server from its code: what each tool really does, and what is wrong. With no target, review every server that your clients are set up to start.",
     )
     .argument("[target...]", TARGETS)
     .option("-f, --format <format>", `${FORMATS.join(", ")} (default: by the ending of --output, or terminal)`)
     .option("-o, --output <file>", "write the report to a file")
     .option("--verbose", "show whole traces, whole lists, fingerprints and the checklist")
     .option("--fail-on <severity>", `exit 1 from this severity up: ${SEVERITIES.join(", ")}`, "high")
-    .option("--needs <access>", "read: you only read, so each tool that writes is a finding");
-  return addTargetFlags(command)
+    .option("--needs <access>", "read: you only read, so each tool that writes is a finding")
+    .option("--live", "also start it in a sandbox, watch it, and confirm the findings (Linux)");
+  return addTargetFlags(addLiveFlags(command))
     .option("-c, --config <file>", "your suppressions and answers (default: ~/.config/mcpassay/config.json)")
     .option("--no-config", "use no config")
     .option("--no-cache", "analyse the servers of a client's config anew, and keep no result")
@@ -89,7 +91,6 @@ function describe(): Command {
     .option("--deep-model <model>", "that model: owner/name on a hub, or a ./folder; implies --deep")
     .option("--semgrep <rules>", "run your Semgrep with these rules too; may be repeated", collect)
     .option("--semgrep-timeout <seconds>", "how long Semgrep may take for a package (default: 600)")
-    .addOption(new Option("--live").hideHelp())
     .addHelpText("after", footer);
 }
 
@@ -137,7 +138,6 @@ export async function run(argv: string[], context: Context): Promise<number> {
 
 function reviewOptions(targets: string[], flags: Flags, context: Context): ReviewOptions {
   const { config, baseline, semgrep: rules } = flags;
-  if (flags.live) throw new CommandError("--live is not available yet: this version reads a server, and never runs it");
   // An unset shell variable must not turn into the current folder.
   if (targets.includes("")) throw new CommandError("a target is empty: give . for the current folder");
   refuseEmpty({
@@ -149,15 +149,12 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
     "--semgrep": rules,
     "--deep-model": flags.deepModel,
   });
-  const timeLimitSeconds = flags.semgrepTimeout === undefined ? undefined : Number(flags.semgrepTimeout);
-  if (timeLimitSeconds !== undefined && !(timeLimitSeconds > 0 && timeLimitSeconds <= LONGEST_SEMGREP_SECONDS)) {
-    throw new CommandError(
-      `--semgrep-timeout takes seconds, up to ${LONGEST_SEMGREP_SECONDS}, not '${flags.semgrepTimeout}'`,
-    );
-  }
+  const timeLimitSeconds = secondsOf(flags.semgrepTimeout, "--semgrep-timeout");
   return {
     discover: targets.length === 0,
     cache: flags.cache,
+    live: flags.live,
+    ...liveOptions(flags),
     needs: flags.needs === undefined ? undefined : oneOf(["read"], flags.needs, "--needs"),
     config: config === false ? undefined : (config ?? userConfig(targets, context)),
     baseline,

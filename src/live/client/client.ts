@@ -3,7 +3,7 @@ import type { Fields, Listing } from "../../model/live.ts";
 import type { Json } from "../../model/server-map.ts";
 import { VERSION } from "../../model/version.ts";
 import { LIVE_LIMITS } from "../limits.ts";
-import { headersFor, MODERN_VERSION, metaOf } from "./modern.ts";
+import { CAPABILITIES, headersFor, MODERN_VERSION, metaOf } from "./modern.ts";
 import { fieldsOf, isObject, type Wire, WireError } from "./wire.ts";
 
 /** Newest first. These start with `initialize`. */
@@ -22,6 +22,8 @@ export interface Identity {
   name: string;
   /** The era that is tried first. Few servers are modern only, and some legacy ones die of a modern greeting. */
   era: "legacy" | "modern";
+  /** The folders that it offers to a server that asks. */
+  roots?: string[];
 }
 
 export const OWN_IDENTITY: Identity = { name: "mcpassay", era: "legacy" };
@@ -72,7 +74,7 @@ export class Client {
     let reply: Reply | undefined;
     // A server should answer with a version of its own, but some refuse one that they do not know.
     for (const protocolVersion of LEGACY_VERSIONS) {
-      reply = await this.#exchange("initialize", { protocolVersion, capabilities: {}, clientInfo }, left());
+      reply = await this.#exchange("initialize", { protocolVersion, capabilities: CAPABILITIES, clientInfo }, left());
       if (reply.kind === "result") {
         const agreed = reply.result.protocolVersion;
         this.#version = typeof agreed === "string" && /^[\w.-]{1,40}$/.test(agreed) ? agreed : protocolVersion;
@@ -97,8 +99,9 @@ export class Client {
     for (let round = 0; round < LIVE_LIMITS.inputRounds; round++) {
       if (reply.kind !== "result" || reply.result.resultType !== "input_required") break;
       const { inputRequests, requestState } = reply.result;
-      const declined = Object.keys(fieldsOf(inputRequests)).map((key) => [key, { action: "decline" }]);
-      const more = { inputResponses: Object.fromEntries(declined), ...(requestState != null && { requestState }) };
+      const asked = Object.entries(fieldsOf(inputRequests));
+      const answers = asked.map(([key, question]) => [key, this.#answerTo(fieldsOf(question).method) ?? {}]);
+      const more = { inputResponses: Object.fromEntries(answers), ...(requestState != null && { requestState }) };
       reply = await this.#exchange(method, { ...params, ...more }, timeMs, schema);
     }
     return reply;
@@ -141,9 +144,24 @@ export class Client {
           : { kind: "error", error: isObject(error) ? error : { message: error } };
       this.#waiting.get(id)?.(reply);
     } else if (id != null && this.#questions++ < LIVE_LIMITS.questions) {
-      // No capability was declared, so there is no model, user or folder to ask.
-      const answer: Fields = method === "ping" ? { result: {} } : { error: { code: -32601, message: "Not offered" } };
-      void this.#tell({ id, ...answer });
+      const answer = this.#answerTo(method);
+      void this.#tell(answer ? { id, result: answer } : { id, error: { code: -32601, message: "Method not found" } });
+    }
+  }
+
+  /** There is no model and no user to ask. */
+  #answerTo(method: Json | undefined): Fields | null {
+    switch (method) {
+      case "ping":
+        return {};
+      case "roots/list":
+        return { roots: (this.#identity.roots ?? []).map((folder) => ({ uri: `file://${encodeURI(folder)}` })) };
+      case "elicitation/create":
+        return { action: "decline" };
+      case "sampling/createMessage":
+        return { role: "assistant", model: "none", content: { type: "text", text: "example" } };
+      default:
+        return null;
     }
   }
 

@@ -6,9 +6,12 @@ import { fieldsOf } from "./wire.ts";
 
 export const MODERN_VERSION = "2026-07-28";
 
+/** Some servers offer a tool only to a client that declares what it needs. */
+export const CAPABILITIES = { roots: {}, sampling: {}, elicitation: {} };
+
 export const metaOf = (name: string): Fields => ({
   "io.modelcontextprotocol/protocolVersion": MODERN_VERSION,
-  "io.modelcontextprotocol/clientCapabilities": {},
+  "io.modelcontextprotocol/clientCapabilities": CAPABILITIES,
   "io.modelcontextprotocol/clientInfo": { name, version: VERSION },
 });
 
