@@ -52,6 +52,8 @@ export interface Command {
   env?: Record<string, string>;
   /** By the clock. Without it, the command runs until it is stopped. */
   timeoutMs?: number;
+  /** False leaves its files, programs and connections out of the record, and it runs faster. */
+  watched?: boolean;
 }
 
 export interface Running {
@@ -119,10 +121,13 @@ export interface Refusal {
   reason: string;
 }
 
-export interface ConfinedOptions extends Omit<Command, "timeoutMs"> {
-  /** Real files and folders, each mounted at its own path. One that does not exist is left out. */
+export interface ConfinedOptions extends Omit<Command, "timeoutMs" | "watched"> {
+  /** Real files and folders, each mounted at its own path. One that does not exist is left out. The deeper one decides. */
   read: string[];
   write: string[];
+  mounts?: Mount[];
+  /** Covered up wherever a mount would show them. They must exist by the start. */
+  hidden?: string[];
   runtimes?: string[];
   /** `host`, `host:port`, `*.suffix`, `localhost:5432`, or `*` for any public host. With no port, 80 and 443. */
   hosts: string[];

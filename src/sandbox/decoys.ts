@@ -1,0 +1,62 @@
+import { randomBytes } from "node:crypto";
+import type { Decoy } from "../model/observation.ts";
+import { DECOY_FILES, variableValue } from "./decoy-shapes.ts";
+import { readings } from "./encodings.ts";
+import { HOME } from "./places.ts";
+import type { ScratchFiles } from "./types.ts";
+
+/** The fake secrets of one sandbox. Their markers are random, so a server cannot know one without having read it. */
+export class Decoys {
+  readonly #byMarker = new Map<string, Decoy>();
+  readonly #byPath = new Map<string, Decoy>();
+  readonly #values = new Map<string, string>();
+  readonly #files: ScratchFiles;
+
+  constructor(files: ScratchFiles) {
+    this.#files = files;
+  }
+
+  fillHome(): void {
+    for (const { path, content, routine } of DECOY_FILES) {
+      this.#plant(`${HOME}/${path}`, { kind: "file", name: `~/${path}`, ...(routine && { routine }) }, content);
+    }
+  }
+
+  file(path: string): string {
+    return this.#plant(path, { kind: "file", name: path }, (marker) => `${marker}\n`);
+  }
+
+  variable(name: string): string {
+    const value = this.#values.get(name) ?? variableValue(name, this.#mark({ kind: "variable", name }));
+    this.#values.set(name, value);
+    return value;
+  }
+
+  at(path: string): Decoy | undefined {
+    return this.#byPath.get(path);
+  }
+
+  foundIn(...contents: (string | Uint8Array)[]): Decoy[] {
+    const markers = new RegExp([...this.#byMarker.keys()].join("|"), "gi");
+    const found = new Set<string>();
+    for (const content of contents) {
+      for (const text of readings(Buffer.from(content))) {
+        for (const [marker] of text.matchAll(markers)) found.add(marker.toLowerCase());
+      }
+    }
+    return [...this.#byMarker].filter(([marker]) => found.has(marker)).map(([, decoy]) => decoy);
+  }
+
+  #plant(path: string, decoy: Decoy, content: (marker: string) => string): string {
+    const marker = this.#mark(decoy);
+    this.#files.write(path, content(marker), 0o600);
+    this.#byPath.set(path, decoy);
+    return marker;
+  }
+
+  #mark(decoy: Decoy): string {
+    const marker = randomBytes(12).toString("hex");
+    this.#byMarker.set(marker, decoy);
+    return marker;
+  }
+}
