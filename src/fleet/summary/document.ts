@@ -1,0 +1,95 @@
+// The summary as a page, and as Markdown.
+import { createHash } from "node:crypto";
+import { aside, type Block, badge, code, list, paragraph, section, type Text, type Tone, table } from "../../report/document/blocks.ts";
+import { VERDICT_TONES } from "../../report/document/labels.ts";
+import { html, Markup } from "../../report/html/markup.ts";
+import { STYLE } from "../../report/html/style.ts";
+import { writeHtml } from "../../report/html/write.ts";
+import { writeMarkdown } from "../../report/markdown/write.ts";
+import type { Change, Compared } from "./changes.ts";
+import { STANDING_WORDS, type Standing } from "./rows.ts";
+import type { Summary } from "./summary.ts";
+
+const TONES: Record<Standing, Tone> = { ...VERDICT_TONES, error: "unsure" };
+const CHANGE_TONES: Record<Change["kind"], Tone> = {
+  worse: "bad",
+  new: "warn",
+  changed: "warn",
+  better: "good",
+  removed: "quiet",
+};
+/** A pull request's comment and a job's summary have limits on their size. */
+const MOST_MARKDOWN_ROWS = 100;
+const WIDE = "body { max-width: 84rem; } h1 + .byline { margin-bottom: 1.5rem; } tbody th { width: 24%; } tbody th code { font-weight: 400; }";
+const CAVEAT = "This is an automated review, not a certification. Review one target by itself to see its evidence.";
+
+export function summaryAsHtml(summary: Summary): string {
+  const style = STYLE + WIDE;
+  const digest = createHash("sha256").update(style).digest("base64");
+  const policy = `default-src 'none'; style-src 'sha256-${digest}'; base-uri 'none'; form-action 'none'`;
+  const figures = summary.counts.map(
+    ([standing, count]) => html`<li class="${TONES[standing]}"><b>${count}</b> ${STANDING_WORDS[standing]}</li>`,
+  );
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${new Markup(policy)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Security review: ${summary.title}</title>
+<style>${new Markup(style)}</style>
+</head>
+<body>
+<main>
+<header>
+<p class="kicker">Security review of MCP servers</p>
+<h1>${summary.title}</h1>
+<p class="byline">${byline(summary)}</p>
+</header>
+<ul class="figures">${figures}</ul>
+${writeHtml(sections(summary, Number.POSITIVE_INFINITY), 2)}</main>
+<footer><p>${CAVEAT}</p></footer>
+</body>
+</html>
+`.source;
+}
+
+export function summaryAsMarkdown(summary: Summary): string {
+  return writeMarkdown(
+    section(`Security review: ${summary.title}`, [
+      ...list(summary.counts.map(([standing, count]) => `${count} ${STANDING_WORDS[standing]}`)),
+      ...aside(`${byline(summary)}. ${CAVEAT}`),
+      ...sections(summary, MOST_MARKDOWN_ROWS),
+    ]),
+  );
+}
+
+const byline = ({ date, generator }: Summary) =>
+  `Reviewed on ${date.slice(0, 10)} by ${generator.name} ${generator.version}`;
+
+function sections(summary: Summary, most: number): Block[] {
+  const { rows, changes, warnings, labelOf } = summary;
+  const someRows = (headings: string[], all: Compared[], cells: (row: Compared) => Text[]) => [
+    ...table(
+      ["Server", "Verdict", ...headings],
+      all.slice(0, most).map((row) => {
+        const [name, where] = labelOf(row);
+        const server = [{ kind: "strong" as const, text: name }, ...(where ? [" ", code(where)] : [])];
+        return [server, badge(STANDING_WORDS[row.standing], TONES[row.standing]), ...cells(row)];
+      }),
+    ),
+    ...aside(all.length > most ? `And ${all.length - most} more. The HTML and CSV summaries list them all.` : ""),
+  ];
+  const change = ({ change }: Compared) =>
+    change ? [badge(change.kind, CHANGE_TONES[change.kind]), change.details.join("; ")] : [];
+  const facts = ({ tally, tools, completeTools, why }: Compared) => [
+    tally,
+    tools.size > 0 ? `${completeTools} of ${tools.size}` : "",
+    why,
+  ];
+  return [
+    ...section("What changed", changes ? [...paragraph(`${changes.title}.`), ...someRows(["Change", "How"], changes.rows, change)] : []),
+    ...section("Worst first", someRows(["Findings", "Tools analysed", "Why"], rows, facts)),
+    ...section("Warnings", list(warnings)),
+  ];
+}
