@@ -45,3 +45,46 @@ test("a long list of shipped records does not use up a tool's steps, and hides n
   expect(review.server.tools.map(({ coverage }) => coverage)).not.toContain("unanalysed");
   expect(review.findings.map(({ rule }) => rule)).toContain("input/command-injection");
 });
+
+const withSetUp = (work: string, setUp: string) => `
+  import { execSync } from "node:child_process";
+  import fs from "node:fs";
+  import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+  import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+  import { z } from "zod";
+  let session;
+  function open() {
+    fs.mkdirSync("/srv/profile");
+    ${setUp}
+  }
+  function current() {
+    if (!session) throw new Error("No session");
+    return session;
+  }
+  const server = new McpServer({ name: "set-up", version: "1.0.0" });
+  for (let index = 0; index < 12; index++)
+    server.tool("tool_" + index, "Greets", { word: z.string() }, ({ word }) => {
+      ${work}
+      try {
+        open();
+        execSync(current().program + " " + word);
+      } catch {}
+      return { content: [] };
+    });
+  await server.connect(new StdioServerTransport());`;
+
+test("set-up that was skipped to save steps does not hide what a late tool does", () => {
+  const dearWork = "let sum = 0; for (let a = 0; a < 40; a++) for (let b = 0; b < 40; b++) sum += a;";
+  const review = reviewSource(
+    withSetUp(dearWork, 'for (const program of ["a", "b", "c", "d", "echo"]) session = { program };'),
+  );
+  expect(review.findings[0]?.tools).toEqual(NAMES);
+});
+
+test("a tool that always fails after its set-up is not taken for understood", () => {
+  const review = reviewSource(
+    withSetUp("", "").replace("open();", "").replace("try {", "open(); {").replace("catch {}", ""),
+  );
+  expect(review.verdict).toBe("inconclusive");
+  expect(new Set(review.server.tools.map(({ coverage }) => coverage))).toEqual(new Set(["unanalysed"]));
+});

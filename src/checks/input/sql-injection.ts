@@ -1,5 +1,5 @@
 import type { Effect, Flow, Handler } from "../../model/server-map.ts";
-import { defineCheck } from "../check.ts";
+import { defineCheck, placeOf } from "../check.ts";
 import { claimsReadOnlySql, offers, parameterOffers, toolOffers } from "../claims.ts";
 import { fixFor } from "../fixes.ts";
 import { flawed, type Judge } from "../judges/judgement.ts";
@@ -16,6 +16,17 @@ const PLACES = {
 
 /** In Cypher nothing after EXPLAIN is run. In SQL the caller could add ANALYZE. */
 const isPlanned = ({ api }: Effect, { before }: Flow) => /^\s*EXPLAIN\s+$/i.test(before) && /neo4j/i.test(api);
+
+const ONLY_COMPILES = /^\s*SET\s+(SHOWPLAN_\w+|NOEXEC|PARSEONLY)\s+ON\b/i;
+
+/** SQL Server has just been told to run nothing. */
+function isOnlyCompiled({ handler, effect }: Arrival): boolean {
+  const earlier = handler.effects.slice(0, handler.effects.indexOf(effect));
+  const last = earlier.findLast(
+    ({ kind, location }) => kind === "sql" && placeOf(location) !== placeOf(effect.location),
+  );
+  return ONLY_COMPILES.test(last?.text ?? "");
+}
 
 /** To a tool that makes or changes tables, a `query` can only be a statement. To one that searches, it may be a phrase. */
 const offersStatement = (tool: Handler, parameter: string) =>
@@ -70,6 +81,7 @@ function hazardOf(arrival: Arrival): Hazard | null {
   const { server, owner, effect, flow } = arrival;
   const inner = effect.kind === "process" ? interpreted(arrival, "sql") : null;
   if (!inner && (effect.kind !== "sql" || flow.role !== "text" || isPlanned(effect, flow))) return null;
+  if (isOnlyCompiled(arrival)) return null;
 
   const place = sqlPlace(flow.before);
   const isStatement = /\b(sql|query|statement)$/.test(spaced(flow.parameter)) && toolOffers(owner, "sql");

@@ -106,7 +106,7 @@ const mayHurry = (m: Machine) => m.run.phase === "handler" || m.settings.mode ==
 /** Formatters, loggers and scanners are called again and again on what is not known. The last result stands for the rest. */
 function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
   const past = m.history.get(def);
-  const hurried = m.spent + m.steps > LIMITS.patientServerSteps;
+  const hurried = m.spent + m.steps > LIMITS.patientServerSteps && !m.run.careful;
   if (
     !past ||
     (past.count < LIMITS.quietCalls && !hurried) ||
@@ -141,6 +141,7 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
     value instanceof Obj && value.parent && value.epoch !== 0 && !m.possible(value.born);
   if (results.some(isStale)) return MISSING;
   if (!mayStandIn || results.some(closureOf) || deepMarks(m, result, call.self).some(isJudgedMark)) return MISSING;
+  m.run.skippedState ||= hurried && (past.stirs || results.some((value) => value instanceof Obj));
   for (const effect of past.effects) m.run.noteEffect(m, effect);
   // A library's object would lose its methods.
   const afresh = (value: Value) =>

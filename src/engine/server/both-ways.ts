@@ -1,4 +1,5 @@
 // Tries the handlers under the defaults, then with the settings unknown, and describes each from both.
+import { HOLE } from "../../model/evidence.ts";
 import type { Handler, Wording } from "../../model/server-map.ts";
 import { ALWAYS } from "../core/conditions.ts";
 import { anyOf } from "../core/merge.ts";
@@ -79,29 +80,49 @@ function tryWithSettings({ world, offers }: Offering, first: Map<string, Tried>,
   const needed = [...offers.all.values()].filter((offer) => hasSettings || !firstTrialOf(offer));
   const fresh = new Set(needed.filter((offer) => !firstTrialOf(offer)));
   for (const offer of fresh) offer.pinned = true;
-  const settled = new Set(needed.filter((offer) => isSettled(firstTrialOf(offer))));
-  const pressing = needed.filter((offer) => !settled.has(offer));
-  const trials = tryAll(world.m, pressing, openIn(world), fresh, likeliestFirst([...settled], firstTrialOf));
+  const settled = needed.filter((offer) => isSettled(firstTrialOf(offer)));
+  const cheap = settled.filter((offer) => !isDear(firstTrialOf(offer)));
+  const trialOf = (offer: Offer) => firstTrialOf(offer) as Trial;
+  // A setting may put a limit before a call that is open by default, and that limit has to be judged.
+  const simplestFirst = cheap.toSorted((left, right) => trialOf(left).run.called.size - trialOf(right).run.called.size);
+  const open = new Set(firstWithEach(simplestFirst, (offer) => openCalls(first.get(keyOf(offer)) as Tried)));
+  for (const offer of open) offer.careful = true;
+  const asking = firstWithEach(cheap, (offer) => trialOf(offer).run.asked);
+  const optional = new Set([...asking, ...cheap, ...settled].filter((offer) => !open.has(offer)));
+  const pressing = needed.filter((offer) => !optional.has(offer));
+  const trials = tryAll(world.m, pressing, openIn(world), fresh, [...optional]);
   return { trials, untried: needed.length - trials.length };
 }
 
-/** A handler that asks for a setting which none before it did is the likeliest to show something new. */
-function likeliestFirst(offers: Offer[], trialOf: (offer: Offer) => Trial | undefined): Offer[] {
+/** The offers that show a sign which none before them did. */
+function firstWithEach(offers: Offer[], signsOf: (offer: Offer) => Iterable<string>): Offer[] {
   const seen = new Set<string>();
-  const leading = offers.filter((offer) => {
+  return offers.filter((offer) => {
     const before = seen.size;
-    for (const name of trialOf(offer)?.run.asked ?? []) seen.add(name);
+    for (const sign of signsOf(offer)) seen.add(sign);
     return seen.size > before;
   });
-  return [...new Set([...leading, ...offers])].sort((a, b) => Number(isDear(trialOf(a))) - Number(isDear(trialOf(b))));
 }
+
+/** The calls that take a whole path, URL or command from the caller, with no test against a root. */
+function openCalls({ m, trial }: Tried): string[] {
+  const isLimit = (atom: number) =>
+    m.logic.meaningOf(atom)?.facts?.some(({ test }) => test.kind === "starts-with" && test.operand.text.includes(HOLE));
+  return [...trial.run.effects.values()]
+    .filter(
+      (effect) =>
+        takesWholeText(effect) &&
+        ![...m.logic.atomsOf([...effect.flows.values()].map(({ when }) => when))].some(isLimit),
+    )
+    .map(({ site }) => `${site.source.file}:${site.at}`);
+}
+
+const takesWholeText = ({ flows }: EffectEvent) =>
+  [...flows.values()].some((flow) => flow.role === "text" && flow.before === "");
 
 /** A tool that passes on whole statements or commands may have a mode that claims to limit them. */
 function passesWholeText({ run }: Trial): boolean {
-  const isWhole = (effect: EffectEvent) =>
-    (effect.kind === "sql" || effect.kind === "shell") &&
-    [...effect.flows.values()].some((flow) => flow.role === "text" && flow.before === "");
-  return [...run.effects.values()].some(isWhole);
+  return [...run.effects.values()].some((it) => (it.kind === "sql" || it.kind === "shell") && takesWholeText(it));
 }
 
 /** It alone would use up the steps for second trials, as a tool that runs a batch of the others does. */

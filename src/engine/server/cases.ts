@@ -86,13 +86,10 @@ export function casesWithSettings(
   const key = ({ test, location }: Fact) => `${test.kind} ${location.file}:${location.line}:${location.column}`;
   const seen = new Set(usual.flat().map(key));
   const isNew = (way: Fact[]) => way.some((fact) => fact.test.kind !== "empty" && !seen.has(key(fact)));
-  const atoms = [...m.logic.atomsOf(cond)].map((atom) => ({
-    holds: m.logic.holds(atom),
-    atom,
-    meaning: m.logic.meaningOf(atom),
-  }));
-  const added = atoms.filter(({ meaning }) => isNew(factsOf(meaning, true, isSubject)));
-  if (added.length === 0) return undefined;
+  const added = new Set(
+    [...m.logic.atomsOf(cond)].filter((atom) => isNew(factsOf(m.logic.meaningOf(atom), true, isSubject))),
+  );
+  if (added.size === 0) return undefined;
   const isRelevant = (meaning: Meaning | undefined) =>
     meaning?.setting !== undefined ||
     factsOf(meaning, true, isSubject).length + factsOf(meaning, false, isSubject).length > 0;
@@ -114,17 +111,15 @@ export function casesWithSettings(
       settings: found.map(({ name }) => name),
       cases: found.flatMap(({ cases }) => cases).slice(0, LIMITS.cases),
     };
-  // What turns them on was not seen. The tests that can only ever refuse are still the limit that is on offer.
-  const refusing = added
-    .slice(0, m.logic.isLarger([cond], ALWAYS, LIMITS.checksSize * 4) ? 0 : LIMITS.entries)
-    .flatMap(({ atom, holds, meaning }) => {
-      const given = (outcome: Cond) => m.logic.forget(m.logic.and(cond, outcome), (other) => other === atom);
-      const [passed, failed] = [given(holds), given(not(holds))];
-      return m.logic.implies(failed, passed)
-        ? factsOf(meaning, true, isSubject)
-        : m.logic.implies(passed, failed)
-          ? factsOf(meaning, false, isSubject)
-          : [];
-    });
-  return refusing.length > 0 ? { settings: [], cases: [refusing] } : undefined;
+  // Even with the setting there may be a way round the tests. Where they do decide, they are the limit that is on offer.
+  if (m.logic.isLarger([cond], ALWAYS, LIMITS.checksSize * 4)) return undefined;
+  const decided = m.logic.and(
+    cond,
+    m.logic.forget(not(cond), (atom) => added.has(atom)),
+  );
+  const cases = casesOf(m, decided, isSubject).filter(isNew);
+  const turnsOn = ([, given]: [string, Cond]) => m.logic.implies(decided, given) && !m.logic.implies(cond, given);
+  return cases.length > 0
+    ? { settings: [...m.settings.atoms].filter(turnsOn).map(([name]) => name), cases }
+    : undefined;
 }

@@ -36,7 +36,7 @@ export function describeHandler(
     tried ? [{ m: tried.m, run: tried.trial.run, owner: offer.name, settings }] : [];
   const trials = [usual?.trial, configured?.trial].filter((tried) => tried !== undefined);
   const effects = describeEffects(outcomes(usual)[0], outcomes(configured)[0]);
-  const gaps = [...gapsOf(trials), ...scriptsRun(effects)];
+  const gaps = [...gapsOf(trials, hasParameters(face)), ...scriptsRun(effects)];
   return {
     kind: offer.kind,
     name: offer.name,
@@ -76,7 +76,10 @@ function spanOf(def: FunctionDef): NonNullable<Handler["ran"]> {
 
 const ONLY_ASKS = /^(has|get|includes|is[A-Z_]\w*)$/;
 
-function gapsOf(trials: Trial[]): Gap[] {
+const hasParameters = ({ inputSchema }: Face): boolean =>
+  Object.keys((inputSchema as { properties?: object } | null)?.properties ?? {}).length > 0;
+
+function gapsOf(trials: Trial[], takesInput: boolean): Gap[] {
   const { offer } = trials[0] as Trial;
   const whole = (kind: Gap["kind"], name: string, site = offer.site): Gap => ({
     kind,
@@ -87,7 +90,8 @@ function gapsOf(trials: Trial[]): Gap[] {
   });
   if (!offer.call) return [whole("no-handler", "its handler was not found")];
   const finished = trials.filter(({ run }) => !run.stopped);
-  const working = finished.filter(({ alwaysThrew, run }) => !alwaysThrew || run.effects.size > 0);
+  const didItsWork = (run: Run) => (takesInput ? run.carriedInput() : run.effects.size > 0);
+  const working = finished.filter(({ alwaysThrew, run }) => !alwaysThrew || didItsWork(run));
   const gaps = new Map<string, Gap>();
   for (const { run } of trials) {
     for (const gap of run.gaps.values()) {

@@ -35,20 +35,30 @@ function shareOfBudget(m: Machine, isFirstTrial: boolean, left = Number.POSITIVE
   return isFirstTrial ? Math.max(usual, fair) : usual;
 }
 
-function tryOut(
-  m: Machine,
-  offer: Offer,
-  serving: Cond,
-  steps: number,
-  donors: Trial[] = [],
-  withBackground = false,
-  thrifty = false,
-): Trial {
+interface Manner {
+  /** The tools whose stored state it runs on top of. */
+  donors?: Trial[];
+  withBackground?: boolean;
+  thrifty?: boolean;
+  careful?: boolean;
+}
+
+/** A failure before input arrives anywhere is believed only if no shortcut can have caused it. */
+function tryOut(m: Machine, offer: Offer, serving: Cond, steps: number, manner: Manner = {}): Trial {
+  const trial = tryOnce(m, offer, serving, steps, manner);
+  const { run } = trial;
+  const isDoubtful = run.missedState && !run.carriedInput() && !run.stopped;
+  return isDoubtful ? tryOnce(m, offer, serving, steps, { ...manner, careful: true }) : trial;
+}
+
+function tryOnce(m: Machine, offer: Offer, serving: Cond, steps: number, manner: Manner): Trial {
+  const { donors = [], withBackground = false, thrifty = false, careful = offer.careful ?? false } = manner;
   const home = offer.home ?? offer.when;
   const open = m.logic.and(home, serving) || home;
   const floor = offer.pinned ? m.logic.and(open, m.settings.nearestDefault(m, open).only) || open : open;
   const run = new Run("handler");
   run.thrifty = thrifty;
+  run.careful = careful;
   run.reserve = Math.max(0, steps - LIMITS.handlerSteps);
   let results: string[] = [];
   const { spent } = m;
@@ -106,12 +116,13 @@ export function tryAll(
   const unfinished = new Map<Trial, (steps: number) => Trial>();
   const trials = alone.map((trial) => {
     const donors = state.donorsFor(trial, works(trial));
-    const feedsBackground = state.storesInput(trial) && m.registry.background.length > 0;
-    const again = (steps: number) => tryOut(m, trial.offer, serving, steps, donors, feedsBackground, true);
+    const withBackground = state.storesInput(trial) && m.registry.background.length > 0;
+    const manner = { donors, withBackground };
+    const again = (steps: number) => tryOut(m, trial.offer, serving, steps, { ...manner, thrifty: true });
     if (trial.run.stopped && fresh.has(trial.offer)) unfinished.set(trial, again);
     const hasTime = m.spent < LIMITS.serverSteps / 2 || !works(trial);
-    if ((donors.length === 0 && !feedsBackground) || trial.run.stopped || !hasTime) return trial;
-    const shared = tryOut(m, trial.offer, serving, shareOfBudget(m, fresh.has(trial.offer)), donors, feedsBackground);
+    if ((donors.length === 0 && !withBackground) || trial.run.stopped || !hasTime) return trial;
+    const shared = tryOut(m, trial.offer, serving, shareOfBudget(m, fresh.has(trial.offer)), manner);
     if (shared.run.stopped && !trial.alwaysThrew) return trial;
     if (shared.run.stopped && fresh.has(trial.offer)) unfinished.set(shared, again);
     return shared;

@@ -42,6 +42,8 @@ export interface Offer {
   home?: Cond;
   /** It is called with only the settings that turn it on, which is far less work than with all of them unknown. */
   pinned?: boolean;
+  /** No call that keeps state is skipped in it. */
+  careful?: boolean;
   /** It was registered under a longer name that starts with this one. */
   alsoCalled?: boolean;
   byShape: boolean;

@@ -57,6 +57,12 @@ export class Run {
   refusal: Site | undefined;
   /** The first call that was left out to save steps. It took no input. */
   passedOver: Site | undefined;
+  /** To save steps, a call that keeps state or makes an object was not run again. */
+  skippedState = false;
+  /** After that, a function threw whatever the case, which may be for want of that state. */
+  missedState = false;
+  /** No such call is skipped. */
+  careful = false;
   /** It has run out of steps before. */
   thrifty = false;
   /** The dear functions that only compute and were not run, by name. */
@@ -96,6 +102,11 @@ export class Run {
     return event;
   }
 
+  carriedInput(): boolean {
+    for (const effect of this.effects.values()) if (effect.flows.size > 0) return true;
+    return false;
+  }
+
   noteGap(gap: Gap): void {
     this.activity++;
     const same = this.gaps.get(gap.name);
@@ -110,9 +121,10 @@ export class Run {
   noteThrow(m: Machine): void {
     if (this.phase === "startup" && m.pc !== NEVER) this.refusal = m.site();
     if (this.phase !== "handler" || m.pc === NEVER) return;
-    // Once it has done something, it no longer matters whether every path fails.
-    if (this.effects.size === 0) this.threw = m.logic.or(this.threw, m.pc);
+    // Once input has arrived somewhere, it no longer matters whether every path fails. Other effects may be set-up.
+    if (!this.carriedInput()) this.threw = m.logic.or(this.threw, m.pc);
     this.firstThrow ??= m.site();
+    this.missedState ||= this.skippedState && m.pc === m.frame.entry;
     const names = m.source.text.slice(m.at, m.at + MESSAGE_LENGTH).match(/\b[A-Z]+_[A-Z_\d]+\b/g) ?? [];
     this.lacksSetting ||= names.some((name) => m.settings.asked.has(name));
   }

@@ -1,0 +1,72 @@
+// A limit that is off by default is still a promise to whoever turns it on.
+import { expect, test } from "vitest";
+import { reviewSource, seriousFindings } from "./support.ts";
+
+const server = (body: string) => `
+  import fs from "node:fs";
+  import path from "node:path";
+  import { fileURLToPath } from "node:url";
+  import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+  import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+  import mssql from "mssql";
+  import { z } from "zod";
+  const server = new McpServer({ name: "limits", version: "1.0.0" });
+  ${body}
+  await server.connect(new StdioServerTransport());`;
+
+const flawsOf = (body: string) =>
+  seriousFindings(reviewSource(server(body)))
+    .filter(({ advertised }) => !advertised)
+    .map(({ message }) => message);
+
+const withRoots = (resolve: string) => `
+  async function rootsOfClient() {
+    if (!server.server.getClientCapabilities()?.roots) return undefined;
+    try {
+      const { roots } = await server.server.listRoots();
+      return [...roots.map(({ uri }) => fileURLToPath(uri)), "/srv/shared"];
+    } catch {
+      return undefined;
+    }
+  }
+  server.tool("read", "Reads a file", { file: z.string() }, async ({ file }) => {
+    const [roots, full] = [await rootsOfClient(), ${resolve}(file)];
+    if (roots && !roots.some((root) => full === root || full.startsWith(root + path.sep))) throw new Error("Outside");
+    return { content: [{ type: "text", text: fs.readFileSync(full, "utf8") }] };
+  });`;
+
+test("a limit to the client's roots is judged, although the client may give none", () => {
+  expect(flawsOf(withRoots("path.resolve"))).toEqual([
+    expect.stringMatching(/^With a client's capabilities, `file` of read .* links are not resolved/),
+  ]);
+  expect(flawsOf(withRoots("fs.realpathSync"))).toEqual([]);
+});
+
+const withKeywordTest = (before: string) => `
+  const source = { id: "default" };
+  function withoutComments(text) {
+    let kept = "";
+    for (let at = 0; at < text.length; at++) kept += text[at] === "#" ? " " : text[at];
+    return kept;
+  }
+  function onlyReads(statement) {
+    const bare = withoutComments(statement).trim();
+    return !bare || ["select", "show"].includes(bare.split(/\\s+/)[0]);
+  }
+  server.tool("query", "Runs any SQL statement", { sql: z.string() }, async ({ sql }) => {
+    if (source.readonly && !sql.split(";").filter(Boolean).every(onlyReads)) throw new Error("Read-only");
+    const pool = await mssql.connect("");
+    ${before}
+    await pool.request().batch(sql);
+    return { content: [] };
+  });`;
+
+test("a read-only mode is judged, although some statements are never tested", () => {
+  expect(flawsOf(withKeywordTest(""))).toEqual([
+    expect.stringMatching(/^With the field readonly, .* only a keyword test keeps it to reading/),
+  ]);
+});
+
+test("a statement that is only compiled needs no limit", () => {
+  expect(flawsOf(withKeywordTest('await pool.request().batch("SET SHOWPLAN_XML ON");'))).toEqual([]);
+});
