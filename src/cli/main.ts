@@ -1,4 +1,4 @@
-import { review as reviewTargets } from "../review.ts";
+import type { Context } from "./context.ts";
 import { EXIT } from "./exit-code.ts";
 import { errorLine, explain } from "./messages.ts";
 import { run } from "./run.ts";
@@ -12,13 +12,24 @@ export async function main(): Promise<boolean> {
   });
 
   let reviewed = false;
-  const review: typeof reviewTargets = async (targets, options) => {
-    const report = await reviewTargets(targets, options);
+  const review: Context["review"] = async (targets, options) => {
+    const report = await (await import("../review.ts")).review(targets, options);
     reviewed = report.reviews.length > 0;
     return report;
   };
   const { stdout, stderr, env } = process;
+  const context = {
+    // Node opens it on first use, and a review has no use for it.
+    get stdin() {
+      return process.stdin;
+    },
+    stdout,
+    stderr,
+    env,
+    cwd: process.cwd(),
+    review,
+  };
   // No `process.exit`: it would cut off what a pipe has not taken yet.
-  process.exitCode = await run(process.argv.slice(2), { stdout, stderr, env, cwd: process.cwd(), review });
+  process.exitCode = await run(process.argv.slice(2), context);
   return reviewed;
 }

@@ -1,0 +1,103 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Key } from "../lock/key.ts";
+import { type AuditRecord, fileNumbers, fileOf, hashOf, LINE_END, LINE_START, ROTATION } from "./format.ts";
+
+export interface Place {
+  file: string;
+  line: number;
+}
+
+export type Entry =
+  | { kind: "record"; record: AuditRecord; text: string }
+  /** The log was changed, or is checked with another key than it was written with. */
+  | ({ kind: "fault"; what: string } & Place)
+  /** What a guard that was killed, or still runs, leaves. */
+  | ({ kind: "note"; what: string } & Place);
+
+interface Chain extends Place {
+  last: AuditRecord;
+}
+
+/** The folders in `logs` that hold a server's log, or `logs` itself if it is one. */
+export function* logFolders(logs: string): Generator<string> {
+  const inside = fs.readdirSync(logs, { withFileTypes: true }).filter((it) => it.isDirectory());
+  yield* [logs, ...inside.map(({ name }) => path.join(logs, name)).sort()].filter((it) => fileNumbers(it).length > 0);
+}
+
+/** One server's records, oldest first, each after any fault that was found at it. */
+export function* readLog(folder: string, key: Key, rotation = ROTATION): Generator<Entry> {
+  const numbers = fileNumbers(folder);
+  const [oldest = 1, newest = 1] = [numbers[0], numbers.at(-1)];
+  const chains = new Map<string, Chain>();
+  let expected = Math.min(oldest, Math.max(1, newest - rotation.files + 1));
+  for (const number of numbers) {
+    if (number > expected)
+      yield { kind: "fault", what: "this file is missing", file: fileOf(folder, expected), line: 0 };
+    expected = number + 1;
+    const file = fileOf(folder, number);
+    const hashes = new Set<string>();
+    const lines = fs.readFileSync(file, "utf8").split("\n");
+    for (const [at, line] of lines.entries()) {
+      const place = { file, line: at + 1 };
+      const { cut, text } = withoutCutRecord(line, at === lines.length - 1);
+      if (cut) yield { kind: "note", what: "a guard was stopped while it wrote a line here", ...place };
+      if (text === "") continue;
+      const record = parsed(text);
+      if (typeof record === "string") {
+        yield { kind: "fault", what: record, ...place };
+        continue;
+      }
+      const what = faultOf(record, text, chains.get(record.run)?.last, { key, hashes, wasRotated: oldest > 1 });
+      if (what) yield { kind: "fault", what, ...place };
+      chains.set(record.run, { last: record, ...place });
+      hashes.add(record.hash);
+      yield { kind: "record", record, text };
+    }
+  }
+  for (const { last, ...place } of chains.values()) {
+    if (last.event === "stop") continue;
+    const what = `run ${last.run} has no stop line: it still runs, it was killed, or its last lines were removed`;
+    yield { kind: "note", what, ...place };
+  }
+}
+
+/** The system may end a killed process in the middle of a write. The next record then follows on the same line. */
+function withoutCutRecord(line: string, isUnfinished: boolean): { cut: boolean; text: string } {
+  const whole = { cut: false, text: line };
+  if (line === "" || !line.startsWith("{") || typeof parsed(line) !== "string") return whole;
+  for (let at = line.indexOf(LINE_START, 1); at > 0; at = line.indexOf(LINE_START, at + 1)) {
+    if (typeof parsed(line.slice(at)) !== "string") return { cut: true, text: line.slice(at) };
+  }
+  return isUnfinished && !LINE_END.test(line) ? { cut: true, text: "" } : whole;
+}
+
+/** Or why it is no record. */
+function parsed(text: string): AuditRecord | string {
+  try {
+    const record = JSON.parse(text);
+    if (record.formatVersion > 1) return "a newer mcpassay wrote this line: update to read it";
+    const hasTexts = [record.time, record.server, record.run, record.event].every((it) => typeof it === "string");
+    if (hasTexts && Number.isInteger(record.seq) && LINE_END.test(text)) return record;
+  } catch {}
+  return "this line is not a record";
+}
+
+interface Known {
+  key: Key;
+  /** Of the lines before this one in its file. */
+  hashes: Set<string>;
+  wasRotated: boolean;
+}
+
+function faultOf(record: AuditRecord, text: string, last: AuditRecord | undefined, known: Known): string | null {
+  const resumes = !last && record.event === "continue" && known.wasRotated;
+  if (!resumes && record.seq !== (last ? last.seq + 1 : 0)) {
+    return `lines of run ${record.run} are missing, repeated or out of order before this one`;
+  }
+  const previous = resumes ? record.previous : (last?.hash ?? "");
+  if (hashOf(known.key, previous, text.replace(LINE_END, "")) !== record.hash) {
+    return "this line was changed, or written with another key";
+  }
+  return record.after === undefined || known.hashes.has(record.after) ? null : "the line before this one was removed";
+}

@@ -1,0 +1,31 @@
+import { replaceHidden, visible } from "../report/visible.ts";
+import type { AuditRecord } from "./format.ts";
+
+/** For a terminal, or as JSON if `written` is given. Neither holds a character that a terminal would obey. */
+export function recordLine(record: AuditRecord, written: string | null): string {
+  if (written !== null) return replaceHidden(written, (it) => it.split("").map(jsonEscape).join(""));
+  const time = `${record.time.slice(0, 19)}Z`;
+  return visible(`${time}  ${record.server}  ${record.event.padEnd(7)}  ${detailsOf(record)}`.trimEnd());
+}
+
+const jsonEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const words = (...parts: unknown[]) => parts.filter(Boolean).join(" ");
+
+function detailsOf(record: AuditRecord): string {
+  switch (record.event) {
+    case "start":
+      return words(record.target, record.sandbox && "(in the sandbox)");
+    case "call":
+      return words(record.method !== "tools/call" && record.method, record.name, JSON.stringify(record.arguments));
+    case "result":
+      return `${record.name}: ${record.outcome}, ${record.bytes} bytes in ${record.ms} ms${record.masked ? ", masked" : ""}`;
+    case "refusal":
+      return words(record.name || record.method, JSON.stringify(record.arguments), `(${record.rule})`, record.reason);
+    case "hidden":
+      return words(record.kind, record.name, `(${record.rule})`, record.reason);
+    case "stop":
+      return record.reason;
+    default:
+      return "";
+  }
+}

@@ -1,0 +1,172 @@
+// `mcpassay guard`: reads what was approved, starts or reaches the server, and relays until one side ends.
+import os from "node:os";
+import path from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { logsFolder } from "../audit/format.ts";
+import { AuditLog } from "../audit/write.ts";
+import { maskSecrets } from "../checks/secrets.ts";
+import { ConfigError } from "../config/error.ts";
+import { commandWord, type Run, registerRun } from "../kill/runs.ts";
+import { stateFolder } from "../kill/store.ts";
+import { lockPath, readLock } from "../lock/file.ts";
+import { type Found, findEntry } from "../lock/find.ts";
+import { pinOnFirstUse } from "../lock/first-use.ts";
+import { type Environment, keyFile, readKey } from "../lock/key.ts";
+import { policyPath, readPolicy } from "../lock/policy.ts";
+import type { Part, SignedServer } from "../model/lock.ts";
+import type { Folders, ServerPolicy } from "../model/policy.ts";
+import { shownTarget } from "../sources/messages.ts";
+import { credentialsAmong, credentialsInWords, passedOn, type Variables, withheldCredentials } from "./environment.ts";
+import { Masker } from "./masking.ts";
+import { Offers } from "./offers.ts";
+import { Recorder } from "./record.ts";
+import { type Ends, relay } from "./relay.ts";
+import { CallRules } from "./rules/calls.ts";
+import { PathRule } from "./rules/paths.ts";
+import { localServer } from "./servers/local.ts";
+import { startProcess } from "./servers/process.ts";
+
+/** How long a listing is believed. Asking a remote server again costs a round trip, and may count against a quota. */
+const FRESH_MS = { local: 1000, remote: 30_000 };
+
+export interface GuardOptions {
+  /** A command and its arguments, or one URL. */
+  words: string[];
+  lock?: string | undefined;
+  name?: string | undefined;
+  log?: string | undefined;
+  sandbox: boolean;
+  onlyReading: boolean;
+  headers: Variables;
+  /** The names of the headers whose values came from the environment. */
+  secretHeaders: string[];
+}
+
+export interface Host {
+  input: Readable;
+  output: Writable;
+  errors: NodeJS.WritableStream;
+  /** One line for the user. */
+  say(line: string): void;
+  env: Environment;
+  cwd: string;
+  /** Its reason is the name of the signal. */
+  signal: AbortSignal;
+}
+
+/** All that is settled before a server starts. */
+export interface Setting extends Host {
+  found: Found;
+  policy: ServerPolicy;
+  lockFile: string;
+  /** The guard's own files: those that nobody may read, and those that nobody may write. */
+  kept: Folders;
+  variables: Variables;
+  masker: Masker;
+  recorder: Recorder;
+}
+
+/** Returns the exit code. Throws `ConfigError` where it will not start. */
+export async function guard(options: GuardOptions, host: Host): Promise<number> {
+  const { env, cwd } = host;
+  const lockFile = lockPath(options.lock, cwd);
+  const lock = readLock(lockFile);
+  const key = readKey(env);
+  const home = env.HOME || env.USERPROFILE || os.homedir();
+  const found = findEntry(lock, key, options.words, { platform: process.platform, env, home, cwd }, options.name);
+  const { server, words } = found;
+  const isRemote = found.line === null;
+  const policyFile = policyPath(lockFile);
+  const written = readPolicy(policyFile, server.name, env);
+  const policy: ServerPolicy = options.onlyReading ? { ...written, needs: "read" } : written;
+
+  const variables = isRemote ? {} : passedOn(env, policy.variables, options.sandbox);
+  const known = [...server.credentials.map(({ name }) => name), ...options.secretHeaders];
+  const credentials = {
+    ...credentialsInWords(words),
+    ...credentialsAmong({ ...variables, ...options.headers }, known),
+  };
+  const masker = new Masker(credentials);
+  const logs = logsFolder(options.log, cwd, env);
+  const log = new AuditLog(logs, server.name, key);
+  const recorder = new Recorder(log, masker, host.say);
+  const run = await register(server, Object.keys(credentials), env);
+  const target = maskSecrets(masker.text(words.map(shownTarget).join(" ")));
+  log.write({ event: "start", pid: process.pid, target, sandbox: options.sandbox });
+
+  try {
+    for (const notice of found.notices) recorder.say(notice);
+    const withheld = isRemote ? [] : withheldCredentials(env, variables);
+    if (withheld.length > 0)
+      recorder.say(`not passed on, since "variables" in the policy lacks them: ${withheld.join(", ")}`);
+    const pin = (part: Part, offered: unknown) => {
+      recorder.say(`first use: pinning the server's ${part} in ${lockFile}`);
+      return pinOnFirstUse(lockFile, server, key, part, offered);
+    };
+    const offers = new Offers({ server, policy, pin }, FRESH_MS[isRemote ? "remote" : "local"]);
+    const kept = { read: [path.dirname(keyFile(env)), logs, stateFolder(env)], write: [lockFile, policyFile] };
+    const setting = {
+      ...host,
+      found,
+      policy,
+      lockFile,
+      kept,
+      masker,
+      recorder,
+      variables: { ...variables, ...run.marker },
+    };
+    const { connect, paths } = isRemote
+      ? { connect: await reach(setting, options.headers, offers), paths: null }
+      : await start(setting, run, options.sandbox, home);
+    const relock = `mcpassay lock --name ${commandWord(server.name)} --lock ${commandWord(lockFile)}`;
+    const approving = { lock: relock, policy: policyFile };
+    const judges = { offers, rules: new CallRules(policy, paths), limits: policy.limits, masker, recorder, approving };
+    const { reason, exitCode } = await relay(judges, { ...host, connect, blocked: run.blocked });
+    if (exitCode !== 0) recorder.say(reason);
+    return exitCode;
+  } catch (error) {
+    recorder.write({ event: "stop", reason: masker.text((error as Error).message) });
+    throw error;
+  } finally {
+    log.close();
+  }
+}
+
+function register({ name, code, credentials }: SignedServer, held: string[], env: Environment): Promise<Run> {
+  const revokeOf = (name: string) => credentials.find((it) => it.name === name)?.revoke ?? undefined;
+  const aliases = code.package && code.package !== name ? [code.package] : [];
+  return registerRun({ name, aliases, credentials: held.map((it) => ({ name: it, revoke: revokeOf(it) })) }, env);
+}
+
+async function reach(setting: Setting, headers: Variables, offers: Offers): Promise<Ends["connect"]> {
+  const [address = ""] = setting.found.words;
+  if (!URL.canParse(address)) throw new ConfigError(`${shownTarget(address)} is not a valid URL`);
+  const [{ agentFor }, { RemoteServer }] = await Promise.all([
+    import("./servers/http.ts"),
+    import("./servers/remote.ts"),
+  ]);
+  const url = new URL(address);
+  const remote = {
+    url,
+    headers,
+    agent: await agentFor(url, setting.env),
+    schemaOf: (tool: string) => offers.schemaOf(tool),
+  };
+  return (events) => new RemoteServer(remote, events);
+}
+
+async function start(setting: Setting, run: Run, inSandbox: boolean, home: string) {
+  const { found, cwd, variables, masker, errors, policy, kept } = setting;
+  const child = inSandbox
+    ? await (await import("./servers/confined.ts")).startInSandbox(setting)
+    : await startProcess(found.words, cwd, variables);
+  try {
+    const paths = new PathRule({ folders: policy.folders, kept, cwd, home });
+    await run.started(child.pid);
+    const connect: Ends["connect"] = (events) => localServer(child, events, masker, errors);
+    return { connect, paths };
+  } catch (error) {
+    await child.stop();
+    throw error;
+  }
+}

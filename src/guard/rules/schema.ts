@@ -1,0 +1,66 @@
+// Checks arguments against a schema that the reviewed party wrote, so the check itself must not be able to hang.
+import { createContext, Script } from "node:vm";
+import { dereference, type Schema, type SchemaDraft, validate } from "@cfworker/json-schema";
+
+const PATIENCE_MS = 1000;
+/** Without these, the work grows only with the size of the schema times that of the arguments. */
+const MAY_RUN_LONG = /"(pattern|patternProperties|\$ref|\$recursiveRef|uniqueItems)":/;
+
+/** Returns why the arguments do not fit, or null. */
+export type ArgumentCheck = (value: unknown) => string | null;
+
+export function argumentCheck(given: unknown): ArgumentCheck {
+  const text = JSON.stringify(given ?? {});
+  const schema: Schema = JSON.parse(text);
+  const draft: SchemaDraft = /draft-04/.test(schema?.$schema ?? "") ? "4" : "2020-12";
+  let lookup: ReturnType<typeof dereference> | undefined;
+  const check: ArgumentCheck = (value) => {
+    lookup ??= prepared(schema);
+    const { errors } = validate(value, schema, draft, lookup);
+    const fault = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
+    return fault ? `${fault.instanceLocation.replace("#", "arguments").replaceAll("/", ".")}: ${fault.error}` : null;
+  };
+  const mayRunLong = MAY_RUN_LONG.test(text);
+  return (value) => {
+    try {
+      return mayRunLong ? withinTime(() => check(value)) : check(value);
+    } catch (error) {
+      const isLate = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+      return isLate ? "checking them against the schema took too long" : "the schema cannot be applied to them";
+    }
+  };
+}
+
+/** Drops what must not refuse a call that the server would take. */
+function prepared(schema: Schema): ReturnType<typeof dereference> {
+  const lookup = dereference(schema);
+  for (const part of Object.values(lookup)) {
+    if (typeof part !== "object") continue;
+    // A format is only an annotation, and servers differ on what fits one.
+    if (typeof part.format === "string") delete part.format;
+    if (typeof part.pattern === "string" && !compiles(part.pattern)) delete part.pattern;
+    // Such as a URL, which is never fetched.
+    if (typeof part.$ref === "string" && !((part.__absolute_ref__ ?? part.$ref) in lookup)) delete part.$ref;
+    // Draft 3 and OpenAPI, from which many schemas are generated.
+    if (typeof part.required === "boolean") delete part.required;
+    if (part.nullable === true && part.type) part.type = [part.type, "null" as const].flat();
+  }
+  return lookup;
+}
+
+function compiles(pattern: string): boolean {
+  try {
+    return Boolean(new RegExp(pattern, "u"));
+  } catch {
+    return false;
+  }
+}
+
+let timed: { script: Script; context: { work?: () => string | null } } | undefined;
+
+/** V8 can interrupt a script, also in the middle of a regular expression. */
+function withinTime(work: () => string | null): string | null {
+  timed ??= { script: new Script("work()"), context: createContext({}) };
+  timed.context.work = work;
+  return timed.script.runInContext(timed.context, { timeout: PATIENCE_MS });
+}
