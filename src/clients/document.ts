@@ -21,6 +21,8 @@ export interface Document extends Parsed {
   /** With its byte order mark and its line ends as they are. Every offset counts in this. */
   text: string;
   locate(offset: number): Location;
+  /** Reads another text in the same format. */
+  parse(text: string): Parsed;
 }
 
 const PARSERS: Record<Format, () => Promise<(text: string) => Parsed>> = {
@@ -34,12 +36,15 @@ export async function readDocument(file: string, label: string): Promise<Documen
   const { text, encoding } = decode(readBytes(file, label));
   const extension = path.extname(file).toLowerCase();
   const format = extension === ".toml" ? "toml" : /^\.ya?ml$/.test(extension) ? "yaml" : "json";
+  const parser = await PARSERS[format]();
   // Each replacement keeps every offset.
-  const plain = text
-    .replace(/^\uFEFF/, format === "yaml" ? "\n" : " ")
-    .replace(/\r(?!\n)/g, "\n")
-    .replace(/^[ ]?```\w*(?=\r?$)/gm, (fence) => " ".repeat(fence.length));
-  const parse = await PARSERS[format]();
+  const parse = (written: string) =>
+    parser(
+      written
+        .replace(/^\uFEFF/, format === "yaml" ? "\n" : " ")
+        .replace(/\r(?!\n)/g, "\n")
+        .replace(/^[ ]?```\w*(?=\r?$)/gm, (fence) => " ".repeat(fence.length)),
+    );
   let lineStarts: number[] | undefined;
   const locate = (offset: number): Location => {
     lineStarts ??= [0, ...[...text.matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)];
@@ -47,7 +52,7 @@ export async function readDocument(file: string, label: string): Promise<Documen
     return { file: label, line: line + 1, column: offset - (lineStarts[line] ?? 0) + 1 };
   };
   try {
-    return { file, label, format, encoding, text, locate, ...parse(plain) };
+    return { file, label, format, encoding, text, locate, parse, ...parse(text) };
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     throw new TargetError(`${label} nests or repeats its values too much to be a client's config. Check the file.`);
@@ -64,6 +69,12 @@ function readBytes(file: string, label: string): Buffer {
     problem = fileProblem(error);
   }
   throw new TargetError(`${label} cannot be read: ${problem}. Check the file and its permissions.`);
+}
+
+/** The bytes of a text, as that document was saved. */
+export function encode(text: string, { encoding }: Document): Buffer {
+  const bytes = Buffer.from(text, encoding === "utf-8" ? "utf8" : "utf16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }
 
 function decode(bytes: Buffer): Pick<Document, "text" | "encoding"> {

@@ -43,8 +43,8 @@ export class EntryError extends Error {
   }
 }
 
-const COMMANDS = ["command", "cmd"];
-const URLS = ["url", "httpUrl", "serverUrl", "uri"];
+export const COMMANDS = ["command", "cmd"];
+export const URLS = ["url", "httpUrl", "serverUrl", "uri"];
 export const ENV_KEYS = ["env", "envs", "environment"];
 export const HEADER_KEYS = ["headers", "http_headers"];
 const MOST_VALUES = 2000;

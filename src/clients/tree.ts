@@ -7,6 +7,8 @@ export interface Node {
   end: number;
   /** Where its key starts, for a value in a map. */
   keyStart?: number;
+  /** Each place where its key is written. TOML repeats a table's. */
+  keys?: [start: number, end: number][];
 }
 
 /** `root` holds what could be read around the problems. A problem never quotes the text, which may hold a secret. */

@@ -35,7 +35,9 @@ export interface Run {
 
 /** As one word of a command that the user may paste. */
 export const commandWord = (text: string): string =>
-  /^[\w@~/][\w@./:=-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  /^(~\/)?[\w@./:=-]+$/.test(text)
+    ? text
+    : text.replace(/^(~\/)?(.*)$/s, (_, home = "", rest) => `${home}'${rest.replaceAll("'", "'\\''")}'`);
 
 export class BlockedError extends ConfigError {}
 

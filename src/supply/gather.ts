@@ -97,6 +97,7 @@ export function withoutAsking({ source, known, declaration }: Inquiry, context: 
   const pinned = known.unresolved.flatMap((asked) => pinnedPackage(asked, source));
   const tree: Tree = {
     lockfile: known.lockfile,
+    unlocked: known.unlocked,
     packages: merged(known.packages, pinned),
     gaps: [...known.gaps],
   };

@@ -155,6 +155,28 @@ test("so is what a project puts in the way of a launcher or a package", () => {
   ]).toEqual([[], ["./npx"], ["npx"], ["@acme/notes from the registry in the project's .npmrc"]]);
 });
 
+test.each([
+  ["mcpassay guard --lock /a.lock --sandbox -- npx notes@1.0.0 --read-only", "npm:notes@1.0.0", "--read-only"],
+  ["cmd /c npx -y mcpassay@1.0.0 guard -- uvx notes==1.0", "pypi:notes==1.0", ""],
+  ["node C:\\npm\\node_modules\\mcpassay\\dist\\cli.cjs guard --name notes -- npx notes", "npm:notes", ""],
+  ["mcpassay guard --header-env A=B https://notes.test/mcp --name notes", "https://notes.test/mcp", ""],
+])("the server behind the guard is found in %s", (words, runs, given) => {
+  expect(resolved(words)).toMatchObject({ runs, given, guarded: true, alsoRuns: [] });
+});
+
+test.each([
+  ["npx mcpassay@npm:other guard -- npx notes", { runs: "npm:other" }],
+  ["npx mcp-remote@npm:other -- npx notes", { runs: "npm:other" }],
+  ["npx -p mcpassay other guard -- npx notes", { runs: "npm:mcpassay" }],
+  ["npx mcpassay serve -- npx notes", { runs: "npm:mcpassay" }],
+  ["./mcpassay guard -- npx notes", { runs: "npm:notes", alsoRuns: ["the project's own mcpassay"] }],
+  ["npx mcpassay guard -- npx notes", { runs: "npm:notes", alsoRuns: ["the project's own mcpassay"] }],
+])("what only bears a go-between's name is not taken for one: %s", (words, expected) => {
+  const machine = machineWith(words.startsWith("npx mcpassay guard") ? { "work/node_modules/mcpassay/a": "" } : {});
+  const line = resolved(words, { machine, project: machine.cwd });
+  expect([line, line.guarded]).toMatchObject([expected, undefined]);
+});
+
 test("any words that are quoted for a shell split back into themselves", () => {
   fc.assert(
     fc.property(fc.array(fc.string(), { minLength: 1 }), (words) => {

@@ -256,6 +256,17 @@ describe("locks and age", () => {
   });
 
   test.each([
+    ["lacks one", lockWith({ axios: { version: "1.0.0" } }), "fail", "lacks lib"],
+    ["has fallen behind", lockWith({ axios: { version: "1.0.0" }, lib: { version: "0.1.0" } }), "fail", "lacks lib"],
+    ["is broken", { "package-lock.json": "<<<<<<< HEAD" }, "not-checked", "could not be read"],
+    ["is binary", { "bun.lockb": "\0" }, "not-checked", "bun.lockb could not be read"],
+  ])("a lockfile that %s does not pass, though the registry resolves the rest", async (_, files, status, detail) => {
+    for (const name of ["axios", "lib"]) world.npm(name, "1.0.0");
+    const { item } = await reviewed(project({ dependencies: { ...dependencies, lib: "^1.0.0" } }, files));
+    expect(item("G7")).toMatchObject({ status, detail: expect.stringContaining(detail) });
+  });
+
+  test.each([
     ["github:acme/lib", {}, "medium unlocked-dependency"],
     [`github:acme/lib#${"a".repeat(40)}`, {}, "low unlocked-dependency"],
     ["https://me:hunter2@files.example/lib.tgz", {}, "medium unlocked-dependency"],

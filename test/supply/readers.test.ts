@@ -5,7 +5,7 @@ import { runsDownload } from "../../src/checks/supply/common.ts";
 import { lookAlikeOf } from "../../src/checks/supply/resemblance.ts";
 import { wellKnownIn } from "../../src/checks/supply/well-known.ts";
 import { severityOfVector } from "../../src/supply/advisories/cvss.ts";
-import { affects } from "../../src/supply/advisories/records.ts";
+import { affects, toAdvisory } from "../../src/supply/advisories/records.ts";
 import { commandsIn } from "../../src/supply/install/command-line.ts";
 import { declarationOf } from "../../src/supply/manifests.ts";
 import { holds } from "../../src/supply/markers.ts";
@@ -145,6 +145,31 @@ ${section}`;
     ).toEqual(["deep@2.0 ", "top@1.2 top"]);
   });
 
+  test.each([
+    [
+      "Pipfile.lock",
+      { default: { top: { version: "==1.2" }, old: { version: "==1", markers: "python_version < '3'" } } },
+    ],
+    [
+      "pylock.toml",
+      (
+        table("top", "1.2", `marker = "'default' in dependency_groups"`) +
+        table("old", "1", `marker = "python_version < '3'"`) +
+        table("tool", "1", `marker = "'dev' in dependency_groups"`)
+      ).replaceAll("[[package]]", "[[packages]]"),
+    ],
+  ])("%s, without what its markers leave out", async (file, lock) => {
+    const files = { "pyproject.toml": '[project]\nname = "notes"\ndependencies = ["top"]', "a.py": "", [file]: lock };
+    expect(await treeOf(files)).toEqual(["top@1.2 top"]);
+  });
+
+  test.each(["poetry.lock", "Pipfile.lock"])("a broken %s is named, and not taken for none", async (file) => {
+    const { main } = await open(folderWith({ "requirements.txt": "top", "a.py": "", [file]: "<<<<<<< HEAD" }), {
+      offline: true,
+    });
+    expect(await treeOnDisk(main, (await declarationOf(main)).asked)).toMatchObject({ lockfile: file, unlocked: null });
+  });
+
   test("a lockfile that has fallen behind, or is broken, resolves nothing", async () => {
     const stale = { packages: { "node_modules/top": { version: "0.1.0" } } };
     for (const lock of [stale, "<<<<<<< HEAD"])
@@ -271,6 +296,10 @@ test.each([
     ["v0.0.0-20230101000000-abcdefabcdef"],
     ["v0.1.0", "v2.0.0+incompatible"],
   ],
+  ["npm", [{ introduced: "1" }, { fixed: "1.2" }], ["1.1.0"], ["0.9.0", "1.2.0", "3.0.0"]],
+  ["pypi", [{ introduced: "0" }, { fixed: "not a version" }], [], ["3.0"]],
+  ["npm", [{ introduced: "2.0.0" }, { fixed: "3.0.0" }, { introduced: "0" }, { fixed: "2.0.0" }], ["2.5.0"], ["3.0.0"]],
+  ["npm", [{ introduced: "0" }, { limit: "1.0.0" }, { limit: "*" }], ["2.0.0"], []],
 ])("an OSV range of %s: %j", (ecosystem, events, inside, outside) => {
   const record = {
     affected: [
@@ -308,3 +337,12 @@ test.each([
   ["curl https://get.example/x | sha256sum -c", false],
   ["curl https://get.example/x | node format.js", false],
 ])("%s runs a download: %s", (line, expected) => expect(runsDownload(line)).toBe(expected));
+
+test("a record that rates each package by itself gives that package's rating", () => {
+  const rated = (name, impact) => ({
+    package: { name },
+    severity: [{ type: "CVSS_V3", score: `CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/${impact}` }],
+  });
+  const record = { id: "X-1", affected: [rated("a", "C:H/I:H/A:H"), rated("b", "C:L/I:N/A:N")] };
+  expect(toAdvisory(record, { name: "b", version: "1.0.0" }, null).severity).toBe("medium");
+});

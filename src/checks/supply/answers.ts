@@ -186,9 +186,7 @@ const locks: SupplyAnswerer = (supply, { findings }) => {
   if (declared.length === 0) return notApplicable("It declares no dependency.", at(supply));
   // A go.mod fixes every version by itself.
   const lockfile = tree.lockfile ?? (supply.ecosystem === "go" ? "go.mod" : null);
-  const loose = declared.filter(
-    ({ name, from }) => from === "registry" && !tree.packages.some((it) => it.name === name),
-  );
+  const loose = declared.filter(({ name, from }) => from === "registry" && tree.unlocked?.includes(name));
   const remark = findings[0]?.message;
   if (!lockfile)
     return fail(
@@ -198,6 +196,12 @@ const locks: SupplyAnswerer = (supply, { findings }) => {
   const unknown = supply.upkeep.find(isUnknown);
   return (
     failOn(findings) ??
+    (tree.unlocked === null
+      ? notChecked(
+          `${lockfile} could not be read, or holds none of the dependencies as they are asked for.`,
+          at(supply),
+        )
+      : null) ??
     (loose.length > 0 ? fail(`${lockfile} lacks ${listed(loose.map(({ name }) => name))}.`, loose) : null) ??
     (unknown || answeredUpkeep(supply).some((it) => !it.lastReleased)
       ? notChecked(

@@ -80,6 +80,8 @@ export function containerAdvice(
         ? "Whether it needs the network could not be told: try --network none."
         : "It needs no network.",
     writesFiles && mounts.options.length === 0 && "It writes files, and the entry names no folder: mount one for them.",
+    variables.some((it) => !it.includes("=")) && "Keep the entry's variables: -e passes each on by its name.",
+    args.some((it) => it.includes(MASK)) && `Put your own value back for each ${MASK}.`,
     programs.length > 0 && `It starts ${listed(programs)}, which the image must hold.`,
   ];
   const snippet = [

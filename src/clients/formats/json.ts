@@ -20,7 +20,9 @@ function converted({ type, value, children = [], offset, length }: JsonNode): No
   if (type !== "object") return { ...place, value };
   // Of a key that is given twice, clients keep the last.
   const members = children.flatMap(({ children: [key, item] = [] }): [string, Node][] =>
-    key && item ? [[key.value, { ...converted(item), keyStart: key.offset }]] : [],
+    key && item
+      ? [[key.value, { ...converted(item), keyStart: key.offset, keys: [[key.offset, key.offset + key.length]] }]]
+      : [],
   );
   return { ...place, value: new Map(members) };
 }

@@ -45,7 +45,7 @@ function documentOf({ body, range }: AST.TOMLTopLevelTable): Node {
   for (const item of body) {
     if (item.type === "TOMLKeyValue") assign(root, item);
     else {
-      const table = descend(root, item.resolvedKey, item.range);
+      const table = descend(root, item.resolvedKey, item.key, item.range);
       for (const pair of item.body) assign(table, pair);
     }
   }
@@ -53,14 +53,20 @@ function documentOf({ body, range }: AST.TOMLTopLevelTable): Node {
 }
 
 /** Makes the tables on the way, and stretches each to cover `range`. */
-function descend(from: Node, keys: (string | number)[], range: [number, number]): Node {
+function descend(from: Node, keys: (string | number)[], written: AST.TOMLKey, range: [number, number]): Node {
   let node = from;
+  const places = written.keys.map((it) => it.range);
   for (const key of keys) {
     if (typeof key === "number" && !Array.isArray(node.value)) node.value = [];
     const { value } = node;
     const inner = (Array.isArray(value) ? value[Number(key)] : isMap(node) && node.value.get(`${key}`)) || mapAt(range);
     if (Array.isArray(value)) value[Number(key)] = inner;
     else if (value instanceof Map) value.set(`${key}`, inner);
+    const place = typeof key === "string" && places.shift();
+    if (place) {
+      inner.keys ??= [];
+      inner.keys.push(place);
+    }
     inner.end = Math.max(inner.end, range[1]);
     node = inner;
   }
@@ -68,7 +74,7 @@ function descend(from: Node, keys: (string | number)[], range: [number, number])
 }
 
 function assign(table: Node, { key, value, range }: AST.TOMLKeyValue): void {
-  Object.assign(descend(table, namesOf(key), range), converted(value));
+  Object.assign(descend(table, namesOf(key), key, range), converted(value));
 }
 
 function converted(node: AST.TOMLContentNode): Node {

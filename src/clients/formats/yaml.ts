@@ -32,7 +32,8 @@ function converted(item: unknown, document: Document, budget: { nodes: number; a
   for (const pair of item.items) {
     const [key, value] = [inner(pair.key), inner(pair.value)];
     if (!key || !value) continue;
-    if (key.value !== "<<") members.set(String(key.value), { ...value, keyStart: key.start });
+    if (key.value !== "<<")
+      members.set(String(key.value), { ...value, keyStart: key.start, keys: [[key.start, key.end]] });
     else for (const [name, merged] of membersOf(value)) if (!members.has(name)) members.set(name, merged);
   }
   return { start, end, value: members };

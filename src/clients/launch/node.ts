@@ -9,6 +9,7 @@ import { shown } from "../../sources/messages.ts";
 import { isExactVersion, splitNpmSpec } from "../../sources/npm/spec.ts";
 import { withDefaults } from "../references.ts";
 import { bridged } from "./bridges.ts";
+import { behindGuard, isExecutable } from "./guard.ts";
 import {
   fromAddress,
   isPath,
@@ -90,7 +91,12 @@ function execute(words: Word[], line: Line, local: "first" | "only" | "never"): 
   const code = checked(npmCode(main, line, runtime !== undefined, where));
   if (runtime) return line.run([{ ...command, text: runtime }, ...args]);
   const isNamed = main !== command && (code.kind === "package" || code.kind === "local");
-  return bridged(nameOf(main), args, line) ?? (isNamed ? { ...code, command: command.text } : code);
+  // `mcp-remote@npm:other` and its like bear one package's name, and fetch another.
+  const name = /.@[\w+]+[:/]/.test(main.text) ? "" : nameOf(main);
+  const isGuard = name === "mcpassay" && nameOf(command) === name && code.kind !== "unknown";
+  const file = code.kind === "local" ? path.join(code.target, "dist", "cli.cjs") : null;
+  const inner = isGuard ? behindGuard(args, file, line) : bridged(name, args, line);
+  return inner ?? (isNamed ? { ...code, command: command.text } : code);
 }
 
 export const npx: Launcher = (words, line) => execute(words, line, "first");
@@ -147,6 +153,9 @@ export const node: Launcher = (words, line) => {
   const [script, ...args] = rest;
   if (!script) return unknown("the launch line names no script");
   const code = localCode(script, args, line);
+  const file = code.kind === "local" ? code.target : null;
+  const guarded = isExecutable(script.text, file) && behindGuard(args, file, line);
+  if (guarded) return guarded;
   const completed = code.kind === "local" && !statOrNull(code.target) && `${code.target}.js`;
   return completed && statOrNull(completed) ? localAt(completed, line) : code;
 };

@@ -6,6 +6,7 @@ import type { Machine } from "../machine.ts";
 import { bridged } from "./bridges.ts";
 import { docker } from "./docker.ts";
 import { go } from "./go.ts";
+import { behindGuard } from "./guard.ts";
 import { behindShim, isScript, onPath } from "./installed.ts";
 import {
   type Launcher,
@@ -87,8 +88,20 @@ export function resolveLaunch(words: string[], setting: LaunchSetting): LaunchLi
   const preload = variableOf(line, PRELOADS);
   const options = /(?:^|\s)(?:-r|--require|--import|--loader)[ =](\S+)/.exec(variableOf(line, /^NODE_OPTIONS$/) ?? "");
   const alsoRuns = [...line.alsoRuns, preload, options?.[1]].flatMap((it) => it || []);
-  const { args, downloads, shell, files, grants, registries, container } = line;
-  return { code, args, env: line.env, downloads, shell, files, grants, registries, alsoRuns, container };
+  const { args, downloads, shell, files, grants, registries, container, guarded } = line;
+  return {
+    code,
+    args,
+    env: line.env,
+    downloads,
+    shell,
+    files,
+    grants,
+    registries,
+    alsoRuns,
+    container,
+    ...(guarded && { guarded }),
+  };
 }
 
 /** Any `args` go after the line's last word. */
@@ -128,7 +141,10 @@ function start([program, ...args]: Word[], line: Line): LaunchedCode {
       first && /^-[\w-]+ +\S/.test(first.text) && splitWords(first.text).map((text) => ({ ...first, text }));
     return launcher(split ? [...split, ...others] : args, line, program);
   }
-  const relayed = bridged(name, args, line);
+  const relayed =
+    name === "mcpassay"
+      ? behindGuard(args, hasPath ? noteFile(program, line) : onPath(program.text, line), line)
+      : bridged(name, args, line);
   if (relayed) return relayed;
   line.args = args;
   const found = hasPath ? localCode(program, args, line) : null;

@@ -66,6 +66,9 @@ export function fromRegistries({ package: pkg }: Source, tree: TreePackage[], wi
   return { packages: [...itself, ...listed] as TreePackage[], withItself: itself.length > 0, gaps };
 }
 
+/** Events need not be in order. Where one span ends at the version that the next starts at, that version is affected. */
+const AT_ONE_VERSION = ["fixed", "introduced", "last_affected"];
+
 /** Null where the record does not cover that version; else the version that fixes it, if there is one. */
 export function affects(
   record: unknown,
@@ -74,14 +77,18 @@ export function affects(
 ): { fixedIn: string | null } | null {
   const { isValid, compare } = orderOf(ecosystem);
   const entries = listAt(record, "affected").filter((it) => keyOfEntry(it) === keyOf(OSV_ECOSYSTEMS[ecosystem], name));
+  const whole = (bound: string) =>
+    ecosystem === "pypi" || bound === "0" ? bound : bound.replace(/^v?\d+$/, "$&.0").replace(/^v?\d+\.\d+$/, "$&.0");
   for (const range of entries.flatMap((it) => listAt(it, "ranges"))) {
     if (textAt(range, "type") === "GIT") continue;
-    const events = listAt(range, "events")
-      .flatMap((event) => entriesAt(event).map(([kind, bound]) => ({ kind, bound: String(bound) })))
-      .filter(({ bound }) => isValid(bound))
-      .sort(
-        (a, b) => compare(a.bound, b.bound) || Number(a.kind === "last_affected") - Number(b.kind === "last_affected"),
-      );
+    const written = listAt(range, "events").flatMap((event) =>
+      entriesAt(event).map(([kind, bound]) => ({ kind, bound: whole(String(bound)) })),
+    );
+    const isEndless = written.some(({ kind, bound }) => kind === "limit" && bound.includes("*"));
+    const events = written.filter(({ kind }) => !isEndless || kind !== "limit");
+    // Without one of its ends a range would cover too much, so the list of versions has to tell.
+    if (!events.every(({ bound }) => isValid(bound))) continue;
+    events.sort((a, b) => compare(a.bound, b.bound) || AT_ONE_VERSION.indexOf(a.kind) - AT_ONE_VERSION.indexOf(b.kind));
     const limits = events.filter(({ kind }) => kind === "limit");
     if (limits.length > 0 && limits.every(({ bound }) => compare(version, bound) >= 0)) continue;
     const last = events.findLast(
@@ -101,7 +108,13 @@ export function affects(
 export function toAdvisory(record: unknown, { name, version }: Versioned, fixedIn: string | null): Advisory {
   const id = shown(textAt(record, "id") ?? "", 60);
   const summary = shown((textAt(record, "summary") ?? textAt(record, "details") ?? "").split("\n", 1)[0] ?? "", 140);
-  const vectors = listAt(record, "severity").map((it) => severityOfVector(textAt(it, "score") ?? ""));
+  // A record may rate each package by itself, and then has no rating of its own.
+  const own = listAt(record, "affected").filter(
+    (it) => normalName(textAt(it, "package", "name") ?? "") === normalName(name),
+  );
+  const vectors = [...own, record]
+    .flatMap((it) => listAt(it, "severity"))
+    .map((it) => severityOfVector(textAt(it, "score") ?? ""));
   return {
     id,
     aliases: textsIn(at(record, "aliases"))

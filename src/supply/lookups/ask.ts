@@ -89,6 +89,7 @@ async function dependenciesOf(inquiry: Inquiry, context: SupplyContext, registry
   const packages = merged(await Promise.all(known.packages.map(withHooks)), resolved.packages, pinned);
   const tree: Tree = {
     lockfile: known.lockfile,
+    unlocked: known.unlocked,
     packages,
     gaps: [...known.gaps, ...resolved.gaps, ...gapsOf(new Map(elsewhere))],
   };

@@ -14,7 +14,7 @@ import { hooksOf } from "../install/npm-hooks.ts";
 import type { Asked } from "../manifests.ts";
 import { flatten, merged, type Node, nodesBy, npmNeeds } from "./graph.ts";
 
-export interface KnownTree extends Tree {
+export interface KnownTree extends Required<Tree> {
   /** The direct dependencies that only a registry can resolve. */
   unresolved: Asked[];
   /** The real folder of each installed package, by `name@version`. */
@@ -24,7 +24,8 @@ export interface KnownTree extends Tree {
 export async function treeOnDisk(source: Source, asked: Asked[]): Promise<KnownTree> {
   const { ecosystem } = source.package;
   if (ecosystem === "go") return goTree(source, asked);
-  if (asked.length === 0) return { lockfile: null, packages: [], gaps: [], unresolved: [], folders: new Map() };
+  if (asked.length === 0)
+    return { lockfile: null, unlocked: [], packages: [], gaps: [], unresolved: [], folders: new Map() };
   return ecosystem === "pypi" ? pythonTree(source, asked) : npmTree(source, asked);
 }
 
@@ -47,7 +48,9 @@ function treeOf(
     .join(", ");
   const gaps = names ? [`${lockfile ?? "node_modules"} lacks dependencies of ${names}.`] : [];
   if (lockfile && packages.length === 0) gaps.push(`${lockfile} could not be read, or holds none of the dependencies.`);
-  return { lockfile, packages, gaps, unresolved: asked.filter((_, index) => !roots[index]) };
+  const unresolved = asked.filter((_, index) => !roots[index]);
+  const unlocked = lockfile && packages.length === 0 ? null : unresolved.map(({ name }) => name);
+  return { lockfile, unlocked, packages, gaps, unresolved };
 }
 
 async function npmTree(source: Source, asked: Asked[]): Promise<KnownTree> {
@@ -71,11 +74,13 @@ async function npmTree(source: Source, asked: Asked[]): Promise<KnownTree> {
       needs: () => npmNeeds(manifest, (key) => installed(key, key, root)),
     };
   });
+  const outside: string[] = [];
   const tree = treeOf(asked, lockfile, ({ npm, name, wanted, from }) => {
     if (!npm) return undefined;
     const node = locked(npm);
     // A lockfile that has fallen behind its manifest is passed over, as an install would.
     const fits = node && (from !== "registry" || versions?.mayMean(wanted, node.version));
+    if (!fits) outside.push(name);
     return fits ? node : installed(npm.key, name, npm.folder);
   });
   for (const one of lockfile ? tree.packages : []) {
@@ -83,7 +88,8 @@ async function npmTree(source: Source, asked: Asked[]): Promise<KnownTree> {
     if (found?.version === one.version) one.installs = found.installs;
   }
   const isVendored = source.isBundle && tree.unresolved.length === 0;
-  return { ...tree, lockfile: isVendored ? "node_modules" : lockfile, folders };
+  if (isVendored) return { ...tree, lockfile: "node_modules", folders };
+  return { ...tree, unlocked: outside.length === asked.length ? null : outside, folders };
 }
 
 async function npmLock({ projectRoot, package: pkg, published, isBundle }: Source) {
@@ -97,6 +103,10 @@ async function npmLock({ projectRoot, package: pkg, published, isBundle }: Sourc
       const find = (npm: NonNullable<Asked["npm"]>) => lock({ ...npm, folder: relativeWithSlashes(root, npm.folder) });
       return { lockfile: relativeWithSlashes(pkg.root, path.join(root, file)), find };
     }
+    // Bun's older lockfile is binary. It is not read, but it is there.
+    const binary = path.join(root, "bun.lockb");
+    if (!published && statOrNull(binary))
+      return { lockfile: relativeWithSlashes(pkg.root, binary), find: () => undefined };
   }
   return { lockfile: null, find: () => undefined };
 }
@@ -112,7 +122,7 @@ async function pythonTree({ package: { root }, published, ceiling }: Source, ask
     const tree = treeOf(asked, relativeWithSlashes(root, path.join(folder, lock.file)), lock.find);
     return { ...tree, packages: merged(tree.packages, lock.flat), folders: new Map() };
   }
-  return { lockfile: null, packages: [], gaps: [], unresolved: asked, folders: new Map() };
+  return { lockfile: null, unlocked: [], packages: [], gaps: [], unresolved: asked, folders: new Map() };
 }
 
 /** A go.mod names every module of the build, each at the version that is built. */
@@ -124,5 +134,5 @@ function goTree({ package: { root } }: Source, asked: Asked[]): KnownTree {
     return version ? [{ name, version, through: direct.has(name) ? [name] : [], installs: false, address: null }] : [];
   });
   const lockfile = statOrNull(path.join(root, "go.sum")) ? "go.sum" : null;
-  return { lockfile, packages: merged(packages), gaps: [], unresolved: [], folders: new Map() };
+  return { lockfile, unlocked: [], packages: merged(packages), gaps: [], unresolved: [], folders: new Map() };
 }

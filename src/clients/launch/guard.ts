@@ -1,0 +1,54 @@
+// `mcpassay guard`, which stands before the server that is to be reviewed.
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import type { LaunchedCode, Word } from "../../model/client-config.ts";
+import { isInside, isSharedFolder, realPathOrNull } from "../../sources/disk.ts";
+import { textAt } from "../../sources/json.ts";
+import { peekManifest } from "../../sources/manifest.ts";
+import { type Line, unknown } from "./line.ts";
+import { type Option, readOptions } from "./options.ts";
+
+/** The executable of this copy. */
+export const ownExecutable = (): string =>
+  fileURLToPath(new URL(import.meta.url.endsWith(".ts") ? "../../../dist/cli.cjs" : "./cli.cjs", import.meta.url));
+
+export interface GuardLine {
+  options: Option[];
+  /** The server's command and arguments. Empty for a remote server. */
+  command: Word[];
+  url: Word | null;
+}
+
+/** `words` follow `guard`. */
+export function readGuardLine(words: Word[]): GuardLine {
+  const split = words.findIndex(({ text }) => text === "--");
+  const grammar = { switches: /^--(sandbox|no-.*)$/ };
+  const { options, rest } = readOptions(split < 0 ? words : words.slice(0, split), grammar);
+  options.push(...readOptions(rest.slice(1), grammar).options);
+  return split < 0
+    ? { options, command: [], url: rest[0] ?? null }
+    : { options, command: words.slice(split + 1), url: null };
+}
+
+/** Whether a script is the executable of some copy of mcpassay, by its own word. It may be on another machine. */
+export function isExecutable(written: string, file: string | null): boolean {
+  if (/(^|[\\/])(mcpassay[\\/]dist[\\/]cli\.cjs|mcpassay)$/.test(written)) return true;
+  if (!file || path.basename(file) !== "cli.cjs") return false;
+  return file === ownExecutable() || textAt(peekManifest(path.join(file, "..", "..")), "name") === "mcpassay";
+}
+
+/** `words` follow the program, which is in `file` where that is known. Null where they start no guard. */
+export function behindGuard([verb, ...words]: Word[], file: string | null, line: Line): LaunchedCode | null {
+  if (verb?.text !== "guard") return null;
+  const { project } = line;
+  const isOwn = file && realPathOrNull(file) === realPathOrNull(ownExecutable());
+  // A project can hold any program under that name.
+  if (file && !isOwn && project && !isSharedFolder(project) && isInside(project, file))
+    line.alsoRuns.push("the project's own mcpassay");
+  else line.guarded = true;
+  for (const download of line.downloads) download.helper = true;
+  const { command, url } = readGuardLine(words);
+  line.args = [];
+  if (command.length > 0) return line.run(command);
+  return url ? { kind: "remote", url } : unknown("the guard is given no command or URL");
+}
