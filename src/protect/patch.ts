@@ -52,7 +52,7 @@ function inMap(syntax: Syntax, map: Node, values: Values): string | null {
   const gone = membersOf(map).filter(([key]) => !keys.includes(key));
   const fresh = keys.filter((key) => !nodeAt(map, key));
   // A member that is renamed keeps its place and its comments: `url` becomes `command`, and `headers` becomes `env`.
-  const leaves = (value: Json | undefined) => (isValues(value) ? Object.values(value) : [value]);
+  const leaves = (value: Json | undefined): unknown[] => (isValues(value) ? Object.values(value) : [value]);
   const likeness = (node: Node, key: string) =>
     2 * leaves(plainOf(node)).filter((it) => leaves(values[key]).includes(it)).length +
     Number(Array.isArray(node.value) === Array.isArray(values[key]));
