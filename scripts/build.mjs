@@ -72,7 +72,7 @@ const bundles = await Promise.all(
   [
     {
       ...COMMON,
-      entryPoints: { index: "src/index.ts" },
+      entryPoints: { "fleet-worker": "src/fleet/worker.ts", index: "src/index.ts" },
       // Flat, so that any chunk finds worker.cjs beside itself.
       chunkNames: "chunk-[hash]",
       splitting: true,
@@ -80,6 +80,8 @@ const bundles = await Promise.all(
       banner: { js: REQUIRE_SHIM },
     },
     script({ cli: "src/launch.ts", command: "src/cli/main.ts", worker: "src/isolation/worker.ts" }, "__filename"),
+    // With its lines and names kept, since it is there to be reviewed.
+    script({ server: "src/serve/main.ts" }, "__filename", { minifyWhitespace: false, lineLimit: 0 }),
     script(Object.fromEntries(SIDE_BUNDLES.map((name) => [sideBundleOf(name), name])), "__filename"),
     // The parser's JavaScript is bundled too. It looks for its native part from where the package is installed.
     script({ js: "src/languages/js/search.ts" }, 'require.resolve("oxc-parser")', { external: [] }),

@@ -10,6 +10,8 @@ interface CommandEntry {
 export const COMMANDS = {
   review: { summary: "review servers (the default)", load: () => import("./commands/review.ts") },
   kill: { summary: "stop a guarded server, and list what to revoke", load: () => import("./commands/kill.ts") },
+  merge: { summary: "join the reports of a fleet's shards", load: () => import("./commands/merge.ts") },
+  serve: { summary: "let an assistant ask for reviews, over MCP", load: () => import("./commands/serve.ts") },
   explain: { summary: "explain a rule, or list them all", load: () => import("./commands/explain.ts") },
 } satisfies Record<string, CommandEntry>;
 
