@@ -9,6 +9,7 @@ interface CommandEntry {
 /** Each is one file in commands/, loaded only when it is named. */
 export const COMMANDS = {
   review: { summary: "review servers (the default)", load: () => import("./commands/review.ts") },
+  protect: { summary: "put the guard into your clients' configs", load: () => import("./commands/protect.ts") },
   kill: { summary: "stop a guarded server, and list what to revoke", load: () => import("./commands/kill.ts") },
   merge: { summary: "join the reports of a fleet's shards", load: () => import("./commands/merge.ts") },
   serve: { summary: "let an assistant ask for reviews, over MCP", load: () => import("./commands/serve.ts") },
