@@ -14,6 +14,8 @@ export const COMMANDS = {
   merge: { summary: "join the reports of a fleet's shards", load: () => import("./commands/merge.ts") },
   serve: { summary: "let an assistant ask for reviews, over MCP", load: () => import("./commands/serve.ts") },
   explain: { summary: "explain a rule, or list them all", load: () => import("./commands/explain.ts") },
+  guard: { summary: "hold a running server to its lock and policy", load: () => import("./commands/guard.ts") },
+  log: { summary: "print and check the guard's audit log", load: () => import("./commands/log.ts") },
 } satisfies Record<string, CommandEntry>;
 
 export function isCommand(word: string | undefined): word is keyof typeof COMMANDS {
