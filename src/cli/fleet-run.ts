@@ -20,8 +20,10 @@ export async function reviewFleet({ named, flags, optionsFor }: FleetRequest, co
   const { from = [], resume = false } = flags;
   refuseEmpty({ "--from": from });
   if (from.length + named.length === 0) throw new CommandError("a fleet needs its targets: give --from LIST");
-  if (flags.writeBaseline !== undefined) throw new CommandError("--write-baseline does not work with a fleet: use --since");
-  if (flags.live) throw new CommandError("--live does not work with a fleet: name the servers to start, without --from");
+  if (flags.writeBaseline !== undefined)
+    throw new CommandError("--write-baseline does not work with a fleet: use --since");
+  if (flags.live)
+    throw new CommandError("--live does not work with a fleet: name the servers to start, without --from");
   const settings = {
     workers: whole(flags.workers, "--workers", MOST.workers) ?? defaultWorkers(),
     timeLimitMs: 1000 * (whole(flags.targetTimeout, "--target-timeout", MOST.seconds) ?? DEFAULT_SECONDS),
@@ -29,6 +31,9 @@ export async function reviewFleet({ named, flags, optionsFor }: FleetRequest, co
   };
   const targets = distinct([...named, ...from.flatMap((list) => readList(list, cwd))]);
   const options = { ...optionsFor(targets), cwd };
+  // Each worker sees one target, and could not tell that another origin gets the header too.
+  if (Object.keys(options.headers ?? {}).length > 0)
+    throw new CommandError("--header does not work with a fleet: review each server that needs one by itself");
   const inputs = [...from, options.config, options.baseline, ...(options.semgrep?.rules ?? []), ...targets];
   const deliver = prepareDelivery(flags, inputs, context);
 
@@ -78,7 +83,9 @@ function watchProgress({ stderr, env }: Context, resume: boolean) {
       words = `${done} of ${total} targets`;
       if (!start && resume) {
         line.stop();
-        stderr.write(errorLine(done > 0 ? `resuming after ${words}` : "no stopped run has these options: starting anew"));
+        stderr.write(
+          errorLine(done > 0 ? `resuming after ${words}` : "no stopped run has these options: starting anew"),
+        );
         line = startProgress(stderr, env);
       }
       start ??= { done, at: performance.now() };

@@ -16,11 +16,11 @@ export type Compared = Row & { change?: Change };
 const MOST_NAMED = 3;
 
 /** From the surest match down. A new version is the same server, and so is a target that can now be read. */
-const KEYS: ((row: Row) => string[])[] = [
-  ({ target, name, place }) => [target, name, place],
-  ({ target, name }) => [target, name],
+const KEYS: ((row: Row) => (string | null)[])[] = [
+  ({ target, name, path, entry }) => [target, name, path, entry],
+  ({ target, name, entry }) => [target, name, entry],
+  ({ target, name, entry }) => [withoutVersion(target), name, entry],
   ({ target, name }) => [withoutVersion(target), name],
-  ({ target }) => [target],
   ({ target }) => [withoutVersion(target)],
 ];
 
@@ -41,7 +41,7 @@ export function compare(rows: Row[], earlier: Row[]): { rows: Compared[]; remove
     }
     for (const row of rows.filter((it) => !matches.has(it))) {
       // Without its name, a server is the same only as the error that stood in its place.
-      const fits = (old: Row) => index < 3 || [old, row].some(({ standing }) => standing === "error");
+      const fits = (old: Row) => index < KEYS.length - 1 || [old, row].some(({ standing }) => standing === "error");
       const match = candidates.get(JSON.stringify(keyOf(row)))?.find((old) => unmatched.has(old) && fits(old));
       if (!match) continue;
       matches.set(row, match);
@@ -73,9 +73,18 @@ function changeOf(old: Row, now: Row): Change | null {
     old.version === now.version && old.hash !== now.hash && "other content under the same version",
     named("new", added),
     named("no longer found", gone),
-    named("tools added", tools.flatMap(([name]) => (old.tools.has(name) ? [] : name))),
-    named("tools redefined", tools.flatMap(([name, hash]) => ((old.tools.get(name) ?? hash) === hash ? [] : name))),
-    named("tools removed", [...old.tools.keys()].filter((name) => !now.tools.has(name))),
+    named(
+      "tools added",
+      tools.flatMap(([name]) => (old.tools.has(name) ? [] : name)),
+    ),
+    named(
+      "tools redefined",
+      tools.flatMap(([name, hash]) => ((old.tools.get(name) ?? hash) === hash ? [] : name)),
+    ),
+    named(
+      "tools removed",
+      [...old.tools.keys()].filter((name) => !now.tools.has(name)),
+    ),
   ].flatMap((words) => words || []);
   if (details.length === 0) return null;
   if (rise > 0 || (rise === 0 && added.length > 0)) return { kind: "worse", details };

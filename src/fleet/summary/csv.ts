@@ -15,13 +15,14 @@ const BOM = "\uFEFF";
 const FORMULA = /(?<=^|[;,])(?=[ "]*[=+\-@＝＋－＠])/g;
 
 /** A count is left empty where there was no review. */
-const counting = (count: (row: Compared) => number) => (row: Compared) => (row.standing === "error" ? null : count(row));
+const counting = (count: (row: Compared) => number) => (row: Compared) =>
+  row.standing === "error" ? null : count(row);
 
 const COLUMNS: Record<string, (row: Compared) => Cell> = {
   target: ({ target }) => target,
   name: ({ name, standing }) => (standing === "error" ? null : name),
   version: ({ version }) => version,
-  entry: ({ place }) => place,
+  entry: ({ entry }) => entry,
   verdict: ({ standing }) => standing,
   ...Object.fromEntries(SEVERITIES.toReversed().map((level) => [level, counting((row) => countOf(row, level))])),
   tools: counting(({ tools }) => tools.size),

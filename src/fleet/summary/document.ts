@@ -1,6 +1,17 @@
 // The summary as a page, and as Markdown.
 import { createHash } from "node:crypto";
-import { aside, type Block, badge, code, list, paragraph, section, type Text, type Tone, table } from "../../report/document/blocks.ts";
+import {
+  aside,
+  type Block,
+  badge,
+  code,
+  list,
+  paragraph,
+  section,
+  type Text,
+  type Tone,
+  table,
+} from "../../report/document/blocks.ts";
 import { VERDICT_TONES } from "../../report/document/labels.ts";
 import { html, Markup } from "../../report/html/markup.ts";
 import { STYLE } from "../../report/html/style.ts";
@@ -20,7 +31,8 @@ const CHANGE_TONES: Record<Change["kind"], Tone> = {
 };
 /** A pull request's comment and a job's summary have limits on their size. */
 const MOST_MARKDOWN_ROWS = 100;
-const WIDE = "body { max-width: 84rem; } h1 + .byline { margin-bottom: 1.5rem; } tbody th { width: 24%; } tbody th code { font-weight: 400; }";
+const WIDE =
+  "body { max-width: 84rem; } h1 + .byline { margin-bottom: 1.5rem; } tbody th { width: 24%; } tbody th code { font-weight: 400; }";
 const CAVEAT = "This is an automated review, not a certification. Review one target by itself to see its evidence.";
 
 export function summaryAsHtml(summary: Summary): string {
@@ -73,8 +85,8 @@ function sections(summary: Summary, most: number): Block[] {
     ...table(
       ["Server", "Verdict", ...headings],
       all.slice(0, most).map((row) => {
-        const [name, where] = labelOf(row);
-        const server = [{ kind: "strong" as const, text: name }, ...(where ? [" ", code(where)] : [])];
+        const [name, ...where] = labelOf(row);
+        const server = joined([strong(name), ...where.map(code)], " ");
         return [server, badge(STANDING_WORDS[row.standing], TONES[row.standing]), ...cells(row)];
       }),
     ),
@@ -88,7 +100,10 @@ function sections(summary: Summary, most: number): Block[] {
     why,
   ];
   return [
-    ...section("What changed", changes ? [...paragraph(`${changes.title}.`), ...someRows(["Change", "How"], changes.rows, change)] : []),
+    ...section(
+      "What changed",
+      changes ? [...paragraph(`${changes.title}.`), ...someRows(["Change", "How"], changes.rows, change)] : [],
+    ),
     ...section("Worst first", someRows(["Findings", "Tools analysed", "Why"], rows, facts)),
     ...section("Warnings", list(warnings)),
   ];

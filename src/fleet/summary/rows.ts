@@ -11,8 +11,9 @@ export interface Row {
   name: string;
   version: string | null;
   hash: string | null;
-  /** Tells apart the servers of one target. */
-  place: string;
+  /** These two tell apart the servers of one target. */
+  path: string | null;
+  entry: string | null;
   standing: Standing;
   /** An entry of a client's config that is switched off. */
   disabled: boolean;
@@ -45,7 +46,8 @@ export function rowOf(review: Review): Row {
     name: subject.name,
     version: subject.version,
     hash: subject.hash ?? null,
-    place: [subject.path, subject.entry].filter(Boolean).join("/"),
+    path: subject.path ?? null,
+    entry: subject.entry ?? null,
     standing: verdict,
     disabled: subject.configured?.disabled ?? false,
     findings: review.findings
@@ -53,7 +55,10 @@ export function rowOf(review: Review): Row {
       .map(({ rule, severity, fingerprint }) => ({ rule, severity, fingerprint })),
     tally: tally(review),
     tools: new Map(
-      tools.map((it) => [it.name, sha256(JSON.stringify([it.description, it.inputSchema, it.annotations])).slice(0, 16)]),
+      tools.map((it) => [
+        it.name,
+        sha256(JSON.stringify([it.description, it.inputSchema, it.annotations])).slice(0, 16),
+      ]),
     ),
     completeTools: tools.filter(({ coverage }) => coverage === "complete").length,
     why: reasons[0] ?? "",
@@ -61,7 +66,16 @@ export function rowOf(review: Review): Row {
 }
 
 export function errorRow({ target, message }: Report["errors"][number]): Row {
-  const absent = { version: null, hash: null, place: "", disabled: false, findings: [], tally: "", completeTools: 0 };
+  const absent = {
+    version: null,
+    hash: null,
+    path: null,
+    entry: null,
+    disabled: false,
+    findings: [],
+    tally: "",
+    completeTools: 0,
+  };
   return { ...absent, target, name: target, standing: "error", tools: new Map(), why: message };
 }
 
@@ -70,7 +84,11 @@ export function isReview(value: unknown): value is Review {
   try {
     const review = value as Review;
     const { subject, server, findings, verdict, reasons, doubts, scanners } = review;
-    const texts = [subject.name, subject.target, subject.version ?? "", reasons[0] ?? ""];
+    const texts = [
+      subject.name,
+      subject.target,
+      ...[subject.version, subject.hash, subject.path, subject.entry, reasons[0]].map((it) => it ?? ""),
+    ];
     return (
       Object.hasOwn(VERDICT_WORDS, verdict) &&
       [...texts, ...server.tools.map(({ name }) => name)].every((text) => typeof text === "string") &&

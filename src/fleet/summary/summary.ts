@@ -15,7 +15,7 @@ export interface Summary extends Pick<Report, "generator" | "date"> {
   changes: { title: string; rows: Compared[] } | null;
   warnings: string[];
   /** A row's name and version, with what else it takes to tell it from the others. */
-  labelOf(row: Row): [name: string, where: string];
+  labelOf(row: Row): [name: string, ...where: string[]];
 }
 
 export function summaryOf(report: LargeReport, earlier: Earlier | null): Summary {
@@ -24,7 +24,9 @@ export function summaryOf(report: LargeReport, earlier: Earlier | null): Summary
   const own = ranked([...reviewed, ...errors.map(errorRow)]);
   const { rows, removed } = earlier ? compare(own, earlier.rows) : { rows: own as Compared[], removed: [] };
   const changed = CHANGE_KINDS.map((kind) => [...rows, ...removed].filter(({ change }) => change?.kind === kind));
-  const tally = CHANGE_KINDS.flatMap((kind, index) => (changed[index]?.length ? `${changed[index].length} ${kind}` : []));
+  const tally = CHANGE_KINDS.flatMap((kind, index) =>
+    changed[index]?.length ? `${changed[index].length} ${kind}` : [],
+  );
   const targets = counted(new Set(rows.map(({ target }) => target)).size, "target");
   return {
     generator,
@@ -49,11 +51,11 @@ function labeller(rows: Row[]): Summary["labelOf"] {
   const counts = new Map<string, number>();
   for (const row of rows) counts.set(keyOf(row), (counts.get(keyOf(row)) ?? 0) + 1);
   return (row) => {
-    const { target, name, version, place, standing, disabled } = row;
+    const { target, name, version, entry, standing, disabled } = row;
     // Only a registry vouches for a name. Any other package may call itself what it likes.
     const isPlain = standing === "error" || (/^(npm|pypi|go):/i.test(target) && target.includes(name));
     const hasTwin = (counts.get(keyOf(row)) ?? 0) > 1;
-    const where = [!isPlain && !(hasTwin && place.startsWith(target)) && target, hasTwin && place, disabled && "disabled"];
-    return [version ? `${name} ${version}` : name, where.filter(Boolean).join(", ")];
+    const where = [!isPlain && target, hasTwin && entry, disabled && "disabled"];
+    return [version ? `${name} ${version}` : name, ...where.flatMap((it) => it || [])];
   };
 }

@@ -6,7 +6,8 @@ import type { Change, Compared } from "./changes.ts";
 import { STANDING_WORDS, type Standing } from "./rows.ts";
 import type { Summary } from "./summary.ts";
 
-const MOST_ROWS = 25;
+const MOST_ROWS = 20;
+const LONGEST_PLACE = 40;
 const COLOURS: Record<Standing, Style> = { ...VERDICT_COLOURS, error: "magenta" };
 const CHANGE_COLOURS: Record<Change["kind"], Style> = {
   worse: "red",
@@ -47,7 +48,11 @@ function counts({ title, counts, changes }: Summary, { width }: View): Line[] {
   return [
     ...indented(0, [span(title, "bold")], width),
     ...counts.flatMap(([standing, count]) =>
-      hanging([span(`${String(count).padStart(digits + 2)}  `)], [span(STANDING_WORDS[standing], COLOURS[standing])], width),
+      hanging(
+        [span(`${String(count).padStart(digits + 2)}  `)],
+        [span(STANDING_WORDS[standing], COLOURS[standing])],
+        width,
+      ),
     ),
     ...(changes ? indented(0, [span(changes.title, "bold")], width) : []),
   ];
@@ -64,8 +69,10 @@ function someRows(headings: string[], rows: Compared[], cells: (row: Compared) =
 }
 
 function label({ labelOf }: Summary, row: Compared): Line {
-  const [name, where] = labelOf(row);
-  return [span(name), span(where && ` ${where}`, "dim")];
+  const [name, ...where] = labelOf(row);
+  // The end of a path says the most.
+  const ends = where.map((it) => (it.length > LONGEST_PLACE ? `…${it.slice(1 - LONGEST_PLACE)}` : it));
+  return [span(name), ...ends.map((it) => span(` ${it}`, "dim"))];
 }
 
 const verdict = ({ standing }: Compared): Line => [span(STANDING_WORDS[standing], COLOURS[standing])];
