@@ -23,6 +23,10 @@ export const SOURCE_LIMITS = {
   dependenciesPerRound: 12,
   /** How long the cache keeps what no review has used. */
   unusedDays: 30,
+  /** Past this, the cache drops what was used longest ago. */
+  cacheBytes: 10 * 1024 * MB,
+  /** The dependencies of one install, unpacked. */
+  installBytes: 4 * 1024 * MB,
 } as const;
 
 export function megabytes(bytes: number): string {

@@ -4,7 +4,8 @@ import type { Package } from "../model/package.ts";
 import { emptyServerMap, type ServerMap } from "../model/server-map.ts";
 import { binaryKind } from "./binaries.ts";
 import { ecosystemOf, languageOf } from "./code-files.ts";
-import { readSavedText, readStart } from "./disk.ts";
+import { readSavedText } from "./disk.ts";
+import { interpreterLine } from "./interpreter-line.ts";
 import { shown } from "./messages.ts";
 import { isProduct } from "./projects.ts";
 import { loneFile, type Source } from "./source.ts";
@@ -35,13 +36,20 @@ export function unreadFile(file: string): Source | null {
   if (ecosystemOf(file)) return null;
   const name = shown(path.basename(file));
   const kind = binaryKind(file);
-  const language = languageOf(file) ?? (/^#!.*\b(ba|z|da)?sh\b/.test(readStart(file).toString()) ? "Shell" : null);
+  const language = languageOf(file) ?? scriptLanguage(file);
   if (kind) {
-    const why = `${name} is ${kind}, and compiled code is not analysed. Review its source: a repository, or go:module.`;
+    const why = `${name} is ${kind}, and compiled code is not analysed. Watch it run with --live, or review its source: a repository, or go:module.`;
     return { ...loneFile(file), known: unreadServer("binary", "the whole target", why) };
   }
-  const why = `${name} is ${language} code, and ${ONLY_ANALYSED}. Read it yourself.`;
+  const why = `${name} is ${language} code, and ${ONLY_ANALYSED}. Read it yourself, or watch it run with --live.`;
   return language ? { ...loneFile(file), known: unreadServer(language, "the whole target", why) } : null;
+}
+
+/** By its `#!` line. Null where that starts JavaScript or Python, or there is none. */
+function scriptLanguage(file: string): string | null {
+  const program = path.posix.basename(interpreterLine(file)?.[0] ?? "node");
+  if (/^(node(js)?|bunx?|deno|tsx|ts-node|npx|zx|(python|pypy)[\d.]*|uvx?|pipx)$/.test(program)) return null;
+  return /^(ba|z|da|k)?sh$/.test(program) ? "Shell" : shown(program, 40);
 }
 
 /** One for each other language in which a manifest asks for an MCP SDK, so that a mixed repository does not pass whole. */

@@ -4,6 +4,7 @@ import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
 import { cacheFolder } from "../cache-folder.ts";
 import { evictUnused } from "../eviction.ts";
+import { removeFolder } from "../folders.ts";
 import { fileProblem, shown } from "../messages.ts";
 import type { Archive } from "./entries.ts";
 import { type ArchiveDigest, type Digest, FILES, findStored, NOTES, type Stored, storedFolder } from "./stored.ts";
@@ -44,7 +45,7 @@ export async function inScratch<Result>(work: (folder: string) => Promise<Result
       fs.mkdirSync(it, { recursive: true, mode: 0o700 });
     evictUnused(scratch);
     const folder = fs.mkdtempSync(scratch + path.sep);
-    return await work(folder).finally(() => fs.rmSync(folder, { recursive: true, force: true }));
+    return await work(folder).finally(() => removeFolder(folder));
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error)) throw error;
     throw new TargetError(

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createSecureContext, type SecureContext } from "node:tls";
 import { getAgent } from "@npmcli/agent";
 import registryFetch from "npm-registry-fetch";
 import { TargetError } from "../../model/errors.ts";
@@ -113,8 +114,20 @@ function agentFor({ url, signal, connection }: Download) {
     noProxy,
     localAddress,
     ca,
+    secureContext: url.protocol === "https:" ? sharedContext(connection) : undefined,
     rejectUnauthorized: strictSSL,
     signal,
     timeouts: { id },
   });
+}
+
+const contexts = new Map<string, SecureContext>();
+
+/** Node would parse the user's whole bundle of certificates again for each connection, which takes about 30 ms. */
+function sharedContext(connection: Download["connection"]): SecureContext | undefined {
+  const hasOwnCertificate = Object.keys(connection).some((key) => /^cert$|:certfile$/.test(key) && connection[key]);
+  if (!connection.ca || hasOwnCertificate) return undefined;
+  const ca = [connection.ca].flat().join("\n");
+  if (!contexts.has(ca)) contexts.set(ca, createSecureContext({ ca }));
+  return contexts.get(ca);
 }

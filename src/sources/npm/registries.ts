@@ -113,7 +113,7 @@ async function findOffline(known: Catalogue | null, { name, wanted }: NpmSpec): 
 }
 
 /** Mirrors pass on the public registry's addresses; like npm, ask the mirror for those. */
-function tarballAddress(tarball: string | null, registry: URL): URL | null {
+export function tarballAddress(tarball: string | null, registry: URL): URL | null {
   if (!tarball || !/^https?:/i.test(tarball) || !URL.canParse(tarball)) return null;
   const url = new URL(tarball);
   if (url.host === "registry.npmjs.org") return new URL(`.${url.pathname}`, registry);

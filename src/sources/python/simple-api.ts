@@ -55,8 +55,10 @@ function unescaped(text: string): string {
 
 function toFile(file: unknown, page: URL, project: string): IndexFile | null {
   const address = textAt(file, "url");
-  if (!address || !URL.canParse(address, page.href)) return null;
-  const url = withoutCredentials(new URL(address, page));
+  const written = address && URL.parse(address, page.href);
+  if (!written) return null;
+  // A page may list tens of thousands of files, and each change of a URL parses it again.
+  const url = written.username || written.password ? withoutCredentials(written) : written;
   const name = textAt(file, "filename") ?? percentDecoded(url.pathname.split("/").at(-1) ?? "");
   const version = versionOf(name, project);
   const algorithm = STRONGEST_FIRST.find((it) => textAt(file, "hashes", it));
@@ -73,7 +75,7 @@ function versionOf(name: string, project: string): string | null {
   const stem = name.length < 300 ? /^(.+)\.(whl|tar\.gz|tgz|zip)$/.exec(name)?.[1] : undefined;
   const parts = stem?.split("-") ?? [];
   // Old source distributions keep the hyphens in their names.
-  const split = parts.findIndex((_, i) => normalName(parts.slice(0, i).join("-")) === project);
+  const split = parts.findIndex((_, i) => i > 0 && normalName(parts.slice(0, i).join("-")) === project);
   const version = name.endsWith(".whl") ? parts[split] : parts.slice(split).join("-");
   return split > 0 && version && isVersion(version) ? version : null;
 }

@@ -4,6 +4,7 @@ import { TargetError } from "../../model/errors.ts";
 import { binaryKind } from "../binaries.ts";
 import { languageOf } from "../code-files.ts";
 import { statOrNull } from "../disk.ts";
+import { interpreterLine } from "../interpreter-line.ts";
 import { checkFileSize } from "../limits.ts";
 import { shown } from "../messages.ts";
 import { openFile } from "../part-of-package.ts";
@@ -15,7 +16,7 @@ export const fileTarget: TargetKind = {
   accepts(target, { cwd }) {
     const file = localPath(target, cwd);
     if (!statOrNull(file)?.isFile()) return false;
-    return languageOf(file) !== null || path.extname(file) === "" || binaryKind(file) !== null;
+    return path.extname(file) === "" || (languageOf(file) ?? binaryKind(file) ?? interpreterLine(file)) !== null;
   },
 
   async open(target, { cwd }) {

@@ -1,0 +1,48 @@
+// From a source to something that the sandbox can start. Outside it, files are only downloaded, unpacked and copied.
+import { TargetError } from "../../model/errors.ts";
+import { ecosystemOf } from "../../sources/code-files.ts";
+import { shown } from "../../sources/messages.ts";
+import { type Installation, InstallError, type InstallRequest, type Job } from "./types.ts";
+
+export { type Installation, InstallError, type InstallRequest, type InstallStep } from "./types.ts";
+
+const DEFAULT_LIMIT_MS = 10 * 60_000;
+
+const INSTALLERS = {
+  npm: async (job: Job) => (await import("./npm/install.ts")).installNpm(job),
+  pypi: async (job: Job) => (await import("./python/install.ts")).installPython(job),
+  go: async (job: Job) => (await import("./go/install.ts")).installGo(job),
+  unknown: async (job: Job) => (await import("./program.ts")).installProgram(job),
+};
+
+/** Throws `InstallError`, or `SandboxError` where something has to run and there is no sandbox. */
+export async function install(request: InstallRequest): Promise<Installation> {
+  const { source, clients, limitMs = DEFAULT_LIMIT_MS, onProgress = () => {} } = request;
+  const pkg = source.package;
+  const entry = request.entry ?? pkg.entry ?? null;
+  // Ends the downloads that are still under way when one fails.
+  const ending = new AbortController();
+  const end = () => ending.abort();
+  const timer = setTimeout(end, Math.min(limitMs, 2 ** 31 - 1));
+  clients.closed.addEventListener("abort", end);
+  const job = { source, entry, clients, limitMs, onProgress, deadline: Date.now() + limitMs, signal: ending.signal };
+  try {
+    onProgress(`Installing ${shown(pkg.name)}`);
+    return await INSTALLERS[kindOf(job)](job);
+  } catch (error) {
+    if (!(error instanceof TargetError)) throw error;
+    if (!ending.signal.aborted || clients.closed.aborted) throw new InstallError(error.message);
+    throw new InstallError(`The install took more than ${limitMs / 1000} s. Allow more with --install-timeout.`);
+  } finally {
+    clearTimeout(timer);
+    clients.closed.removeEventListener("abort", end);
+    end();
+  }
+}
+
+function kindOf({ source, entry }: Job): keyof typeof INSTALLERS {
+  if (source.known) return "unknown";
+  const { ecosystem } = source.package;
+  // A script with no extension was opened as Python if its first line says so, and else as JavaScript.
+  return entry ? (ecosystemOf(entry) ?? (ecosystem === "unknown" ? "npm" : ecosystem)) : ecosystem;
+}
