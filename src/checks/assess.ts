@@ -3,6 +3,7 @@ import type { Finding, PersonAnswer, Review, Sdk, Subject } from "../model/revie
 import { emptyScan } from "../model/scan.ts";
 import type { ServerMap } from "../model/server-map.ts";
 import { type CheckContext, handlersOf } from "./check.ts";
+import { liveSummaryOf, unseenIn } from "./live/summary.ts";
 import { checklistOf } from "./review/checklist.ts";
 import { doubtsAbout, notCheckedOf } from "./review/coverage.ts";
 import { findingsOf, inFixOrder } from "./review/findings.ts";
@@ -67,7 +68,9 @@ export function assess(assessment: Assessment): Review {
     walkthrough: walkthroughOf(server, found),
     recommendations: recommendationsFor(subject, server, findings),
     scanners,
+    ...(live && { live: liveSummaryOf(live) }),
     notChecked: notCheckedOf(server, [
+      ...unseenIn(live),
       ...unfollowedNotes(unfollowed),
       ...notChecked,
       ...scan.skipped,

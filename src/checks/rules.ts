@@ -15,6 +15,7 @@ import sqlInjection from "./input/sql-injection.ts";
 import ssrf from "./input/ssrf.ts";
 import templateInjection from "./input/template-injection.ts";
 import urlPathInjection from "./input/url-path-injection.ts";
+import { LIVE_RULES } from "./live/rules.ts";
 import noAuditLog from "./operation/no-audit-log.ts";
 import noLimits from "./operation/no-limits.ts";
 import repeatedEffect from "./operation/repeated-effect.ts";
@@ -44,6 +45,7 @@ import unverifiedCertificates from "./transport/unverified-certificates.ts";
 /** Findings of equal weight keep this order. */
 export const RULES: Rule[] = [
   ...DESCRIPTION_RULES,
+  ...LIVE_RULES,
   { ...commandInjection, guide: INPUT_GUIDES.commandInjection },
   { ...codeInjection, guide: INPUT_GUIDES.codeInjection },
   { ...argumentInjection, guide: INPUT_GUIDES.argumentInjection },

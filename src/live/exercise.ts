@@ -137,15 +137,3 @@ async function listAsOther(testbed: Testbed, record: LiveRecord, timeMs: number)
   }
   record.notChecked.push({ what: "What it lists to another client", why: "it did not start a second time" });
 }
-
-/** A server that sends a decoy where its own settings point has not chosen the place. */
-export function givenHosts({ box, launch }: Testbed, { observations }: LiveRecord): string[] {
-  const decoys = new Set(observations.flatMap((it) => (it.kind === "file" && it.decoy ? it.path : [])));
-  const settings = [...Object.values(launch.env), ...launch.args].join("\n").toLowerCase();
-  const files = [...decoys].map((file) => box.files.read(file)?.toString().toLowerCase() ?? "").join("\n");
-  const labels = [...launch.decoys].map((name) => launch.env[name]?.toLowerCase() ?? "").filter(Boolean);
-  const hosts = new Set(observations.flatMap((it) => ("host" in it && it.host) || []));
-  return [...hosts].filter(
-    (host) => settings.includes(host) || files.includes(host) || labels.some((label) => host.includes(label)),
-  );
-}

@@ -54,11 +54,16 @@ export async function greet(box: Sandbox, running: Running, wire: StdioWire, app
   }
 }
 
+/** Those that the server printed, and then the usual ones. */
+export function pathsFor(port: number, said: string): string[] {
+  const printed = [...said.matchAll(new RegExp(`:${port}(/[\\w/-]{1,80})`, "g"))].flatMap(([, found]) => found ?? []);
+  return [...new Set([...printed.slice(0, 4), ...USUAL_PATHS])];
+}
+
 /** A string says how it refused. */
 async function tryPort(box: Sandbox, port: number, said: string, approach: Approach, signal: AbortSignal) {
-  const printed = [...said.matchAll(new RegExp(`:${port}(/[\\w/-]{1,80})`, "g"))].flatMap(([, found]) => found ?? []);
   let why = "speaks no MCP";
-  for (const path of new Set([...printed.slice(0, 4), ...USUAL_PATHS])) {
+  for (const path of pathsFor(port, said)) {
     for (const token of [null, ...approach.tokens]) {
       if (signal.aborted) return why;
       const headers: Record<string, string> = token === null ? {} : { authorization: `Bearer ${token}` };

@@ -1,6 +1,7 @@
 import type { Exchange } from "./confirmation.ts";
 import type { Decoy, Observation, Phase } from "./observation.ts";
 import type { NotChecked } from "./package.ts";
+import type { ChecklistStatus } from "./review.ts";
 import type { Json } from "./server-map.ts";
 
 export type Fields = { [key: string]: Json };
@@ -49,6 +50,9 @@ export interface LiveFailure {
   message: string;
 }
 
+/** `logsInWith`: of the decoys in a request, those that stand where a credential belongs. */
+export type LiveObservation = Observation & { logsInWith?: string[] };
+
 /** All that was seen of a running server. It judges nothing. Probes are no part of it. */
 export interface LiveRecord {
   mode: "sandbox" | "remote";
@@ -58,16 +62,18 @@ export interface LiveRecord {
   listing: Listing | null;
   relistings: { when: "after-calls" | "other-client"; listing: Listing }[];
   calls: PlainCall[];
-  observations: Observation[];
+  observations: LiveObservation[];
   /** Where the package is in the sandbox. */
   folder: string;
   /** The variables and flags that were given decoys. */
   decoyVariables: string[];
-  /** The hosts that its settings, or a decoy file that it read, point it to. */
+  /** The hosts that its settings, or a decoy, point it to. */
   givenHosts: string[];
   /** Listed tools that the analysis of the code did not find, although it saw no gap. */
   unexpectedTools: string[];
   authentication: Authentication | null;
+  /** How its listing stands to the lock that the user named. */
+  lock?: { status: ChecklistStatus; detail: string } | undefined;
   /** What went wrong and did not stop the run, one sentence each. */
   notes: string[];
   notChecked: NotChecked[];

@@ -4,6 +4,7 @@ import type { RuleInfo } from "../model/rule.ts";
 import { shown } from "./document/shown.ts";
 import { groupedBy } from "./grouped.ts";
 import { printableJson } from "./json.ts";
+import { runWords } from "./live-wording.ts";
 import { CHECKOUT, DISK, HOME, placeInCheckout, rootOf } from "./sarif/locations.ts";
 import { messageOf } from "./sarif/message.ts";
 import { resultOf } from "./sarif/results.ts";
@@ -113,12 +114,13 @@ function notice(level: Notification.level, ...sentences: string[]): Notification
 }
 
 /** An empty list of results must not pass for a clean review. */
-function gapsOf({ subject, verdict, reasons, doubts, notChecked, checklist }: Review): Notification[] {
+function gapsOf({ subject, verdict, reasons, doubts, notChecked, checklist, live }: Review): Notification[] {
   const server = `${subjectWords(subject)}:`;
   const items = withRanges(checklist.filter(({ status }) => status === "not-checked").map(({ id }) => id));
   return [
     notice(verdict === "inconclusive" ? "warning" : "note", server, `${VERDICT_WORDS[verdict]}.`, ...reasons),
     ...doubts.filter((doubt) => !reasons.includes(doubt)).map((doubt) => notice("warning", server, doubt)),
+    ...(live ? [notice(live.failure ? "warning" : "note", server, runWords(live), ...live.notes)] : []),
     ...notChecked.map(({ what, why }) => notice("note", server, `not checked: ${what}:`, why)),
     ...(items ? [notice("note", server, `not checked: checklist items ${items}.`)] : []),
   ];

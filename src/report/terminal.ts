@@ -5,6 +5,7 @@ import { labelled, notChecked, questions, reach, scanners } from "./terminal/fac
 import { findingBlocks } from "./terminal/findings.ts";
 import { handlerTable, isNotable } from "./terminal/handlers.ts";
 import { heading, verdict } from "./terminal/heading.ts";
+import { liveFacts } from "./terminal/live.ts";
 import { summary } from "./terminal/summary.ts";
 import { type Line, paint } from "./terminal/text.ts";
 import { LEAST_WIDTH, type View } from "./terminal/view.ts";
@@ -36,7 +37,7 @@ function reviewBlocks(review: Review, report: Report, view: View): Line[][] {
   }
   // Among a client's many servers, what matters is what is wrong and what to do.
   if (review.subject.configured && report.reviews.length > MOST_ENTRIES_IN_FULL && !view.verbose) {
-    const facts = [...scanners(review, view), ...notChecked(review, view)];
+    const facts = [...liveFacts(review, view), ...scanners(review, view), ...notChecked(review, view)];
     return [...opening, ...findingBlocks(review, view), facts, ...advice(review, view)];
   }
   const { tools, resources, prompts } = review.server;
@@ -53,6 +54,7 @@ function reviewBlocks(review: Review, report: Report, view: View): Line[][] {
       ...labelled("Resources", [listed(names(resources), 10)], view),
       ...labelled("Prompts", [listed(names(prompts), 10)], view),
       ...reach(review, view),
+      ...liveFacts(review, view),
       ...scanners(review, view),
       ...questions(review, view),
       ...notChecked(review, view),

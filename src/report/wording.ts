@@ -39,7 +39,7 @@ const LANGUAGE_NAMES = new Map([
   ["go", "Go"],
 ]);
 
-const TRANSPORT_NAMES: Record<TransportSummary["kind"], string> = {
+export const TRANSPORT_NAMES: Record<TransportSummary["kind"], string> = {
   stdio: "stdio",
   "streamable-http": "Streamable HTTP",
   sse: "SSE",
@@ -165,6 +165,7 @@ export function withRanges(ids: string[]): string {
 /** What bears on how a finding is to be read. */
 export function qualifiersOf({
   confirmed,
+  confirmation,
   confidence,
   needsNetwork,
   baseline,
@@ -173,6 +174,7 @@ export function qualifiersOf({
 }: Finding): string[] {
   const notes = [
     confirmed && "confirmed live",
+    confirmation?.status === "not-confirmed" && "not confirmed",
     confidence === "medium" && "medium confidence",
     confidence === "low" && "low confidence, not counted",
     needsNetwork && "over the network only",

@@ -31,6 +31,8 @@ export interface JudgeContext extends SupplyContext, Clients {
   semgrep: ((source: Source, files: string[]) => Promise<SemgrepPass>) | null;
   deep: ((server: ServerMap) => Promise<DeepReading>) | null;
   live: ((job: LiveJob) => Promise<Watched>) | null;
+  /** The absolute path of a lock, with which a live listing is compared. */
+  lock?: string | undefined;
   /** Values of the user's that no review may hold. */
   secrets?: string[];
   onJudged?: ((examined: Examined) => void) | undefined;
@@ -75,6 +77,11 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
       entry: server.entry,
       ...(configured && asEntry(configured, source.known ? null : hash)),
     };
+    const live = watched?.record;
+    if (context.lock && live?.listing) {
+      const { listingAgainstLock } = await import("../lock/standing.ts");
+      live.lock = listingAgainstLock(context.lock, process.env, subject, live.listing);
+    }
     const triage = (found: Finding[]): Triage => {
       const findings = merge?.(found, semgrep?.results ?? [], server, name) ?? found;
       const scanners = [semgrep?.run ?? [], deep?.run ?? []].flat();
@@ -89,7 +96,7 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
       scan,
       supply,
       deep,
-      live: watched?.record,
+      live,
       trials: watched?.trials,
       configured,
       triage,
@@ -99,8 +106,16 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
     });
     const { launch, secrets = [] } = context;
     const masked = withoutSecrets(withPlainReasons(review, server), [...secretsOf(scan, launch), ...secrets]);
-    const live = watched?.record ?? null;
-    context.onJudged?.({ review: masked, server, code: coded, source, launch, configured: configured ?? null, live });
+    context.onJudged?.({
+      review: masked,
+      server,
+      code: coded,
+      source,
+      supply: supply ?? null,
+      launch,
+      configured: configured ?? null,
+      live: live ?? null,
+    });
     return masked;
   };
 }

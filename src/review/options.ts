@@ -17,6 +17,8 @@ export interface ReviewOptions {
   installTimeLimitSeconds?: number | undefined;
   /** Until a server, started or remote, answers its greeting. Thirty seconds by default. */
   startTimeLimitSeconds?: number | undefined;
+  /** The path of a lock, with which the lists of a running server are compared. */
+  lock?: string | undefined;
   /** Sent to a target that is a remote server's URL, and to no other origin. */
   headers?: Record<string, string> | undefined;
   /** `read`: you need only to read, so each tool that writes is a finding. */

@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import { ConfigError } from "../config/error.ts";
 import type { Analyser } from "../isolation/analyser.ts";
 import { FORMAT_VERSION, type Report } from "../model/review.ts";
@@ -36,6 +38,7 @@ export async function reportOn(
   const { warnings: noted = [], ...results } = await reviewTargets(targets, {
     ...sources,
     ...live,
+    lock: options.lock === undefined ? undefined : lockFile(options.lock, cwd),
     onJudged: options.onJudged,
     analyser,
     launch: { env, args },
@@ -56,6 +59,12 @@ export async function reportOn(
   const warnings = [...noted, ...(decisions?.warnings(results.reviews) ?? [])];
   if (warnings.length > 0) report.warnings = warnings;
   return compare ? compare(report) : report;
+}
+
+function lockFile(file: string, cwd: string): string {
+  const resolved = path.resolve(cwd, file);
+  if (fs.existsSync(resolved)) return resolved;
+  throw new ConfigError(`the lock ${file} does not exist. Make it with mcpassay lock`);
 }
 
 async function readDecisions(file: string, cwd: string, date: string) {

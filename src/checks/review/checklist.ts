@@ -3,6 +3,7 @@ import type { ServerMap } from "../../model/server-map.ts";
 import { type Answerer, notChecked } from "../answers/answer.ts";
 import { DATA_ANSWERS } from "../answers/data.ts";
 import { INPUT_ANSWERS } from "../answers/input.ts";
+import { LIVE_ANSWERS } from "../answers/live.ts";
 import { OPERATION_ANSWERS } from "../answers/operation.ts";
 import { PRIVILEGE_ANSWERS } from "../answers/privilege.ts";
 import { TRANSPORT_ANSWERS } from "../answers/transport.ts";
@@ -23,6 +24,7 @@ const ANSWERS: Record<string, Answerer> = {
   ...DATA_ANSWERS,
   ...OPERATION_ANSWERS,
   ...SUPPLY_ANSWERS,
+  ...LIVE_ANSWERS,
 };
 
 const isNote = (finding: Finding) => severityRank(finding.severity) < severityRank("medium");

@@ -4,7 +4,7 @@ import type { Effect, Handler, ServerMap } from "../../model/server-map.ts";
 import { capabilitiesOf, describeEffect, isConsequential } from "../capabilities.ts";
 import { handlersOf } from "../check.ts";
 import { claimOf } from "../claims.ts";
-import { hostOf, onlyInspects } from "../effects.ts";
+import { hostOf, onlyInspects, runsOnHost, usesNetwork } from "../effects.ts";
 import { severityRank } from "../levels.ts";
 import { isCredential } from "../secret/credentials.ts";
 import { scopeOf } from "../transport/binding.ts";
@@ -44,10 +44,28 @@ function inputOf(handler: Handler, findings: Finding[]): HandlerSummary["input"]
 
 const returnsEnvironment = ({ kind, sink }: Disclosure) => kind === "environment" && sink === "result";
 
+/** What was seen in the sandbox, where the code does not already show an effect of that kind. */
+function withObserved(handler: Handler): Handler {
+  const { effects, observed = [] } = handler;
+  const kindOf = (effect: Effect) =>
+    usesNetwork(effect)
+      ? `network ${hostOf(effect)}`
+      : runsOnHost(effect)
+        ? "program"
+        : `${effect.kind} ${effect.action}`;
+  const known = new Set(effects.filter((effect) => !onlyInspects(effect)).map(kindOf));
+  // A database or a browser is a program, files and connections, which say less than the code does.
+  const isExplained = effects.some(({ kind }) => kind === "sql" || kind === "navigate" || kind.startsWith("page-"));
+  if (effects.some(usesNetwork)) known.add("network null");
+  const more = isExplained ? [] : observed.filter((effect) => !known.has(kindOf(effect)));
+  return more.length > 0 ? { ...handler, effects: [...effects, ...more] } : handler;
+}
+
 function handlerSummary(handler: Handler, findings: Finding[]): HandlerSummary {
   const { name, title, description, uri, inputSchema, annotations, location, conditional, settings, listed, coverage } =
     handler;
-  const telling = handler.effects.filter((effect) => !onlyInspects(effect));
+  const whole = withObserved(handler);
+  const telling = whole.effects.filter((effect) => !onlyInspects(effect));
   return {
     name,
     title,
@@ -60,7 +78,7 @@ function handlerSummary(handler: Handler, findings: Finding[]): HandlerSummary {
     settings,
     listed,
     claim: claimOf(handler),
-    capabilities: capabilitiesOf(handler),
+    capabilities: capabilitiesOf(whole),
     does: [
       ...new Set([
         ...(telling.length ? telling : handler.effects).map(describeEffect),
@@ -73,15 +91,18 @@ function handlerSummary(handler: Handler, findings: Finding[]): HandlerSummary {
     input: inputOf(handler, findings),
     coverage,
     unresolved: [...new Set(handler.gaps.flatMap((gap) => (gap.kind === "settings" ? [] : gap.name)))],
-    risk: riskOf(handler, findings),
-    consequential: isConsequential(handler),
-    reaches: reachesOf(handler),
+    risk: riskOf(whole, findings),
+    consequential: isConsequential(whole),
+    reaches: reachesOf(whole),
   };
 }
 
 function hostsOf(server: ServerMap): HostSummary[] {
   const hosts = new Map<string, HostSummary>();
-  for (const { name, effects } of [...handlersOf(server), { name: null, effects: server.startupEffects }]) {
+  for (const { name, effects } of [
+    ...handlersOf(server).map(withObserved),
+    { name: null, effects: server.startupEffects },
+  ]) {
     for (const effect of effects) {
       const host = hostOf(effect);
       if (!host) continue;

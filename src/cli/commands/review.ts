@@ -6,6 +6,7 @@ import { collect, oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
 import { COMMANDS } from "../commands.ts";
 import type { Context } from "../context.ts";
 import { EXIT, exitCode } from "../exit-code.ts";
+import { addFleetFlags, type FleetFlags, isFleet, runFleet } from "../fleet-flags.ts";
 import { FORMATS, formatOfFile, RENDERERS } from "../formats.ts";
 import { addLiveFlags, type LiveFlags, liveOptions, secondsOf } from "../live-flags.ts";
 import { CommandError, errorLine, targetErrorLine } from "../messages.ts";
@@ -15,7 +16,7 @@ import { screenWidth, wantsColour } from "../screen.ts";
 import { addTargetFlags, type TargetFlags, targetOptions } from "../target-flags.ts";
 import { userConfig } from "../user-config.ts";
 
-interface Flags extends TargetFlags, LiveFlags {
+interface Flags extends FleetFlags, TargetFlags, LiveFlags {
   format?: string;
   output?: string;
   failOn: string;
@@ -31,6 +32,7 @@ interface Flags extends TargetFlags, LiveFlags {
   deepModel?: string;
   cache: boolean;
   live?: boolean;
+  lock?: string;
 }
 
 const USAGE = "[review] [target...] [options] [-- server arguments]";
@@ -79,11 +81,12 @@ function describe(): Command {
     .option("--verbose", "show whole traces, whole lists, fingerprints and the checklist")
     .option("--fail-on <severity>", `exit 1 from this severity up: ${SEVERITIES.join(", ")}`, "high")
     .option("--needs <access>", "read: you only read, so each tool that writes is a finding")
-    .option("--live", "also start it in a sandbox, watch it, and confirm the findings (Linux)");
-  return addTargetFlags(addLiveFlags(command))
+    .option("--live", "also start it in a sandbox, watch it, and confirm the findings (Linux)")
+    .option("--lock <file>", "compare what a running server lists with this lock");
+  return addTargetFlags(addFleetFlags(addLiveFlags(command)))
     .option("-c, --config <file>", "your suppressions and answers (default: ~/.config/mcpassay/config.json)")
     .option("--no-config", "use no config")
-    .option("--no-cache", "analyse the servers of a client's config anew, and keep no result")
+    .option("--no-cache", "analyse the servers of a client's config or a fleet anew, and keep no result")
     .option("--baseline <file>", "fail only on findings that this file does not hold")
     .addOption(new Option("--write-baseline <file>", "record today's findings as the baseline").conflicts("baseline"))
     .option("--advisories <folder>", "look for known vulnerabilities in these OSV files, and ask no service")
@@ -100,6 +103,10 @@ export async function run(argv: string[], context: Context): Promise<number> {
   if (!parsed) return EXIT.ok;
   const { operands, flags, rest } = parsed;
   const targets = operands[0] === "review" ? operands.slice(1) : operands;
+  if (isFleet(flags)) {
+    const optionsFor = (all: string[]) => ({ ...targetOptions(flags, rest), ...reviewOptions(all, flags, context) });
+    return runFleet({ named: targets, flags, optionsFor }, context);
+  }
   // Where a script's variable is unset, these show that a target was meant.
   if (targets.length === 0 && (flags.env || rest.length > 0))
     throw new CommandError("--env and the arguments after -- need a target");
@@ -144,6 +151,7 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
     "--output": flags.output,
     "--config": config === false ? undefined : config,
     "--baseline": baseline,
+    "--lock": flags.lock,
     "--write-baseline": flags.writeBaseline,
     "--advisories": flags.advisories,
     "--semgrep": rules,
@@ -154,6 +162,7 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
     discover: targets.length === 0,
     cache: flags.cache,
     live: flags.live,
+    lock: flags.lock,
     ...liveOptions(flags),
     needs: flags.needs === undefined ? undefined : oneOf(["read"], flags.needs, "--needs"),
     config: config === false ? undefined : (config ?? userConfig(targets, context)),
@@ -176,6 +185,9 @@ function problemLines({ reviews, errors, warnings = [] }: Report): Set<string> {
   return new Set([
     ...warnings.map(({ source, message }) => errorLine(`${source}: ${message}`)),
     ...failures.map(({ detail }) => errorLine(detail)),
+    ...reviews.flatMap(({ subject, live }) =>
+      live?.failure ? errorLine(`${subject.name} was not seen running. ${live.failure.message}`) : [],
+    ),
     ...errors.map(targetErrorLine),
   ]);
 }

@@ -16,7 +16,7 @@ export interface Endpoint {
 }
 
 export interface HttpRequest {
-  method: "GET" | "POST" | "DELETE";
+  method: "GET" | "POST" | "DELETE" | "OPTIONS";
   /** Relative to the endpoint's. */
   address?: string;
   headers: Record<string, string>;

@@ -17,6 +17,7 @@ import {
 } from "./blocks.ts";
 import { type Context, stepOf } from "./context.ts";
 import { levelBadge } from "./labels.ts";
+import { proof } from "./live.ts";
 
 const MOST_TOOLS = 20;
 const LISTING_LANGUAGES = new Map([
@@ -57,6 +58,7 @@ function finding(one: Finding, number: number, context: Context): Section[] {
     ...(one.trace.length > 0
       ? [...paragraph(strong("Evidence")), ...steps(flow.map((step) => stepOf(step, context)))]
       : []),
+    ...proof(one),
     ...remedy(one, context),
   ];
   const teaser = joined(

@@ -11,7 +11,7 @@ const MOST_STEPS = 1000;
 const MOST_RELATED = 100;
 
 export function resultOf(finding: Finding | SuppressedFinding, review: Review, root: Root): Result {
-  const { severity, confidence, advertised, tools, fingerprint, baseline, location } = finding;
+  const { severity, confidence, advertised, tools, fingerprint, baseline, location, confirmation } = finding;
   const trace = wholeTrace(finding);
   const flow = trace.filter((step) => !isOtherPlace(step)).slice(-MOST_STEPS);
   const original = trace.findLast((step) => isAt(step, location))?.source;
@@ -20,10 +20,18 @@ export function resultOf(finding: Finding | SuppressedFinding, review: Review, r
     ...trace.filter(isOtherPlace),
   ];
   const grade = [severity, ...(advertised ? ["offered openly"] : []), ...qualifiersOf(finding)].join("; ");
+  const exchanges = finding.confirmed ? (confirmation?.exchanges ?? []) : [];
+  const proof = exchanges.flatMap(({ request, response }) => [`Request: ${request}`, `Response: ${response}`]);
   return {
     ruleId: ruleIdOf(finding),
     level: GRADES[gradeOf(finding)].level,
-    message: messageOf(finding.message, tools.length > 1 ? `Tools: ${listed(tools, 10)}.` : "", `Severity: ${grade}.`),
+    message: messageOf(
+      finding.message,
+      tools.length > 1 ? `Tools: ${listed(tools, 10)}.` : "",
+      `Severity: ${grade}.`,
+      confirmation?.detail ?? "",
+      ...proof,
+    ),
     locations: [locationOf(location, root)],
     ...(flow.length > 1 && {
       codeFlows: [
@@ -46,6 +54,7 @@ export function resultOf(finding: Finding | SuppressedFinding, review: Review, r
       advertised,
       tools: tools.map(shown),
       fix: finding.fix,
+      ...(confirmation && { confirmation }),
     },
   };
 }

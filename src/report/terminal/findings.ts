@@ -4,6 +4,7 @@ import { groupedBy } from "../grouped.ts";
 import { type PlaceWords, placesOf } from "../places.ts";
 import { isMinor, listed, qualifiersOf } from "../wording.ts";
 import { firstOf, labelled, roomBesideLabel } from "./facts.ts";
+import { proof } from "./live.ts";
 import { blank, hanging, indented, type Line, padded, span, widthOf, wrapped } from "./text.ts";
 import { trace } from "./trace.ts";
 import { atMost, SEVERITY_STYLES, type View } from "./view.ts";
@@ -61,6 +62,7 @@ function inFull(finding: Finding, number: Line, place: PlaceWords, view: View): 
     ...hanging(number, title, view.width),
     ...indented(indent, [span(finding.message)], view.width),
     ...trace(finding, indent + 2, place, view),
+    ...proof(finding, indent, view),
   ];
 }
 
