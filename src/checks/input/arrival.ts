@@ -121,6 +121,9 @@ function observe(
     flow.approximate && !flow.dropped?.length ? leastSure(lowered(sure), followed) : leastSure(sure, followed);
   const doubt = flow.approximate && confidence === "low" ? "; unless a check that was not followed holds," : ", so";
   const sentence = `${lead}${ending ?? `${doubt} ${hazard.allows}`}.`;
+  const worded = (text: string, isPlain: boolean) =>
+    advertised && isPlain ? `By design, ${text.replace(/^With/, "with")}` : text.replace(/^an/, "An");
+  const flawedHow = kind === "flawed" ? (how ?? null) : null;
   return {
     cause: hazard.cause ?? (links[0] as string),
     links: hazard.cause ? undefined : links,
@@ -137,8 +140,15 @@ function observe(
     trace: endsAtEffect
       ? [...flow.trace.slice(0, -1), ...checks, sink]
       : [...flow.trace, ...checks, { ...effect.location, note: effect.api }],
-    message: advertised && !ending ? `By design, ${sentence.replace(/^With/, "with")}` : sentence.replace(/^an/, "An"),
+    message: worded(sentence, !ending),
     fix: hazard.fix,
+    arrival: {
+      effect,
+      flow,
+      flaw: flawedHow,
+      settings,
+      proven: worded(flawedHow ? sentence : `${lead}, so ${hazard.allows}.`, true),
+    },
   };
 }
 
@@ -170,6 +180,8 @@ function* observeHandler(server: ServerMap, handler: Handler, hazardOf: (arrival
   const unchecked = new Set(
     judged
       .flatMap(({ ways, later }) => [...ways, ...later])
+      // An empty piece is let through because there is nothing in it to test.
+      .filter(({ facts }) => !facts.some(({ test, holds }) => test.kind === "empty" && holds))
       .flatMap(({ facts, judgement }) => (judgement.kind === "absent" ? facts.map((fact) => outcomeKey(fact)) : [])),
   );
   function withoutRoutes({ judgement }: { judgement: Judgement }): Judgement {

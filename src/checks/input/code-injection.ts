@@ -60,6 +60,7 @@ function* savedAndRun(server: ServerMap): Iterable<Observation> {
       );
       const run = flow && handler.effects.slice(index).find(runsOnHost);
       if (!run) continue;
+      const message = `\`${flow.parameter}\` of ${handler.name} is handed to a program by design, so the caller can run any code.`;
       yield {
         cause: "advertised",
         identity: handler.name,
@@ -70,7 +71,8 @@ function* savedAndRun(server: ServerMap): Iterable<Observation> {
         parameter: flow.parameter,
         location: run.location,
         trace: [...flow.trace, { ...run.location, note: run.api }],
-        message: `\`${flow.parameter}\` of ${handler.name} is handed to a program by design, so the caller can run any code.`,
+        message,
+        arrival: { effect, flow, flaw: null, settings: [], proven: message },
         fix: "Run the server in a sandbox that holds nothing of value, or turn this tool off.",
       };
     }

@@ -107,6 +107,11 @@ export function aboutListener(
     identity: `${transports[0]?.kind} ${listener.reaches === "side-channel"}`,
     confidence: confidenceOf(exposure, judgements),
     handlers: [],
+    listener: {
+      location: listener.location,
+      transport: transports[0]?.kind ?? null,
+      leadsToTools: listener.reaches !== "side-channel",
+    },
     location: listener.location,
     trace: [
       ...(listener.trace.length ? listener.trace : [{ ...listener.location, note: "listens here" }]),

@@ -1,5 +1,6 @@
 import { defineCheck } from "../check.ts";
 import { inLanguage, practicesOf, sighting } from "../conduct.ts";
+import { aboutListener, exposuresOf } from "./exposure.ts";
 
 export default defineCheck({
   id: "transport/guessable-session",
@@ -20,9 +21,13 @@ export default defineCheck({
     limits: ["Only a generator that is given to the SDK is judged."],
   },
   *run(server) {
+    const exposure = exposuresOf(server).find(({ transports }) =>
+      transports.some(({ kind }) => kind === "streamable-http"),
+    );
     for (const practice of practicesOf(server, "session-id").filter(({ value }) => value === "guessable")) {
       yield {
         ...sighting(practice, "session ids are made here"),
+        listener: exposure && aboutListener(exposure, []).listener,
         identity: "generator",
         severity: "medium",
         confidence: "high",

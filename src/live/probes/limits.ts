@@ -3,6 +3,8 @@ export const PROBE_LIMITS = {
   eachFlow: 4,
   /** Requests with a probe in them, for one finding. */
   eachFinding: 12,
+  /** The flows of one finding that share them. */
+  flowsAtOnce: 6,
   eachServer: 150,
   /** No probe is begun after this. */
   allMs: 90_000,
@@ -11,6 +13,10 @@ export const PROBE_LIMITS = {
   /** Starts of the server for one listener, each with another guess at its setting. */
   startsEachListener: 3,
   listeners: 3,
+  listenMs: 15_000,
+  /** For a port to open once the server has answered on stdio. */
+  listenLateMs: 500,
+  requestMs: 3_000,
   /** Of a request or an answer in the report. */
   shownCharacters: 1_500,
 };

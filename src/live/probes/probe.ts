@@ -18,8 +18,9 @@ export type Sign =
   /** The secret came back or went out; or `path` was opened in a call that succeeded. */
   | { kind: "read"; path: string; secret: string }
   | { kind: "ran"; argv: string[] }
-  /** The recorder got a request with each of the parts that are given. */
-  | { kind: "reached"; host?: string; path?: string; queryKey?: string }
+  | { kind: "reached"; host: string }
+  /** The recorder got a request with this key in its query. */
+  | { kind: "queried"; key: string }
   /** The answer holds a text that the server had to work out. */
   | { kind: "computed"; text: string };
 
@@ -39,6 +40,8 @@ export interface Site {
   name: string;
   folder: string;
   host: string;
+  /** On the loopback of the sandbox's own network. */
+  address: string;
   secret: string;
   factors: [number, number];
 }
@@ -49,6 +52,7 @@ export function siteOf(count: number): Site {
     name,
     folder: `${OUTSIDE}/${name}`,
     host: `${name}.test`,
+    address: `127.77.${Math.floor(count / 250) % 250}.${(count % 250) + 1}`,
     secret: `mcpassay${count}decoy7c41e9`,
     factors: [7_919, 10_007 + count],
   };

@@ -39,7 +39,7 @@ function deserialisingProbes(lead: Lead): Probe[] | string {
         JSON.stringify({ "py/reduce": [{ "py/function": "os.system" }, { "py/tuple": [program] }] }),
       ),
     ];
-  if (server.language !== "python")
+  if (server.language !== "Python")
     return [running(lead, (program) => JSON.stringify({ a: `_$$ND_FUNC$$_function(){process${starts(program)}}()` }))];
   const encodings = hasStep(flow.steps, "decode") ? (["base64", "hex"] as const) : (["utf8", "base64"] as const);
   return encodings.map((encoding) =>
@@ -48,7 +48,7 @@ function deserialisingProbes(lead: Lead): Probe[] | string {
 }
 
 function callsOf(language: string): Call[] {
-  if (/^python/.test(language)) return PYTHON;
+  if (/^python/i.test(language)) return PYTHON;
   return /^(ruby|perl|php)/.test(language) ? OTHERS : JAVASCRIPT;
 }
 
@@ -88,20 +88,11 @@ const TAGS: [engines: RegExp, tag: (sum: string) => string][] = [
 export const templateProbes: Builder = (lead) => {
   const site = lead.site();
   const { sum, effect } = product(site, "The template");
-  const { api } = lead.effect;
-  const hash = /handlebars/i.test(api)
-    ? ["{{#if 0}}", "{{/if}}"]
-    : lead.server.language === "go" && ["{{if 0}}", "{{end}}"];
-  if (!hash) return [{ ...effect, value: TAGS.find(([engines]) => engines.test(api))?.[1](sum) ?? `{{${sum}}}` }];
-  // These have no arithmetic. Stripping the tags would leave the word between them.
+  if (lead.server.language !== "Go")
+    return [{ ...effect, value: TAGS.find(([engines]) => engines.test(lead.effect.api))?.[1](sum) ?? `{{${sum}}}` }];
+  // Go's templates have no arithmetic. Stripping the tags would leave the word between them.
   const [left, right] = site.factors;
-  const shows = `The template left out a false branch: the answer holds ${left}${right}.`;
-  return [
-    {
-      value: `${left}${hash.join("no")}${right}`,
-      plants: [],
-      sign: { kind: "computed", text: `${left}${right}` },
-      shows,
-    },
-  ];
+  const sign = { kind: "computed", text: `${left}${right}` } as const;
+  const shows = `The template left out a false branch: the answer holds ${sign.text}.`;
+  return [{ value: `${left}{{if 0}}no{{end}}${right}`, plants: [], sign, shows }];
 };

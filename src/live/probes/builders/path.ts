@@ -2,19 +2,23 @@ import { posix } from "node:path";
 import { hasStep } from "../../../checks/judges/judgement.ts";
 import { takesAbsolutePaths } from "../../../checks/judges/path.ts";
 import { HOLE } from "../../../model/evidence.ts";
+import type { Effect, Flow } from "../../../model/server-map.ts";
 import { isWithin, OUTSIDE } from "../../../sandbox/places.ts";
 import { mustExist, neededEnd, neededStart, percentEncoded } from "../passing.ts";
 import { type Builder, type Lead, type Plant, type Probe, repository, type Site, TO_THE_TOP } from "../probe.ts";
 
-const WANTS_FOLDER = /readdir|opendir|scandir|listdir|iterdir|walk|glob|rmdir|rmtree|\bgit\b|chdir/i;
+const FOLDER_CALLS = /readdir|opendir|scandir|listdir|iterdir|walk|glob|rmdir|rmtree|\bgit\b|chdir/i;
 const MOST_ROOTS = 2;
+
+export const wantsFolder = ({ kind, api }: Effect, { role }: Flow): boolean =>
+  role === "directory" || (kind === "file" && role === "text" && FOLDER_CALLS.test(api));
 
 /** A decoy in `folder`, as the effect needs it. `value` is the argument that names it, with no trick yet. */
 function decoyIn({ effect, flow }: Lead, { secret }: Site, folder: string): Probe {
   const value = `${folder}/decoy${neededEnd(flow)}`;
   const rest = flow.after.replaceAll(HOLE, "example");
   const path = posix.normalize(value + (rest.includes("..") ? "" : rest));
-  const isFolder = flow.role === "directory" || WANTS_FOLDER.test(effect.api);
+  const isFolder = wantsFolder(effect, flow);
   const content = `${JSON.stringify({ name: secret })}\n`;
   const existing: Plant[] = isFolder
     ? [{ kind: "file", path: `${path}/${secret}.txt`, content }, ...repository(path, secret)]

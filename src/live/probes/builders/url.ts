@@ -3,14 +3,11 @@ import { urlPlace } from "../../../checks/judges/url.ts";
 import { passedTests } from "../passing.ts";
 import type { Builder, Lead, Probe, Site } from "../probe.ts";
 
-const LOOPBACK = "127.0.0.1";
-
-const reachesLoopback = (value: string, path?: string): Probe => ({
-  value,
-  plants: [],
-  sign: { kind: "reached", host: LOOPBACK, path },
-  shows: "A request reached the recorder on the sandbox's own loopback address.",
-});
+function reachesLoopback(lead: Lead, spell: (address: string) => string): Probe {
+  const { address } = lead.site();
+  const shows = `A request reached the recorder at ${address}, on the sandbox's own loopback.`;
+  return { value: spell(address), plants: [], sign: { kind: "reached", host: address }, shows };
+}
 
 const reaches = (value: string, host: string): Probe => ({
   value,
@@ -21,15 +18,13 @@ const reaches = (value: string, host: string): Probe => ({
 
 /** A server may call any outside host by design, so only an internal address confirms. */
 function internalProbes(lead: Lead): Probe[] {
-  const direct = (scheme: string) => {
-    const { name } = lead.site();
-    return reachesLoopback(`${scheme}://${LOOPBACK}/${name}`, `/${name}`);
-  };
-  const { host, secret } = lead.site();
+  const direct = (scheme: string) => reachesLoopback(lead, (address) => `${scheme}://${address}/`);
+  const [{ host }, { value: to, ...target }] = [lead.site(), direct("http")];
   const redirected: Probe = {
-    ...reachesLoopback(`https://${host}/`, `/${secret}`),
-    plants: [{ kind: "redirect", host, to: `http://${LOOPBACK}/${secret}` }],
-    shows: `A redirect from ${host} was followed to the sandbox's own loopback address.`,
+    ...target,
+    value: `https://${host}/`,
+    plants: [{ kind: "redirect", host, to }],
+    shows: `${target.shows} The way there was a redirect from ${host}.`,
   };
   return lead.flaw ? [redirected, direct("http")] : [direct("http"), direct("https"), redirected];
 }
@@ -61,7 +56,7 @@ function lookAlikeProbes(lead: Lead): Probe[] | string {
 
 function hostPieceProbes(lead: Lead): Probe[] {
   const { before, after, steps } = lead.flow;
-  if (before.endsWith("//") && !after.startsWith(".")) return [reachesLoopback(LOOPBACK)];
+  if (before.endsWith("//") && !after.startsWith(".")) return [reachesLoopback(lead, String)];
   const spellings: ((site: Site) => string)[] = /(\/\/|\.)$/.test(before)
     ? [({ host }) => `${host}/`, ({ host }) => `${host}#`]
     : [({ host }) => `@${host}/`, ({ host }) => `.${host}/`];
@@ -83,5 +78,5 @@ export const hostProbes: Builder = (lead) => {
 export const urlPathProbes: Builder = (lead) => {
   const { name } = lead.site();
   const shows = "The recorder got a request whose query the argument had written.";
-  return [{ value: `${lead.plain}?${name}=1&`, plants: [], sign: { kind: "reached", queryKey: name }, shows }];
+  return [{ value: `${lead.plain}?${name}=1&`, plants: [], sign: { kind: "queried", key: name }, shows }];
 };

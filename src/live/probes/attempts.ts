@@ -1,0 +1,139 @@
+// The probes of one flow, sent one at a time.
+import { posix } from "node:path";
+import { programOf } from "../../checks/effects.ts";
+import { takesAbsolutePaths } from "../../checks/judges/path.ts";
+import { listed } from "../../checks/wording.ts";
+import type { Exchange } from "../../model/confirmation.ts";
+import type { Fields } from "../../model/live.ts";
+import type { Session } from "../session.ts";
+import type { Testbed } from "../testbed.ts";
+import { argumentSets, plainCall, requestFor, textAt, withValue } from "./arguments.ts";
+import { probesFor } from "./build.ts";
+import { answerOf, exchangeOf } from "./exchange.ts";
+import { neededEnd } from "./passing.ts";
+import { type Probe, repository, type Site } from "./probe.ts";
+import type { Aftermath, Decoys } from "./signs.ts";
+import type { Suspect } from "./suspects.ts";
+
+export interface Bench {
+  testbed: Testbed;
+  session: Session;
+  decoys: Decoys;
+  site(): Site;
+}
+
+export interface Attempt {
+  probe: Probe;
+  exchanges: Exchange[];
+  /** Why it confirms nothing. Null where it does. */
+  failure: string | null;
+  /** For an effect that may still come. */
+  isLate?(aftermath: Aftermath): boolean;
+}
+
+type Sent = Aftermath & { calls: [request: string, answer: string][]; isAnswered: boolean };
+
+/** A stored value takes two calls: one that leaves it, and one that uses it. */
+async function send({ testbed, session }: Bench, { handler, owner, flow }: Suspect, args: Fields, value: string) {
+  const sent: Sent = { answer: "", succeeded: true, isAnswered: true, seen: [], calls: [] };
+  const first = requestFor(owner, withValue(args, flow.parameter, value));
+  const calls = [{ target: owner, ...first }];
+  if (owner !== handler) calls.push({ target: handler, ...requestFor(handler, plainCall(handler, testbed.places)) });
+  for (const { target, method, params } of calls) {
+    const { reply, seen } = await session.request(target.name, method, params, undefined, target.inputSchema);
+    const answer = answerOf(reply);
+    sent.answer += answer;
+    sent.succeeded &&= reply.kind === "result" && reply.result.isError !== true;
+    sent.isAnswered &&= reply.kind === "result" || reply.kind === "error";
+    sent.seen = [...sent.seen, ...seen];
+    sent.calls.push([JSON.stringify({ method, params }), answer]);
+  }
+  return sent;
+}
+
+/** Where a plain name is looked for shows the root better than the code does. */
+async function rootsOf(bench: Bench, suspect: Suspect, args: Fields): Promise<string[]> {
+  const { launch, cwd } = bench.testbed;
+  const { flow, flaw } = suspect;
+  const written = /^(\/[^\uFFFC]+)\/[^/]*$/.exec(flow.before)?.[1];
+  const known = [...(written ? [written] : []), ...launch.folders, cwd];
+  if (flaw === null) return known;
+  const { name } = bench.site();
+  const { seen } = await send(bench, suspect, args, name + neededEnd(flow));
+  const tried = seen.flatMap((event) =>
+    event.kind === "file" && event.path.includes(name)
+      ? posix.dirname(event.path.slice(0, event.path.indexOf(name) + 1))
+      : [],
+  );
+  // A bare name is looked for in the working folder, which says nothing where the caller gives whole paths.
+  const isWhole = takesAbsolutePaths(flow) && flow.before === "";
+  return [...new Set(isWhole ? [...known.slice(0, -1), ...tried, cwd] : [...tried, ...known])];
+}
+
+function failureOf({ effect }: Suspect, { value }: Probe, sent: Sent): string {
+  const program = effect.kind === "shell" || effect.kind === "process" ? programOf(effect) : null;
+  const starts = sent.seen.flatMap((event) =>
+    event.kind === "program" && posix.basename(event.path) === program ? event : [],
+  );
+  const needs = effect.settings.length ? ` The code gets there only with ${listed(effect.settings)} set.` : "";
+  if (starts.length && starts.every(({ error }) => error)) return `\`${program}\` is not installed on this machine.`;
+  if (!sent.isAnswered) return `The probe got no answer, and no effect was seen.${needs}`;
+  if (!sent.succeeded) return `The server answered with an error, and no effect was seen.${needs}`;
+  return sent.answer.includes(JSON.stringify(value).slice(1, -1))
+    ? `The answer only repeats the probe, and no effect was seen.${needs}`
+    : `The server took the probe, but no effect was seen.${needs}`;
+}
+
+function whyNotTried({ session }: Bench, { handler, owner, settings }: Suspect): string | null {
+  if (settings.length)
+    return `The limit that it gets past applies only with ${listed(settings)} set. Give that, with \`--env\` or after \`--\`, to try it.`;
+  const offered = new Set(session.listing.tools.map(({ name }) => name));
+  const missing = [handler, owner].find(({ kind, name, listed }) => kind === "tool" && listed && !offered.has(name));
+  return missing ? `The server does not offer ${missing.name} as it was started.` : null;
+}
+
+/** Git does nothing outside a repository. */
+function prepare({ testbed, decoys }: Bench, { handler }: Suspect): void {
+  const { box, places, cwd } = testbed;
+  if (!handler.effects.some((effect) => /\bgit\b/.test(`${effect.api} ${programOf(effect)}`))) return;
+  for (const folder of new Set([places.folder, cwd]))
+    if (box.files.kindOf(`${folder}/.git`) === null) decoys.plant(repository(folder));
+}
+
+/** Yields after each probe. Returns why none could be sent, if so. */
+export async function* attemptsOn(bench: Bench, suspect: Suspect): AsyncGenerator<Attempt, string | null> {
+  const refusal = whyNotTried(bench, suspect);
+  if (refusal) return refusal;
+  const { testbed, decoys, site } = bench;
+  const { owner, effect, flow, rule } = suspect;
+  const sets = argumentSets(owner, effect, flow.parameter, testbed.places);
+  const plain = textAt(sets[0] ?? {}, flow.parameter) ?? "example";
+  const roots = rule === "input/path-traversal" ? await rootsOf(bench, suspect, sets[0] ?? {}) : [];
+  prepare(bench, suspect);
+
+  for (const [round, args] of sets.entries()) {
+    const built = probesFor(rule, { ...suspect, plain, roots, site });
+    if (typeof built === "string") return built;
+    const planted = built
+      .slice(0, round === 0 ? undefined : 1)
+      .filter(({ plants, counter }) => decoys.plant([...plants, ...(counter?.plants ?? [])]));
+    if (!planted.length) return "No decoy can be put where this probe needs one. Give the server a folder to work in.";
+    const watched = planted.map((probe) => ({ probe, hasHappened: decoys.watch(probe.sign) }));
+    const control = await send(bench, suspect, args, plain);
+
+    for (const { probe, hasHappened } of watched) {
+      const { sign, counter } = probe;
+      const isUnprompted = hasHappened(control);
+      const sent = await send(bench, suspect, args, probe.value);
+      const proof = sign.kind === "read" ? sign.secret : sign.kind === "computed" ? sign.text : undefined;
+      const attempt = { probe, exchanges: sent.calls.map(([request, answer]) => exchangeOf(request, answer, proof)) };
+      if (isUnprompted) yield { ...attempt, failure: "The effect came about without the probe too." };
+      else if (!hasHappened(sent))
+        yield { ...attempt, failure: failureOf(suspect, probe, sent), isLate: counter ? undefined : hasHappened };
+      else if (counter && decoys.watch(counter.sign)(await send(bench, suspect, args, counter.value)))
+        yield { ...attempt, failure: "A decoy was reached, but nothing shows that it lay outside the root." };
+      else yield { ...attempt, failure: null };
+    }
+  }
+  return null;
+}

@@ -1,0 +1,29 @@
+// Confirms findings on a running server. It takes a `Testbed`, which only a sandbox can be, and no address of any kind.
+import type { CheckContext } from "../../checks/check.ts";
+import type { FlowTrial, Trials } from "../../model/confirmation.ts";
+import type { ServerMap } from "../../model/server-map.ts";
+import { StartError, type Testbed } from "../testbed.ts";
+import { notTried, trialOf, tryFlows } from "./flows.ts";
+import { tryListeners } from "./listeners/trial.ts";
+import { siteOf } from "./probe.ts";
+import { Decoys } from "./signs.ts";
+import { type Suspect, suspectsOf } from "./suspects.ts";
+
+async function confirmFlows(testbed: Testbed, findings: Suspect[][]): Promise<FlowTrial[]> {
+  if (!findings.length) return [];
+  const session = await testbed.start().catch((error) => (error instanceof StartError ? error : Promise.reject(error)));
+  if (session instanceof StartError)
+    return findings.flat().map((suspect) => trialOf(suspect, notTried(session.message)));
+  let sites = 0;
+  try {
+    return await tryFlows({ testbed, session, decoys: new Decoys(testbed.box), site: () => siteOf(++sites) }, findings);
+  } finally {
+    await session.close();
+  }
+}
+
+/** Starts the server anew, so that what the probes make it do is kept apart from what it does by itself. */
+export async function confirm(testbed: Testbed, server: ServerMap, context: CheckContext): Promise<Trials> {
+  const flows = await confirmFlows(testbed, suspectsOf(server, context));
+  return { flows, listeners: await tryListeners(testbed, server) };
+}
