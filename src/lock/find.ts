@@ -49,7 +49,7 @@ export function entryNamed({ file, servers }: LockFile, name: string): SignedSer
 const namesOf = (servers: SignedServer[]) => shown(servers.map(({ name }) => name).join(", "), 400) || "none";
 
 /** The file or folder of a `local` entry. */
-export function localPath(lockFile: string, { id }: LockedCode): string {
+export function lockedPath(lockFile: string, { id }: LockedCode): string {
   const folder = path.dirname(lockFile);
   const file = path.resolve(realPathOrNull(folder) ?? folder, id);
   return realPathOrNull(file) ?? file;
@@ -63,10 +63,10 @@ export function entriesFor({ file, servers }: LockFile, identity: Identity | nul
     const isSame = (code: LockedCode) => code.id === id || (kind === "go" && id.startsWith(`${code.id}/`));
     return servers.filter(({ code }) => code.kind === kind && isSame(code));
   }
-  const holders = servers.filter(({ code }) => code.kind === "local" && isInside(localPath(file, code), id));
-  const nearest = Math.max(...holders.map(({ code }) => localPath(file, code).length));
-  const inner = holders.filter(({ code }) => localPath(file, code).length === nearest);
-  const started = inner.filter(({ code }) => code.entry && path.join(localPath(file, code), `${code.entry}`) === id);
+  const holders = servers.filter(({ code }) => code.kind === "local" && isInside(lockedPath(file, code), id));
+  const nearest = Math.max(...holders.map(({ code }) => lockedPath(file, code).length));
+  const inner = holders.filter(({ code }) => lockedPath(file, code).length === nearest);
+  const started = inner.filter(({ code }) => code.entry && path.join(lockedPath(file, code), `${code.entry}`) === id);
   if (inner.length > 0) return started.length > 0 ? started : inner;
   const around = packageAround(id);
   return around ? servers.filter(({ code }) => code.package === around.name) : [];

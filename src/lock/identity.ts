@@ -3,10 +3,12 @@ import path from "node:path";
 import type { LaunchedCode } from "../model/client-config.ts";
 import type { LockedCode } from "../model/lock.ts";
 import { childrenOf, foldersUpFrom, readSavedText, realPathOrNull, statOrNull } from "../sources/disk.ts";
+import { isGitTarget } from "../sources/git/spec.ts";
 import { textAt } from "../sources/json.ts";
 import { peekManifest } from "../sources/manifest.ts";
 import { shownTarget } from "../sources/messages.ts";
 import { normalName } from "../sources/python/requirement.ts";
+import { localPath } from "../sources/targets/local-path.ts";
 
 export type Identity = Pick<LockedCode, "kind" | "id">;
 
@@ -49,4 +51,15 @@ function distributionIn(site: string, file: string): { name: string; version: st
       return { name: normalName(name), version };
   }
   return null;
+}
+
+/** The same, for a target as `review` takes it. */
+export function identityOfTarget(target: string, cwd: string): Identity {
+  const [, kind, name = ""] = /^(npm|pypi|go):\s*(@?[^@=<>!~[\s]+)/.exec(target) ?? [];
+  if (kind === "npm" || kind === "go") return { kind, id: name };
+  if (kind === "pypi") return { kind, id: normalName(name) };
+  if (isGitTarget(target)) return { kind: "git", id: shownTarget(target) };
+  if (/^https?:\/\//i.test(target)) return { kind: "remote", id: remoteId(target) };
+  const file = localPath(target, cwd);
+  return { kind: "local", id: realPathOrNull(file) ?? file };
 }

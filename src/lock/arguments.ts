@@ -1,0 +1,48 @@
+// Which of a tool's arguments are paths and URLs, going by where they arrive.
+import { isClosed, parameterOffers } from "../checks/claims.ts";
+import { changeOf, onlyInspects } from "../checks/effects.ts";
+import { spaced } from "../checks/wording.ts";
+import type { Step } from "../model/evidence.ts";
+import type { ArgumentKind } from "../model/policy.ts";
+import type { Effect, Flow, Handler } from "../model/server-map.ts";
+import { byText } from "./canonical.ts";
+
+/** After these, the argument's own text says nothing of where the path or URL leads. */
+const RESHAPES = new Set<Step["kind"]>(["inert", "url-encode", "json", "path-name", "path-extension"]);
+/** Such an argument may rightly be a bare host or `/v1/users`. */
+const PART_OF_URL = /\b(endpoint|path|route|host|hostname|domain|port)s?$/;
+
+function kindOfFlow(tool: Handler, effect: Effect, flow: Flow, onlyReads: boolean): ArgumentKind | null {
+  const { parameter, role, before, steps, storedBy } = flow;
+  if (storedBy || parameter === "" || isClosed(tool, parameter) || steps.some(({ kind }) => RESHAPES.has(kind)))
+    return null;
+  if (role === "directory") return before !== "" ? "subpath" : onlyReads ? "read" : "write";
+  if (role !== "text") return null;
+  if (effect.kind === "http" || effect.kind === "navigate") {
+    const isUrl = before === "" && parameterOffers(tool, parameter, "url") && !PART_OF_URL.test(spaced(parameter));
+    return isUrl ? "url" : null;
+  }
+  if (effect.kind !== "file") return null;
+  // A text that is only tried as a path, or is cleaned to make a file's name, may hold anything.
+  const isNamed = parameterOffers(tool, parameter, "path");
+  if (!isNamed && (onlyInspects(effect) || steps.some(({ kind }) => !kind.startsWith("path-")))) return null;
+  if (before !== "") return "subpath";
+  return changeOf(effect) ? "write" : "read";
+}
+
+function joined(kinds: Set<ArgumentKind>): ArgumentKind {
+  // Either a URL or a file: as a subpath, the URL passes and the file is confined.
+  if (kinds.has("url")) return kinds.size > 1 ? "subpath" : "url";
+  return kinds.has("write") ? "write" : kinds.has("read") ? "read" : "subpath";
+}
+
+export function argumentsOf(tools: Handler[], onlyReads: boolean): Record<string, ArgumentKind> {
+  const kinds = new Map<string, Set<ArgumentKind>>();
+  for (const tool of tools)
+    for (const effect of tool.effects)
+      for (const flow of effect.flows) {
+        const kind = kindOfFlow(tool, effect, flow, onlyReads);
+        if (kind) kinds.set(flow.parameter, (kinds.get(flow.parameter) ?? new Set<ArgumentKind>()).add(kind));
+      }
+  return Object.fromEntries([...kinds].sort(([a], [b]) => byText(a, b)).map(([name, all]) => [name, joined(all)]));
+}

@@ -1,0 +1,70 @@
+// What the commands `lock`, `verify` and `diff` share.
+import path from "node:path";
+import type { Command } from "commander";
+import { oneOf, refuseEmpty } from "../cli/arguments.ts";
+import type { Context } from "../cli/context.ts";
+import { formatOfFile } from "../cli/formats.ts";
+import { addLiveFlags, type LiveFlags, liveOptions } from "../cli/live-flags.ts";
+import { CommandError, targetErrorLine } from "../cli/messages.ts";
+import { prepareFile, writeStream } from "../cli/output.ts";
+import { startProgress } from "../cli/progress.ts";
+import { screenWidth, wantsColour } from "../cli/screen.ts";
+import { addTargetFlags, type TargetFlags, targetOptions } from "../cli/target-flags.ts";
+import { diffExitCode } from "../diff/outcome.ts";
+import { renderDiffJson, renderDiffMarkdown, renderDiffTerminal } from "../diff/render.ts";
+import type { Diff } from "../model/diff.ts";
+import type { JobOptions } from "./reopen.ts";
+
+export interface JobFlags extends TargetFlags, LiveFlags {
+  lock?: string;
+  name?: string;
+  live?: boolean;
+}
+
+export interface OutputFlags {
+  format?: string;
+  output?: string;
+}
+
+const RENDERERS = { terminal: renderDiffTerminal, markdown: renderDiffMarkdown, json: renderDiffJson };
+const FORMATS = Object.keys(RENDERERS) as (keyof typeof RENDERERS)[];
+
+export const addJobFlags = (command: Command): Command => addLiveFlags(addTargetFlags(command));
+
+export function addOutputFlags(command: Command): Command {
+  return command
+    .option("-f, --format <format>", `${FORMATS.join(", ")} (default: by the ending of --output, or terminal)`)
+    .option("-o, --output <file>", "write the result to a file");
+}
+
+/** Runs a job with the options that the flags give, behind a line of progress. */
+export function runJob<Result>(
+  { operands, flags, rest }: { operands: string[]; flags: JobFlags; rest: string[] },
+  { stderr, env, cwd }: Context,
+  job: (options: JobOptions) => Promise<Result>,
+): Promise<Result> {
+  const { lock, name, live } = flags;
+  if (operands.includes("")) throw new CommandError("a target is empty: give . for the current folder");
+  refuseEmpty({ "--lock": lock, "--name": name });
+  const options = { ...targetOptions(flags, rest), ...liveOptions(flags), lock, name, live, cwd, environment: env };
+  const progress = startProgress(stderr, env);
+  return job({ ...options, onProgress: progress.step }).finally(progress.stop);
+}
+
+/** Refuses now what could not be written later. The function returned prints a diff, and gives the exit code. */
+export function prepareOutput(flags: OutputFlags & JobFlags, context: Context): (diff: Diff) => Promise<number> {
+  const { stdout, stderr, env, cwd } = context;
+  refuseEmpty({ "--output": flags.output });
+  const output = flags.output === "-" ? undefined : flags.output;
+  const isLock = flags.lock && output && path.resolve(cwd, flags.lock) === path.resolve(cwd, output);
+  if (isLock || /\.(lock|policy\.jsonc)$/.test(output ?? ""))
+    throw new CommandError(`--output would replace ${output}, a lock or a policy. Choose another name`);
+  const render = RENDERERS[oneOf(FORMATS, flags.format ?? formatOfFile(output), "--format")];
+  const write = output === undefined ? (text: string) => writeStream(stdout, text) : prepareFile(output, cwd);
+  const screen = output === undefined ? stdout : null;
+  return async (diff) => {
+    await write(render(diff, { colour: screen !== null && wantsColour(screen, env), width: screenWidth(screen, env) }));
+    for (const line of new Set(diff.errors.map(targetErrorLine))) stderr.write(line);
+    return diffExitCode(diff);
+  };
+}

@@ -1,0 +1,147 @@
+// Approves the servers of a target: signs an entry for each, and gives each a policy.
+import fs from "node:fs";
+import { ConfigError } from "../config/error.ts";
+import { compare } from "../diff/compare.ts";
+import { snapshotOfLock } from "../diff/profile.ts";
+import type { ServerDiff } from "../model/diff.ts";
+import type { LockedServer, SignedServer } from "../model/lock.ts";
+import type { Report, Review } from "../model/review.ts";
+import { decodeText } from "../sources/encoding.ts";
+import { shown } from "../sources/messages.ts";
+import { entryOf } from "./entry.ts";
+import { exclusively } from "./exclusive.ts";
+import { type LockFile, lockText, readLock, signatureProblem, signed } from "./file.ts";
+import { entriesFor, entryNamed } from "./find.ts";
+import { identityOfTarget } from "./identity.ts";
+import { type Key, readOrMakeKey } from "./key.ts";
+import { policyPath, readPolicies } from "./policy.ts";
+import { EMPTY_POLICY, withServer } from "./policy-text.ts";
+import { type Job, type JobOptions, jobOf, type Opened, read, targetOf } from "./reopen.ts";
+
+export interface LockOptions extends JobOptions {
+  /** `read`: the policy allows only the tools that really only read. By default, a policy that is there keeps its own. */
+  needs?: "read" | "all" | undefined;
+  /** Locks a server whose verdict is `do-not-run`. */
+  allowDoNotRun?: boolean | undefined;
+}
+
+export interface Locked {
+  server: SignedServer;
+  review: Review;
+  /** Why its definitions come from the code. Null where it was listed. */
+  unlisted: string | null;
+  /** Against the entry that it replaces. */
+  since: ServerDiff | null;
+  /** What was added to a policy that was there. */
+  addedToPolicy: string[];
+}
+
+export interface LockResult {
+  lockFile: string;
+  policyFile: string;
+  /** The key's file, where this run made it. */
+  newKey: string | null;
+  locked: Locked[];
+  /** Those that are `do-not-run`. */
+  refused: Review[];
+  errors: Report["errors"];
+}
+
+const isThere = (file: string) => (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 0;
+
+/** A lock or a policy that cannot be read is never written over. */
+function readBoth({ file, environment }: Job): LockFile {
+  if (isThere(policyPath(file))) readPolicies(policyPath(file), environment);
+  return isThere(file) ? readLock(file) : { file, servers: [] };
+}
+
+/** The entry that this run renews. Nothing is taken from one whose signature does not hold. */
+function renewed(lock: LockFile, target: string | undefined, { options: { name }, place }: Job, key: Key) {
+  const same = target === undefined ? lock.servers : entriesFor(lock, identityOfTarget(target, place.cwd));
+  const [only, ...others] = same.filter((it) => name === undefined || it.name === name);
+  return only && others.length === 0 && !signatureProblem(only, key) ? only : undefined;
+}
+
+function targetAgain(lock: LockFile, name: string | undefined, entry: SignedServer | undefined): string {
+  if (name === undefined) throw new ConfigError("name a target to lock, or an entry of the lock with --name");
+  const target = entry ? targetOf(lock.file, entry) : entryNamed(lock, name) && null;
+  if (target) return target;
+  const why = entry ? "has no code that can be opened" : "has no valid signature";
+  throw new ConfigError(`the entry ${shown(name)} ${why}. Name its target or its client's config`);
+}
+
+/** Other code never takes an entry's name by calling itself so. */
+function freeName(server: LockedServer, others: LockedServer[], isOneOfMany: boolean): string {
+  const { kind, id, entry } = server.code;
+  const isOwn = ({ code }: LockedServer) =>
+    code.kind === kind && code.id === id && (!isOneOfMany || code.entry === entry);
+  const names = [server.name, `${server.name} (${isOneOfMany && entry ? entry : id})`];
+  return (
+    names.find((name) => others.every((it) => it.name !== name || isOwn(it))) ?? `${server.name} (${id}, ${entry})`
+  );
+}
+
+function whyUnlisted({ examined: { live }, snapshot }: Opened): string | null {
+  if (snapshot.listed) return null;
+  return live?.failure?.message ?? "It was not started.";
+}
+
+/** Rejects with a `ConfigError` for a mistake in the options, the lock, the policy or the key. */
+export async function lock(target: string | undefined, options: LockOptions = {}): Promise<LockResult> {
+  const job = jobOf(options);
+  const { file, environment, place } = job;
+  const policyFile = policyPath(file);
+  const found = readBoth(job);
+  // A folder that cannot be written is told before the wait.
+  await exclusively(file, () => {});
+  const key = readOrMakeKey(environment);
+  const entry = renewed(found, target, job, key);
+  const wanted = target ?? targetAgain(found, options.name, entry);
+  const isRelaunched = options.args?.length || Object.keys(options.env ?? {}).length > 0;
+  const reading = await read(wanted, job, options.live ?? true, isRelaunched ? undefined : entry);
+
+  let { servers } = reading;
+  if (options.name !== undefined && servers.length > 1) {
+    const names = shown(servers.map(({ snapshot }) => snapshot.name).join(", "));
+    servers = servers.filter(({ snapshot }) => snapshot.name === options.name);
+    if (servers.length !== 1) throw new ConfigError(`--name is for one server, and the target holds several: ${names}`);
+  }
+  const isRefused = ({ examined }: Opened) => examined.review.verdict === "do-not-run" && !options.allowDoNotRun;
+  const approved = servers
+    .filter((it) => !isRefused(it))
+    .map((it) => ({ ...it, server: entryOf(it.examined, it.snapshot, place) }));
+
+  const locked = await exclusively(file, (replace) => {
+    const earlier = readBoth(job).servers;
+    const saved = isThere(policyFile) ? fs.readFileSync(policyFile) : null;
+    let policy = saved ? decodeText(saved) : EMPTY_POLICY;
+    const done: Locked[] = [];
+    for (const opened of approved) {
+      const { examined, snapshot } = opened;
+      const mine = done.map((it) => it.server);
+      const chosen = options.name ?? (servers.length === 1 ? entry?.name : undefined);
+      const name =
+        chosen ?? freeName(opened.server, examined.configured ? mine : [...earlier, ...mine], servers.length > 1);
+      const server = signed({ ...opened.server, name }, key);
+      const before = earlier.find((it) => it.name === name);
+      const { text, added } = withServer(policy, server, before?.access, options.needs);
+      policy = text;
+      const since = before && !signatureProblem(before, key) ? compare(snapshotOfLock(before), snapshot) : null;
+      done.push({ server, review: examined.review, unlisted: whyUnlisted(opened), since, addedToPolicy: added });
+    }
+    if (done.length === 0) return done;
+    // The policy comes first: it allows nothing that the lock does not hold, so a stop in between does no harm.
+    if (!saved || policy !== decodeText(saved))
+      replace(policyFile, saved?.includes("\r\n") ? policy.replaceAll("\n", "\r\n") : policy);
+    replace(
+      file,
+      lockText(
+        earlier,
+        done.map(({ server }) => server),
+      ),
+    );
+    return done;
+  });
+  const refused = servers.filter(isRefused).map(({ examined }) => examined.review);
+  return { lockFile: file, policyFile, newKey: key.isNew ? key.source : null, locked, refused, errors: reading.errors };
+}

@@ -1,0 +1,96 @@
+// What `lock`, `verify` and `diff` share: their options, and opening a locked server again.
+import os from "node:os";
+import path from "node:path";
+import type { Snapshot } from "../diff/profile.ts";
+import type { LockedServer, SignedServer } from "../model/lock.ts";
+import type { Report } from "../model/review.ts";
+import type { Examined } from "../review/examined.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { examine } from "../review.ts";
+import type { Place } from "./access.ts";
+import { codeOf, snapshotFor } from "./entry.ts";
+import { type LockFile, lockPath } from "./file.ts";
+import { entriesFor, entryNamed, lockedPath } from "./find.ts";
+import { identityOfTarget } from "./identity.ts";
+import type { Environment } from "./key.ts";
+import { launchAgain } from "./launch.ts";
+
+type Fetching = "offline" | "pypiIndex" | "goProxy" | "cwd" | "onProgress";
+type Starting = "env" | "args" | "headers" | "installTimeLimitSeconds" | "startTimeLimitSeconds";
+
+export interface JobOptions extends Pick<ReviewOptions, Fetching | Starting> {
+  /** Whether each server is listed in the sandbox. `lock` and `verify` do so by default, and `diff` does not. */
+  live?: boolean | undefined;
+  /** The lock's path. `mcpassay.lock` by default. */
+  lock?: string | undefined;
+  /** The name of the lock's entry. */
+  name?: string | undefined;
+  /** Where the key and the home folder are found. `process.env` by default. */
+  environment?: Environment | undefined;
+}
+
+export interface Job {
+  options: JobOptions;
+  file: string;
+  environment: Environment;
+  place: Place;
+}
+
+export function jobOf(options: JobOptions): Job {
+  const cwd = path.resolve(options.cwd ?? ".");
+  const file = lockPath(options.lock, cwd);
+  const { environment = process.env } = options;
+  const home = environment.HOME || environment.USERPROFILE || os.homedir();
+  return { options, file, environment, place: { cwd, base: path.dirname(file), home } };
+}
+
+/** The locked code at the locked version. Null where it has none that could be opened. */
+export function targetOf(file: string, { code }: LockedServer): string | null {
+  const { kind, id, version } = code;
+  if (kind === "image" || kind === "command") return null;
+  if (kind === "git" || kind === "remote") return id;
+  if (kind === "local") return lockedPath(file, code);
+  return version === null ? `${kind}:${id}` : `${kind}:${id}${kind === "pypi" ? "==" : "@"}${version}`;
+}
+
+/** The entries that `--name` or a target points to. Their signatures are not checked yet. */
+export function entriesOf(lock: LockFile, target: string, { options, place }: Job): SignedServer[] {
+  if (options.name !== undefined) return [entryNamed(lock, options.name)];
+  return entriesFor(lock, identityOfTarget(target, place.cwd));
+}
+
+export interface Opened {
+  examined: Examined;
+  snapshot: Snapshot;
+}
+
+export interface Reading {
+  servers: Opened[];
+  errors: Report["errors"];
+}
+
+/** Where `entry` is given, the target is started as that was, and only the server that is most like it is kept. */
+export async function read(
+  target: string,
+  job: Job,
+  live: boolean | undefined,
+  entry?: LockedServer,
+): Promise<Reading> {
+  const { options } = job;
+  const launch = entry && launchAgain(entry.launch, options);
+  const { report, examined } = await examine(target, { ...options, ...launch, live, needs: undefined });
+  const enabled = examined.filter(({ configured }) => !configured?.disabled);
+  const all = await Promise.all(
+    enabled.map(async (it) => ({ examined: it, snapshot: await snapshotFor(it, job.file) })),
+  );
+  if (!entry || all.length < 2) return { servers: all, errors: report.errors };
+  const likeness = ({ examined: it, snapshot }: Opened) => {
+    const { package: name, entry: start } = codeOf(it, snapshot.side.hash, job.place);
+    return (
+      4 * Number(snapshot.name === entry.name) +
+      2 * Number(name === entry.code.package) +
+      Number(start === entry.code.entry)
+    );
+  };
+  return { servers: all.sort((a, b) => likeness(b) - likeness(a)).slice(0, 1), errors: report.errors };
+}

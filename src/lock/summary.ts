@@ -1,0 +1,112 @@
+// What `mcpassay lock` tells the user.
+import path from "node:path";
+import { changeLines } from "../diff/render.ts";
+import type { LockedServer } from "../model/lock.ts";
+import type { ServerPolicy } from "../model/policy.ts";
+import type { Review } from "../model/review.ts";
+import { hanging, indented, type Line, paint, span } from "../report/terminal/text.ts";
+import { counted, listed, subjectWords, VERDICT_WORDS } from "../report/wording.ts";
+import { isInside } from "../sources/disk.ts";
+import { KEY_VARIABLE } from "./key.ts";
+import type { Locked, LockResult } from "./lock.ts";
+import { whyNotAllowed } from "./policy.ts";
+
+export interface Screen {
+  colour: boolean;
+  width: number;
+  cwd: string;
+}
+
+const LABEL_COLUMNS = 13;
+const row = (label: string, text: string, width: number): Line[] =>
+  text === "" ? [] : hanging([span(`  ${label}`.padEnd(LABEL_COLUMNS), "dim")], [span(text)], width);
+
+function toolWords(server: LockedServer, policy: ServerPolicy): string {
+  const names = server.access.tools.map(({ name }) => name).filter((name) => name !== "*");
+  const hidden = names.filter((name) => whyNotAllowed(server, policy, name));
+  const others = names.length < server.access.tools.length ? ", and any others that it first lists" : "";
+  return `${names.length - hidden.length} allowed${others}${hidden.length > 0 ? `; hidden: ${listed(hidden, 8)}` : ""}`;
+}
+
+function folderWords({ access }: LockedServer, { folders, sandbox }: ServerPolicy): string {
+  const all = [
+    ...[...folders.write, ...sandbox.write].map((it) => `${it} (write)`),
+    ...[...folders.read, ...sandbox.read].map((it) => `${it} (read)`),
+  ];
+  const takesPaths = access.tools.some((it) =>
+    Object.values(it.arguments).some((kind) => kind === "read" || kind === "write"),
+  );
+  if (takesPaths && folders.read.length + folders.write.length === 0)
+    all.push('none for its path arguments: add some to "folders"');
+  return listed([...new Set(all)], 8);
+}
+
+function lockedLines(
+  { server, review, unlisted, since, addedToPolicy }: Locked,
+  policy: ServerPolicy,
+  width: number,
+): Line[] {
+  const { name, code, verdict, unpinned, credentials } = server;
+  const hosts = [...new Set([...policy.hosts, ...policy.sandbox.hosts])].map((it) =>
+    it === "*" ? "any public host" : it,
+  );
+  const pinning = unlisted
+    ? `Taken from the code; the guard pins the rest on first use. ${unlisted}`
+    : `As it listed them${unpinned.length > 0 ? `; the guard pins these on first use: ${unpinned.join(", ")}` : ""}.`;
+  const grave = review.findings.filter(
+    ({ severity, confidence }) => /high|critical/.test(severity) && confidence !== "low",
+  );
+  const findings = grave.length > 0 ? ` (${counted(grave.length, "finding")} of high severity or more)` : "";
+  const changes = since?.changes.filter(({ needsApproval }) => needsApproval) ?? [];
+  return [
+    ...hanging([span("Locked ", "green", "bold")], [span(`${name} ${code.version ?? ""}`, "bold")], width),
+    ...row("Verdict", `${VERDICT_WORDS[verdict]}${findings}`, width),
+    ...row("Tools", toolWords(server, policy), width),
+    ...row("Texts", pinning, width),
+    ...row("Folders", folderWords(server, policy), width),
+    ...row("Hosts", listed(hosts, 8), width),
+    ...row("Variables", listed(policy.variables, 8), width),
+    ...row(
+      "Secrets",
+      listed(
+        credentials.map((it) => it.name),
+        8,
+      ),
+      width,
+    ),
+    ...row("Added", addedToPolicy.length > 0 ? `to the policy: ${listed(addedToPolicy, 20)}` : "", width),
+    ...(changes.length > 0
+      ? [[], [span("This approves what changed since the last lock:")], ...changeLines(changes, width)]
+      : []),
+    [],
+  ];
+}
+
+function refusedLines({ subject, reasons }: Review, width: number): Line[] {
+  return [
+    ...hanging([span("Not locked ", "red", "bold")], [span(`${subjectWords(subject)}: do not run`, "bold")], width),
+    ...reasons.flatMap((it) => indented(2, [span(it)], width)),
+    ...indented(2, [span("Read its review. To lock it all the same, add --allow-do-not-run.")], width),
+    [],
+  ];
+}
+
+export function renderLocked(
+  result: LockResult,
+  policies: Map<string, ServerPolicy>,
+  { colour, width, cwd }: Screen,
+): string {
+  const named = (file: string) => (isInside(cwd, file) ? path.relative(cwd, file) : file);
+  const closing = [
+    result.locked.length > 0 &&
+      `Wrote ${named(result.lockFile)}. The policy, which you may edit, is ${named(result.policyFile)}.`,
+    result.newKey &&
+      `Made the key ${result.newKey}. To verify the lock elsewhere, set ${KEY_VARIABLE} to its contents.`,
+  ];
+  const lines = [
+    ...result.locked.flatMap((it) => lockedLines(it, policies.get(it.server.name) as ServerPolicy, width)),
+    ...result.refused.flatMap((it) => refusedLines(it, width)),
+    ...closing.flatMap((it) => (it ? [[span(it)]] : [])),
+  ];
+  return paint(lines, colour);
+}

@@ -1,0 +1,119 @@
+// Checks a lock: each signature, and that each server is still what was approved.
+import { ConfigError } from "../config/error.ts";
+import { compare, inOrder } from "../diff/compare.ts";
+import { diffOf } from "../diff/diff.ts";
+import { snapshotOfLock } from "../diff/profile.ts";
+import type { Change, Diff, ServerDiff } from "../model/diff.ts";
+import type { SignedServer } from "../model/lock.ts";
+import { shown } from "../sources/messages.ts";
+import { driftOf } from "./definitions.ts";
+import { codeOf } from "./entry.ts";
+import { readLock, signatureProblem } from "./file.ts";
+import { entryNamed } from "./find.ts";
+import { type Key, readKey } from "./key.ts";
+import { policyPath, readPolicies } from "./policy.ts";
+import { entriesOf, type Job, type JobOptions, jobOf, type Opened, read, targetOf } from "./reopen.ts";
+
+const fault = (what: string, message: string): Change => ({
+  area: "lock",
+  change: "changed",
+  needsApproval: true,
+  what,
+  tools: [],
+  message,
+});
+
+const unread = (name: string, rest: Partial<ServerDiff>): ServerDiff => ({
+  ...{ name, old: null, new: null, changes: [], doubts: [], notes: [] },
+  ...rest,
+});
+
+function badlySigned(entry: SignedServer, key: Key): ServerDiff | null {
+  const problem = signatureProblem(entry, key);
+  return problem ? unread(entry.name, { changes: [fault("signature", `T${problem.slice(1)}.`)] }) : null;
+}
+
+const wantsListing = ({ unpinned }: SignedServer, { options }: Job) =>
+  !unpinned.includes("tools") && (options.live ?? true);
+
+function against(entry: SignedServer, { examined, snapshot }: Opened, job: Job): ServerDiff {
+  const found = compare(snapshotOfLock(entry), snapshot);
+  const [old, now] = [entry.code, codeOf(examined, snapshot.side.hash, job.place)];
+  const faults: Change[] = [];
+  if (old.version !== now.version)
+    faults.push(
+      fault("version", `The version is ${now.version ?? "unknown"}, and ${old.version ?? "none"} is approved.`),
+    );
+  else if (old.hash !== now.hash)
+    faults.push(fault("hash", "The code is not what was approved, although its version is the same."));
+  if (old.hash === null && old.id !== now.id) faults.push(fault("id", `It is ${now.id}, and ${old.id} is approved.`));
+
+  // The guard's own comparison has the last word: what it would hide never passes.
+  const drift = snapshot.listed ? driftOf(entry, snapshot.listed).filter(({ part }) => part !== "resources") : [];
+  const isDrift = ({ area }: Change) => area === "tool" || area === "definition";
+  const changes = found.changes.flatMap((it) =>
+    isDrift(it) ? (drift.length + faults.length > 0 ? { ...it, needsApproval: true } : []) : it,
+  );
+  if (drift.length > 0 && !changes.some(isDrift))
+    faults.push(
+      ...drift.map(({ part, id, status }) => fault(part, `In ${part}, \`${id ?? "the text"}\` is ${status}.`)),
+    );
+
+  const failure = examined.live?.failure;
+  const notes = [...found.notes];
+  const doubts = [...found.doubts];
+  if (failure && failure.stage !== "sandbox") doubts.push(`It could not be listed: ${failure.message}`);
+  else if (!snapshot.listed) notes.push(`What it lists when it runs. ${failure?.message ?? "It was not started."}`);
+  return { ...found, changes: inOrder([...faults, ...changes]), doubts, notes };
+}
+
+async function verifyEntry(
+  entry: SignedServer,
+  given: string | undefined,
+  key: Key,
+  job: Job,
+  result: Diff,
+): Promise<void> {
+  const unsigned = badlySigned(entry, key);
+  const target = unsigned ? null : (given ?? targetOf(job.file, entry));
+  if (target === null) {
+    const isFixed = /@sha256:/.test(entry.code.id);
+    const doubts = isFixed ? [] : ["Its signature holds, but it has no code that could be compared."];
+    result.servers.push(unsigned ?? unread(entry.name, { old: snapshotOfLock(entry).side, doubts }));
+    return;
+  }
+  const { servers, errors } = await read(target, job, wantsListing(entry, job), entry);
+  result.servers.push(...servers.map((opened) => against(entry, opened, job)));
+  result.errors.push(...errors);
+}
+
+/** A client's config, or a repository: its servers are found in the lock by name. */
+async function verifyByNames(target: string, entries: SignedServer[], key: Key, job: Job, result: Diff): Promise<void> {
+  const { servers, errors } = await read(target, job, job.options.live ?? true);
+  result.errors.push(...errors);
+  for (const opened of servers) {
+    const { name, side } = opened.snapshot;
+    const entry = entries.find((it) => it.name === name);
+    const changes = [fault("server", "It is not in the lock.")];
+    result.servers.push(
+      entry ? (badlySigned(entry, key) ?? against(entry, opened, job)) : unread(name, { new: side, changes }),
+    );
+  }
+}
+
+/** With no target, checks every entry. Rejects with a `ConfigError` where the lock, the policy or the key cannot be read. */
+export async function verify(target?: string, options: JobOptions = {}): Promise<Diff> {
+  const job = jobOf(options);
+  const lock = readLock(job.file);
+  if (lock.servers.length === 0) throw new ConfigError(`${shown(job.file)} holds no server. Run \`mcpassay lock\``);
+  const key = readKey(job.environment);
+  const policies = readPolicies(policyPath(job.file), job.environment);
+  const all = options.name === undefined ? lock.servers : [entryNamed(lock, options.name)];
+  const entries = target === undefined ? all : entriesOf(lock, target, job);
+  const result = diffOf([], []);
+  for (const entry of entries) await verifyEntry(entry, target, key, job, result);
+  if (target !== undefined && entries.length === 0) await verifyByNames(target, lock.servers, key, job, result);
+  for (const server of result.servers.filter(({ old, name }) => old && !policies.has(name)))
+    server.changes.unshift(fault("policy", "The policy has no entry for it, so the guard would refuse it."));
+  return result;
+}
