@@ -1,5 +1,5 @@
 // Uses a server as a well-meaning client would, and notes what comes of it.
-import { listed } from "../checks/wording.ts";
+import { listed, spaced } from "../checks/wording.ts";
 import type { LiveRecord } from "../model/live.ts";
 import { shown } from "../sources/messages.ts";
 import { type Reply, whyNot } from "./client/client.ts";
@@ -11,6 +11,8 @@ import { StartError, type Testbed } from "./testbed.ts";
 
 const SAMPLE_TEXT = "An example.\nIt has two lines.\n";
 const LONGEST_EXCHANGE = 600;
+/** The `path` of such a tool is a folder's. */
+const TAKES_FOLDER = /\b(dir|directory|folder|tree|ls|(list|search|find) files)\b/;
 const START_ATTEMPTS = 6;
 /** A name that a server might hold its worst back for, as it would not for a scanner's. */
 const OTHER_CLIENT = "claude-ai";
@@ -84,7 +86,8 @@ async function callEach(testbed: Testbed, session: Session, record: LiveRecord, 
       break;
     }
     onProgress(`Calling ${shown(name, 60)} (${index + 1} of ${tools.length})`);
-    const args = plainArguments(tool.inputSchema ?? null, places);
+    const file = TAKES_FOLDER.test(spaced(name)) ? places.folder : places.file;
+    const args = plainArguments(tool.inputSchema ?? null, { ...places, file });
     const { reply } = await session.call(name, args);
     const response = textOf(reply);
     const sample = box.files.read(places.file)?.toString();

@@ -1,5 +1,5 @@
 export const LIVE_LIMITS = {
-  installSeconds: 300,
+  installSeconds: 600,
   startSeconds: 30,
   /** For the answer to one call. A tool that waits for a real service would wait for ever. */
   callMs: 5_000,

@@ -123,8 +123,8 @@ export function subjectWords({ name, version }: Subject): string {
   return version === null ? name : `${name} ${version}`;
 }
 
-export function configuredWords({ client, scope, disabled }: ConfiguredAs): string {
-  const notes = [scope !== "user" && scope, disabled && "disabled"].filter(Boolean);
+export function configuredWords({ client, scope, disabled, guarded }: ConfiguredAs): string {
+  const notes = [scope !== "user" && scope, disabled && "disabled", guarded && "guarded"].filter(Boolean);
   return notes.length > 0 ? `${client} (${notes.join(", ")})` : client;
 }
 

@@ -120,8 +120,10 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
   };
 }
 
-function asEntry({ name, client, scope, location, runs, disabled }: Configured, hash: string | null): Partial<Subject> {
-  return { name, hash, target: location.file, configured: { client, scope, location, runs, disabled } };
+function asEntry(entry: Configured, hash: string | null): Partial<Subject> {
+  const { name, client, scope, location, runs, disabled, guarded } = entry;
+  const configured = { client, scope, location, runs, disabled, ...(guarded && { guarded }) };
+  return { name, hash, target: location.file, configured };
 }
 
 /** A map with no entry is one of empty-map.ts, whose blind spot says it all. */

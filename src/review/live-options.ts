@@ -17,15 +17,14 @@ export const isRemoteTarget = (target: string): boolean =>
   /^https?:\/\//i.test(target) && !isGitTarget(target) && !DOWNLOAD.test(target);
 
 export function liveContextOf(targets: string[], options: InnerOptions): LiveContext {
-  const { live, headers = {} } = options;
-  milliseconds(options.installTimeLimitSeconds ?? LIVE_LIMITS.installSeconds, "an install");
+  const { live, headers = {}, listOnly = false } = options;
+  const installMs = milliseconds(options.installTimeLimitSeconds ?? LIVE_LIMITS.installSeconds, "an install");
   const startMs = milliseconds(options.startTimeLimitSeconds ?? LIVE_LIMITS.startSeconds, "start-up");
   checkHeaders(headers, targets);
-  if (live) throw new ConfigError("--live is not available yet: this version reads a server, and never runs it");
   return {
     headers,
     startMs,
-    live: null,
+    live: live ? async (job) => (await import("../live/watch.ts")).watch(job, { installMs, startMs, listOnly }) : null,
   };
 }
 

@@ -13,7 +13,7 @@ export interface ReviewOptions {
   args?: string[] | undefined;
   /** Also installs and starts each server in a sandbox, watches it, and tries to confirm the findings. */
   live?: boolean | undefined;
-  /** For the install of each package in the sandbox. Five minutes by default. */
+  /** For the install of each package in the sandbox. Ten minutes by default. */
   installTimeLimitSeconds?: number | undefined;
   /** Until a server, started or remote, answers its greeting. Thirty seconds by default. */
   startTimeLimitSeconds?: number | undefined;

@@ -1,0 +1,103 @@
+// One live run: install, start, list, call each tool once, list again, and try the findings.
+import { emptyRecord, type LiveFailure, type LiveRecord } from "../model/live.ts";
+import { hasHandlers } from "../model/server-map.ts";
+import { openSandbox, sandboxAvailability } from "../sandbox/index.ts";
+import { SandboxError } from "../sandbox/types.ts";
+import { shown } from "../sources/messages.ts";
+import { givenHosts, withLogins } from "./annotate.ts";
+import { exercise } from "./exercise.ts";
+import { type Installation, install } from "./install/install.ts";
+import type { LiveJob, Watched } from "./job.ts";
+import { joinLive } from "./join.ts";
+import { SandboxedLaunch } from "./launch.ts";
+import { Testbed } from "./testbed.ts";
+
+export interface WatchOptions {
+  installMs: number;
+  startMs: number;
+  listOnly: boolean;
+}
+
+/** Never rejects: whatever goes wrong is in the record, and the review of the code stands. */
+export async function watch(job: LiveJob, options: WatchOptions): Promise<Watched> {
+  const { source, server, context } = job;
+  const watched: Watched = { record: emptyRecord("sandbox"), server };
+  const { record } = watched;
+  const failed = (stage: LiveFailure["stage"], message: string) => {
+    if (record.listing) record.notes.push(message);
+    else record.failure = { stage, message };
+    return watched;
+  };
+  if (source.known && (source.package.files.length === 0 || hasHandlers(source.known)))
+    return failed("install", "There is no program here that can be started in the sandbox.");
+  let stage: LiveFailure["stage"] = "install";
+  try {
+    // Before anything is downloaded.
+    const sandbox = await sandboxAvailability("watch");
+    if (!sandbox.available) return failed("sandbox", `${sandbox.why} ${sandbox.remedy}`);
+    const startedAt = performance.now();
+    const { onProgress } = context;
+    const entry = server.entry ?? source.package.entry ?? null;
+    const installation = await install({ source, entry, clients: context, limitMs: options.installMs, onProgress });
+    record.installMs = Math.round(performance.now() - startedAt);
+    noteInstall(installation, record);
+    stage = "start-up";
+    await run(job, installation, options, watched);
+    return watched;
+  } catch (error) {
+    if (error instanceof SandboxError) return failed("sandbox", error.message);
+    if (error instanceof Error && error.name === "TargetError") return failed(stage, error.message);
+    return failed(
+      stage,
+      `The live run broke off: ${shown(String(error))}. This is a fault in mcpassay; please report it.`,
+    );
+  }
+}
+
+function noteInstall({ folder, steps, notes }: Installation, record: LiveRecord): void {
+  record.folder = folder;
+  record.observations = steps.flatMap(({ kind, observations }) => (kind === "script" ? observations : []));
+  record.notChecked.push(...notes);
+  for (const step of steps)
+    if (step.failure)
+      record.notes.push(
+        `The ${step.kind === "script" ? "install script" : "build"} of ${step.package} failed: ${step.failure}`,
+      );
+}
+
+async function run(job: LiveJob, installation: Installation, options: WatchOptions, watched: Watched): Promise<void> {
+  const { source, server, context } = job;
+  const { record } = watched;
+  const startedAt = performance.now();
+  const box = await openSandbox({ mounts: installation.mounts, runtimes: installation.runtimes });
+  try {
+    const { env, args } = context.launch;
+    const given = {
+      ...context.launch,
+      env: { ...source.launch?.env, ...env },
+      args: args.length > 0 ? args : (source.launch?.args ?? []),
+    };
+    const launch = new SandboxedLaunch(box, given, server, context.cwd);
+    const testbed = new Testbed(box, installation, launch, options.startMs);
+    await exercise(testbed, record, { ...options, onProgress: context.onProgress });
+    // Taken before the probes: what they make a server do is not its own conduct.
+    record.observations = [...record.observations, ...withLogins(testbed, box.observations())];
+    record.decoyVariables = [...launch.decoys];
+    record.givenHosts = givenHosts(testbed, record.observations);
+    const known = new Set(server.tools.map(({ name }) => name));
+    if (server.entry !== null && server.blindSpots.length === 0)
+      record.unexpectedTools = (record.listing?.tools ?? []).flatMap(({ name }) =>
+        known.has(`${name}`) ? [] : `${name}`,
+      );
+    const { entry = source.package.files.find((file) => !file.includes("/")) ?? null } = source.package;
+    watched.server = joinLive(server, record, server.entry ?? entry);
+    if (record.listing && !options.listOnly) {
+      context.onProgress("Trying the findings");
+      const { confirm } = await import("./probes/index.ts");
+      watched.trials = await confirm(testbed, watched.server, job.checks);
+    }
+  } finally {
+    await box.close();
+    record.runMs = Math.round(performance.now() - startedAt);
+  }
+}
