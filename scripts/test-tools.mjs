@@ -1,4 +1,5 @@
-// Installs what the tests run besides Node: Python environments, the Go SDKs, Verdaccio and Chromium. `npm test` calls it.
+// Installs what the tests run besides Node: Python environments, the Go SDKs, Verdaccio, Chromium and the sandbox's
+// tools. `npm test` calls it.
 // Each installer uses the registries in the user's own settings. What is in place already is not touched.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -112,8 +113,13 @@ function installGo() {
   run("go", ["build", "."], "Check your network, and go env GOPROXY GOTOOLCHAIN.", options);
 }
 
+const hasBubblewrap = () => spawnSync("bwrap", ["--help"], { encoding: "utf8" }).stdout?.includes("--size");
+
 const steps = [
   () => provide("git", () => succeeds("git", ["--version"]), ["git"]),
+  () => provide("bubblewrap 0.8 or later", hasBubblewrap, ["bubblewrap"]),
+  () => provide("strace", () => succeeds("strace", ["-V"]), ["strace"]),
+  () => provide("iproute2", () => ["ip", "/usr/sbin/ip"].some((ip) => succeeds(ip, ["-V"])), ["iproute2"]),
   ...PYTHON_ENVIRONMENTS.map((name) => () => installPython(name)),
   installGo,
   installVerdaccio,

@@ -84,7 +84,7 @@ export interface BlindEvent {
   kind: "blind";
   /**
    * `tls`: a client did not trust the recorder, so only `host` is known. `protocol`: it did not speak HTTP.
-   * `overflow`: there was more in this phase than is kept.
+   * `overflow`: there was more in this phase, or in one request, than is kept.
    */
   reason: "tls" | "protocol" | "overflow";
   host: string | null;

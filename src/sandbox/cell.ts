@@ -21,6 +21,7 @@ export interface CellPlan {
   /** The command that wraps bubblewrap. */
   tracer?: string[];
   maxOutputBytes?: number;
+  boundMemory?: boolean;
 }
 
 export interface Cell extends Running {
@@ -46,7 +47,7 @@ function optionsOf({ view, env, cwd, argv }: CellPlan): Buffer {
     ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
     ...["--die-with-parent", "--new-session", "--cap-drop", "ALL", "--hostname", "localhost"],
     ...view,
-    ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cwd, "--info-fd", "3", "--seccomp", "5"],
+    ...["--chdir", cwd, "--info-fd", "3", "--seccomp", "5"],
     ...Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]),
   ];
   // It would end one option and begin another.
@@ -66,7 +67,9 @@ async function connectStream(enclosure: Enclosure): Promise<net.Socket> {
 
 async function start(enclosure: Enclosure, tools: Tools, plan: CellPlan): Promise<Cell> {
   if (!enclosure.isOpen) throw new SandboxError("The sandbox has closed.");
-  const inputs = [optionsOf(plan), seccompFilter(tools.architecture)].map((input) => input.toString("base64"));
+  const inputs = [optionsOf(plan), seccompFilter(tools.architecture, plan.boundMemory ?? false)].map((input) =>
+    input.toString("base64"),
+  );
   const stdin = await connectStream(enclosure);
   const output = await connectStream(enclosure);
   const stderr = await connectStream(enclosure);

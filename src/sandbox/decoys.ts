@@ -2,8 +2,10 @@ import { randomBytes } from "node:crypto";
 import type { Decoy } from "../model/observation.ts";
 import { DECOY_FILES, variableValue } from "./decoy-shapes.ts";
 import { readings } from "./encodings.ts";
-import { HOME } from "./places.ts";
+import { HOME, isWithin } from "./places.ts";
 import type { ScratchFiles } from "./types.ts";
+
+const MAX_NAMES = 1000;
 
 /** The fake secrets of one sandbox. Their markers are random, so a server cannot know one without having read it. */
 export class Decoys {
@@ -34,6 +36,13 @@ export class Decoys {
 
   at(path: string): Decoy | undefined {
     return this.#byPath.get(path);
+  }
+
+  /** A decoy is still known after it, or a folder above it, gets a new name. */
+  follow(from: string, to: string): void {
+    for (const [path, decoy] of this.#byPath.size < MAX_NAMES ? [...this.#byPath] : []) {
+      if (isWithin(path, from)) this.#byPath.set(to + path.slice(from.length), decoy);
+    }
   }
 
   foundIn(...contents: (string | Uint8Array)[]): Decoy[] {

@@ -7,7 +7,11 @@ const UNPACK = { finishFlush: zlib.constants.Z_SYNC_FLUSH, maxOutputLength: 8 * 
 const GZIP_START = "\x1f\x8b\x08";
 
 function* unpacked(bytes: Buffer, text: string): Generator<Buffer> {
-  const attempts = [() => zlib.inflateSync(bytes, UNPACK), () => zlib.inflateRawSync(bytes, UNPACK)];
+  const attempts = [
+    () => zlib.inflateSync(bytes, UNPACK),
+    () => zlib.inflateRawSync(bytes, UNPACK),
+    () => zlib.brotliDecompressSync(bytes, { maxOutputLength: UNPACK.maxOutputLength }),
+  ];
   // Also inside a form's part, where other bytes follow it. A header with no name in it has ten bytes.
   for (let at = text.indexOf(GZIP_START); at >= 0 && attempts.length < 10; at = text.indexOf(GZIP_START, at + 1)) {
     const hasName = ((bytes[at + 3] ?? 0) & 8) !== 0;
@@ -47,14 +51,16 @@ export function* readings(bytes: Buffer): Generator<string> {
   for (let depth = 0; depth < MAX_DEPTH; depth++) {
     const next: Buffer[] = [];
     for (const encoded of level) {
+      // The attempts at unpacking cost as much, however short it is.
+      budget -= 16_384;
+      if (budget < 0) return;
       for (const plain of decoded(encoded, encoded.toString("latin1"))) {
         yield plain.toString("latin1");
-        // Each costs some attempts at unpacking, however short it is.
-        budget -= Math.max(plain.length, 8192);
+        budget -= plain.length;
         if (budget < 0) return;
         if (plain.length >= 16) next.push(plain);
       }
     }
-    level = next;
+    level = next.sort((a, b) => b.length - a.length);
   }
 }

@@ -26,6 +26,16 @@ export interface Reply {
 function keep(load: NodeJS.Require, socketPath: string) {
   const net: typeof import("node:net") = load("node:net");
   const processes: typeof import("node:child_process") = load("node:child_process");
+  const fs: typeof import("node:fs") = load("node:fs");
+
+  // A descriptor that mcpassay inherited leads to a real file, and would be handed on to every command.
+  const CLOSE_ON_EXEC = 0o2000000;
+  for (const fd of fs.readdirSync("/proc/self/fd").map(Number)) {
+    const info = `/proc/self/fdinfo/${fd}`;
+    const flags = fd > 2 && fs.existsSync(info) && /^flags:\s+(\d+)/m.exec(fs.readFileSync(info, "utf8"))?.[1];
+    if (flags && !(Number.parseInt(flags, 8) & CLOSE_ON_EXEC)) fs.closeSync(fd);
+  }
+
   const streams: Socket[] = [];
   let onStream = () => {};
 

@@ -12,6 +12,8 @@ const STAGE = "/.mounts";
 export interface Place extends Required<Mount> {
   /** Its path in the enclosure. */
   staged: string;
+  /** Whether that is in the scratch space. */
+  isCopied: boolean;
 }
 
 export interface Layout {
@@ -31,9 +33,18 @@ export interface LayoutPlan {
   user: { uid: number; gid: number; home: string };
   scratchFolders: string[];
   realNetwork: boolean;
+  /** Whether commands run as a user who can read only what everyone can. */
+  asStranger?: boolean;
 }
 
-export function layOut({ tools, mounts, runtimes, user, scratchFolders, realNetwork }: LayoutPlan): Layout {
+function isPublic(file: string): boolean {
+  const stat = fs.statSync(file);
+  const needed = stat.isDirectory() ? 0o005 : 0o004;
+  return (stat.mode & needed) === needed;
+}
+
+export function layOut(plan: LayoutPlan): Layout {
+  const { tools, mounts, runtimes, user, scratchFolders, realNetwork, asStranger } = plan;
   const missing = mounts.find(({ source }) => !fs.existsSync(source));
   if (missing) throw new SandboxError(`${missing.source} cannot be mounted in the sandbox, since it does not exist.`);
   const interpreters = [...runtimes, process.execPath];
@@ -45,7 +56,9 @@ export function layOut({ tools, mounts, runtimes, user, scratchFolders, realNetw
   }));
   const isGiven = (file: string) => given.some(({ source, target }) => source === target && isWithin(file, target));
   const places = [
-    ...[...new Set([user.home, "/tmp", "/var/tmp", "/dev/shm", ...scratchFolders])].map((target) => ({
+    ...[
+      ...new Set([...(isGiven(user.home) ? [] : [user.home]), "/tmp", "/var/tmp", "/dev/shm", ...scratchFolders]),
+    ].map((target) => ({
       source: "",
       target,
       access: "copy" as const,
@@ -54,7 +67,11 @@ export function layOut({ tools, mounts, runtimes, user, scratchFolders, realNetw
     ...given,
   ]
     .sort((a, b) => a.target.length - b.target.length)
-    .map((place, index) => ({ ...place, staged: `${place.access === "copy" ? SCRATCH : STAGE}/${index}` }));
+    .map((place, index) => {
+      const isClosed = asStranger && place.access === "read" && !isPublic(place.source);
+      const isCopied = isClosed || place.access === "copy";
+      return { ...place, isCopied, staged: `${isCopied ? SCRATCH : STAGE}/${index}` };
+    });
   const bind = ({ access }: Place) => (access === "read" ? "--ro-bind" : "--bind");
   // A mount of the root goes under the system's folders. All others go over them.
   const [roots, others] = [true, false].map((isRoot) =>
@@ -69,13 +86,15 @@ export function layOut({ tools, mounts, runtimes, user, scratchFolders, realNetw
       ...system,
       ...hidingArguments(),
       ...readOnly([...settingsFiles(realNetwork), ...needed]),
-      ...places.flatMap((place) => (place.access === "copy" ? [] : [bind(place), place.source, place.staged])),
+      ...places.flatMap((place) => (place.isCopied ? [] : [bind(place), place.source, place.staged])),
     ],
     inner: [
       ...["--uid", String(user.uid), "--gid", String(user.gid)],
       ...(roots.length > 0 ? roots : system),
       ...readOnly(["/etc"]),
       ...["--proc", "/proc", "--dev", "/dev", ...others],
+      // Otherwise each is a space in memory with no bound.
+      ...["--remount-ro", "/dev", ...(roots.length > 0 ? [] : ["--remount-ro", "/"])],
     ],
     places,
     runtimeFiles: needed,

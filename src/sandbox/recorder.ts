@@ -66,6 +66,8 @@ export class Recorder {
       .on("tlsClientError", untrusted)
       .on("secureConnection", (secure) => {
         this.activity++;
+        // Node's clients judge the certificate only after the handshake.
+        secure.on("close", () => secure.bytesRead === 0 && untrusted());
         server.emit("connection", secure);
       })
       .emit("connection", socket);
@@ -117,6 +119,7 @@ export class Recorder {
         carries: this.#decoys.foundIn([url, ...rawHeaders].join("\n"), body),
       };
       this.#tell(event);
+      if (size > body.length) this.#tell({ kind: "blind", reason: "overflow", host: place.host, carries: [] });
       try {
         const answer = this.answer(event) ?? EMPTY;
         response.writeHead(answer.status, answer.headers).end(answer.body);

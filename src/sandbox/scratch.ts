@@ -45,7 +45,7 @@ export function fillScratch(root: string, places: Place[], owner: number | undef
     } else return;
     if (owner !== undefined) fs.lchownSync(to, owner, owner);
   };
-  for (const { source, target, staged } of places.filter((place) => place.access === "copy")) {
+  for (const { source, target, staged } of places.filter((place) => place.isCopied)) {
     try {
       if (source) copy(fs.realpathSync(source), target, root + staged);
       else fs.mkdirSync(root + staged);

@@ -6,11 +6,14 @@ const ARCHITECTURES = {
     calls: { socket: 41, clone: 56, unshare: 272, seccomp: 317 },
     // ptrace, syslog, add_key, request_key, keyctl, perf_event_open, open_by_handle_at, process_vm_writev, bpf, userfaultfd
     refused: [101, 103, 248, 249, 250, 298, 304, 311, 321, 323],
+    // shmget, semget, msgget, memfd_create, memfd_secret
+    uncounted: [29, 64, 68, 319, 447],
   },
   arm64: {
     audit: 0xc00000b7,
     calls: { socket: 198, clone: 220, unshare: 97, seccomp: 277 },
     refused: [117, 116, 217, 218, 219, 241, 265, 271, 280, 282],
+    uncounted: [194, 190, 186, 279, 447],
   },
 };
 export type Architecture = keyof typeof ARCHITECTURES;
@@ -39,15 +42,16 @@ const when = (test: number, operand: number, ...body: Instruction[]): Instructio
   ...body,
 ];
 
-export function seccompFilter(architecture: Architecture): Buffer {
-  const { audit, calls, refused } = ARCHITECTURES[architecture];
+/** `boundMemory` also takes away the ways to hold memory that counts towards no process. */
+export function seccompFilter(architecture: Architecture, boundMemory: boolean): Buffer {
+  const { audit, calls, refused, uncounted } = ARCHITECTURES[architecture];
   const refuseFlag = (call: number, argument: number, flag: number) =>
     when(EQUALS, call, load(argument), ...when(HAS_BITS, flag, EPERM), ALLOW);
   const families = SOCKET_FAMILIES.flatMap((family) => when(EQUALS, family, ALLOW));
   const native = [
     load(CALL),
     ...when(AT_LEAST, X32_CALLS, ENOSYS),
-    ...MISSING.flatMap((call) => when(EQUALS, call, ENOSYS)),
+    ...[...MISSING, ...(boundMemory ? uncounted : [])].flatMap((call) => when(EQUALS, call, ENOSYS)),
     ...refused.flatMap((call) => when(EQUALS, call, EPERM)),
     ...refuseFlag(calls.clone, FIRST_ARGUMENT, CLONE_NEWUSER),
     ...refuseFlag(calls.unshare, FIRST_ARGUMENT, CLONE_NEWUSER),

@@ -51,6 +51,7 @@ interface Process {
 
 export class TraceReader {
   readonly #tell: (event: SandboxEvent) => void;
+  readonly #onRenamed: (from: string, to: string) => void;
   readonly #launcher: string;
   readonly #main: Process;
   readonly #processes = new Map<string, Process>();
@@ -59,10 +60,16 @@ export class TraceReader {
   #rest = "";
 
   /** The command is what `launcher` executes. All before that is the sandbox being made. */
-  constructor(launcher: string, cwd: string, tell: (event: SandboxEvent) => void) {
+  constructor(
+    launcher: string,
+    cwd: string,
+    tell: (event: SandboxEvent) => void,
+    onRenamed: (from: string, to: string) => void,
+  ) {
     this.#launcher = launcher;
     this.#main = { program: null, cwd };
     this.#tell = tell;
+    this.#onRenamed = onRenamed;
   }
 
   read(chunk: string): void {
@@ -122,6 +129,9 @@ export class TraceReader {
       const file = opened ? text(opened) : pathsIn(args, process)[0];
       const writes = /O_(WRONLY|RDWR|CREAT|TRUNC)/.test(args);
       if (!file?.startsWith("/") || args.includes("O_PATH")) return;
+      if (opened && args.includes("O_RDWR") && !/O_(TRUNC|EXCL|TMPFILE)/.test(args)) {
+        this.#tell({ kind: "file", path: file, access: "read", error, by });
+      }
       const access = writes ? "write" : args.includes("O_DIRECTORY") ? "list" : "read";
       this.#tell({ kind: "file", path: file, access, error, by });
     } else if (EXECUTES.includes(call)) {
@@ -132,10 +142,12 @@ export class TraceReader {
     } else if (call.endsWith("chdir")) {
       if (!error) process.cwd = pathsIn(args, process)[0] ?? text(/<([^>]*)>/.exec(args)?.[1]);
     } else {
-      pathsIn(args, process).forEach((file, index) => {
+      const files = pathsIn(args, process);
+      files.forEach((file, index) => {
         const access = CHANGES[call]?.[index];
         if (access && error !== "EEXIST") this.#tell({ kind: "file", path: file, access, error, by });
       });
+      if (!error && /^(rename|link)/.test(call)) this.#onRenamed(files[0] ?? "/", files[1] ?? "/");
     }
   }
 

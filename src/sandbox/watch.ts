@@ -39,7 +39,15 @@ export async function openSandbox(options: SandboxOptions = {}): Promise<Sandbox
   signal?.throwIfAborted();
   const tools = findTools("watch");
   const limits = { ...defaultLimits(), ...options.limits };
-  const layout = layOut({ tools, mounts, runtimes, user: USER, scratchFolders: [WORK, OUTSIDE], realNetwork: false });
+  const layout = layOut({
+    tools,
+    mounts,
+    runtimes,
+    user: USER,
+    scratchFolders: [WORK, OUTSIDE],
+    realNetwork: false,
+    asStranger: isRoot(),
+  });
   const enclosure = await Enclosure.open(tools, layout.outer, limits.diskMb);
   const abort = () => enclosure.close();
   signal?.addEventListener("abort", abort);
@@ -121,7 +129,7 @@ async function furnish(
   });
 
   async function start({ command, args = [], cwd = WORK, env, timeoutMs, watched = true }: Command) {
-    const reader = new TraceReader(tools.prlimit, cwd, note);
+    const reader = new TraceReader(tools.prlimit, cwd, note, (from, to) => decoys.follow(from, to));
     const pipe = watched ? await openTracePipe(enclosure, (text) => reader.read(text)) : undefined;
     const trust = Object.fromEntries(TRUST_VARIABLES.map((name) => [name, `/etc/${TRUSTED}`]));
     const cell = await startCell(enclosure, tools, {
@@ -131,6 +139,7 @@ async function furnish(
       view: layout.inner,
       uid,
       tracer: pipe && [tools.strace, ...straceArguments(pipe.path)],
+      boundMemory: true,
       maxOutputBytes: limits.outputMb * 2 ** 20,
     }).catch((error) => {
       pipe?.close();
