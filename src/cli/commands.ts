@@ -9,6 +9,9 @@ interface CommandEntry {
 /** Each is one file in commands/, loaded only when it is named. */
 export const COMMANDS = {
   review: { summary: "review servers (the default)", load: () => import("./commands/review.ts") },
+  lock: { summary: "record what you approve, and write a policy", load: () => import("./commands/lock.ts") },
+  verify: { summary: "check that nothing has changed since the lock", load: () => import("./commands/verify.ts") },
+  diff: { summary: "show what an update can now do", load: () => import("./commands/diff.ts") },
   protect: { summary: "put the guard into your clients' configs", load: () => import("./commands/protect.ts") },
   kill: { summary: "stop a guarded server, and list what to revoke", load: () => import("./commands/kill.ts") },
   merge: { summary: "join the reports of a fleet's shards", load: () => import("./commands/merge.ts") },
