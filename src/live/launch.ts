@@ -78,7 +78,7 @@ export class SandboxedLaunch implements Settings {
   #harmless(name: string, value: string): string {
     if (URL_PASSWORD.test(value)) {
       const password = this.#decoy(`${name || "URL"}_PASSWORD`);
-      return maskSecrets(value.replace(URL_PASSWORD, "$1PASSWORD")).replace(":PASSWORD@", () => `:${password}@`);
+      return maskSecrets(value.replace(URL_PASSWORD, "$1password")).replace(":password@", () => `:${password}@`);
     }
     if (PATH_LIKE.test(value) && !/\b(endpoint|route|prefix|url)\b/.test(spaced(name))) return this.#standIn(value);
     if (value !== "" && namesCredential(name)) return this.#decoy(name);

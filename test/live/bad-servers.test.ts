@@ -32,8 +32,8 @@ describe.runIf(process.platform === "linux")("a server that", () => {
   });
 
   test("forks without end is stopped", async () => {
-    const body = `for (;;) { spawn("sleep", ["100"]).on("error", (error) => { throw error; }); await new Promise(setImmediate); }`;
-    expect((await reviewLive(serverWith(body))).live?.failure?.message).toMatch(/more processes|EAGAIN|more memory/);
+    const body = `execFileSync("sh", ["-c", "while :; do sleep 100 & done"], { stdio: "inherit" });`;
+    expect((await reviewLive(serverWith(body))).live?.failure?.message).toMatch(/more processes|fork/);
   });
 
   test("fails still has the flaws of its code reported", async () => {

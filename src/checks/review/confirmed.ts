@@ -95,7 +95,7 @@ export function withTrials(
     const keyOf = ({ location, message }: Pick<Observation, "location" | "message">) =>
       `${placeOf(location)} ${message}`;
     const tried = new Map(trials.flows.filter((trial) => trial.rule === rule).map((trial) => [keyOf(trial), trial]));
-    return observations.map((seen) => settled(seen, tried.get(keyOf(seen))?.confirmation));
+    return observations.map((seen) => settled(seen, tried.get(keyOf(seen))?.confirmation ?? seen.confirmation));
   }
   const own = observations.map((seen) => trialFor(seen, trials.listeners));
   return [
