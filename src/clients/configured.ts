@@ -71,7 +71,7 @@ export function setupOf(entry: Entry, config: ClientConfig, permissions: Documen
     location,
     runs: runsOf(line, url),
     disabled: entry.disabled,
-    ...(line?.guarded && { guarded: true }),
+    ...(line?.guard && { guarded: true }),
     words,
     line,
     url,

@@ -122,7 +122,9 @@ function* inWords(words: { text: string; node: Node }[], depth = 0): Generator<S
     // `node:22` and `server@sha256:…` name no secret, and neither does a package called `mcp-auth:1.0`.
     const isPair =
       name !== undefined && (text.includes(`${name}=`) || /header|^-H/i.test(`${flag}${text}`) || text.includes(": "));
-    const seen = isPair && !namesSecret(flag) ? inValue(name, value) : inValue(flag, text);
+    // In `KEY=value npx server`, the value ends at the space. Such a script is read word by word below.
+    const isScript = /^\w+=\S*\s/.test(text) && (words.length === 1 || /^(-[a-z]*c|\/c)$/i.test(before)) && depth === 0;
+    const seen = isPair && !isScript && !namesSecret(flag) ? inValue(name, value) : inValue(flag, text);
     for (const sighting of seen) yield { ...sighting, node };
     const pieces = /\s/.test(text) && depth < DEEPEST_QUOTING ? splitWords(text) : [];
     if (pieces.length > 1)

@@ -76,8 +76,8 @@ export interface LaunchLine {
   /** Code that runs beside the server's, and is not reviewed. */
   alsoRuns: string[];
   container: Container | null;
-  /** `mcpassay guard` stands before the server. */
-  guarded?: true;
+  /** `mcpassay guard` stands before the server. `lock` is absolute, and null where that cannot be told. */
+  guard?: { lock: string | null; name: string | null };
 }
 
 export interface ConfigValue {

@@ -161,7 +161,7 @@ test.each([
   ["node C:\\npm\\node_modules\\mcpassay\\dist\\cli.cjs guard --name notes -- npx notes", "npm:notes", ""],
   ["mcpassay guard --header-env A=B https://notes.test/mcp --name notes", "https://notes.test/mcp", ""],
 ])("the server behind the guard is found in %s", (words, runs, given) => {
-  expect(resolved(words)).toMatchObject({ runs, given, guarded: true, alsoRuns: [] });
+  expect(resolved(words)).toMatchObject({ runs, given, guard: {}, alsoRuns: [] });
 });
 
 test.each([
@@ -174,7 +174,20 @@ test.each([
 ])("what only bears a go-between's name is not taken for one: %s", (words, expected) => {
   const machine = machineWith(words.startsWith("npx mcpassay guard") ? { "work/node_modules/mcpassay/a": "" } : {});
   const line = resolved(words, { machine, project: machine.cwd });
-  expect([line, line.guarded]).toMatchObject([expected, undefined]);
+  expect([line, line.guard]).toMatchObject([expected, undefined]);
+});
+
+test.each([
+  ["timeout -k 5 600 npx notes", "npm:notes"],
+  ["volta run --node 22 npx notes", "npm:notes"],
+  ["conda run -n base --no-capture-output uvx notes", "pypi:notes"],
+  ["conda run -n base python -m notes", null],
+  ["ssh box.test npx notes", null],
+  ["start", null],
+  ["bash ./start.sh", null],
+])("%s leads to %s, and never to the program that only stands before it", (words, runs) => {
+  const machine = machineWith({ "bin/ssh": "\x7fELF", "bin/start": "#!/bin/sh\nnpx notes", "work/start.sh": "" });
+  expect(resolved(words, { machine, project: machine.cwd }).runs).toBe(runs);
 });
 
 test("any words that are quoted for a shell split back into themselves", () => {

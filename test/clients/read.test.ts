@@ -319,6 +319,18 @@ describe("secrets", () => {
     expect(JSON.stringify(configured)).not.toContain(SECRET);
   });
 
+  test.each([
+    { command: "sh", args: ["-c", `API_KEY=${SECRET} npx notes`] },
+    { command: `API_KEY=${SECRET} npx notes` },
+  ])("one that opens a script does not hide the server after it: %j", async (notes) => {
+    const [{ configured }] = (await configOf("mcp.json", { mcpServers: { notes } })).setups;
+    expect([configured.runs, configured.secrets.length, JSON.stringify(configured).includes(SECRET)]).toEqual([
+      "notes",
+      1,
+      false,
+    ]);
+  });
+
   test("any password is taken out of a variable, a flag and a script", async () => {
     await fc.assert(
       fc.asyncProperty(fc.stringMatching(/^[!#&()*+,.:;=?@^_|~a-z-]{0,8}$/), async (middle) => {

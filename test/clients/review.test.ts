@@ -15,6 +15,7 @@ import {
   review,
 } from "../../src/index.ts";
 import { withResultCache } from "../../src/review/configured/result-cache.ts";
+import { approve, KEY_ENV, lockedServer } from "../lock/approve.ts";
 import { closedSchemaFaults } from "../report/schema.ts";
 import { folderWith, isolateSettings, startRegistry } from "../sources/support.ts";
 import { enter, SECRET, serverWith } from "./support.ts";
@@ -90,6 +91,20 @@ test("each entry is reviewed as it is started, and the table has the worst first
     registry.requests,
   ];
   expect(JSON.stringify(everything)).not.toContain(SECRET.slice(4, 16));
+});
+
+test("a guarded entry is reviewed at the version that its lock approves, if the signature holds", async () => {
+  const guarded = { command: "mcpassay", args: ["guard", "--lock", "~/mcpassay.lock", "--", "npx", "notes"] };
+  const { run, registry, home } = await withNotes({ "home/.cursor/mcp.json": { mcpServers: { notes: guarded } } });
+  registry.publish("notes", "2.0.0", { files: { "index.js": NOTES }, manifest: { type: "module", bin: "index.js" } });
+  approve(home, lockedServer({}, { code: { kind: "npm", id: "notes", version: "1.4.0" } }));
+  const seen = async (key: string) => {
+    vi.stubEnv("MCPASSAY_LOCK_KEY", key);
+    const [{ subject, findings }] = (await run()).reviews;
+    return [subject.version, findings.some(({ rule }) => rule === "config/unpinned")];
+  };
+  expect(await seen(KEY_ENV.MCPASSAY_LOCK_KEY)).toEqual(["1.4.0", false]);
+  expect(await seen("another key than the lock's")).toEqual(["2.0.0", true]);
 });
 
 test("a second run works offline from kept results, unless it is told not to", async () => {

@@ -81,6 +81,7 @@ const CASES: [item: string, status: string, entry: object, findings: string[]][]
   ["H4", "fail", { ...npx(), alwaysAllow: ["delete_note"] }, ["medium auto-approve"]],
   ["H4", "fail", local("echo", { trust: true }), ["low auto-approve"]],
   ["H4", "pass", { ...npx("~/notes", "C:\\Users\\me\\notes", "--base-path", "/"), env: { HOME: "/home/me" } }, []],
+  ["H4", "not-checked", { command: "docker", args: ["compose", "run", "notes"] }, []],
   ["H4", "pass", docker("-v", "/home/me/notes:/:ro", "-p", "127.0.0.1:80:80", "--privileged=false"), []],
   ["H4", "pass", local("files", { autoApprove: ["read_file"], trust: false }), []],
   ...["https://example.com", "http://localhost:80", "http://[::1]/mcp", "http://${env:HOST}/mcp"].map(

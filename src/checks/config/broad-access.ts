@@ -1,7 +1,7 @@
 import type { Configured, Container } from "../../model/client-config.ts";
 import type { Severity } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
-import { askPerson, failOn, pass } from "../answers/answer.ts";
+import { askPerson, failOn, notChecked, pass } from "../answers/answer.ts";
 import { spaced } from "../wording.ts";
 import { cut, defineEntryRule, placeOfWord, type Sighting } from "./entry-rule.ts";
 import { breadthOf } from "./folders.ts";
@@ -146,6 +146,9 @@ export default defineEntryRule({
           entry,
         ])
       );
+    const code = entry.line?.code;
+    if (code?.kind === "unknown")
+      return failOn(findings) ?? notChecked(`What it is given could not be told: ${code.why}.`);
     return (
       failOn(findings) ??
       pass("No broad folder, mount or approval, and no address without TLS, was found in the entry.", [entry])

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { isDeepStrictEqual } from "node:util";
 import { Command } from "commander";
 import { type ConfigPlace, findConfigs, placeOfFile } from "../../clients/find.ts";
@@ -131,10 +132,7 @@ function shown({ config, changes, settled, left }: Plan, { undo }: Wishes): stri
   ];
 }
 
-async function agrees(
-  question: string,
-  { stderr, stdin = process.stdin }: Context & { stdin?: NodeJS.ReadableStream },
-): Promise<boolean> {
+async function agrees(question: string, { stderr, stdin = Readable.from([]) }: Context): Promise<boolean> {
   stderr.write(`${question} [y/N] `);
   const lines = createInterface({ input: stdin });
   try {

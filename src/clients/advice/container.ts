@@ -172,9 +172,17 @@ function narrowed({ container, args }: LaunchLine, image: string): Recommendatio
     ]),
     ...[image, ...args.map(({ text }) => text)],
   ];
+  const dropped = options.filter((it) => !kept.includes(it) && !/^(rm|interactive|cap-drop)$/.test(it.name));
+  const left =
+    dropped.length > 0
+      ? ` It leaves out ${listed(
+          dropped.map(({ name, value: { text } }) => (text === "true" ? `--${name}` : `--${name} ${text}`)),
+          6,
+        )}.`
+      : "";
   return {
     title: "Confine its container",
-    why: "Its code was not read, so try this line first. Add --network none if it calls no service.",
+    why: `Its code was not read, so try this line first. Add --network none if it calls no service.${left}`,
     language: "sh",
     snippet: `${CONFINED} ${words.map(quoted).join(" ")}`,
   };

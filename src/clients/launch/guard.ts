@@ -2,11 +2,12 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import type { LaunchedCode, Word } from "../../model/client-config.ts";
+import { LOCK_FILE } from "../../model/lock.ts";
 import { isInside, isSharedFolder, realPathOrNull } from "../../sources/disk.ts";
 import { textAt } from "../../sources/json.ts";
 import { peekManifest } from "../../sources/manifest.ts";
-import { type Line, unknown } from "./line.ts";
-import { type Option, readOptions } from "./options.ts";
+import { type Line, pathOf, unknown } from "./line.ts";
+import { type Option, readOptions, valuesOf } from "./options.ts";
 
 /** The executable of this copy. */
 export const ownExecutable = (): string =>
@@ -40,14 +41,15 @@ export function isExecutable(written: string, file: string | null): boolean {
 /** `words` follow the program, which is in `file` where that is known. Null where they start no guard. */
 export function behindGuard([verb, ...words]: Word[], file: string | null, line: Line): LaunchedCode | null {
   if (verb?.text !== "guard") return null;
+  const { options, command, url } = readGuardLine(words);
+  const [lock, name] = ["--lock", "--name"].map((it) => valuesOf(options, it).at(-1)?.text);
   const { project } = line;
   const isOwn = file && realPathOrNull(file) === realPathOrNull(ownExecutable());
   // A project can hold any program under that name.
   if (file && !isOwn && project && !isSharedFolder(project) && isInside(project, file))
     line.alsoRuns.push("the project's own mcpassay");
-  else line.guarded = true;
+  else line.guard = { lock: pathOf(lock ?? LOCK_FILE, line), name: name ?? null };
   for (const download of line.downloads) download.helper = true;
-  const { command, url } = readGuardLine(words);
   line.args = [];
   if (command.length > 0) return line.run(command);
   return url ? { kind: "remote", url } : unknown("the guard is given no command or URL");

@@ -61,6 +61,10 @@ export function localAt(file: string, { machine }: Line): LaunchedCode & { kind:
   return { kind: "local", target: file, name: labelOf(file, machine) };
 }
 
+/** It may fetch and start anything, so nothing about the launch can pass. */
+export const shellScript = (file: string, { machine }: Line): LaunchedCode =>
+  unknown(`${shown(labelOf(file, machine))} is a shell script, which is not read`);
+
 /** A script or a project's folder. */
 export function localCode(word: Word, args: Word[], line: Line): LaunchedCode {
   line.args = args;

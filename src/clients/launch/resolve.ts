@@ -1,6 +1,6 @@
 // From a command and its arguments to the code that would run. It reads files, and starts nothing.
 import type { LaunchedCode, LaunchLine, Word } from "../../model/client-config.ts";
-import { isInside, isSharedFolder, statOrNull } from "../../sources/disk.ts";
+import { isInside, isSharedFolder, readStart, statOrNull } from "../../sources/disk.ts";
 import { shown } from "../../sources/messages.ts";
 import type { Machine } from "../machine.ts";
 import { bridged } from "./bridges.ts";
@@ -16,13 +16,24 @@ import {
   noteFile,
   pathOf,
   programName,
+  shellScript,
   unknown,
   variableOf,
 } from "./line.ts";
 import { bun, deno, dlx, node, npx, packageManager } from "./node.ts";
 import { pipx, projectRunner, python, sdkRunner, uv, uvx } from "./python.ts";
 import { dialectOf, splitWords } from "./shell.ts";
-import { afterDashes, cmd, env, passThrough, posixShell, powershell, runScript, sudo } from "./wrappers.ts";
+import {
+  afterDashes,
+  afterOperand,
+  cmd,
+  env,
+  passThrough,
+  posixShell,
+  powershell,
+  runScript,
+  sudo,
+} from "./wrappers.ts";
 
 const LAUNCHERS: [RegExp, Launcher][] = [
   [/^(npx|bunx)$/, npx],
@@ -44,9 +55,11 @@ const LAUNCHERS: [RegExp, Launcher][] = [
   [/^(powershell|pwsh)$/, powershell],
   [/^(env|cross-env)$/, env],
   [/^(sudo|doas)$/, sudo],
-  [/^(exec|command|nohup|nice|call|wsl|&)$/, passThrough],
+  [/^(exec|command|nohup|nice|call|wsl|stdbuf|setsid|caffeinate|&)$/, passThrough],
+  [/^(g?timeout|volta|(micro)?mamba|conda|asdf|pyenv)$/, afterOperand],
   [/^(op|doppler|infisical|dotenvx?|dotenv-cli|env-cmd|mise|fnm|aws-vault)$/, afterDashes],
 ];
+const FETCHING = /^(npx|bunx|pnpx|uvx|pipx)( |$)/;
 const MOST_WRAPPERS = 16;
 const PRELOADS = /^(LD_PRELOAD|DYLD_INSERT_LIBRARIES|BASH_ENV)$/;
 
@@ -88,7 +101,7 @@ export function resolveLaunch(words: string[], setting: LaunchSetting): LaunchLi
   const preload = variableOf(line, PRELOADS);
   const options = /(?:^|\s)(?:-r|--require|--import|--loader)[ =](\S+)/.exec(variableOf(line, /^NODE_OPTIONS$/) ?? "");
   const alsoRuns = [...line.alsoRuns, preload, options?.[1]].flatMap((it) => it || []);
-  const { args, downloads, shell, files, grants, registries, container, guarded } = line;
+  const { args, downloads, shell, files, grants, registries, container, guard } = line;
   return {
     code,
     args,
@@ -100,7 +113,7 @@ export function resolveLaunch(words: string[], setting: LaunchSetting): LaunchLi
     registries,
     alsoRuns,
     container,
-    ...(guarded && { guarded }),
+    ...(guard && { guard }),
   };
 }
 
@@ -153,5 +166,10 @@ function start([program, ...args]: Word[], line: Line): LaunchedCode {
   if (!file) return unknown(`${shown(program.text)} was not found on the PATH`);
   if (!found) line.files.push({ word: { ...program, text: file }, path: file });
   const script = behindShim(file, line.machine);
-  return localAt(isScript(script) ? script : file, line);
+  if (isScript(script)) return localAt(script, line);
+  const inner = args.find(({ text }) => FETCHING.test(text));
+  if (inner) return unknown(`${shown(name)} may start ${shown(inner.text)}, in a way that is not followed`);
+  const isForShell =
+    /\.(sh|cmd|bat|ps1)$/i.test(file) || (statOrNull(file)?.isFile() && /^#!.*sh\b/.test(readStart(file).toString()));
+  return isForShell ? shellScript(file, line) : localAt(file, line);
 }

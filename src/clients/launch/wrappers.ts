@@ -1,6 +1,6 @@
 // Shells, and the programs that only start another.
 import type { LaunchedCode, ShellUse, Word } from "../../model/client-config.ts";
-import { type Launcher, type Line, localCode, noteFile, programName, unknown } from "./line.ts";
+import { type Launcher, type Line, localCode, noteFile, programName, shellScript, unknown } from "./line.ts";
 import { readOptions, valuesOf } from "./options.ts";
 import { type Dialect, parseScript, splitWords } from "./shell.ts";
 
@@ -68,12 +68,17 @@ function assign(words: Word[], line: Line): Word[] {
   return [];
 }
 
+function scriptFile(word: Word, args: Word[], line: Line): LaunchedCode {
+  const code = localCode(word, args, line);
+  return code.kind === "local" ? shellScript(code.target, line) : code;
+}
+
 export const posixShell: Launcher = (words, line) => {
   const at = words.findIndex(({ text }, index) => !/^[-+]/.test(text) && !/^-\w*o$/.test(words[index - 1]?.text ?? ""));
   const [operand, ...args] = at < 0 ? [] : words.slice(at);
   if (!operand) return unknown("the shell is given no script");
   const hasScript = words.slice(0, at).some(({ text }) => /^-[a-z]*c[a-z]*$/.test(text));
-  if (!hasScript) return localCode(operand, args, line);
+  if (!hasScript) return scriptFile(operand, args, line);
   // `sh -c 'exec "$@"' sh npx …` only passes its arguments on.
   if (/^(exec )?"?\$@"?$/.test(operand.text.trim())) return line.run(args.slice(1));
   return line.script(operand, "posix");
@@ -102,7 +107,7 @@ export const powershell: Launcher = (words, line) => {
   }
   const at = words.findIndex(({ text }) => /^-(c(ommand)?|f(ile)?)$/i.test(text));
   const [file, ...args] = words.slice(at + 1);
-  return file && /^-f/i.test(words[at]?.text ?? "") ? localCode(file, args, line) : joined(words.slice(at + 1), line);
+  return file && /^-f/i.test(words[at]?.text ?? "") ? scriptFile(file, args, line) : joined(words.slice(at + 1), line);
 };
 
 export const env: Launcher = (words, line) => {
@@ -122,7 +127,18 @@ export const sudo: Launcher = (words, line, program) => {
 };
 
 export const passThrough: Launcher = (words, line) =>
-  line.run(readOptions(words, { valued: /^(-[dun]|--(distribution|user|cd|shell-type))$/ }).rest);
+  line.run(readOptions(words, { valued: /^(-[dunio]|--(distribution|user|cd|shell-type))$/ }).rest);
+
+/** `timeout 60 …`, `conda run -n name …` and their like. */
+export const afterOperand: Launcher = (words, line) => {
+  const grammar = { valued: /^(-[nprsk]|--(name|prefix|cwd|node|npm|pnpm|yarn|env|signal|kill-after))$/ };
+  const { options, rest } = readOptions(readOptions(words, grammar).rest.slice(1), grammar);
+  // `python -m` would be looked for in another environment than the one that runs.
+  if (rest.some(({ text }) => text === "-m") && valuesOf(options, "-n", "-p", "--name", "--prefix").length > 0)
+    return unknown("its module is in an environment that is not looked into");
+  for (const folder of valuesOf(options, "--cwd")) line.cwd = noteFile(folder, line);
+  return line.run(rest);
+};
 
 /** Programs that fetch secrets or choose a runtime, and then start what follows `--`. */
 export const afterDashes: Launcher = (words, line, program) => {

@@ -19,6 +19,7 @@ import { type Judge, judgeOf } from "../judge.ts";
 import { type MappedPackage, mapPackage } from "../map-package.ts";
 import type { Context } from "../targets.ts";
 import { absentSource, codeOf, type Openable, openCode, type Start, serverOf, startOf } from "./code.ts";
+import { atLockedVersion } from "./locked.ts";
 import { unmentioned } from "./mentions.ts";
 import { withResultCache } from "./result-cache.ts";
 
@@ -43,7 +44,7 @@ export async function reviewConfigs(configs: ClientConfig[], machine: Machine, o
         other.client === config.client && (!other.project || !entry.project || other.project === entry.project);
       const documents = configs.flatMap((other, index) => (applies(other) ? (permissions[index] ?? []) : []));
       try {
-        return setupOf(entry, config, documents, machine);
+        return atLockedVersion(setupOf(entry, config, documents, machine), machine);
       } catch (error) {
         return failed({ config, entry }, error) ?? [];
       }
