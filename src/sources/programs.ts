@@ -23,7 +23,7 @@ export function environmentWith(settings: Record<string, string>): NodeJS.Proces
 
 /** What a program prints when it is run far from any project. Null where it is missing or fails. */
 export function ask(name: string, args: string[], settings: Record<string, string>, signal: AbortSignal) {
-  const program = findProgram(name);
+  const program = path.isAbsolute(name) ? name : findProgram(name);
   if (!program) return Promise.resolve(null);
   const options = { cwd: path.parse(program).root, env: environmentWith(settings), timeout: PATIENCE_MS, signal };
   return new Promise<string | null>((resolve) => {

@@ -55,7 +55,9 @@ function failureOf(ending: Ending, output: string): string | null {
 /** The line of a failed program's output that most likely says why. */
 export function tellingLine(output: string): string {
   const lines = output.split("\n").flatMap((line) => line.trim() || []);
-  const telling = lines.find((line) => /^(\w*Error|error|ERROR)\b.*:|: error\b|not found$/.test(line));
+  const telling = lines.find((line) =>
+    /^(\w*Error|error|ERROR)\b.*:|: error\b|\[ERROR\]|\.go:\d+:|not found$/.test(line),
+  );
   return shown(telling ?? lines.at(-1) ?? "");
 }
 

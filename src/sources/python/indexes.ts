@@ -83,6 +83,13 @@ export class Indexes {
     return (await this.#settings()).indexes.map(withoutCredentials);
   }
 
+  /** The same settings, as variables for pip. */
+  async forPip(): Promise<Record<string, string>> {
+    const [first, ...more] = (await this.#settings()).indexes.map(String);
+    // pip passes over an empty variable, and would then take the extra indexes of its own settings.
+    return { PIP_INDEX_URL: first ?? "", PIP_EXTRA_INDEX_URL: more.join(" ") || " ", PIP_NO_INDEX: "0" };
+  }
+
   /** A small document of an index, or one that its page links to. */
   async read(url: URL, accept: string, signal: AbortSignal): Promise<string> {
     const base = (await this.#settings()).indexes.find((it) => it.origin === url.origin) ?? new URL("about:blank");

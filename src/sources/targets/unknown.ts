@@ -17,7 +17,7 @@ export function explainUnknownTarget(target: string, cwd: string): string {
     return `${shown(target)} is not ${kind}. ${KINDS}`;
   } catch (error) {
     if (/^https?$/i.test(scheme ?? ""))
-      return "That web address is not known to be a repository. If it is one, put git+ before it.";
+      return "An archive is not fetched from a web address. Download it and name the file, or put git+ before a repository.";
     if (scheme) return `${shown(scheme)}: targets are not supported. ${KINDS}`;
     if (errorCode(error) !== "ENOENT") return `${shown(target)} cannot be read: ${fileProblem(error)}. Check the path.`;
     const looksLikePackage =
