@@ -26,7 +26,6 @@ spec:
             - |
               if [ -s fleet.json ]; then mv fleet.json last.json; fi
               mcpassay merge shard-*.json --output fleet.json > /dev/null || test -s fleet.json
-              rm shard-*.json
               if [ -s last.json ]; then set -- --since last.json; fi
               mcpassay merge fleet.json "$@" --output fleet.html
           volumeMounts:

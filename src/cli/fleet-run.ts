@@ -34,7 +34,14 @@ export async function reviewFleet({ named, flags, optionsFor }: FleetRequest, co
   // Each worker sees one target, and could not tell that another origin gets the header too.
   if (Object.keys(options.headers ?? {}).length > 0)
     throw new CommandError("--header does not work with a fleet: review each server that needs one by itself");
-  const inputs = [...from, options.config, options.baseline, ...(options.semgrep?.rules ?? []), ...targets];
+  const inputs = [
+    ...from,
+    options.config,
+    options.baseline,
+    options.lock,
+    ...(options.semgrep?.rules ?? []),
+    ...targets,
+  ];
   const deliver = prepareDelivery(flags, inputs, context);
 
   const progress = watchProgress(context, resume);

@@ -4,7 +4,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import type { Report } from "../model/review.ts";
-import { SOURCE_LIMITS } from "../model/source-limits.ts";
 import { cacheFolder } from "../sources/cache-folder.ts";
 import { childrenOf, statOrNull } from "../sources/disk.ts";
 import { parseOrNull } from "../sources/json.ts";
@@ -27,6 +26,10 @@ export interface JournalKeys {
 
 const OWN_NAME = /^[\da-f]{32}\.(last|[\da-f]{32}\.\d+-[\da-f-]+)\.jsonl$/;
 const DAY_MS = 24 * 60 * 60 * 1000;
+/** Long enough for a fleet that is reviewed once a quarter. */
+const KEPT_MS = 120 * DAY_MS;
+/** A weekly job that always resumes must not pass off last week's reviews as new. */
+const RESUMABLE_MS = 3 * DAY_MS;
 
 export class Journal {
   readonly parts = new Map<string, Part & { count: number }>();
@@ -60,7 +63,7 @@ export class Journal {
   async resume(wanted: Set<string>): Promise<void> {
     for (const file of this.#stopped) {
       for await (const entry of entriesOf(file)) {
-        if (wanted.has(entry.target) && !this.parts.has(entry.target) && !hasFailed(entry)) this.add(entry);
+        if (wanted.has(entry.target) && !this.parts.has(entry.target) && stillHolds(entry)) this.add(entry);
       }
     }
     this.#dropStopped();
@@ -88,16 +91,17 @@ export class Journal {
   }
 }
 
-const hasFailed = ({ errors, reviews }: Entry) =>
-  errors.length > 0 || reviews.some(({ scanners }) => scanners.some(({ status }) => status === "failed"));
+const stillHolds = ({ date, errors, reviews }: Entry) =>
+  Date.now() - Date.parse(date) < RESUMABLE_MS &&
+  errors.length === 0 &&
+  reviews.every(({ scanners }) => scanners.every(({ status }) => status !== "failed"));
 
 /** Deletes the others. */
 function recentFiles(folder: string): string[] {
   return childrenOf(folder).flatMap(({ name }) => {
     const file = path.join(folder, name);
     const stats = OWN_NAME.test(name) ? statOrNull(file) : null;
-    // Long enough for a fleet that is reviewed once a quarter.
-    if (stats && Date.now() - stats.mtimeMs > 4 * SOURCE_LIMITS.unusedDays * DAY_MS) fs.rmSync(file, { force: true });
+    if (stats && Date.now() - stats.mtimeMs > KEPT_MS) fs.rmSync(file, { force: true });
     else if (stats) return file;
     return [];
   });

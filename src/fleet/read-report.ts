@@ -1,43 +1,46 @@
 import fs from "node:fs";
 import path from "node:path";
-import { JSONParser } from "@streamparser/json";
 import { ConfigError } from "../config/error.ts";
 import { FORMAT_VERSION, type Report, type Review } from "../model/review.ts";
-import { fileProblem, shown } from "../sources/messages.ts";
+import { parseOrNull } from "../sources/json.ts";
+import { errorCode, fileProblem, shown } from "../sources/messages.ts";
 import type { ShardFacts } from "./large-report.ts";
+import { ReportSplitter } from "./split-report.ts";
 import { isReview } from "./summary/rows.ts";
 
 export type ReportHead = Omit<Report, "reviews"> & { shard?: ShardFacts };
 
-const HEAD = ["formatVersion", "generator", "date", "errors", "warnings", "shard"];
 const CHUNK_BYTES = 1024 * 1024;
 
 /** Reads a JSON report of any size. Each review goes to `onReview`, and the rest is returned. */
 export function readReport(file: string, cwd: string, onReview: (review: Review) => void): ReportHead {
   const refuse = (problem: string) => new ConfigError(`cannot read the report ${shown(file)}: ${problem}`);
-  const notOurs = () => refuse("it is not a report of mcpassay. Make one with --format json");
-  const head: Record<string, unknown> = {};
-  let reviews = 0;
-  const parser = new JSONParser({ paths: ["$.reviews.*", ...HEAD.map((key) => `$.${key}`)], keepStack: false });
-  parser.onValue = ({ key, value, stack }) => {
-    if (stack.length === 1) head[String(key)] = value;
-    else if (isReview(value)) onReview(value);
-    else throw refuse(`review ${reviews + 1} in it is damaged. Make it again`);
-    if (stack.length > 1) reviews++;
-    if (Number(head.formatVersion) > FORMAT_VERSION) throw refuse("a later mcpassay wrote it. Update mcpassay");
+  const splitter = new ReportSplitter();
+  const unreadable = (damage: string) => {
+    const version = /"formatVersion"\s*:\s*(\d+)/.exec(splitter.rest)?.[1];
+    if (Number(version) > FORMAT_VERSION) return refuse("a later mcpassay wrote it. Update mcpassay");
+    const isOurs = version !== undefined && splitter.rest.includes('"reviews"');
+    return refuse(isOurs ? `${damage}. Make it again` : "it is not a report of mcpassay. Make one with --format json");
   };
+  let count = 0;
   try {
-    for (const text of textsOf(path.resolve(cwd, file))) parser.write(text);
-    if (!parser.isEnded) parser.end();
+    for (const text of textsOf(path.resolve(cwd, file))) {
+      for (const piece of splitter.take(text)) {
+        const review = parseOrNull(piece);
+        count++;
+        if (!isReview(review)) throw unreadable(`review ${count} in it is damaged`);
+        onReview(review);
+      }
+    }
   } catch (error) {
     if (error instanceof ConfigError) throw error;
-    if (error instanceof Error && "syscall" in error)
-      throw refuse("code" in error && error.code === "EISDIR" ? "it is a folder. Name the files in it" : fileProblem(error));
-    throw "generator" in head ? refuse("it is cut short or damaged. Make it again") : notOurs();
+    throw refuse(errorCode(error) === "EISDIR" ? "it is a folder. Name the files in it" : fileProblem(error));
   }
-  if (!isHead(head)) throw notOurs();
-  if (head.shard !== undefined && !addsUp(head.shard, reviews, head.errors.length))
-    throw refuse("its shard does not match its reviews. Make it again");
+  const { reviews, ...head } = (parseOrNull(splitter.rest) ?? {}) as { reviews?: unknown };
+  if (!isHead(head) || !Array.isArray(reviews) || reviews.length !== count)
+    throw unreadable("it is cut short or damaged");
+  if (head.shard !== undefined && !addsUp(head.shard, count, head.errors.length))
+    throw unreadable("its shard does not match its reviews");
   return head;
 }
 

@@ -43,7 +43,10 @@ export async function withFleet<Result>(fleet: Fleet, use: (finished: Finished) 
     fleet.onProgress(journal.parts.size, own.length);
     const jobs = own.filter(({ identity }) => !journal.parts.has(identity)).map(({ target }) => ({ target, options }));
     await runPool(jobs, fleet, ({ target }, outcome) => {
-      journal.add({ target: identityOf(target), ...(typeof outcome === "string" ? failure(target, outcome) : outcome) });
+      journal.add({
+        target: identityOf(target),
+        ...(typeof outcome === "string" ? failure(target, outcome) : outcome),
+      });
       fleet.onProgress(journal.parts.size, own.length);
     });
 
@@ -74,8 +77,8 @@ function failure(target: string, message: string): Report {
 }
 
 function keysOf({ names, shard, options }: Fleet): JournalKeys {
-  const { cwd, config, baseline, semgrep } = options;
-  const contents = [config, baseline, ...(semgrep?.rules ?? [])].map((name) => {
+  const { cwd, config, baseline, lock, semgrep } = options;
+  const contents = [config, baseline, lock, ...(semgrep?.rules ?? [])].map((name) => {
     const file = name && path.resolve(cwd, name);
     return file && statOrNull(file)?.isFile() ? fs.readFileSync(file, "latin1") : null;
   });
