@@ -11,7 +11,7 @@ export type AuditEvent =
   | { event: "call"; id: string; method: string; name: string; arguments?: unknown }
   | { event: "result"; id: string; name: string; outcome: Outcome; ms: number; bytes: number; masked: boolean }
   | { event: "refusal"; id?: string; method?: string; name?: string; arguments?: unknown; rule: string; reason: string }
-  | { event: "hidden"; kind: string; name: string; rule: string; reason: string }
+  | { event: "blocked"; kind: string; name: string; rule: string; reason: string }
   | { event: "stop"; reason: string };
 
 export type Outcome = "ok" | "tool-error" | "error" | "input-required" | "task" | "cancelled" | "unanswered";

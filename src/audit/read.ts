@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Key } from "../lock/key.ts";
+import { decodeText } from "../sources/encoding.ts";
 import { type AuditRecord, fileNumbers, fileOf, hashOf, LINE_END, LINE_START, ROTATION } from "./format.ts";
 
 export interface Place {
@@ -37,12 +38,12 @@ export function* readLog(folder: string, key: Key, rotation = ROTATION): Generat
     expected = number + 1;
     const file = fileOf(folder, number);
     const hashes = new Set<string>();
-    const lines = fs.readFileSync(file, "utf8").split("\n");
+    const lines = decodeText(fs.readFileSync(file)).split(/\r?\n/);
     for (const [at, line] of lines.entries()) {
       const place = { file, line: at + 1 };
       const { cut, text } = withoutCutRecord(line, at === lines.length - 1);
       if (cut) yield { kind: "note", what: "a guard was stopped while it wrote a line here", ...place };
-      if (text === "") continue;
+      if (text.trim() === "") continue;
       const record = parsed(text);
       if (typeof record === "string") {
         yield { kind: "fault", what: record, ...place };

@@ -21,7 +21,7 @@ function detailsOf(record: AuditRecord): string {
       return `${record.name}: ${record.outcome}, ${record.bytes} bytes in ${record.ms} ms${record.masked ? ", masked" : ""}`;
     case "refusal":
       return words(record.name || record.method, JSON.stringify(record.arguments), `(${record.rule})`, record.reason);
-    case "hidden":
+    case "blocked":
       return words(record.kind, record.name, `(${record.rule})`, record.reason);
     case "stop":
       return record.reason;

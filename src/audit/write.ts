@@ -98,5 +98,6 @@ export class AuditLog {
 function lastHash(descriptor: number): string | undefined {
   const end = Buffer.alloc(80);
   const read = fs.readSync(descriptor, end, 0, end.length, Math.max(0, fs.fstatSync(descriptor).size - end.length));
-  return LINE_END.exec(end.toString("latin1", 0, read).trimEnd())?.[1];
+  const text = end.toString("latin1", 0, read);
+  return text.endsWith("\n") ? LINE_END.exec(text.trimEnd())?.[1] : undefined;
 }

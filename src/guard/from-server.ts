@@ -96,7 +96,7 @@ export class FromServer {
     if (meant === "reply" && lister.takes(id, refusal)) return null;
     const entry = meant === "reply" ? open.byId.get(id ?? "") : undefined;
     if (!entry) {
-      recorder.hidden("message", "", refusal);
+      recorder.blocked("message", "", refusal);
       return null;
     }
     open.close(entry, "unanswered");
@@ -110,7 +110,7 @@ export class FromServer {
     const entry = open.byId.get(reply.id);
     if (!entry) {
       // A client may match ids more loosely, and take it for the answer to a listing.
-      recorder.hidden("reply", "", { rule: "malformed", reason: "no open request has its id" });
+      recorder.blocked("reply", "", { rule: "malformed", reason: "no open request has its id" });
       return null;
     }
     const approved = reply.result ? this.approvedPart(entry, reply.text, reply.result) : reply.text;
@@ -141,7 +141,7 @@ export class FromServer {
   }
 
   private hide(kind: string, name: string | null, refusal: Refusal): false {
-    this.session.recorder.hidden(kind, name ?? "", refusal, wayOf(refusal, this.session.approving));
+    this.session.recorder.blocked(kind, name ?? "", refusal, wayOf(refusal, this.session.approving));
     return false;
   }
 }

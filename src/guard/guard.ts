@@ -58,7 +58,7 @@ export interface Host {
 export interface Setting extends Host {
   found: Found;
   policy: ServerPolicy;
-  lockFile: string;
+  home: string;
   /** The guard's own files: those that nobody may read, and those that nobody may write. */
   kept: Folders;
   variables: Variables;
@@ -87,8 +87,7 @@ export async function guard(options: GuardOptions, host: Host): Promise<number> 
     ...credentialsAmong({ ...variables, ...options.headers }, known),
   };
   const masker = new Masker(credentials);
-  const logs = logsFolder(options.log, cwd, env);
-  const log = new AuditLog(logs, server.name, key);
+  const log = new AuditLog(logsFolder(options.log, cwd, env), server.name, key);
   const recorder = new Recorder(log, masker, host.say);
   const run = await register(server, Object.keys(credentials), env);
   const target = maskSecrets(masker.text(words.map(shownTarget).join(" ")));
@@ -104,12 +103,12 @@ export async function guard(options: GuardOptions, host: Host): Promise<number> 
       return pinOnFirstUse(lockFile, server, key, part, offered);
     };
     const offers = new Offers({ server, policy, pin }, FRESH_MS[isRemote ? "remote" : "local"]);
-    const kept = { read: [path.dirname(keyFile(env)), logs, stateFolder(env)], write: [lockFile, policyFile] };
+    const kept = { read: [path.dirname(keyFile(env)), log.folder, stateFolder(env)], write: [lockFile, policyFile] };
     const setting = {
       ...host,
       found,
       policy,
-      lockFile,
+      home,
       kept,
       masker,
       recorder,
@@ -117,7 +116,7 @@ export async function guard(options: GuardOptions, host: Host): Promise<number> 
     };
     const { connect, paths } = isRemote
       ? { connect: await reach(setting, options.headers, offers), paths: null }
-      : await start(setting, run, options.sandbox, home);
+      : await start(setting, run, options.sandbox);
     const relock = `mcpassay lock --name ${commandWord(server.name)} --lock ${commandWord(lockFile)}`;
     const approving = { lock: relock, policy: policyFile };
     const judges = { offers, rules: new CallRules(policy, paths), limits: policy.limits, masker, recorder, approving };
@@ -155,8 +154,8 @@ async function reach(setting: Setting, headers: Variables, offers: Offers): Prom
   return (events) => new RemoteServer(remote, events);
 }
 
-async function start(setting: Setting, run: Run, inSandbox: boolean, home: string) {
-  const { found, cwd, variables, masker, errors, policy, kept } = setting;
+async function start(setting: Setting, run: Run, inSandbox: boolean) {
+  const { found, cwd, variables, masker, errors, policy, kept, home } = setting;
   const child = inSandbox
     ? await (await import("./servers/confined.ts")).startInSandbox(setting)
     : await startProcess(found.words, cwd, variables);

@@ -63,14 +63,16 @@ export class Recorder {
     this.say(`refused ${about ? about.name || about.method : "a message"} (${rule}): ${why}`);
   }
 
-  /** Something of the server's that the client is not shown. Each is told once. */
-  hidden(kind: string, given: string, { rule, reason }: Refusal, way = ""): void {
+  /** Something of the server that is not let through. Each is told once. */
+  blocked(kind: string, given: string, { rule, reason }: Refusal, way = ""): void {
     const name = printable(this.text(given, LONGEST_NAME));
     const key = JSON.stringify([kind, name, reason]);
     if (this.complaints.has(key) || this.complaints.size >= MOST_COMPLAINTS) return;
     this.complaints.add(key);
-    this.write({ event: "hidden", kind, name, rule, reason: this.text(reason, LONGEST_TEXT) });
-    this.say(`hid the server's ${name ? `${kind} ${name}` : kind} (${rule}): ${reason}. ${way}`.trim());
+    this.write({ event: "blocked", kind, name, rule, reason: this.text(reason, LONGEST_TEXT) });
+    this.say(
+      `blocked the server's ${name ? `${kind} ${name}` : kind} (${rule}): ${reason.replace(/\.$/, "")}. ${way}`.trim(),
+    );
   }
 
   private text(text: string, longest: number): string {

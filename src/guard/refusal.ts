@@ -12,6 +12,7 @@ export type Rule =
   | "timeout"
   | "output"
   | "malformed"
+  | "sandbox"
   | "log"
   | "stopped";
 
@@ -50,6 +51,7 @@ const RULES: Record<Rule, { code: number; way?: (approving: Approving) => string
   timeout: { code: REFUSED, way: edit('raise "timeoutSeconds"') },
   output: { code: REFUSED, way: edit('raise "outputBytes"') },
   malformed: { code: -32600 },
+  sandbox: { code: REFUSED },
   log: { code: REFUSED },
   stopped: { code: REFUSED },
 };

@@ -132,7 +132,7 @@ describe("with a server that differs from the lock", () => {
     expect((await peer.request("prompts/get", { name: "greet" })).error.data.rule).toBe("changed");
     expect([await peer.names(), await peer.names("prompts")]).toEqual([["other"], []]);
     expect((await peer.received()).filter((it) => /tools\/call|prompts\/get/.test(it))).toHaveLength(1);
-    const hidden = place.log().records.filter(({ event }) => event === "hidden");
+    const hidden = place.log().records.filter(({ event }) => event === "blocked");
     expect(hidden.map(({ kind, name }) => `${kind} ${name}`)).toEqual([
       "instructions ",
       "tool echo",

@@ -29,7 +29,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
     .option("--log <folder>", "the folder that the guard was given")
     .option("--format <format>", "terminal, or json for the lines as they were written", "terminal")
     .option("--last <count>", "print only so many of the latest lines")
-    .option("--refused", "print only what was refused or hidden")
+    .option("--refused", "print only what was refused or blocked")
     .option("--verify", "print only whether the log is intact");
   const parsed = await parseArguments<Flags>(command, argv, context);
   if (!parsed) return EXIT.ok;
@@ -38,7 +38,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
   const isJson = oneOf(["terminal", "json"], flags.format, "--format") === "json";
   if (!/^[1-9]\d*$/.test(flags.last ?? "1")) throw new CommandError("--last takes a whole number above 0");
   const isShown = ({ event }: AuditRecord) =>
-    !flags.verify && (flags.refused ? event === "refusal" || event === "hidden" : isJson || event !== "continue");
+    !flags.verify && (flags.refused ? event === "refusal" || event === "blocked" : isJson || event !== "continue");
 
   const folders = foldersOf(logsFolder(flags.log, cwd, env), operands[0]);
   const key = readKey(env);

@@ -8,6 +8,8 @@ import { percentDecoded } from "../../sources/messages.ts";
 
 const MOST_LINKS = 40;
 const LONGEST_PATH = 4096;
+/** `$HOME/x`, `%TEMP%\x` and `~user`, which some servers fill in. */
+const EXPANDED = /^\s*(\$[A-Za-z_{]|%[A-Za-z_]\w+%([\\/]|$)|~[A-Za-z_][\w-]*([\\/]|$))/;
 const SEPARATORS = process.platform === "win32" ? /[\\/]/ : "/";
 
 export interface Places {
@@ -31,7 +33,7 @@ export class PathRule {
   /** Why the path is refused, or null. */
   check(text: string, kind: "read" | "write" | "subpath"): string | null {
     if (text.includes("\0") || text.length > LONGEST_PATH) return "is not a path";
-    if (/^(\$[\w{]|%\w+%[\\/]|~[^\\/]+[\\/])/.test(text)) return "starts with a variable that the guard cannot follow";
+    if (EXPANDED.test(text)) return "starts with a variable that the guard cannot follow";
     const { folders, kept } = this.places;
     const allowed = kind === "write" ? folders.write : [...folders.read, ...folders.write];
     const forbidden = kind === "read" ? kept.read : [...kept.read, ...kept.write];

@@ -1,6 +1,6 @@
 // Checks arguments against a schema that the reviewed party wrote, so the check itself must not be able to hang.
 import { createContext, Script } from "node:vm";
-import { dereference, type Schema, type SchemaDraft, validate } from "@cfworker/json-schema";
+import { dereference, type Schema, validate } from "@cfworker/json-schema";
 
 const PATIENCE_MS = 1000;
 /** Without these, the work grows only with the size of the schema times that of the arguments. */
@@ -12,11 +12,10 @@ export type ArgumentCheck = (value: unknown) => string | null;
 export function argumentCheck(given: unknown): ArgumentCheck {
   const text = JSON.stringify(given ?? {});
   const schema: Schema = JSON.parse(text);
-  const draft: SchemaDraft = /draft-04/.test(schema?.$schema ?? "") ? "4" : "2020-12";
   let lookup: ReturnType<typeof dereference> | undefined;
   const check: ArgumentCheck = (value) => {
     lookup ??= prepared(schema);
-    const { errors } = validate(value, schema, draft, lookup);
+    const { errors } = validate(value, schema, "2020-12", lookup);
     const fault = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
     return fault ? `${fault.instanceLocation.replace("#", "arguments").replaceAll("/", ".")}: ${fault.error}` : null;
   };
@@ -41,8 +40,10 @@ function prepared(schema: Schema): ReturnType<typeof dereference> {
     if (typeof part.pattern === "string" && !compiles(part.pattern)) delete part.pattern;
     // Such as a URL, which is never fetched.
     if (typeof part.$ref === "string" && !((part.__absolute_ref__ ?? part.$ref) in lookup)) delete part.$ref;
-    // Draft 3 and OpenAPI, from which many schemas are generated.
+    // Early drafts and OpenAPI, from which many schemas are generated.
     if (typeof part.required === "boolean") delete part.required;
+    for (const bound of ["exclusiveMinimum", "exclusiveMaximum"])
+      if (typeof part[bound] === "boolean") delete part[bound];
     if (part.nullable === true && part.type) part.type = [part.type, "null" as const].flat();
   }
   return lookup;

@@ -1,6 +1,7 @@
 // Where a URL argument can lead. The parsers of Node, Python, Go and curl agree only on plain addresses.
 import { isIP } from "node:net";
 import { domainToUnicode } from "node:url";
+import { isPublic, parseHostRule, rulesFor } from "../../sandbox/hosts.ts";
 
 const PORTS: Record<string, number> = { "http:": 80, "https:": 443, "ws:": 80, "wss:": 443 };
 const PLAIN = /^(https?|wss?):\/\/(\[[\da-f:.]+\]|[\p{L}\p{M}\p{N}_.-]+)(:\d*)?([/?#]|$)/iu;
@@ -15,21 +16,15 @@ export function checkUrl(text: string, hosts: string[]): string | null {
   if (!url || (written !== url.hostname && written !== domainToUnicode(url.hostname))) {
     return "is not a plain http or https address, with no login and with its host written in the usual way";
   }
-  const host = url.hostname.replace(/\.$/, "");
+  const host = url.hostname.replace(/^\[|\]$/g, "");
   const port = Number(url.port) || (PORTS[url.protocol] ?? 0);
-  if (isAllowedHost(hosts, host, port)) return null;
+  const rules = rulesFor(hosts.map(parseHostRule), host, port);
+  if (rules.some((rule) => rule.host !== "*" || looksPublic(host))) return null;
   return `leads to ${url.host}, which is not among the approved hosts (${hosts.join(", ") || "none"})`;
 }
 
-function isAllowedHost(patterns: string[], host: string, port: number): boolean {
-  return patterns.some((pattern) => {
-    if (pattern === "*") return isPublic(host);
-    const [, name = "", ownPort] = /^(.*?)(?::(\d+))?$/.exec(pattern) ?? [];
-    const isPort = ownPort ? Number(ownPort) === port : port === 80 || port === 443;
-    return isPort && (name.startsWith("*.") ? host.endsWith(name.slice(1)) : host === name);
-  });
-}
-
-/** By its look alone: where a name leads is only known to the sandbox. An address in digits has to be named. */
-const isPublic = (host: string) =>
-  !isIP(host) && host.includes(".") && !/\.(localhost|localdomain|local|internal|lan|home|arpa)$/.test(host);
+/** By its look alone: only the sandbox sees where a name leads. */
+const looksPublic = (host: string) =>
+  isIP(host)
+    ? isPublic(host)
+    : /\.[^.]/.test(host) && !/\.(localhost|localdomain|local|internal|lan|home|arpa)\.?$/.test(host);

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Masker, StreamMasker } from "../masking.ts";
 import { LineReader } from "../wire/lines.ts";
@@ -22,8 +23,9 @@ export function localServer(
   stdin.on("error", () => {}).on("drain", events.drained);
 
   const masking = new StreamMasker(masker);
-  stderr.setEncoding("utf8").on("data", (piece: string) => {
-    if (errors.write(masking.push(piece)) || !errors.writable) return;
+  const decoder = new StringDecoder();
+  stderr.on("data", (chunk: Buffer) => {
+    if (errors.write(masking.push(decoder.write(chunk))) || !errors.writable) return;
     stderr.pause();
     errors.once("drain", () => stderr.resume());
   });
