@@ -13,6 +13,9 @@ export const KEEPER_SOCKET = `${CONTROL}/keeper`;
 
 const [INFO_FD, BLOCK_FD] = [4, 5];
 const START_MS = 60_000;
+// --die-with-parent strands bubblewrap's child if the parent dies while it sets up. So a shell stands between, and ends
+// the whole process group if its stdin closes with no line to say that bubblewrap has ended.
+const LIFELINE = '"$@" & exec 2>&- 3>&- 4>&- 5>&-; read -r line || kill -s KILL 0; wait';
 
 type Listener = (reply: Reply, handle?: unknown) => void;
 
@@ -50,14 +53,16 @@ export class Enclosure {
       ...["--size", String(scratchMb * 2 ** 20), "--tmpfs", SCRATCH, "--chdir", "/"],
       ...["--", process.execPath, "-e", keeperSource(KEEPER_SOCKET)],
     ];
-    // Detached, so that it has no terminal to type into. It still dies with this process.
-    this.#child = spawn(tools.bwrap, args, {
+    // Detached, so that it has a process group of its own and no terminal to type into.
+    this.#child = spawn("/bin/sh", ["-c", LIFELINE, "sh", tools.bwrap, ...args], {
       cwd: "/",
       env: { PATH: SYSTEM_PATH.join(":") },
       detached: true,
-      stdio: ["ignore", "ignore", "pipe", "ipc", "pipe", isRoot() ? "pipe" : "ignore"],
+      stdio: ["pipe", "ignore", "pipe", "ipc", "pipe", isRoot() ? "pipe" : "ignore"],
     });
     this.#child.stderr?.on("data", (chunk) => (this.#stderr = (this.#stderr + chunk).slice(-2000)));
+    this.#child.stdin?.on("error", () => {});
+    this.#child.stderr?.on("close", () => this.#child.stdin?.end("\n"));
     this.#child.on("message", (reply: Reply, handle) => this.#listeners.get(reply.id)?.(reply, handle));
     this.closed = new Promise<void>((resolve) => {
       this.#child.on("close", () => resolve()).on("error", (error) => (this.#stderr += error.message));
@@ -94,7 +99,7 @@ export class Enclosure {
       // The kernel ends all of a namespace with its init, and only then does bubblewrap exit.
       try {
         if (this.#init) process.kill(this.#init, "SIGKILL");
-        else this.#child.kill("SIGKILL");
+        else this.#child.stdin?.destroy();
       } catch {
         // It has just ended.
       }

@@ -36,6 +36,8 @@ export const isWildcard = ({ host }: HostRule) => host.startsWith("*");
 /** Those that cover a host, on the given port or else on any. */
 export function rulesFor(rules: HostRule[], host: string, port?: number): HostRule[] {
   const name = canonical(host);
+  // A resolver may stop reading at a character that is in no name, before it comes to the approved suffix.
+  if (!/^[\w.:-]+$/.test(name)) return [];
   const covers = (rule: HostRule) =>
     rule.host === "*" || (isWildcard(rule) ? !isIP(name) && name.endsWith(rule.host.slice(1)) : rule.host === name);
   return rules.filter((rule) => covers(rule) && (port === undefined || rule.ports.includes(port)));

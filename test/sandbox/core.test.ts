@@ -73,19 +73,33 @@ describe.each([["this user", {}], ...(isRoot ? [["a user who is not root", unpri
   },
 );
 
-function statusOf(pid: string): string {
+test("nothing survives a kill while the sandbox is being made", async () => {
+  const inside: string[] = [];
+  for (const size of [1, 2, 3, 3, 3, 4, 6]) {
+    const holder = spawn(program, [driver, "watch", uniqueSleep()], { stdio: "ignore" });
+    let made: string[] = [];
+    // With no pause, since the moments that matter last a millisecond.
+    for (const deadline = Date.now() + 20_000; made.length < size && Date.now() < deadline; ) {
+      made = descendantsOf(String(holder.pid));
+    }
+    holder.kill("SIGKILL");
+    expect(made.length).toBeGreaterThanOrEqual(size);
+    inside.push(...made);
+  }
+  await until(() => !inside.some(isAlive));
+});
+
+function aboutProcess(file: string): string {
   try {
-    return fs.readFileSync(`/proc/${pid}/status`, "utf8");
+    return fs.readFileSync(`/proc/${file}`, "utf8");
   } catch {
     return "";
   }
 }
 
-const isAlive = (pid: string) => /^State:\s+[^Z\s]/m.test(statusOf(pid));
+const isAlive = (pid: string) => /^State:\s+[^Z\s]/m.test(aboutProcess(`${pid}/status`));
 
-function descendantsOf(ancestor: string): string[] {
-  const parents = fs.readdirSync("/proc").map((pid) => [pid, /^PPid:\s+(\d+)/m.exec(statusOf(pid))?.[1]] as const);
-  const below = (parent: string): string[] =>
-    parents.flatMap(([pid, it]) => (it === parent ? [pid, ...below(pid)] : []));
-  return below(ancestor);
+function descendantsOf(pid: string): string[] {
+  const children = aboutProcess(`${pid}/task/${pid}/children`).split(" ").filter(Boolean);
+  return children.flatMap((child) => [child, ...descendantsOf(child)]);
 }

@@ -183,6 +183,7 @@ describe("host rules", () => {
   test.each([
     ["Bücher.test", "xn--bcher-kva.test.", 443, true],
     ["*.a.test", "xa.test", 443, false],
+    ["*.a.test", "other.test\0.a.test", 443, false],
     ["*.a.test:81", "b.a.test", 80, false],
     ["[::1]:5432", "127.0.0.1", 5432, true],
     ["*:22", "any.test", 22, true],
