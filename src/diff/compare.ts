@@ -6,7 +6,7 @@ import { HOLE } from "../model/evidence.ts";
 import { LISTS } from "../model/lock.ts";
 import { type HandlerProfile, OWN_CODE } from "../model/profile.ts";
 import { textAt } from "../sources/json.ts";
-import { capabilityChanges, quoted } from "./capabilities.ts";
+import { capabilityChanges, type Pair, quoted } from "./capabilities.ts";
 import { deedWords } from "./deeds.ts";
 import { findingChanges } from "./findings.ts";
 import { keyOf, type Snapshot } from "./profile.ts";
@@ -16,7 +16,7 @@ import { KIND_OF, wordChanges } from "./words.ts";
 function handlersOf({ profile, listed }: Snapshot, withListing: boolean): Map<string, HandlerProfile> {
   const handlers = new Map(profile.handlers.map((it) => [keyOf(it), it]));
   if (!withListing || !listed) return handlers;
-  const unseen = { does: [], unfollowed: [OWN_CODE], words: "" };
+  const unseen = { does: [], optional: [], allSettings: false, unfollowed: [OWN_CODE], words: "" };
   for (const [key, handler] of handlers)
     if (handler.kind !== "resource") handlers.set(key, { ...handler, offered: false });
   // Resources are data, which comes and goes.
@@ -54,7 +54,7 @@ function handlerChanges(old: Snapshot, now: Snapshot): Change[] {
   const bothListed = old.listed !== null && now.listed !== null;
   const [before, after] = [handlersOf(old, bothListed), handlersOf(now, bothListed)];
   const changes: Change[] = [];
-  const pairs: [HandlerProfile, HandlerProfile][] = [];
+  const pairs: Pair[] = [];
   for (const [key, handler] of after) {
     const earlier = before.get(key);
     if (earlier) pairs.push([earlier, handler]);

@@ -12,6 +12,8 @@ export interface Sighting {
   settings: string[];
 }
 
+const LISTS_FOLDER = /(readdir|opendir|listdir|scandir|iterdir|walk(Dir)?|glob(by)?)(Sync)?$/i;
+
 const named = (kind: DeedKind, object: string | null): Deed => (object ? `${kind} ${object}` : kind);
 
 export function partsOf(deed: Deed): [kind: DeedKind, object: string] {
@@ -32,7 +34,9 @@ function deedsOfEffect(effect: Effect): Deed[] {
     case "process":
       return [named("program", programOf(effect))];
     case "file":
-      return onlyInspects(effect) ? [] : [`file-${changeOf(effect) ?? "read"}`];
+      return onlyInspects(effect)
+        ? []
+        : [`file-${changeOf(effect) ?? (LISTS_FOLDER.test(effect.api) ? "list" : "read")}`];
     case "http":
     case "service":
       return networkDeeds(effect);
@@ -64,7 +68,9 @@ const SECRET_FILE = /(?:^|\/)(\.(?:ssh|aws|gnupg|kube|docker|azure)(?=\/|$)|\.(?
 /** Each deed where it needs the fewest settings. */
 export function deedsOf(effects: Effect[], conduct: Conduct | undefined): Map<Deed, Sighting> {
   const deeds = new Map<Deed, Sighting>();
-  const add = (deed: Deed | null, { location, settings }: Sighting) => {
+  const add = (deed: Deed | null, { location, settings: all }: Sighting) => {
+    // Whoever uses a server gives it its credential.
+    const settings = all.filter((name) => !namesCredential(name));
     if (deed && settings.length < (deeds.get(deed)?.settings.length ?? Infinity))
       deeds.set(deed, { location, settings });
   };
@@ -82,9 +88,10 @@ export function deedsOf(effects: Effect[], conduct: Conduct | undefined): Map<De
 /** A verb, and what follows it. `%` is the deed's object, and the third is for a deed that has none. */
 const WORDS: Record<DeedKind, [verb: string, rest: string, unnamed?: string]> = {
   shell: ["run", "a shell"],
-  program: ["start", "a process: %", "a process"],
+  program: ["start", "a process (%)", "a process"],
   code: ["evaluate", "code"],
   deserialize: ["deserialise", "objects"],
+  "file-list": ["list", "folders"],
   "file-read": ["read", "files"],
   "file-write": ["write", "files"],
   "file-delete": ["delete", "files"],

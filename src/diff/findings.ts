@@ -6,6 +6,7 @@ import { quoted } from "./capabilities.ts";
 import type { Snapshot } from "./profile.ts";
 
 const isSure = ({ confidence }: ProfileFinding) => confidence !== "low";
+const weight = ({ severity }: ProfileFinding) => severityRank(severity);
 const toolsOf = ({ tools }: ProfileFinding): (string | null)[] => (tools.length > 0 ? tools : [null]);
 
 /** The findings of `others` that may be the same thing in that tool. */
@@ -22,7 +23,7 @@ function matching(finding: ProfileFinding, tool: string | null, others: ProfileF
 }
 
 const holdsAsMuch = (finding: ProfileFinding) => (other: ProfileFinding) =>
-  (isSure(other) || !isSure(finding)) && severityRank(other.severity) >= severityRank(finding.severity);
+  isSure(other) && other.advertised === finding.advertised && weight(other) >= weight(finding);
 
 function changeOf(finding: ProfileFinding, tools: (string | null)[], lead: string, rest: Partial<Change>): Change[] {
   if (tools.length === 0) return [];
@@ -43,12 +44,14 @@ export function findingChanges(old: Snapshot, now: Snapshot): Change[] {
   const added = after.flatMap((finding) => {
     const tools = toolsOf(finding).filter((tool) => {
       const earlier = matching(finding, tool, before);
-      return isSure(finding) ? !earlier.some(holdsAsMuch(finding)) : earlier.length === 0;
+      return isSure(finding)
+        ? !earlier.some((it) => isSure(it) && weight(it) >= weight(finding))
+        : earlier.length === 0;
     });
     const location = now.places.get(finding);
     return changeOf(finding, tools, isSure(finding) ? "New" : "New, with low confidence", {
       change: "added",
-      needsApproval: isSure(finding) && severityRank(finding.severity) >= severityRank("medium"),
+      needsApproval: isSure(finding) && weight(finding) >= severityRank("medium"),
       ...(location && { location }),
     });
   });
@@ -62,7 +65,8 @@ function fixes(finding: ProfileFinding, old: Snapshot, now: Snapshot, after: Pro
     const left = matching(finding, tool, after);
     if (left.some(holdsAsMuch(finding))) return null;
     const lesser = left.find(isSure);
-    if (lesser) return `Down to ${lesser.severity}`;
+    const how = lesser?.advertised ? " and by design" : " and past a limit";
+    if (lesser) return `Now ${lesser.severity}${lesser.advertised === finding.advertised ? "" : how}, was`;
     const [was, is] = [old, now].map(({ profile }) => profile.handlers.find(({ name }) => name === tool));
     const isLost = is ? is.unfollowed.includes(OWN_CODE) && !was?.unfollowed.includes(OWN_CODE) : !now.profile.complete;
     if (left.length > 0 || isLost) return UNSURE;
@@ -72,6 +76,6 @@ function fixes(finding: ProfileFinding, old: Snapshot, now: Snapshot, after: Pro
   return [...new Set(outcomes.values())].flatMap((lead) => {
     const tools = toolsOf(finding).filter((tool) => outcomes.get(tool) === lead);
     if (lead === UNSURE) return changeOf(finding, tools, lead, { area: "unsure" });
-    return lead ? changeOf(finding, tools, lead, lead.startsWith("Down") ? { change: "changed" } : {}) : [];
+    return lead ? changeOf(finding, tools, lead, lead.startsWith("Now") ? { change: "changed" } : {}) : [];
   });
 }

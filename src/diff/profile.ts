@@ -9,7 +9,7 @@ import type { Location } from "../model/evidence.ts";
 import type { Definition, Definitions, LockedServer } from "../model/lock.ts";
 import { type Deed, type HandlerProfile, OWN_CODE, type Profile, type ProfileFinding } from "../model/profile.ts";
 import type { ServerSummary, TransportSummary } from "../model/review.ts";
-import { type Handler, hasHandlers } from "../model/server-map.ts";
+import { type Handler, hasHandlers, type ServerMap } from "../model/server-map.ts";
 import { isUnknown } from "../model/supply.ts";
 import { VERSION } from "../model/version.ts";
 import type { Examined } from "../review/examined.ts";
@@ -58,7 +58,9 @@ export function declaredBy({ code }: Examined): Definitions {
 }
 
 function unfollowedBy({ gaps, otherLibraries = [], coverage }: Handler): string[] {
-  const lost = gaps.map(({ kind, library }) => (kind === "dependency" && library) || OWN_CODE);
+  const lost = gaps
+    .filter(({ kind }) => kind !== "settings")
+    .map(({ kind, library }) => (kind === "dependency" && library) || OWN_CODE);
   return sortedSet([...lost, ...otherLibraries, ...(coverage === "unanalysed" ? [OWN_CODE] : [])]);
 }
 
@@ -68,7 +70,9 @@ function listenerWords({ kind, binding, conditional }: TransportSummary): string
   return [`${kind}${places[binding.scope]} ${conditional ? "as an option" : "by default"}`];
 }
 
-function handlerProfiles(handlers: Handler[], sightings: Snapshot["sightings"]): HandlerProfile[] {
+function handlerProfiles(code: ServerMap, sightings: Snapshot["sightings"]): HandlerProfile[] {
+  const handlers = handlersOf(code);
+  const triedSettings = !code.notChecked.some(({ what }) => /other settings|a config file/.test(what));
   const namesakes = new Map<string, Handler[]>();
   for (const handler of handlers) namesakes.set(keyOf(handler), [...(namesakes.get(keyOf(handler)) ?? []), handler]);
   return [...namesakes]
@@ -82,6 +86,8 @@ function handlerProfiles(handlers: Handler[], sightings: Snapshot["sightings"]):
         name,
         offered: all.some(({ conditional }) => !conditional),
         does: sortedSet(deeds.keys()),
+        optional: sortedSet([...deeds].flatMap(([deed, { settings }]) => (settings.length > 0 ? deed : []))),
+        allSettings: triedSettings && !all.some(({ gaps }) => gaps.some((gap) => gap.kind === "settings")),
         unfollowed: sortedSet(all.flatMap(unfollowedBy)),
         words: hashOf(all.map(definitionOf)),
       };
@@ -108,7 +114,7 @@ export function snapshotOf(examined: Examined, hash: string | null): Snapshot {
     reviewer: VERSION,
     complete: code.blindSpots.length === 0 && hasHandlers(code),
     instructions: code.instructions === null ? null : hashOf(code.instructions),
-    handlers: handlerProfiles(handlersOf(code), sightings),
+    handlers: handlerProfiles(code, sightings),
     startUp: sortedSet(startUp.keys()),
     variables: variablesOf(review.server),
     listeners: sortedSet(review.server.transports.flatMap(listenerWords)),

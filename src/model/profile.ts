@@ -7,6 +7,7 @@ export const DEED_KINDS = [
   "program",
   "code",
   "deserialize",
+  "file-list",
   "file-read",
   "file-write",
   "file-delete",
@@ -57,6 +58,10 @@ export interface HandlerProfile extends Pick<Handler, "kind" | "name"> {
   /** It is offered under the launch's settings. */
   offered: boolean;
   does: Deed[];
+  /** Those of `does` that need some setting. */
+  optional: Deed[];
+  /** False where it was followed under the default settings only. */
+  allSettings: boolean;
   /** The libraries inside which it may do more. */
   unfollowed: string[];
   /** A hash of its texts and schema as the code has them. */
