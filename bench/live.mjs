@@ -1,5 +1,5 @@
 // Starts each corpus server with --live, checks what it lists, and times that against its own start-up in a plain
-// sandbox. The first run of each installs it, and is not timed. See docs/live.md.
+// sandbox. The first run of each installs it, and is not timed. See docs/install.md.
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";

@@ -15,7 +15,7 @@ const HOLDERS = "holders";
 /** The names that mcpassay gives. Nothing else is ever deleted, wherever the user has pointed the cache. */
 const OWN_NAMES = {
   packages: /^(sha\d+|git)-[0-9a-f]{40}$/,
-  archives: /^sha\d+-[0-9a-f]{40}$/,
+  archives: /^sha\d+-[0-9a-f]{40}(\.\d+)?$/,
   installs: /^install-[0-9a-f]{40}$/,
   lookups: /^[a-z]+-[0-9a-f]{40}\.json(\.\d+)?$/,
 };
@@ -51,13 +51,8 @@ function isAlive(pid: string): boolean {
   }
 }
 
-const lastSweeps = new Map<string, number>();
-
 /** Drops what has long been unused, the oldest of what is too much, and what runs that were killed left in `scratch`. */
 export function evictUnused(scratch: string): void {
-  // An install stores hundreds of files in a few seconds.
-  if (performance.now() - (lastSweeps.get(scratch) ?? -Infinity) < 60_000) return;
-  lastSweeps.set(scratch, performance.now());
   const within = (folder: string, isOwn = /./) =>
     childrenOf(folder).flatMap(({ name }) => (isOwn.test(name) ? path.join(folder, name) : []));
   for (const file of within(scratch)) if (ageOf(file) > HOUR_MS) remove(file, scratch);
@@ -65,6 +60,7 @@ export function evictUnused(scratch: string): void {
     .flatMap(([folder, isOwn]) => within(path.join(cacheFolder(), folder), isOwn))
     .map((file) => ({ file, age: ageOf(file) }))
     .sort((a, b) => a.age - b.age);
+  if (entries.length === 0) return;
   const measuredAt = statOrNull(path.join(cacheFolder(), SIZES))?.mtimeMs ?? 0;
   const sizeByFile =
     Date.now() - measuredAt > HOUR_MS ? measure(entries.map(({ file }) => file)) : new Map<string, number>();

@@ -69,8 +69,18 @@ export function zipOf(files) {
 
 export function wheelOf(name, version, files = {}, requires = []) {
   const info = `${name.replaceAll("-", "_")}-${version}.dist-info`;
-  const lines = [`Name: ${name}`, `Version: ${version}`, ...requires.map((it) => `Requires-Dist: ${it}`)];
-  return zipOf({ ...files, [`${info}/METADATA`]: lines.join("\n"), [`${info}/WHEEL`]: "" });
+  const lines = [
+    "Metadata-Version: 2.1",
+    `Name: ${name}`,
+    `Version: ${version}`,
+    ...requires.map((it) => `Requires-Dist: ${it}`),
+  ];
+  return zipOf({
+    ...files,
+    [`${info}/METADATA`]: lines.join("\n"),
+    [`${info}/WHEEL`]: "Wheel-Version: 1.0\nRoot-Is-Purelib: true",
+    [`${info}/RECORD`]: "",
+  });
 }
 
 export const contentOf = (pkg, file) => fs.readFileSync(path.join(pkg.root, file), "utf8");
@@ -113,13 +123,13 @@ export async function startRegistry({ asDefault = true } = {}) {
     response.writeHead(documents.has(name) ? 200 : 404).end(text(documents.get(name) ?? {}));
   });
 
-  function publish(name, version, { files = {}, manifest = {}, tag = "latest", dist = {}, archive, deprecated } = {}) {
+  function publish(name, version, { files = {}, manifest = {}, tag = "latest", dist = {}, archive, ...listed } = {}) {
     const bytes = archive ?? packed({ "package.json": { name, version, ...manifest }, "index.js": version, ...files });
     const file = `${name}/-/${version}.tgz`;
     const integrity = `sha512-${createHash("sha512").update(bytes).digest("base64")}`;
     const document = documents.get(name) ?? { name, "dist-tags": {}, versions: {} };
     document["dist-tags"][tag] = version;
-    document.versions[version] = { deprecated, dist: { tarball: server.url + file, integrity, ...dist } };
+    document.versions[version] = { ...listed, dist: { tarball: server.url + file, integrity, ...dist } };
     documents.set(name, document).set(file, bytes);
   }
 

@@ -2,6 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
+import { SOURCE_LIMITS } from "../../src/model/source-limits.ts";
+import { hold } from "../../src/sources/eviction.ts";
 import { contentOf, folderWith, isolateSettings, packageAt, wheelOf, zipOf } from "./support.ts";
 
 let home = "";
@@ -61,6 +63,22 @@ test("a changed byte gives an error or no wrong content", async () => {
     else for (const file of result.files) expect(contentOf(result, file)).toBe("print(1)\n".repeat(100));
   });
   await fc.assert(property, { seed: 1, numRuns: 150 });
+});
+
+test("a cache past its size drops what was used longest ago, but not what a process holds", async () => {
+  const folders = [];
+  for (const [index, name] of ["recent", "held", "oldest"].entries()) {
+    const folder = path.dirname((await unpack(zipOf({ [`${name}.py`]: "" }))).root);
+    folders.push(folder);
+    // Sparse, so that it takes no room.
+    fs.writeFileSync(path.join(folder, "large"), "");
+    fs.truncateSync(path.join(folder, "large"), SOURCE_LIMITS.cacheBytes * 0.6);
+    if (name === "held") hold(folder);
+    fs.utimesSync(folder, new Date(), new Date(Date.now() - (index + 1) * 86_400_000));
+  }
+  fs.rmSync(path.join(home, "cache/sizes.json"));
+  await unpack(whole);
+  expect(folders.map((it) => fs.existsSync(it))).toEqual([true, true, false]);
 });
 
 test("the cache drops what has been unused for a month, and nothing that is not its own", async () => {

@@ -1,12 +1,11 @@
 // From a source to something that the sandbox can start. Outside it, files are only downloaded, unpacked and copied.
 import { TargetError } from "../../model/errors.ts";
 import { ecosystemOf } from "../../sources/code-files.ts";
-import { shown } from "../../sources/messages.ts";
+import { fileProblem, shown } from "../../sources/messages.ts";
+import { LIVE_LIMITS } from "../limits.ts";
 import { type Installation, InstallError, type InstallRequest, type Job } from "./types.ts";
 
 export { type Installation, InstallError, type InstallRequest, type InstallStep } from "./types.ts";
-
-const DEFAULT_LIMIT_MS = 10 * 60_000;
 
 const INSTALLERS = {
   npm: async (job: Job) => (await import("./npm/install.ts")).installNpm(job),
@@ -17,7 +16,7 @@ const INSTALLERS = {
 
 /** Throws `InstallError`, or `SandboxError` where something has to run and there is no sandbox. */
 export async function install(request: InstallRequest): Promise<Installation> {
-  const { source, clients, limitMs = DEFAULT_LIMIT_MS, onProgress = () => {} } = request;
+  const { source, clients, limitMs = LIVE_LIMITS.installSeconds * 1000, onProgress = () => {} } = request;
   const pkg = source.package;
   const entry = request.entry ?? pkg.entry ?? null;
   // Ends the downloads that are still under way when one fails.
@@ -30,6 +29,10 @@ export async function install(request: InstallRequest): Promise<Installation> {
     onProgress(`Installing ${shown(pkg.name)}`);
     return await INSTALLERS[kindOf(job)](job);
   } catch (error) {
+    if (error instanceof Error && "syscall" in error) {
+      const file = "path" in error ? shown(String(error.path)) : "a file";
+      throw new InstallError(`The install failed at ${file}: ${fileProblem(error)}. Correct that and try again.`);
+    }
     if (!(error instanceof TargetError)) throw error;
     if (!ending.signal.aborted || clients.closed.aborted) throw new InstallError(error.message);
     throw new InstallError(`The install took more than ${limitMs / 1000} s. Allow more with --install-timeout.`);

@@ -3,7 +3,7 @@ import { languageOf } from "../../sources/code-files.ts";
 import { readStart, realPathOrNull } from "../../sources/disk.ts";
 
 const FOLDERS =
-  /(^|\/)\.(git|hg|svn|jj|ssh|aws|azure|gnupg|kube|docker|terraform|direnv|secrets?|claude|cursor|vscode|idea|codex|gemini)\//i;
+  /(^|\/)\.(env|git|hg|svn|jj|ssh|aws|azure|gnupg|kube|docker|terraform|direnv|secrets?|claude|cursor|vscode|idea|codex|gemini)\//i;
 
 const NAMES = [
   /^\.env($|[.\-_])|\.env$|^\.(envrc|flaskenv|dev\.vars)/,

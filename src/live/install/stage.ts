@@ -6,7 +6,15 @@ import type { MountedPackage, NotChecked } from "../../model/package.ts";
 import type { Mount } from "../../sandbox/types.ts";
 import { binaryKind } from "../../sources/binaries.ts";
 import { languageOf } from "../../sources/code-files.ts";
-import { childrenOf, foldersUpFrom, isInside, readSavedText, readStart, statOrNull } from "../../sources/disk.ts";
+import {
+  childrenOf,
+  foldersUpFrom,
+  isInside,
+  isSharedFolder,
+  readSavedText,
+  readStart,
+  statOrNull,
+} from "../../sources/disk.ts";
 import { walk } from "../../sources/folders.ts";
 import { listNearby } from "../../sources/listing.ts";
 import { shown } from "../../sources/messages.ts";
@@ -68,7 +76,7 @@ const filesIn = (folder: string) => childrenOf(folder).flatMap((child) => (child
 
 /** Around a script that belongs to no project may lie anything of the user's: only what its code names goes with it. */
 function ownFiles({ package: pkg, isBundle, known }: Source, entry: string | null): string[] {
-  const isProject = isBundle || ecosystemsAt(pkg.root).length > 0;
+  const isProject = isBundle || (ecosystemsAt(pkg.root).length > 0 && !isSharedFolder(pkg.root));
   if (!entry || (!known && (isProject || !pkg.entry))) return pkg.files;
   const nearby = known ? listNearby(pkg.root) : pkg.files;
   const taken = new Set([entry]);
@@ -84,7 +92,7 @@ function ownFiles({ package: pkg, isBundle, known }: Source, entry: string | nul
       if (isInReach && (words.has(base) || (isModule && (isImplied || words.has(name))))) taken.add(other);
     }
   }
-  return [...taken];
+  return [...taken, ...(known ? [] : nearby.filter((file) => file === "package.json"))];
 }
 
 function noteOnWithheld(files: string[]): NotChecked[] {

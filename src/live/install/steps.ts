@@ -36,7 +36,10 @@ export async function runSteps(
       running.stdin.end();
       let output = "";
       running.stdout.on("data", (chunk) => (output = `${output}${chunk}`.slice(-KEPT_OUTPUT)));
-      const failure = failureOf(await running.ended, running.lastWords().trim() || output);
+      const ending = await running.ended;
+      // A timer may fire a moment early, and the cache must know that the time ran out.
+      if (ending.kind === "limit" && ending.limit === "time") job.deadline = 0;
+      const failure = failureOf(ending, running.lastWords().trim() || output);
       steps.push({ ...step, failure, observations: await sandbox.enter(phase) });
     }
     return steps;

@@ -23,7 +23,7 @@ import { type Installation, InstallError, type InstallStep, type Job, type Start
 import { identityOf, writeModules } from "./modules.ts";
 import { type OwnProject, projectsOf } from "./projects.ts";
 import { Registry, suitsNode } from "./registry.ts";
-import { scriptsOf } from "./scripts.ts";
+import { packagesIn, scriptsOf } from "./scripts.ts";
 import { candidatesFor, declaredFiles, isTypeScript, startAt } from "./start.ts";
 import { type Placed, resolveTree } from "./tree.ts";
 import { transpile, transpiled } from "./typescript.ts";
@@ -64,11 +64,18 @@ async function make(plan: Plan, draft: string) {
   await writeModules(tree, app, registry, job);
   makeReadable(app);
 
-  const fetched = tree.filter(({ origin }) => origin.kind === "registry");
+  const { published, isBundle } = job.source;
+  // The user's own have had their scripts run, and a bundle is never installed. npm runs those of what a package ships.
+  const done = tree.filter(({ origin }) => origin.kind === "installed" && (isBundle || !published));
+  const depth = new Map(tree.map(({ folder }, index) => [folder, index]));
+  const fresh = [...new Set(["", ...projects.map(({ folder }) => folder)])]
+    .flatMap((folder) => packagesIn(app, folder))
+    .filter((it) => !done.some(({ folder }) => folder === it))
+    // Those that were needed last come first.
+    .sort((a, b) => (depth.get(b) ?? tree.length) - (depth.get(a) ?? tree.length));
   const own = projects.filter(({ isPackage }) => isPackage).reverse();
   const planned = [
-    // A bundle is unpacked, and never installed.
-    ...[...fetched.reverse(), ...(job.source.isBundle ? [] : own)].flatMap((it) => scriptsOf(app, it.folder, "script")),
+    ...[...fresh, ...(isBundle ? [] : own.map(({ folder }) => folder))].flatMap((it) => scriptsOf(app, it, "script")),
     ...own.filter(({ needsBuild }) => needsBuild).flatMap(({ folder }) => scriptsOf(app, folder, "build")),
   ];
   const steps = await runSteps(planned, { mounts: [writableApp(draft)] }, job);
@@ -99,7 +106,7 @@ async function findStart({ job, stage, registry, projects }: Plan, app: string, 
 }
 
 function notesOn({ job, tree, notes }: Plan): NotChecked[] {
-  const { manifest } = job.source;
+  const { manifest, published } = job.source;
   const all = [...new Map(notes.map((note) => [note.what, note])).values()];
   if (!suitsNode(manifest)) {
     all.push({
@@ -107,7 +114,7 @@ function notesOn({ job, tree, notes }: Plan): NotChecked[] {
       why: `it was started on Node ${process.versions.node}. If it fails, run mcpassay with a Node that it supports`,
     });
   }
-  if (tree.some(({ origin }) => origin.kind === "installed")) {
+  if (!published && tree.some(({ origin }) => origin.kind === "installed")) {
     const why = "they were installed already. To watch them, review a copy without node_modules";
     all.push({ what: "the install scripts of the packages in node_modules", why });
   }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import { SOURCE_LIMITS } from "../../../model/source-limits.ts";
-import { digestOf, inScratch, tamperedWith } from "../../../sources/archive/store.ts";
+import { digestOf, tamperedWith } from "../../../sources/archive/store.ts";
 import { cacheFolder } from "../../../sources/cache-folder.ts";
 import { statOrNull } from "../../../sources/disk.ts";
 import { markUsed } from "../../../sources/eviction.ts";
@@ -88,11 +88,9 @@ export class Registry {
     if (this.#job.clients.offline) throw notCached(label);
     const bytes = await this.#download(name, { url, label, accept: "*/*", mostBytes: SOURCE_LIMITS.archiveBytes });
     if (digestOf(bytes, digest.algorithm).hex !== digest.hex) throw tamperedWith(label, digest.algorithm);
-    await inScratch(async (draft) => {
-      fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-      fs.writeFileSync(path.join(draft, "archive"), bytes);
-      fs.renameSync(path.join(draft, "archive"), file);
-    });
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(`${file}.${process.pid}`, bytes);
+    fs.renameSync(`${file}.${process.pid}`, file);
     return file;
   }
 

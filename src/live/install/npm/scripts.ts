@@ -1,6 +1,6 @@
 // A package's scripts, as npm would run them.
 import path from "node:path";
-import { statOrNull } from "../../../sources/disk.ts";
+import { childrenOf, statOrNull } from "../../../sources/disk.ts";
 import { type Fields, textAt } from "../../../sources/json.ts";
 import { peekManifest } from "../../../sources/manifest.ts";
 import { APP } from "../stage.ts";
@@ -10,6 +10,15 @@ const NODE_PREFIX = path.dirname(path.dirname(process.execPath));
 const NPM = path.join(NODE_PREFIX, "lib", "node_modules", "npm");
 
 const EVENTS = { script: ["preinstall", "install", "postinstall"], build: ["prebuild", "build", "postbuild"] };
+
+/** All the packages below a folder's node_modules, also those that came inside another's archive. */
+export function packagesIn(app: string, folder: string): string[] {
+  const foldersIn = (parent: string): string[] =>
+    childrenOf(path.join(app, parent))
+      .filter((child) => child.isDirectory() && !child.name.startsWith("."))
+      .flatMap(({ name }) => (name.startsWith("@") ? foldersIn(`${parent}/${name}`) : `${parent}/${name}`));
+  return foldersIn(path.posix.join(folder, "node_modules")).flatMap((it) => [it, ...packagesIn(app, it)]);
+}
 
 /** `app` is a real folder in which nothing has run yet, and `folder` the package's from there. */
 export function scriptsOf(app: string, folder: string, kind: PlannedStep["kind"]): PlannedStep[] {
