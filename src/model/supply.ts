@@ -59,6 +59,8 @@ export interface Release {
   /** It is the first release by that account, after several by others. */
   publisherIsNew: boolean;
   maintainers: string[] | null;
+  /** Why neither is known, where a service of its own tells them and failed. */
+  accountsUnknown?: string;
   firstReleased: string | null;
   released: string | null;
   lastReleased: string | null;

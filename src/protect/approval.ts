@@ -1,30 +1,32 @@
 // Finds the lock's entry for a server, and makes sure that a guard which a client starts will accept it.
 import fs from "node:fs";
-import { setupOf } from "../clients/configured.ts";
-import type { Entry } from "../clients/entry.ts";
+import path from "node:path";
+import { plainHost } from "../checks/config/insecure-url.ts";
+import type { Setup } from "../clients/configured.ts";
 import { pathOf } from "../clients/launch/line.ts";
 import { splitWords } from "../clients/launch/shell.ts";
 import { labelOf, type Machine } from "../clients/machine.ts";
-import type { ClientConfig } from "../clients/read.ts";
 import { hasReference } from "../clients/references.ts";
+import { nodeAt } from "../clients/tree.ts";
 import { ConfigError } from "../config/error.ts";
 import { commandWord } from "../kill/runs.ts";
 import { lockPath, readLock } from "../lock/file.ts";
 import { entriesFor, findEntry } from "../lock/find.ts";
 import { identityOf, remoteId } from "../lock/identity.ts";
 import { KEY_VARIABLE, keyFile, readKey } from "../lock/key.ts";
+import { lockedLaunch } from "../lock/launch.ts";
 import { policyPath, readPolicy } from "../lock/policy.ts";
-import type { LockedServer } from "../model/lock.ts";
+import type { LockedLaunch, LockedServer } from "../model/lock.ts";
 import { LeftAlone } from "./wrap.ts";
 
 /** Throws `LeftAlone` where a guard would refuse to start it. */
-export function approvalOf(entry: Entry, config: ClientConfig, lockFile: string, machine: Machine): LockedServer {
+export function approvalOf({ entry, config, configured }: Setup, lockFile: string, machine: Machine): LockedServer {
   const where = lockFile === lockPath(undefined, machine.cwd) ? "" : ` --lock ${commandWord(lockFile)}`;
   const approve = `mcpassay lock ${commandWord(labelOf(config.file, machine))}${where}`;
   const unlocked = new LeftAlone(`not in ${labelOf(lockFile, machine)} yet. Review and approve first: ${approve}`);
   if (!fs.existsSync(lockFile)) throw unlocked;
   const lock = readLock(lockFile);
-  const { line, url } = setupOf(entry, config, [], machine).configured;
+  const { line, url } = configured;
   const texts = entry.words.flatMap(({ text }, at) => (at === 0 && entry.wholeLine ? splitWords(text) : text));
   const words = line ? texts : [entry.url?.text ?? ""];
   const identities = line
@@ -61,3 +63,16 @@ export function approvalOf(entry: Entry, config: ClientConfig, lockFile: string,
 
 const holdsKey = (env: Machine["env"], machine: Machine) =>
   fs.existsSync(keyFile(env)) && readKey(env).id === readKey(machine.env).id;
+
+/** Why the guard would start it, and yet it might be of no use. The user may know better. */
+export function doubtAbout({ entry, launch }: Setup, server: LockedServer): string | null {
+  const pathsIn = ({ args, settings = {} }: LockedLaunch) =>
+    [...args, ...Object.values(settings)].map((it) => it.replace(/^--[\w-]+=/, "")).filter(path.isAbsolute);
+  const other = pathsIn(lockedLaunch(launch)).find((it) => !pathsIn(server.launch).includes(it));
+  if (other)
+    return `${server.name} was locked without ${other}, which its policy may refuse. Lock this entry under a key of its own`;
+  const hasToken = ["bearer_token_env_var", "env_http_headers", "apiKey"].some((key) => nodeAt(entry.node, key));
+  const isElsewhere = entry.words.length === 0 && plainHost(entry.url?.text.replace(/^https/i, "http") ?? "");
+  if (!isElsewhere || hasToken || entry.headers.length > 0 || !server.unpinned.includes("tools")) return null;
+  return "it may sign in with OAuth, which the guard cannot do. Give it a token in a header";
+}

@@ -1,10 +1,8 @@
 // What changes in an entry, for the user to read. The file's own lines would show its secrets, and its neighbours'.
 import { isDeepStrictEqual } from "node:util";
 import { printable } from "../checks/secrets.ts";
-import { setupOf } from "../clients/configured.ts";
-import { ENV_KEYS, type Entry, HEADER_KEYS } from "../clients/entry.ts";
-import type { Machine } from "../clients/machine.ts";
-import type { ClientConfig } from "../clients/read.ts";
+import type { Setup } from "../clients/configured.ts";
+import { ENV_KEYS, HEADER_KEYS } from "../clients/entry.ts";
 import { literalPart } from "../clients/references.ts";
 import { MASK } from "../clients/secrets.ts";
 import type { Json } from "../model/server-map.ts";
@@ -15,15 +13,9 @@ function* fieldsOf(value: Json, keys: string[] = []): Generator<[string, Json]> 
   else yield [keys.join("."), value];
 }
 
-/** One line for each field that goes (`-`) or comes (`+`). `before` is `entry`'s value. */
-export function difference(
-  before: Values,
-  after: Values,
-  entry: Entry,
-  config: ClientConfig,
-  machine: Machine,
-): string[] {
-  const secrets = setupOf(entry, config, [], machine).secrets.map(({ value }) => value);
+/** One line for each field that goes (`-`) or comes (`+`). `before` is the value of `setup`'s entry. */
+export function difference(before: Values, after: Values, setup: Setup): string[] {
+  const secrets = setup.secrets.map(({ value }) => value);
   secrets.sort((a, b) => b.length - a.length);
   const masked = (value: Json): Json => {
     if (Array.isArray(value)) return value.map(masked);

@@ -2,8 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { plainHost } from "../checks/config/insecure-url.ts";
-import { setupOf } from "../clients/configured.ts";
+import { type Setup, setupOf } from "../clients/configured.ts";
 import { encode } from "../clients/document.ts";
 import type { Entry } from "../clients/entry.ts";
 import type { ConfigPlace } from "../clients/find.ts";
@@ -13,7 +12,7 @@ import { plainOf } from "../clients/tree.ts";
 import { ConfigError } from "../config/error.ts";
 import { stateFolder } from "../kill/store.ts";
 import { lockPath } from "../lock/file.ts";
-import { approvalOf } from "./approval.ts";
+import { approvalOf, doubtAbout } from "./approval.ts";
 import { backupsOf, wasReplacedBy } from "./backups.ts";
 import { difference } from "./difference.ts";
 import { patched, type Values } from "./patch.ts";
@@ -54,10 +53,8 @@ export async function planFor(place: ConfigPlace, wishes: Wishes, machine: Machi
     const { name } = entry;
     if (wishes.servers.length > 0 && !wishes.servers.includes(name)) continue;
     try {
-      const before = contentOf(entry);
-      const after = wishes.undo
-        ? withoutGuard(entry, config, earlier, machine)
-        : withGuard(entry, config, wishes, machine);
+      const [before, setup] = [contentOf(entry), setupOf(entry, config, [], machine)];
+      const after = wishes.undo ? withoutGuard(setup, earlier) : withGuard(setup, wishes, machine);
       if (isDeepStrictEqual(before, after)) {
         plan.settled.push(name);
         continue;
@@ -66,7 +63,7 @@ export async function planFor(place: ConfigPlace, wishes: Wishes, machine: Machi
       if (text === null)
         throw new LeftAlone("it cannot be edited by itself. Write it out in full, with no alias or merge");
       plan.text = text;
-      plan.changes.push({ name, lines: difference(before, after, entry, config, machine) });
+      plan.changes.push({ name, lines: difference(before, after, setup) });
     } catch (error) {
       if (!(error instanceof LeftAlone)) throw error;
       if (!entry.disabled || wishes.servers.length > 0) plan.left.push({ name, why: error.message });
@@ -78,37 +75,36 @@ export async function planFor(place: ConfigPlace, wishes: Wishes, machine: Machi
 }
 
 /** Null for an entry with no guard. */
-function guardIn(entry: Entry, config: ClientConfig, machine: Machine, before?: Values) {
+function guardIn({ entry, config, configured }: Setup, before?: Values) {
   const found = unwrapped(contentOf(entry), config.client, before);
-  if (!found && setupOf(entry, config, [], machine).configured.guarded)
+  if (!found && configured.guarded)
     throw new LeftAlone("its guard is written inside a script or a whole command line, which only you can edit");
-  return found;
+  // Another program may be called with the same words.
+  return found && (configured.guarded || isGone(found.guard)) ? found : null;
 }
 
-function withGuard(entry: Entry, config: ClientConfig, wishes: Wishes, machine: Machine): Values {
-  const found = guardIn(entry, config, machine);
+const isGone = ({ program }: Guard) => program.some((word) => path.isAbsolute(word) && !fs.existsSync(word));
+
+function withGuard(setup: Setup, wishes: Wishes, machine: Machine): Values {
+  const { entry, config } = setup;
+  const found = guardIn(setup);
   const old = found?.guard;
   const options = new Map([...optionsIn(old), ...wishes.options]);
   const written = options.get("--lock");
-  const isGone = old?.program.some((word) => path.isAbsolute(word) && !fs.existsSync(word));
   // An entry that someone wrote by hand may count on the client's folder and variables, which are not known here.
-  if (old && !isGone && wishes.options.size === 0 && !path.isAbsolute(`${written}`)) return contentOf(entry);
+  if (old && !isGone(old) && wishes.options.size === 0 && !path.isAbsolute(`${written}`)) return contentOf(entry);
 
   const lockFile = lockPath(typeof written === "string" ? written : undefined, machine.cwd);
-  const server = approvalOf(entry, config, lockFile, machine);
-  const isRemote = entry.words.length === 0;
-  const mayNeedLogin = isRemote && entry.headers.length === 0 && server.unpinned.includes("tools");
-  const isElsewhere = plainHost(entry.url?.text.replace(/^https/i, "http") ?? "") !== null;
-  const hasToken = /"(bearer_token_env_var|env_http_headers|apiKey)"/.test(JSON.stringify(contentOf(entry)));
-  if (mayNeedLogin && isElsewhere && !hasToken && wishes.servers.length === 0)
-    throw new LeftAlone("it may sign in with OAuth, which the guard cannot do. If it does not, name it with --server");
+  const server = approvalOf(setup, lockFile, machine);
+  const doubt = !old && wishes.servers.length === 0 && doubtAbout(setup, server);
+  if (doubt) throw new LeftAlone(`${doubt}, or insist with --server`);
 
   for (const name of ["--lock", "--name"]) options.delete(name);
-  if (isRemote || found?.isRemote) options.delete("--sandbox");
+  if (entry.words.length === 0 || found?.isRemote) options.delete("--sandbox");
   const state = stateFolder(machine.env);
   const home = entry.env.find(({ name }) => name === "HOME")?.text ?? machine.home;
   const guard: Guard = {
-    program: old && !isGone ? old.program : ownProgram(machine.env),
+    program: old && !isGone(old) ? old.program : ownProgram(machine.env),
     options: ["--lock", lockFile, "--name", server.name, ...[...options].flat().filter((it) => it !== true)],
     // `kill` must find what the guard records.
     env: stateFolder({ HOME: home, USERPROFILE: home }) === state ? (old?.env ?? {}) : { MCPASSAY_STATE: state },
@@ -124,11 +120,12 @@ function optionsIn(guard: Guard | undefined): [string, string | true][] {
   });
 }
 
-function withoutGuard(entry: Entry, config: ClientConfig, earlier: ClientConfig[], machine: Machine): Values {
+function withoutGuard(setup: Setup, earlier: ClientConfig[]): Values {
+  const { entry } = setup;
   const before = earlier
     .flatMap(({ entries }) => entries)
     .find((it) => it.name === entry.name && it.project === entry.project && it.words.length === 0);
-  return guardIn(entry, config, machine, before && contentOf(before))?.entry ?? contentOf(entry);
+  return guardIn(setup, before && contentOf(before))?.entry ?? contentOf(entry);
 }
 
 /** Newest first. */

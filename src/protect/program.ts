@@ -1,6 +1,7 @@
 // How a client starts this copy of mcpassay. One that is opened from a desktop has none of the shell's PATH.
 import path from "node:path";
 import { ownExecutable } from "../clients/launch/guard.ts";
+import { ConfigError } from "../config/error.ts";
 import type { Environment } from "../kill/store.ts";
 import { realPathOrNull } from "../sources/disk.ts";
 
@@ -18,3 +19,9 @@ export function ownProgram(env: Environment): string[] {
 }
 
 export const isFromNpx = (): boolean => /[\\/](_npx|dlx[\w-]*|bunx-[^\\/]*)[\\/]/.test(ownExecutable());
+
+/** Throws `ConfigError` where a guard with `--sandbox` would start nothing. */
+export async function requireSandbox(): Promise<void> {
+  const sandbox = await (await import("../sandbox/index.ts")).sandboxAvailability("confine");
+  if (!sandbox.available) throw new ConfigError(`--sandbox would not work here: ${sandbox.why} ${sandbox.remedy}`);
+}

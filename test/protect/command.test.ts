@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ownExecutable } from "../../src/clients/launch/guard.ts";
 import { keyFile } from "../../src/lock/key.ts";
 import { SECRET } from "../clients/support.ts";
+import { lockedServer } from "../lock/approve.ts";
 import { desk, REMOTE } from "./support.ts";
 
 const FILE = "home/.cursor/mcp.json";
@@ -46,6 +47,7 @@ test.each([
 test.each([
   [{ command: "npx", args: ["other-mcp"] }, "mcpassay lock ~/.cursor/mcp.json"],
   [{ command: "npx", args: ["notes-mcp@2.0.0"] }, "1.0.0 is approved"],
+  [{ command: "npx", args: ["notes-mcp", "/srv/other"] }, "was locked without /srv/other"],
   [{ command: "cd /tmp && npx notes-mcp" }, "a line for a shell"],
   [{ url: REMOTE, auth: { CLIENT_ID: "x" } }, "signs in"],
   [{ url: REMOTE, headersHelper: "/bin/token" }, "makes its headers"],
@@ -73,6 +75,20 @@ test.each([
   expect(said).toMatch(why);
 });
 
+test("a remote entry that may need OAuth is changed only when it is named", async () => {
+  const unlisted = lockedServer({}, { name: "far", code: { kind: "remote", id: REMOTE }, unpinned: ["tools"] });
+  const machine = desk({ [FILE]: textOf({ far: { url: REMOTE } }) }, [unlisted]);
+  expect(await machine.protect(["--yes"])).toEqual({ code: 1, said: expect.stringContaining("OAuth") });
+  await machine.protect(["--yes", "--server", "far"]);
+  expect(serversOf(machine).far.args.at(-1)).toBe(REMOTE);
+});
+
+test("a project's own program is not taken for the guard", async () => {
+  const mcpServers = { notes: { command: "./mcpassay", args: ["guard", "--", "npx", "other-mcp"] } };
+  const { code, said } = await desk({ "work/.mcp.json": { mcpServers }, "work/mcpassay": "" }).protect(["--yes"]);
+  expect([code, said.includes("Already guarded")]).toEqual([1, false]);
+});
+
 test("a key that only the shell has would not reach the guard", async () => {
   const { said } = await deskWith().protect(["--yes"], { more: { MCPASSAY_LOCK_KEY: "a key of the shell's own" } });
   expect(said).toContain("does not pass MCPASSAY_LOCK_KEY on");
@@ -87,19 +103,20 @@ test("a state folder of the user's choice is passed on, and taken out again", as
 });
 
 test("a whole command line is split, and comes back as it was", async () => {
-  const servers = { notes: { command: 'npx -y notes-mcp "/my notes"' } };
+  const servers = { notes: { command: 'npx -y notes-mcp "my notes"' } };
   const machine = deskWith(servers);
   await machine.protect(["--yes"]);
-  expect(serversOf(machine).notes.args.slice(-5)).toEqual(["--", "npx", "-y", "notes-mcp", "/my notes"]);
+  expect(serversOf(machine).notes.args.slice(-5)).toEqual(["--", "npx", "-y", "notes-mcp", "my notes"]);
   await machine.protect(["--yes", "--undo"]);
   expect(machine.read(FILE)).toBe(textOf(servers));
 });
 
-test("a second run adds options and mends a path that is gone, with no second guard", async () => {
+test("a second run keeps the options and mends a path that is gone, with no second guard", async () => {
   const machine = deskWith();
-  await machine.protect(["--yes", "--sandbox"]);
-  machine.edit(FILE, JSON.stringify(ownExecutable()), '"/gone/mcpassay/dist/cli.cjs"');
   await machine.protect(["--yes", "--needs", "read"]);
+  machine.edit(FILE, JSON.stringify(ownExecutable()), '"/gone/mcpassay/dist/cli.cjs"');
+  machine.edit(FILE, '"--needs"', '"--sandbox", "--needs"');
+  await machine.protect(["--yes"]);
   expect(serversOf(machine).notes.args).toEqual([
     ...[ownExecutable(), "guard", "--lock", machine.lock, "--name", "notes", "--sandbox", "--needs", "read"],
     ...["--", "npx", "-y", "notes-mcp"],

@@ -1,5 +1,6 @@
 // G1, G2, G4 and G10: who published it, from what, and when.
-import { beforeEach, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { SUPPLY_LIMITS } from "../../src/supply/limits.ts";
 import { folderWith, programs } from "../sources/support.ts";
 import { GO_SERVER, jsServer, project, pythonServer, reviewed, startWorld } from "./world.ts";
 
@@ -196,6 +197,8 @@ describe("an image, with a stand-in for cosign", () => {
     ["ghcr.io/acme/notes:1.0", signed, [], "needs-person"],
     ["ghcr.io/acme/notes:1.0", "exit 10", ["low source-mismatch"], "fail"],
     ["ghcr.io/acme/notes:1.0", "echo 'Error: timeout' >&2; exit 1", [], "not-checked"],
+    ["ghcr.io/acme/notes:1.0", "echo 'Error: TOOMANYREQUESTS' >&2; exit 1", [], "not-checked"],
+    ["ghcr.io/acme/notes:1.0", "exit 0", [], "not-checked"],
     ["ghcr.io/acme/notes:1.0", "echo nonsense", [], "not-checked"],
     ["ghcr.io/acme/notes:1.0", null, [], "not-checked"],
     ["registry.internal.test/notes:1.0", "exit 10", [], "not-checked"],
@@ -205,5 +208,13 @@ describe("an image, with a stand-in for cosign", () => {
     const { found, item } = await reviewed(entryFor(image));
     expect([found, item("G2").status]).toEqual([expected, status]);
     if (cosign === signed) expect(item("G1").detail).toContain("ci@acme.test");
+  });
+
+  test("one that is slow is given up", async () => {
+    const usual = SUPPLY_LIMITS.lookupsMs;
+    onTestFinished(() => void Object.assign(SUPPLY_LIMITS, { lookupsMs: usual }));
+    Object.assign(SUPPLY_LIMITS, { lookupsMs: 200 });
+    vi.stubEnv("PATH", programs({ cosign: "exec /bin/sleep 60" }));
+    expect((await reviewed(entryFor("ghcr.io/acme/notes:1.0"))).item("G2").detail).toContain("in time");
   });
 });

@@ -39,6 +39,7 @@ const SERVICES = {
   "npm's attestations": ["npm/-/npm/v1/attestations", "G2", () => npmPackage({ builtFrom: "acme/notes" })],
   "npm's downloads": ["counts/", "G4", npmPackage],
   "a Python index": ["simple/", "G6", pythonProject],
+  "PyPI's JSON API": ["pypi/notes-mcp", "G1", () => world.pypi("notes-mcp", "1.0") ?? "pypi:notes-mcp"],
   "PyPI's attestations": [
     "integrity/",
     "G2",

@@ -43,7 +43,10 @@ const publisher: SupplyAnswerer = (supply, { findings }) => {
   if (named && findings.length === 0 && accounts.some((it) => named.accounts.includes(it)))
     return pass(`It is published by ${named.service}, whose name it bears. ${facts}`, at(supply));
   if (!release.publisher && !release.maintainers && accounts.length === 0)
-    return notChecked(`${release.registry} does not say who published it.`, at(supply));
+    return notChecked(
+      sentences(`${release.registry} does not say who published it.`, release.accountsUnknown),
+      at(supply),
+    );
   const question = named
     ? `It bears the name of ${named.service}, and no account of theirs is shown to publish it. Do you trust its publisher?`
     : "Do you trust its publisher?";

@@ -9,7 +9,7 @@ import { labelOf, type Machine, thisMachine } from "../../clients/machine.ts";
 import { ConfigError } from "../../config/error.ts";
 import { TargetError } from "../../model/errors.ts";
 import { type Plan, planFor, type Wishes } from "../../protect/plan.ts";
-import { isFromNpx } from "../../protect/program.ts";
+import { isFromNpx, requireSandbox } from "../../protect/program.ts";
 import { save } from "../../protect/save.ts";
 import { visible } from "../../report/visible.ts";
 import { collect, oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
@@ -50,6 +50,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
   const own = thisMachine(cwd);
   const machine = { ...own, env, home: (own.platform === "win32" ? env.USERPROFILE : env.HOME) || own.home };
   const wishes = wishesOf(flags, cwd);
+  if (flags.sandbox && !flags.undo) await requireSandbox();
   const say = (lines: string[]) => writeStream(stdout, lines.map((line) => `${visible(line)}\n`).join(""));
   const problems = new Set<string>();
   const complain = (message: string) => {

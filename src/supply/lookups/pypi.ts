@@ -94,6 +94,7 @@ export class PythonIndex implements Registry {
       publisher: organisation,
       publisherIsNew: false,
       maintainers: maintainers.length > 0 ? maintainers : null,
+      ...(isUnknown(about) && { accountsUnknown: about.unknown }),
       firstReleased: days[0] ?? null,
       released: dayOf(file.uploaded),
       lastReleased: days.at(-1) ?? null,
