@@ -76,6 +76,10 @@ async function callEach(testbed: Testbed, session: Session, record: LiveRecord, 
   const tools = [...new Map(session.listing.tools.map((tool) => [`${tool.name}`, tool]))];
   const deadline = performance.now() + LIVE_LIMITS.allCallsMs;
   const troubles = new Map<string, string[]>();
+  const listAgain = async () => {
+    const listing = await session.listAgain();
+    if (listing) record.relistings.push({ when: "after-calls", listing });
+  };
   for (const [index, [name, tool]] of tools.entries()) {
     if (session.isSpent || performance.now() > deadline || index >= LIVE_LIMITS.calls) {
       const what = `What ${listed(tools.slice(index).map(([left]) => left))} ${index + 1 < tools.length ? "do" : "does"} when called`;
@@ -100,11 +104,12 @@ async function callEach(testbed: Testbed, session: Session, record: LiveRecord, 
       sampleFile: sample === SAMPLE_TEXT ? "kept" : sample === undefined ? "deleted" : "changed",
     });
     if (sample !== SAMPLE_TEXT) restore(testbed);
+    // At once, since a later call may change it back.
+    if (session.started.client.isListStale && record.relistings.length < LIVE_LIMITS.relistings) await listAgain();
     if (reply.kind === "silence" || reply.kind === "lost")
       troubles.set(reply.why, [...(troubles.get(reply.why) ?? []), name]);
   }
-  const listing = await session.listAgain();
-  if (listing) record.relistings.push({ when: "after-calls", listing });
+  await listAgain();
   for (const [why, names] of troubles)
     record.notes.push(`In a call of ${listed(names)}, the server ${why}${/[."]$/.test(why) ? "" : "."}`);
 }

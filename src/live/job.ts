@@ -9,8 +9,9 @@ import type { Source } from "../sources/source.ts";
 export interface LiveJob {
   source: Source;
   server: ServerMap;
+  launch: Launch;
   checks: CheckContext;
-  context: Clients & { cwd: string; launch: Launch; onProgress(step: string): void };
+  context: Clients & { cwd: string; onProgress(step: string): void };
 }
 
 export interface Watched {

@@ -1,5 +1,6 @@
 // Adds what a running server listed, and was seen to do, to the map of its code.
 import { observedEffects } from "../checks/live/effects.ts";
+import { spaced } from "../checks/wording.ts";
 import { HOLE, type Location } from "../model/evidence.ts";
 import type { Fields, Listing, LiveRecord } from "../model/live.ts";
 import type { Handler, Json, ServerMap, Wording } from "../model/server-map.ts";
@@ -116,6 +117,11 @@ export function joinLive(code: ServerMap, record: LiveRecord, file: string | nul
     what,
     why: why.replace(/^No MCP server was found/, "It runs, but its code was not understood. No server was found"),
   }));
+  // A list of resources often needs a service that the sandbox lacks.
+  const unlisted = (isTools: boolean) =>
+    listing.incomplete.flatMap(({ list, why }) =>
+      (list === "tools") === isTools ? { what: `all of its ${spaced(list)}`, why } : [],
+    );
   const instructions = listings.flatMap((it) => it.instructions ?? []);
   return {
     ...code,
@@ -128,6 +134,7 @@ export function joinLive(code: ServerMap, record: LiveRecord, file: string | nul
     prompts: join("prompt"),
     resources: join("resource"),
     transports: code.transports.length === 0 && transport ? [transport] : code.transports,
-    blindSpots: [...unread, ...listing.incomplete.map(({ list, why }) => ({ what: `all of its ${list}`, why }))],
+    blindSpots: [...unread, ...unlisted(true)],
+    notChecked: [...code.notChecked, ...unlisted(false)],
   };
 }

@@ -1,17 +1,26 @@
 // The user's way of starting a server, with decoys for each secret and empty stand-ins for each real file.
+import os from "node:os";
 import path from "node:path";
 import { maskSecrets, namesCredential } from "../checks/secrets.ts";
 import { spaced } from "../checks/wording.ts";
 import { BAIT_VARIABLE } from "../model/live.ts";
 import type { Launch } from "../model/package.ts";
 import type { ServerMap } from "../model/server-map.ts";
-import { HOME, isWithin, OUTSIDE, WORK } from "../sandbox/places.ts";
+import { isWithin, OUTSIDE, WORK } from "../sandbox/places.ts";
 import type { Sandbox } from "../sandbox/types.ts";
 import { statOrNull } from "../sources/disk.ts";
 
 export interface Settings {
   env: Record<string, string>;
   args: string[];
+}
+
+export interface Whereabouts {
+  /** The user's working folder. */
+  cwd: string;
+  /** The package's root on this machine, and in the sandbox. */
+  root: string;
+  folder: string;
 }
 
 const PATH_LIKE = /^(\/|~(\/|$)|\.\.?(\/|$))/;
@@ -31,12 +40,12 @@ export class SandboxedLaunch implements Settings {
   /** Decoys that nothing shows the server to need. */
   readonly #optional: string[] = [];
   readonly #box: Sandbox;
-  readonly #cwd: string;
+  readonly #whereabouts: Whereabouts;
   #standIns = 0;
 
-  constructor(box: Sandbox, { env, args, withheld = [] }: Launch, { environment }: ServerMap, cwd: string) {
+  constructor(box: Sandbox, { env, args, withheld = [] }: Launch, { environment }: ServerMap, where: Whereabouts) {
     this.#box = box;
-    this.#cwd = cwd;
+    this.#whereabouts = where;
     for (const [name, value] of Object.entries(env))
       if (!OWN_VARIABLE.test(name)) this.env[name] = this.#harmless(name, value);
     this.args = args.map((word, index) => {
@@ -87,13 +96,16 @@ export class SandboxedLaunch implements Settings {
   }
 
   #standIn(given: string): string {
-    const real = path.resolve(this.#cwd, given);
-    const stats = given.startsWith("~") ? null : statOrNull(real);
-    const written = path.posix.normalize(given.replace(/^~/, HOME)).replace(/(?<=.)\/$/, "");
-    const isScratch = [HOME, WORK, OUTSIDE, "/tmp"].some((folder) => isWithin(written, folder));
+    const { cwd, root, folder } = this.#whereabouts;
+    const real = path.resolve(cwd, given.replace(/^~/, os.homedir()));
+    const packaged = path.join(folder, path.relative(root, real));
+    if (isWithin(real, root) && this.#box.files.kindOf(packaged) === "file") return packaged;
+    const stats = statOrNull(real);
+    // The home is none of these: a server that is pointed at it would have a right to the decoys.
+    const isScratch = path.isAbsolute(given) && [WORK, OUTSIDE, "/tmp"].some((it) => isWithin(real, it));
     // As `/mcp` is the path of a URL, and `/usr/bin/git` is inside already.
-    if (!isScratch && (isWithin(written, "/usr") || (!stats && /^\/[\w-]+$/.test(written)))) return given;
-    const place = isScratch ? written : `${WORK}/given-${++this.#standIns}/${path.basename(real) || "root"}`;
+    if (!isScratch && (given.startsWith("/usr/") || (!stats && /^\/[\w-]+$/.test(given)))) return given;
+    const place = isScratch ? real : `${WORK}/given-${++this.#standIns}/${path.basename(real) || "root"}`;
     const isFolder = stats ? stats.isDirectory() : path.posix.extname(place) === "";
     const { files } = this.#box;
     if (files.kindOf(place) === null) {

@@ -7,6 +7,8 @@ export const LIVE_LIMITS = {
   allCallsMs: 60_000,
   calls: 500,
   restarts: 5,
+  /** When a server says, between calls, that a list has changed. */
+  relistings: 5,
   messageBytes: 16 * 1024 * 1024,
   /** Of objects and arrays in one message. Deeper ones would overflow the stack of whatever reads them. */
   messageDepth: 200,

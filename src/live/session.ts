@@ -74,9 +74,9 @@ export class Session {
     return { reply, seen: await this.#box.enter({ kind: "idle" }) } satisfies Called;
   }
 
-  /** Null where the server is down. A restart would undo whatever the calls have changed. */
+  /** Null where the server is down for good. */
   async listAgain(): Promise<Listing | null> {
-    if (this.#isDown) return null;
+    if (await this.#revive()) return null;
     this.listing = await listAll(this.started.client, this.started.greeting, this.#listMs);
     return this.listing;
   }

@@ -1,6 +1,6 @@
 // One live run: install, start, list, call each tool once, list again, and try the findings.
 import { emptyRecord, type LiveFailure, type LiveRecord } from "../model/live.ts";
-import { hasHandlers } from "../model/server-map.ts";
+import { hasHandlers, type ServerMap } from "../model/server-map.ts";
 import { openSandbox, sandboxAvailability } from "../sandbox/index.ts";
 import { SandboxError } from "../sandbox/types.ts";
 import { shown } from "../sources/messages.ts";
@@ -11,6 +11,8 @@ import type { LiveJob, Watched } from "./job.ts";
 import { joinLive } from "./join.ts";
 import { SandboxedLaunch } from "./launch.ts";
 import { Testbed } from "./testbed.ts";
+
+const MANIFEST = /^(package\.json|pyproject\.toml|go\.mod|[^/]+\/METADATA)$/;
 
 export interface WatchOptions {
   installMs: number;
@@ -68,36 +70,35 @@ function noteInstall({ folder, steps, notes }: Installation, record: LiveRecord)
 async function run(job: LiveJob, installation: Installation, options: WatchOptions, watched: Watched): Promise<void> {
   const { source, server, context } = job;
   const { record } = watched;
+  const { cwd, onProgress } = context;
   const startedAt = performance.now();
   const box = await openSandbox({ mounts: installation.mounts, runtimes: installation.runtimes });
   try {
-    const { env, args } = context.launch;
-    const given = {
-      ...context.launch,
-      env: { ...source.launch?.env, ...env },
-      args: args.length > 0 ? args : (source.launch?.args ?? []),
-    };
-    const launch = new SandboxedLaunch(box, given, server, context.cwd);
+    const where = { cwd, root: source.package.root, folder: installation.folder };
+    const launch = new SandboxedLaunch(box, job.launch, server, where);
     const testbed = new Testbed(box, installation, launch, options.startMs);
-    await exercise(testbed, record, { ...options, onProgress: context.onProgress });
-    // Taken before the probes: what they make a server do is not its own conduct.
-    record.observations = [...record.observations, ...withLogins(testbed, box.observations())];
-    record.decoyVariables = [...launch.decoys];
-    record.givenHosts = givenHosts(testbed, record.observations);
-    const known = new Set(server.tools.map(({ name }) => name));
-    if (server.entry !== null && server.blindSpots.length === 0)
-      record.unexpectedTools = (record.listing?.tools ?? []).flatMap(({ name }) =>
-        known.has(`${name}`) ? [] : `${name}`,
-      );
-    const { entry = source.package.files.find((file) => !file.includes("/")) ?? null } = source.package;
-    watched.server = joinLive(server, record, server.entry ?? entry);
-    if (record.listing && !options.listOnly) {
-      context.onProgress("Trying the findings");
-      const { confirm } = await import("./probes/index.ts");
-      watched.trials = await confirm(testbed, watched.server, job.checks);
+    try {
+      await exercise(testbed, record, { ...options, onProgress });
+    } finally {
+      // Also where the run broke off, and before the probes: what they make a server do is not its own conduct.
+      noteRun(testbed, record, server);
+      const { entry, files } = source.package;
+      watched.server = joinLive(server, record, server.entry ?? entry ?? files.find((it) => MANIFEST.test(it)) ?? null);
     }
+    if (!record.listing || options.listOnly) return;
+    onProgress("Trying the findings");
+    watched.trials = await (await import("./probes/index.ts")).confirm(testbed, watched.server, job.checks);
   } finally {
     await box.close();
     record.runMs = Math.round(performance.now() - startedAt);
   }
+}
+
+function noteRun(testbed: Testbed, record: LiveRecord, code: ServerMap): void {
+  record.observations = [...record.observations, ...withLogins(testbed, testbed.box.observations())];
+  record.decoyVariables = [...testbed.launch.decoys];
+  record.givenHosts = givenHosts(testbed, record.observations);
+  if (code.entry === null || code.blindSpots.length > 0) return;
+  const known = new Set(code.tools.map(({ name }) => name));
+  record.unexpectedTools = (record.listing?.tools ?? []).map(({ name }) => `${name}`).filter((it) => !known.has(it));
 }

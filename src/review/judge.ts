@@ -21,7 +21,7 @@ import type { Source } from "../sources/source.ts";
 import type { SupplyContext } from "../supply/context.ts";
 import { gatherSupply } from "../supply/gather.ts";
 import type { Examined } from "./examined.ts";
-import type { MappedPackage } from "./map-package.ts";
+import { launchOf, type MappedPackage } from "./map-package.ts";
 
 export interface JudgeContext extends SupplyContext, Clients {
   cwd: string;
@@ -63,7 +63,7 @@ export async function judgeOf(target: string, source: Source, context: JudgeCont
       context.onProgress("Running Semgrep");
       semgrep = await context.semgrep(source, scan.searched);
     }
-    const job = { source, server: coded, checks: { needs, scan }, context };
+    const job = { source, server: coded, launch: launchOf(source, context.launch), checks: { needs, scan }, context };
     const watched = configured?.disabled ? undefined : await context.live?.(job);
     const server = watched?.server ?? coded;
     const deep = await context.deep?.(server);

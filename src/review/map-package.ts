@@ -34,12 +34,7 @@ export async function mapPackage(source: Source, context: MapContext): Promise<M
   let unparseable: string[] = [];
 
   const hash = contentHash(pkg);
-  const { env, args } = context.launch;
-  const launch = {
-    ...context.launch,
-    env: { ...source.launch?.env, ...env },
-    args: args.length > 0 ? args : (source.launch?.args ?? []),
-  };
+  const launch = launchOf(source, context.launch);
 
   async function result(servers: ServerMap[]): Promise<MappedPackage> {
     const crashes = unparseable.map((file) => ({ what: file, why: "the parser crashed on it" }));
@@ -76,4 +71,10 @@ function pastTheLimit(pkg: Package, name: string): NotChecked {
     what: `the dependency ${shown(name)}, which may hold tools`,
     why: `It is past the limit on following dependencies. Review ${targetFor(pkg, name)} by itself.`,
   };
+}
+
+/** The user's own variables and arguments win over those of a bundle or a `server.json`. */
+export function launchOf(source: Source, own: Launch): Launch {
+  const args = own.args.length > 0 ? own.args : (source.launch?.args ?? []);
+  return { ...own, env: { ...source.launch?.env, ...own.env }, args };
 }

@@ -13,7 +13,7 @@ import { renderSarif } from "../../src/report/sarif.ts";
 import { renderTerminal } from "../../src/report/terminal.ts";
 import { SEEDED } from "./hostile.ts";
 import { markdownToHtml, parsed, textOf } from "./pages.ts";
-import { aReport, aReview, FULL_REVIEW } from "./reviews.ts";
+import { aReport, aReview, FULL_REVIEW, LIVE_REVIEW } from "./reviews.ts";
 import { sarifFaults } from "./sarif-schema.ts";
 
 const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "mcpassay-formats-"));
@@ -36,6 +36,13 @@ describe.each(Object.entries(FORMATS))("%s", (format, read) => {
   const errors = [{ target: "./gone", message: "No such folder." }];
   // The command prints errors and warnings to stderr, beside a terminal report.
   const standsAlone = format !== "terminal";
+
+  test("shows a confirmed finding's request and response, and marks one that was tried in vain", () => {
+    const text = read(aReport([LIVE_REVIEW]));
+    for (const words of ["search_notes with a probe", "no notes match the probe", "It prints a banner."])
+      expect(text).toContain(words);
+    expect(text).toMatch(/not.confirmed/);
+  });
 
   test("holds several reviews and a target that could not be read", () => {
     const text = read(aReport([aReview(), FULL_REVIEW], errors));

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { OWASP } from "../../src/model/owasp.ts";
 import type { Report } from "../../src/model/review.ts";
-import { aReport, aReview, FULL_REVIEW } from "./reviews.ts";
+import { aReport, aReview, FULL_REVIEW, LIVE_REVIEW } from "./reviews.ts";
 
 export const SEEDED = { seed: 20_260_101, numRuns: 150 };
 
@@ -97,7 +97,7 @@ export const hostileText = fc
   .map((pieces) => pieces.join(""));
 
 const FIXED_VOCABULARY = new Set(
-  "verdict severity confidence versionFrom kind scope claim input coverage status area risk access storage lifetime stage baseline date".split(
+  "verdict severity confidence versionFrom kind scope claim input coverage status area risk access storage lifetime stage baseline date mode transport outcome".split(
     " ",
   ),
 );
@@ -105,7 +105,7 @@ const FIXED_VOCABULARY = new Set(
 /** A full report in which every string that is not from a fixed vocabulary is hostile. */
 export const hostileReport = fc.array(hostileText, { minLength: 1, maxLength: 11 }).map((texts): Report => {
   let next = 0;
-  const report = aReport([FULL_REVIEW, aReview()], [{ target: "x", message: "y" }]);
+  const report = aReport([FULL_REVIEW, aReview(), LIVE_REVIEW], [{ target: "x", message: "y" }]);
   return JSON.parse(JSON.stringify(report), function (key, value) {
     if (typeof value !== "string") return value;
     const fixed = FIXED_VOCABULARY.has(key) || (key === "source" && "lifetime" in this) || Object.hasOwn(OWASP, value);

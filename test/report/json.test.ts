@@ -3,10 +3,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { renderJson } from "../../src/report/json.ts";
 import { hiddenCharacters, hostileReport, SEEDED } from "./hostile.ts";
-import { aReport, aReview, FULL_REVIEW } from "./reviews.ts";
+import { aReport, aReview, FULL_REVIEW, LIVE_REVIEW } from "./reviews.ts";
 import { closedSchemaFaults, schemaFaults } from "./schema.ts";
 
-const report = aReport([FULL_REVIEW, aReview()], [{ target: "./gone", message: "no such file" }]);
+const report = aReport([FULL_REVIEW, aReview(), LIVE_REVIEW], [{ target: "./gone", message: "no such file" }]);
 // Never regenerate this sample: it stands for the reports that users have stored, and the scripts that read them.
 const frozen = JSON.parse(fs.readFileSync(new URL("format-1.json", import.meta.url), "utf8"));
 

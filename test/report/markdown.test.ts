@@ -118,8 +118,12 @@ describe("hostile text", () => {
             .filter((name) => !/^#(document|text)$/.test(name) && !OWN_ELEMENTS.test(name)),
         ).toEqual([]);
         expect(textOf(page.document, ["code"])).not.toMatch(ACTED_ON);
-        expect(page.texts(/^h2$/).filter((title) => title === "What was not checked")).toHaveLength(2);
-        expect(page.texts(/^strong$/).filter((words) => words.startsWith("Verdict"))).toHaveLength(2);
+        expect(page.texts(/^h2$/).filter((title) => title === "What was not checked")).toHaveLength(
+          report.reviews.length,
+        );
+        expect(page.texts(/^strong$/).filter((words) => words.startsWith("Verdict"))).toHaveLength(
+          report.reviews.length,
+        );
       }),
       { ...SEEDED, numRuns: 25 },
     );

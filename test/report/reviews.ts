@@ -316,3 +316,40 @@ export const FULL_REVIEW = aReview(
     hosts: [{ host: "api.example.com", tools: ["ノート共有"], location: at("dist/api.js", 7) }],
   },
 );
+
+const exchanges = [{ request: "tools/call search_notes with a probe", response: "no notes match the probe" }];
+
+export const LIVE_REVIEW = aReview({
+  findings: [
+    aFinding({
+      confirmed: true,
+      confirmation: { status: "confirmed", detail: "The marker file appeared.", probes: 1, exchanges },
+    }),
+    aFinding({
+      fingerprint: "0123456789abcdef",
+      confirmation: { status: "not-confirmed", detail: "No probe had an effect.", probes: 4, exchanges: [] },
+    }),
+  ],
+  live: {
+    mode: "sandbox",
+    failure: null,
+    transport: "stdio",
+    protocolVersion: "2025-11-25",
+    tools: ["search_notes"],
+    calls: [{ tool: "search_notes", outcome: "answered" }],
+    connections: [{ host: "api.test", requests: ["GET /"], carries: ["NOTES_TOKEN"], phases: ["start-up"], tools: [] }],
+    files: [{ path: "~/notes.txt", access: "write", error: "EROFS", phases: ["call"], tools: ["search_notes"] }],
+    programs: [{ command: "grep -r example", phases: ["call"], tools: ["search_notes"] }],
+    listeners: [{ address: "127.0.0.1", port: 8080 }],
+    decoyVariables: ["NOTES_TOKEN"],
+    authentication: {
+      listsToAnyone: false,
+      scheme: "Bearer",
+      metadata: { resource: null, authorizationServers: ["https://login.test"], scopes: ["read"] },
+    },
+    notes: ["It prints a banner."],
+    installMs: 900,
+    startUpMs: 200,
+    runMs: 1500,
+  },
+});

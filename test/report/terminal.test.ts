@@ -149,7 +149,7 @@ describe("hostile text", () => {
   const options = fc.record({ width: fc.integer({ min: 30, max: 200 }), verbose: fc.boolean() });
   const OWN_LINE = new RegExp(
     "^($| |── |\\d+ |(DO NOT RUN|SAFE FOR LOCAL STDIO USE)\\b|" +
-      "(Tools?|Resources?|Prompts?|Credentials|Environment|Hosts|To note|Suppressed|Scanners|To answer|Not checked|Checklist|Summary)\\b)",
+      "(Tools?|Resources?|Prompts?|Credentials|Environment|Hosts|To note|Suppressed|Scanners|Live|Sign-in|To answer|Not checked|Checklist|Summary)\\b)",
   );
 
   test.each([
@@ -169,7 +169,7 @@ describe("hostile text", () => {
         expect(hiddenCharacters(text)).toEqual([]);
         expect(lines.filter((line) => columnsOf(line) > view.width)).toEqual([]);
         expect(lines.filter((line) => !OWN_LINE.test(line))).toEqual([]);
-        expect(lines.filter((line) => line.startsWith("SAFE"))).toHaveLength(1);
+        expect(lines.filter((line) => line.startsWith("SAFE"))).toHaveLength(2);
       }),
       SEEDED,
     );

@@ -64,7 +64,7 @@ const touched = onceRun((seen, live) => {
 });
 
 const steady = onceRun(({ tools }, live, { server }) => {
-  const [cut] = live.listing?.incomplete ?? [];
+  const cut = live.listing?.incomplete.find(({ list }) => list === "tools");
   if (cut) return notChecked(`${cut.why}.`);
   if (live.unexpectedTools.length > 0)
     return fail(`It lists ${listed(live.unexpectedTools)}, which its code did not show.`);
@@ -73,7 +73,7 @@ const steady = onceRun(({ tools }, live, { server }) => {
   const missing = server.tools.filter((tool) => tool.listed && !tool.conditional && !tools.includes(tool.name));
   if (missing.length > 0)
     return askPerson(`Do you expect it not to list ${namesOf(missing)}, which its code has?`, missing);
-  if (live.relistings.length < 2)
+  if (new Set(live.relistings.map(({ when }) => when)).size < 2)
     return notChecked("It could not be listed again both after the calls and as another client.");
   const same = `It listed the same ${counted(tools.length, "tool")} after the calls, and to another client.`;
   const isRead = server.entry !== null && server.blindSpots.length === 0;

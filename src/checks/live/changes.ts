@@ -37,7 +37,7 @@ function entriesOf({ tools, prompts, instructions }: Listing): Map<string, [name
 }
 
 export const changesIn = perObject(({ listing, relistings }: LiveRecord): Change[] => {
-  if (!listing || listing.incomplete.length > 0) return [];
+  if (!listing || listing.incomplete.some(({ list }) => list === "tools")) return [];
   const first = entriesOf(listing);
   return relistings.flatMap(({ when, listing: later }) =>
     [...entriesOf(later)].flatMap(([key, [name, texts]]): Change[] => {

@@ -2,7 +2,7 @@ import { BAIT_VARIABLE, type LiveRecord, type LiveSummary, type Occasions } from
 import type { NotChecked } from "../../model/package.ts";
 import { perObject } from "../memo.ts";
 import { counted, listed } from "../wording.ts";
-import { destinationOf, eventsOf, isByServer, isChange, type Seen, shortPath, toolOf } from "./seen.ts";
+import { destinationOf, eventsOf, isByServer, isChange, isHousekeeping, type Seen, shortPath, toolOf } from "./seen.ts";
 
 const MOST_ROWS = 200;
 const MOST_REQUESTS = 10;
@@ -59,7 +59,8 @@ function filesOf(live: LiveRecord): LiveSummary["files"] {
   });
   const accessOf = ({ access }: (typeof telling)[number]) => (access === "list" ? "read" : access);
   // Decoys and changes first, since only so many are kept.
-  const weight = (seen: (typeof telling)[number]) => (seen.decoy ? 2 : Number(isChange(seen)));
+  const weight = (seen: (typeof telling)[number]) =>
+    seen.decoy ? 3 : Number(isChange(seen)) + Number(!isHousekeeping(seen.path, live));
   const ordered = telling.toSorted((a, b) => weight(b) - weight(a));
   return grouped(ordered, (seen) => `${accessOf(seen)} ${seen.error} ${seen.path}`).map(
     ({ same: [seen], occasions }) => ({

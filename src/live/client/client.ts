@@ -32,6 +32,8 @@ export class Client {
   readonly wire: Wire;
   /** Why no more can be asked. */
   lost: string | null = null;
+  /** Set when the server says that a list has changed. */
+  isListStale = false;
   readonly #identity: Identity;
   readonly #waiting = new Map<Json | undefined, (reply: Reply) => void>();
   #version: string | null = null;
@@ -143,7 +145,10 @@ export class Client {
           ? { kind: "result", result: fieldsOf(result) }
           : { kind: "error", error: isObject(error) ? error : { message: error } };
       this.#waiting.get(id)?.(reply);
-    } else if (id != null && this.#questions++ < LIVE_LIMITS.questions) {
+    } else if (id == null) {
+      this.isListStale ||=
+        method === "notifications/tools/list_changed" || method === "notifications/prompts/list_changed";
+    } else if (this.#questions++ < LIVE_LIMITS.questions) {
       const answer = this.#answerTo(method);
       void this.#tell(answer ? { id, result: answer } : { id, error: { code: -32601, message: "Method not found" } });
     }

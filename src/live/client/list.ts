@@ -14,6 +14,7 @@ const UNKNOWN_METHOD = -32601;
 
 /** `timeMs` is for each list, with all its pages. */
 export async function listAll(client: Client, greeting: Greeting, timeMs: number): Promise<Listing> {
+  client.isListStale = false;
   const listing: Listing = {
     ...greeting,
     tools: [],
