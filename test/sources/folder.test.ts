@@ -120,7 +120,7 @@ test.each([
   ["@acme/notes", "For the npm package, write npm:@acme/notes"],
   ["notes==1.0", "For the Python package, write pypi:notes==1.0"],
   ["github.com/acme/notes", "For the Go module, write go:github.com/acme/notes"],
-  ["https://user:secret@example.com/mcp", "If it is one, put git+ before it"],
+  ["https://user:secret@example.com/mcp", "put git+ before a repository"],
   ["cargo:notes", "cargo: targets are not supported"],
   ["notes.pdf", "notes.pdf is not a kind of file that can be reviewed"],
   ["a\nb\u001b[2J", "a?b?[2J does not exist"],

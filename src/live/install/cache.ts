@@ -20,6 +20,8 @@ export interface Kept<Result> {
   result: Result;
   /** Of the whole folder. */
   bytes: number;
+  /** False where the time ran out while it was made. */
+  isWhole: boolean;
   cached: boolean;
 }
 
@@ -33,10 +35,10 @@ const folderOf = (key: string) => path.join(cacheFolder(), "installs", `install-
 function find<Result>(key: string): Kept<Result> | null {
   const folder = folderOf(key);
   try {
-    const { result, bytes } = JSON.parse(fs.readFileSync(path.join(folder, RECORD), "utf8"));
+    const record = JSON.parse(fs.readFileSync(path.join(folder, RECORD), "utf8"));
     markUsed(folder);
     hold(folder);
-    return { key, folder, result, bytes, cached: true };
+    return { ...record, key, folder, cached: true };
   } catch {
     return null;
   }
@@ -55,9 +57,9 @@ export async function keep<Result>(
   return inScratch(async (draft) => {
     const result = await make(draft);
     job.clients.closed.throwIfAborted();
-    const bytes = sizeOf(draft);
-    fs.writeFileSync(path.join(draft, RECORD), JSON.stringify({ result, bytes }));
-    const own = Date.now() < job.deadline ? key : cutShort;
+    const record = { result, bytes: sizeOf(draft), isWhole: Date.now() < job.deadline };
+    fs.writeFileSync(path.join(draft, RECORD), JSON.stringify(record));
+    const own = record.isWhole ? key : cutShort;
     const folder = folderOf(own);
     fs.mkdirSync(path.dirname(folder), { recursive: true, mode: 0o700 });
     try {
@@ -70,7 +72,7 @@ export async function keep<Result>(
       fs.renameSync(draft, folder);
     }
     hold(folder);
-    return { key: own, folder, result, bytes, cached: false };
+    return { ...record, key: own, folder, cached: false };
   });
 }
 
@@ -84,7 +86,7 @@ export async function recentOr<Result>(
   const known = last && (job.clients.offline || isFresh(last)) && find<Result>(last.key);
   if (known) return known;
   const kept = await resolve();
-  if (!job.clients.offline && Date.now() < job.deadline) {
+  if (!job.clients.offline && kept.isWhole) {
     remember(["install", request], { key: kept.key, fetchedAt: Date.now() });
   }
   return kept;
