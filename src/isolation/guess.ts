@@ -9,6 +9,7 @@ const SIGNS: [FrontEnd, RegExp][] = [
 
 /** The language that a command line will probably need, from a glance at its words. A wrong guess only costs time. */
 export function likelyFrontEnd(words: string[]): FrontEnd | undefined {
+  if (words[0] === "guard") return undefined;
   for (const word of words) {
     if (word === "--") break;
     const names = [word, ...namesIn(word)];
