@@ -18,6 +18,8 @@ export interface Killed {
   credentials: HeldCredential[];
   /** Records that could not be read, any of which may be this server's. */
   unreadable: string[];
+  /** Why it could not be blocked, which must not keep it from being ended. */
+  unblocked: string | null;
 }
 
 /** A guard has this long to finish its log. */
@@ -26,9 +28,14 @@ const PATIENCE_MS = 10_000;
 
 const isCalled = (run: RunRecord, name: string) => run.name === name || run.aliases.includes(name);
 
-/** Blocks the server, and ends its processes and its guards. Throws `ConfigError` where the block cannot be written. */
+/** Blocks the server, and ends its processes and its guards. Throws `ConfigError` where no record can be listed. */
 export async function killServer(name: string, env: Environment): Promise<Killed> {
-  block(name, env);
+  let unblocked: string | null = null;
+  try {
+    block(name, env);
+  } catch (error) {
+    unblocked = (error as Error).message;
+  }
   const records = readRuns(env);
   const all = records.flatMap(({ run }) => run ?? []);
   const runs = all.filter((run) => isCalled(run, name));
@@ -64,6 +71,7 @@ export async function killServer(name: string, env: Environment): Promise<Killed
   } while (left.length > 0 && Date.now() - began < PATIENCE_MS);
 
   return {
+    unblocked,
     known: runs.length > 0,
     others: [...new Set(all.filter((run) => !runs.includes(run)).map((run) => run.name))].sort(),
     guards: seen.filter(isGuard).length,

@@ -5,8 +5,12 @@ import path from "node:path";
 import { type Document, encode } from "../clients/document.ts";
 import { ConfigError } from "../config/error.ts";
 import type { Environment } from "../kill/store.ts";
+import { childrenOf, statOrNull } from "../sources/disk.ts";
 import { errorCode, fileProblem } from "../sources/messages.ts";
 import { backUp } from "./backups.ts";
+
+const DRAFT = /^\.mcpassay-[\da-f-]{36}\.tmp$/;
+const ABANDONED_AFTER_MS = 10_000;
 
 /** Throws `ConfigError` where the file could not be written back as it is. */
 export function checkWritable(document: Document): void {
@@ -33,12 +37,21 @@ export function save(document: Document, text: string, env: Environment): string
         throw new ConfigError(`${document.label} has just been changed by another program. Try again`);
     };
     const stats = fs.statSync(real);
+    clearLeftovers(path.dirname(real));
     if (stats.nlink > 1 || !swapped(real, after, stats, refuseIfChanged)) {
       refuseIfChanged();
       overwrite(real, before, after, encode(" ", document));
     }
     return backup;
   });
+}
+
+/** A run that was killed may have left its draft, which holds the config's secrets. */
+function clearLeftovers(folder: string): void {
+  for (const { name } of childrenOf(folder).filter((it) => it.isFile() && DRAFT.test(it.name))) {
+    const file = path.join(folder, name);
+    if (Date.now() - (statOrNull(file)?.mtimeMs ?? 0) > ABANDONED_AFTER_MS) fs.rm(file, () => {});
+  }
 }
 
 /** False where a new file cannot take the old one's place: it is another user's, a mount, or in a closed folder. */

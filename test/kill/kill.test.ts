@@ -88,6 +88,14 @@ describe.skipIf(process.platform === "win32")("with real processes", { timeout: 
     expect(await running(processes)).toEqual([]);
   });
 
+  test("it ends a server that it cannot block, and says so", async () => {
+    const env = freshState();
+    const { processes } = await guarded("notes", env);
+    fs.writeFileSync(path.dirname(blockFile("notes", env)), "");
+    expect(await kill(env, "notes")).toEqual({ code: 2, said: expect.stringContaining("could not be blocked") });
+    expect(await running(processes)).toEqual([]);
+  });
+
   test("a process that has taken over a recorded pid is spared", async () => {
     const env = freshState();
     const stranger = await tracked(spawn(process.execPath, ["-e", "setTimeout(() => {}, 60000)", "notes"]).pid);

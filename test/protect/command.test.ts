@@ -161,6 +161,16 @@ describe.skipIf(process.platform === "win32")("the file", () => {
     }
   });
 
+  test("loses the draft that a killed run left beside it", async () => {
+    const machine = deskWith();
+    const draft = machine.at(`home/.cursor/.mcpassay-${crypto.randomUUID()}.tmp`);
+    fs.writeFileSync(draft, "");
+    fs.utimesSync(draft, 0, 0);
+    await machine.protect(["--yes"]);
+    await vi.waitUntil(() => !fs.existsSync(draft), 30_000);
+    expect(fs.readdirSync(path.dirname(draft))).toEqual(["mcp.json"]);
+  });
+
   test.each([false, true])("is whole after each step of the write (hard link: %s)", async (isLinked) => {
     const machine = deskWith();
     if (isLinked) fs.linkSync(machine.at(FILE), machine.at("other.json"));

@@ -28,6 +28,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
   const killed = await killServer(name, env);
   await say(summary(name, killed));
   const problems = [
+    ...(killed.unblocked ? [killed.unblocked] : []),
     ...killed.survivors.map((pid) => `process ${pid} could not be ended. End it as the user who owns it`),
     ...killed.unreadable.map((file) => `${file} cannot be read, so a server that it names may still run`),
   ];
@@ -36,8 +37,11 @@ export async function run(argv: string[], context: Context): Promise<number> {
   return killed.known ? EXIT.ok : EXIT.inconclusive;
 }
 
-function summary(name: string, { known, others, guards, processes, survivors, credentials }: Killed): string[] {
-  const blocked = `Guards refuse to start it until you run: mcpassay kill ${commandWord(name)} --release`;
+function summary(name: string, killed: Killed): string[] {
+  const { known, others, guards, processes, survivors, credentials, unblocked } = killed;
+  const blocked = unblocked
+    ? "It could not be blocked, so quit the client that would start it again."
+    : `Guards refuse to start it until you run: mcpassay kill ${commandWord(name)} --release`;
   if (!known && processes === 0) {
     return [
       `Nothing was ended: no guard has run a server called ${name}. One that a client starts directly is not found.`,
