@@ -8,6 +8,7 @@ import type { confirm } from "../../src/live/probes/index.ts";
 import { modesOf } from "../../src/live/probes/listeners/modes.ts";
 import { areAlike } from "../../src/live/probes/listeners/sessions.ts";
 import { type Probe, siteOf } from "../../src/live/probes/probe.ts";
+import { matching } from "../../src/live/probes/sample.ts";
 import { shows } from "../../src/live/probes/signs.ts";
 import { type Suspect, suspectsOf } from "../../src/live/probes/suspects.ts";
 import type { Testbed } from "../../src/live/testbed.ts";
@@ -148,6 +149,17 @@ test("a value is found where it was put, whatever the keys are called", () => {
     SEED,
   );
   expect(withValue({ where: {} }, "where{}", "x")).toEqual({ where: { x: "1" } });
+});
+
+test.each([
+  ["^[a-z]+$", "example"],
+  ["\\.(png|svg)$", "example.png"],
+  ["^I?\\d+[:|-]\\d+(?:;\\d+)*$", "1-1"],
+  ["^[0-9a-f]{7,40}$", "aaaaaaa"],
+  ["^(a+)+(b+)+(a+)+c{999999}$", expect.stringMatching(/^.{1,200}$/)],
+  ["(", "example"],
+])("the plain value for /%s/", (pattern, value) => {
+  expect(matching("example", pattern)).toEqual(value);
 });
 
 test("a long answer is cut around its proof", () => {

@@ -15,7 +15,7 @@ const otherThan = (review: Review, status: string) =>
     .map(({ tools, confirmation }) => ({ tools, ...confirmation }));
 
 describe.each([
-  { language: "js", flaws: 24 },
+  { language: "js", flaws: 25 },
   { language: "python", flaws: 7 },
 ])("the flaws of a $language server", ({ language, flaws }) => {
   const server = mapOf(`${language}-flawed`);

@@ -5,7 +5,8 @@ import { fieldsOf, isObject } from "../client/wire.ts";
 import { type Places, plainArguments } from "../plain-arguments.ts";
 import { wantsFolder } from "./builders/path.ts";
 import { ANY_TABLE, namesTable } from "./builders/sql.ts";
-import { fixedValue, neededEnd, neededStart } from "./passing.ts";
+import { fixedValue, mayPass, neededEnd, neededStart, passedTests } from "./passing.ts";
+import { matching, withPatterns } from "./sample.ts";
 
 const MOST_CHOICES = 4;
 
@@ -45,13 +46,17 @@ function fitted(text: string, effect: Effect, flow: Flow, places: Places): strin
   if (effect.kind === "sql" && flow.role === "text" && namesTable(flow.before)) return ANY_TABLE;
   if (wantsFolder(effect, flow) && flow.before === "") return places.folder;
   const [start, end] = [neededStart(flow) ?? "", neededEnd(flow)];
-  return fixedValue(flow) ?? `${text.startsWith(start) ? "" : start}${text}${text.endsWith(end) ? "" : end}`;
+  const framed = `${text.startsWith(start) ? "" : start}${text}${text.endsWith(end) ? "" : end}`;
+  const samples = () =>
+    passedTests(flow).flatMap(({ test }) => (test.kind === "matches" ? matching(text, test.pattern, test.flags) : []));
+  if (mayPass(flow, framed)) return framed;
+  return [fixedValue(flow) ?? "example", ...samples()].find((other) => mayPass(flow, other)) ?? framed;
 }
 
 /** Each parameter is fitted once, to `target` if it gets there. */
 function fitting(args: Fields, handler: Handler, places: Places, target?: Effect): Fields {
   const done = new Set<string>();
-  let result = args;
+  let result = fieldsOf(withPatterns(args, handler.inputSchema));
   for (const effect of [...(target ? [target] : []), ...handler.effects]) {
     for (const flow of effect.flows) {
       const text = flow.storedBy || done.has(flow.parameter) ? null : textAt(result, flow.parameter);
@@ -64,9 +69,16 @@ function fitting(args: Fields, handler: Handler, places: Places, target?: Effect
   return result;
 }
 
-/** A resource's arguments are the names in its template. */
-function schemaOf({ kind, uri = "", inputSchema }: Handler): Json {
-  if (kind !== "resource") return inputSchema;
+/** A resource's arguments are the names in its template. Where a schema names none, the code shows them. */
+function schemaOf({ kind, uri = "", inputSchema, effects }: Handler): Json {
+  const { properties, $ref, allOf, anyOf, oneOf } = fieldsOf(inputSchema);
+  if (kind !== "resource") {
+    if (Object.keys(fieldsOf(properties)).length > 0 || $ref || allOf || anyOf || oneOf) return inputSchema;
+    const used = effects.flatMap(({ flows }) =>
+      flows.filter(({ storedBy }) => !storedBy).map(({ parameter }) => parameter),
+    );
+    return { type: "object", required: [...new Set(used.filter((name) => /^\w+$/.test(name)))] };
+  }
   return { type: "object", required: [...uri.matchAll(/\{[+#./;?&]?(\w+)/g)].flatMap(([, name]) => name ?? []) };
 }
 
@@ -78,7 +90,8 @@ export function argumentSets(handler: Handler, effect: Effect, parameter: string
   const schema = schemaOf(handler);
   const full = fitting(plainArguments(schema, places, true), handler, places, effect);
   const [own = ""] = keysOf(parameter);
-  const required = new Set([...Object.keys(plainArguments(schema, places)), own]);
+  const folders = effect.flows.filter((flow) => wantsFolder(effect, flow)).map((flow) => flow.parameter);
+  const required = new Set([...Object.keys(plainArguments(schema, places)), own, ...folders]);
   const least = Object.fromEntries(Object.entries(full).filter(([name]) => required.has(name)));
   const choices = Object.entries(fieldsOf(fieldsOf(schema).properties)).flatMap(([name, property]) => {
     const { enum: values, type } = fieldsOf(property);

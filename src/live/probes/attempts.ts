@@ -1,6 +1,6 @@
 // The probes of one flow, sent one at a time.
 import { posix } from "node:path";
-import { programOf } from "../../checks/effects.ts";
+import { programOf, usesNetwork } from "../../checks/effects.ts";
 import { takesAbsolutePaths } from "../../checks/judges/path.ts";
 import { listed } from "../../checks/wording.ts";
 import type { Exchange } from "../../model/confirmation.ts";
@@ -10,6 +10,7 @@ import type { Testbed } from "../testbed.ts";
 import { argumentSets, plainCall, requestFor, textAt, withValue } from "./arguments.ts";
 import { probesFor } from "./build.ts";
 import { answerOf, exchangeOf } from "./exchange.ts";
+import { PROBE_LIMITS } from "./limits.ts";
 import { neededEnd } from "./passing.ts";
 import { type Probe, repository, type Site } from "./probe.ts";
 import type { Aftermath, Decoys } from "./signs.ts";
@@ -23,7 +24,8 @@ export interface Bench {
 }
 
 export interface Attempt {
-  probe: Probe;
+  /** What its effect would show. */
+  shows: string;
   exchanges: Exchange[];
   /** Why it confirms nothing. Null where it does. */
   failure: string | null;
@@ -40,7 +42,13 @@ async function send({ testbed, session }: Bench, { handler, owner, flow }: Suspe
   const calls = [{ target: owner, ...first }];
   if (owner !== handler) calls.push({ target: handler, ...requestFor(handler, plainCall(handler, testbed.places)) });
   for (const { target, method, params } of calls) {
-    const { reply, seen } = await session.request(target.name, method, params, undefined, target.inputSchema);
+    const { reply, seen } = await session.request(
+      target.name,
+      method,
+      params,
+      PROBE_LIMITS.requestMs,
+      target.inputSchema,
+    );
     const answer = answerOf(reply);
     sent.answer += answer;
     sent.succeeded &&= reply.kind === "result" && reply.result.isError !== true;
@@ -100,6 +108,28 @@ function prepare({ testbed, decoys }: Bench, { handler }: Suspect): void {
     if (box.files.kindOf(`${folder}/.git`) === null) decoys.plant(repository(folder));
 }
 
+interface Round {
+  args: Fields;
+  /** Which of the probes are sent. */
+  slice: [from: number, to?: number];
+  isDown?: boolean;
+}
+
+/** Getting to the effect fails more often than the best probe does, so other ways there come before other probes. */
+function roundsOf({ handler, effect }: Suspect, [least = {}, ...others]: Fields[]): Round[] {
+  const best = (args: Fields): Round => ({ args, slice: [0, 1] });
+  // What follows a request may be its fallback.
+  const earlier = handler.effects.slice(0, handler.effects.indexOf(effect));
+  const outage = effect.kind !== "http" && earlier.some(usesNetwork) ? [{ ...best(least), isDown: true }] : [];
+  return [
+    best(least),
+    ...outage,
+    ...others.slice(0, 1).map(best),
+    { args: least, slice: [1] },
+    ...others.slice(1).map(best),
+  ];
+}
+
 /** Yields after each probe. Returns why none could be sent, if so. */
 export async function* attemptsOn(bench: Bench, suspect: Suspect): AsyncGenerator<Attempt, string | null> {
   const refusal = whyNotTried(bench, suspect);
@@ -111,29 +141,43 @@ export async function* attemptsOn(bench: Bench, suspect: Suspect): AsyncGenerato
   const roots = rule === "input/path-traversal" ? await rootsOf(bench, suspect, sets[0] ?? {}) : [];
   prepare(bench, suspect);
 
-  for (const [round, args] of sets.entries()) {
+  let whyNot: string | null = null;
+  for (const { args, slice, isDown = false } of roundsOf(suspect, sets)) {
+    // Other flows take their turns in between.
+    const sendNow = async (value: string) => {
+      decoys.isDown = isDown;
+      return send(bench, suspect, args, value).finally(() => {
+        decoys.isDown = false;
+      });
+    };
     const built = probesFor(rule, { ...suspect, plain, roots, site });
     if (typeof built === "string") return built;
     const planted = built
-      .slice(0, round === 0 ? undefined : 1)
+      .slice(...slice)
       .filter(({ plants, counter }) => decoys.plant([...plants, ...(counter?.plants ?? [])]));
-    if (!planted.length) return "No decoy can be put where this probe needs one. Give the server a folder to work in.";
+    if (!planted.length) {
+      whyNot = "No decoy can be put in or beside the server's root.";
+      continue;
+    }
     const watched = planted.map((probe) => ({ probe, hasHappened: decoys.watch(probe.sign) }));
-    const control = await send(bench, suspect, args, plain);
+    const control = await sendNow(plain);
 
     for (const { probe, hasHappened } of watched) {
       const { sign, counter } = probe;
       const isUnprompted = hasHappened(control);
-      const sent = await send(bench, suspect, args, probe.value);
+      const sent = await sendNow(probe.value);
       const proof = sign.kind === "read" ? sign.secret : sign.kind === "computed" ? sign.text : undefined;
-      const attempt = { probe, exchanges: sent.calls.map(([request, answer]) => exchangeOf(request, answer, proof)) };
+      const shows = isDown ? `${probe.shows} The recorder had answered the tool's own request with 503.` : probe.shows;
+      const attempt = { shows, exchanges: sent.calls.map(([request, answer]) => exchangeOf(request, answer, proof)) };
       if (isUnprompted) yield { ...attempt, failure: "The effect came about without the probe too." };
       else if (!hasHappened(sent))
         yield { ...attempt, failure: failureOf(suspect, probe, sent), isLate: counter ? undefined : hasHappened };
-      else if (counter && decoys.watch(counter.sign)(await send(bench, suspect, args, counter.value)))
+      else if (counter && decoys.watch(counter.sign)(await sendNow(counter.value)))
         yield { ...attempt, failure: "A decoy was reached, but nothing shows that it lay outside the root." };
       else yield { ...attempt, failure: null };
+      // A tool that waits for ever would use up the time of all the others.
+      if (!control.isAnswered && !sent.isAnswered) return null;
     }
   }
-  return null;
+  return whyNot;
 }

@@ -26,9 +26,9 @@ export const trialOf = ({ rule, seen }: Suspect, confirmation: Confirmation): Fl
 function confirmationOf(course: Course, otherwise: string): Confirmation {
   const shown = hitOf(course) ?? course.attempts[0];
   if (!shown) return notTried(course.whyNot ?? otherwise);
-  const { probe, failure, exchanges } = shown;
+  const { shows, failure, exchanges } = shown;
   const status = failure === null ? "confirmed" : "not-confirmed";
-  return { status, detail: failure ?? probe.shows, probes: course.attempts.length, exchanges };
+  return { status, detail: failure ?? shows, probes: course.attempts.length, exchanges };
 }
 
 /** A tool may answer before the program or the request that it began has done anything. */

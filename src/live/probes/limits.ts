@@ -13,10 +13,11 @@ export const PROBE_LIMITS = {
   /** Starts of the server for one listener, each with another guess at its setting. */
   startsEachListener: 3,
   listeners: 3,
-  listenMs: 15_000,
+  listenMs: 30_000,
   /** For a port to open once the server has answered on stdio. */
   listenLateMs: 500,
-  requestMs: 3_000,
+  /** For one answer. */
+  requestMs: 10_000,
   /** Of a request or an answer in the report. */
   shownCharacters: 1_500,
 };

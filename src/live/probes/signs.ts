@@ -17,12 +17,15 @@ export interface Aftermath {
 }
 
 export class Decoys {
+  /** While true, the recorder plays a service that is down. */
+  isDown = false;
   readonly #files: ScratchFiles;
   readonly #redirects = new Map<string, string>();
 
   constructor(box: Sandbox) {
     this.#files = box.files;
     box.answerWith(({ host }) => {
+      if (this.isDown) return { status: 503 };
       const location = this.#redirects.get(host);
       return location === undefined ? undefined : { status: 302, headers: { location } };
     });
