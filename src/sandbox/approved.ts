@@ -15,19 +15,34 @@ const stepsTo = (folder: string, file: string) =>
     .split("/")
     .map((_, index, parts) => parts.slice(0, index + 1).join("/"));
 
-/** Inside a folder that can be written, a link may be the server's own work from an earlier run, and lead anywhere. */
-const isBehindLink = (file: string, writable: string[]) =>
-  writable.some(
-    (folder) =>
-      file !== folder &&
-      isWithin(file, folder) &&
-      fs.realpathSync(file) !== path.join(fs.realpathSync(folder), path.relative(folder, file)),
-  );
+/** The real place of each link that is followed on the way to a file that exists. */
+function linksOnWayTo(file: string): string[] {
+  const links: string[] = [];
+  const parts = file.split("/");
+  for (let at = "/"; parts.length > 0; ) {
+    const next = path.join(at, parts.shift() ?? "");
+    if (fs.lstatSync(next).isSymbolicLink()) {
+      const target = fs.readlinkSync(next);
+      links.push(next);
+      parts.unshift(...target.split("/"));
+      if (path.isAbsolute(target)) at = "/";
+    } else at = next;
+  }
+  return links;
+}
 
 export function approvedMounts(options: ConfinedOptions): { mounts: Mount[]; emptied: string[] } {
   const [read, write] = [existing(options.read), existing(options.write)];
+  const isIn = (folders: string[]) => (link: string) => folders.some((it) => isWithin(link, fs.realpathSync(it)));
   const own = (files: string[], access: Mount["access"]) =>
-    files.filter((file) => !isBehindLink(file, write)).map((source) => ({ source, target: source, access }));
+    files.flatMap((source) => {
+      const links = linksOnWayTo(source);
+      // There it may be the server's own work from an earlier run, and lead anywhere.
+      if (links.some(isIn(write))) return [];
+      // Nothing can be mounted on a link that another mount shows, so it is given what it leads to.
+      const above = read.filter((folder) => folder !== source && isWithin(source, folder));
+      return { source, target: links.some(isIn(above)) ? fs.realpathSync(source) : source, access };
+    });
   const given: Placed[] = [
     ...own(read, "read"),
     ...own(write, "write"),

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { expect, test } from "vitest";
@@ -117,6 +118,17 @@ test("stdio passes, and a secret is on no command line", async () => {
   running.stdin.end();
   expect(await running.ended).toEqual({ kind: "exit", code: 3 });
 });
+
+test("an approved link in a read-only folder works, unless it leads through a writable one", () =>
+  withFolder({ "project/a": "", "docs/note": "docs", "out/a": "", "other/note": "other" }, async (folder) => {
+    fs.symlinkSync("../docs", `${folder}/project/docs`);
+    fs.symlinkSync("../out/swapped", `${folder}/project/chain`);
+    fs.symlinkSync(`${folder}/other`, `${folder}/out/swapped`);
+    const read = ["project", "project/docs", "project/chain"].map((name) => `${folder}/${name}`);
+    const command = { ...shell("cat docs/note chain/note"), cwd: `${folder}/project` };
+    const { stdout } = await finish(startConfined({ ...NOTHING, ...command, read, write: [`${folder}/out`] }));
+    expect(stdout).toBe("docs");
+  }));
 
 test("a home inside an approved folder is the real one", () =>
   withFolder({ "me/note": "real" }, async (folder) => {
