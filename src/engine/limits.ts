@@ -39,9 +39,8 @@ export const LIMITS = {
   cheapCall: 24,
   /** Steps from which a call that only computes is left out, in a handler that has run out of steps before. */
   dearCall: 600,
-  /** Where no more handlers than these ran out of steps, they are tried again, and share these further steps. */
-  retriedHandlers: 6,
-  retrySteps: 600_000,
+  /** The handlers that ran out of steps are tried again, and share these further steps. */
+  retrySteps: 900_000,
   /** Steps of all runs, after which that goes also for functions that keep state or throw. */
   patientServerSteps: 250_000,
   /** Steps that a run may spend on conditions before it is hurried. */

@@ -24,8 +24,8 @@ export type Step =
   | { kind: "split"; separator: string }
   /** The first piece of a split, the first character, or a leading slice. */
   | { kind: "first" }
-  /** Some other part of it: a slice, a later piece, a capture group. */
-  | { kind: "part" }
+  /** Some other part of it: a slice, a later piece, a capture group. All of a group's text matches `pattern`. */
+  | { kind: "part"; pattern?: string; flags?: string }
   /** `join` puts it under a folder and removes `..`; `resolve` does too, but an absolute path wins. */
   | { kind: "path-join" | "path-resolve"; base: string | null }
   /** Put after a folder as it is, as Python joins: `..` stays, and an absolute path wins. */

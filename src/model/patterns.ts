@@ -1,4 +1,4 @@
-import { type AST, RegExpParser } from "@eslint-community/regexpp";
+import { type AST, RegExpParser, visitRegExpAST } from "@eslint-community/regexpp";
 
 const MAX_STEPS = 1e7;
 const MAX_SOURCE_LENGTH = 20_000;
@@ -57,6 +57,18 @@ export function parsePattern(source: string, flags: string): AST.Pattern | null 
       return null;
     }
   });
+}
+
+/** The whole pattern, then each capturing group, in the order of their numbers. */
+export function groupsOf(source: string, flags: string): { name: string | null; pattern: string }[] | undefined {
+  const pattern = parsePattern(source, flags);
+  if (!pattern) return undefined;
+  const groups = [{ name: null as string | null, pattern: source }];
+  visitRegExpAST(pattern, {
+    onCapturingGroupEnter: ({ name, alternatives }) =>
+      groups.push({ name, pattern: alternatives.map(({ raw }) => raw).join("|") }),
+  });
+  return groups;
 }
 
 /** Exact for ASCII, and errs towards more beyond it. */

@@ -106,6 +106,21 @@ const patternTested = (pattern: string): Record<Language, string> => ({
   go: `if !regexp.MustCompile("${pattern}").MatchString(value) { refuse() }\nexec.Command("sh", "-c", "echo "+value).Run()`,
 });
 
+const groupTaken = (group: string): Record<Language, string> => ({
+  js: `execSync("echo " + value.match(/from (${group})/)[1]);`,
+  python: `os.system("echo " + re.search(r"from (${group})", value).group(1))`,
+  go: `exec.Command("sh", "-c", "echo "+regexp.MustCompile("from (${group})").FindStringSubmatch(value)[1]).Run()`,
+});
+
+const started = (...words: string[]): Record<Language, string> => {
+  const [program, ...rest] = words.map((word) => (word === "value" ? word : JSON.stringify(word)));
+  return {
+    js: `execFileSync(${program}, [${rest}]);`,
+    python: `subprocess.run([${program}, ${rest}])`,
+    go: `exec.Command(${program}, ${rest}).Run()`,
+  };
+};
+
 const KINDS: Record<string, Case[]> = {
   // covers: input/command-injection js,python,go
   "input/command-injection": [
@@ -115,6 +130,12 @@ const KINDS: Record<string, Case[]> = {
       js: 'execSync("echo " + value);',
       python: 'subprocess.run(f"echo {value}", shell=True)',
       go: 'exec.Command("sh", "-c", "echo "+value).Run()',
+    },
+    { name: "a group that holds only letters", ...groupTaken("[a-z]+") },
+    {
+      name: "a group that holds anything but a space",
+      finding: ["critical", "reaches a shell"],
+      ...groupTaken("[^ ]+"),
     },
     {
       name: "with no shell",
@@ -145,6 +166,9 @@ const KINDS: Record<string, Case[]> = {
   ],
   // covers: input/argument-injection js,python,go
   "input/argument-injection": [
+    { name: "after the module that Python runs", ...started("python3", "-m", "venv", "value") },
+    { name: "as the last word, where an image is needed", ...started("docker", "run", "--rm", "value") },
+    { name: "before the image", finding: ["high", "--privileged"], ...started("docker", "run", "value", "alpine") },
     {
       name: "as an operand of git",
       finding: ["high", "can be read as an option by `git log`"],

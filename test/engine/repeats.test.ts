@@ -88,3 +88,45 @@ test("a tool that always fails after its set-up is not taken for understood", ()
   expect(review.verdict).toBe("inconclusive");
   expect(new Set(review.server.tools.map(({ coverage }) => coverage))).toEqual(new Set(["unanalysed"]));
 });
+
+const withDearHelper = (use: string) => `${server(`
+  if (!tool.options.loud) return;
+  let word;
+  for (let round = 0; round < 60; round++) word = tidy(params.arguments.word).text;
+  ${use}`)}
+  function tidy(text) {
+    let sum = 0;
+    for (let a = 0; a < 30; a++) for (let b = 0; b < 30; b++) sum += a;
+    return { text, sum };
+  }`;
+
+test("a tool that runs out of steps is finished without the calls that only compute", () => {
+  const review = reviewSource(withDearHelper('execSync("cat", { input: word });'));
+  expect(review.server.tools[9]).toMatchObject({ coverage: "partial", capabilities: ["execution"] });
+  expect(review.verdict).toBe("safe-local");
+});
+
+test("a command that comes out of such a call is not vouched for", () => {
+  expect(reviewSource(withDearHelper('execSync("echo " + word);')).verdict).toBe("inconclusive");
+});
+
+test("a dear call inside a branch does not make the branch certain", () => {
+  const names = JSON.stringify(Array.from({ length: 40 }, (_, index) => `some_name_${index}`));
+  const review = reviewSource(`${server(`
+    const errors = [];
+    for (const key of Object.keys(params.arguments)) {
+      if (key === "word") continue;
+      errors.push(closest(key));
+    }
+    if (errors.length > 0) throw new Error(errors.join());
+    execSync("echo " + params.arguments.word);`)}
+    function closest(key) {
+      let best;
+      for (const name of ${names}) {
+        if (!key.includes(name) && !name.startsWith(key)) continue;
+        if (!best || key.length - name.length < best.distance) best = { name, distance: key.length - name.length };
+      }
+      return best?.name;
+    }`);
+  expect(review.findings[0]?.tools).toEqual(NAMES);
+});

@@ -10,6 +10,8 @@ const INTERNAL =
 const MADE_UP =
   /example|sample|e\.g|such as|like|your|\bmy|user(?:name)?\/|\/(?:me|you|name|alice|bob|john|jane|foo|dev|node|app|runner|ubuntu|shared|projects?|data)|docker\.internal|google\.internal/i;
 const IS_SAMPLE = /example|sample|dummy|fake|test|your|xxxx|1234|abcd|0000|\.\.\./i;
+/** As in `unique-token-123`. */
+const IS_WORDS = /^([a-z]{2,12}[-_])+\d{1,3}$/i;
 const LONGEST = 20_000;
 
 /** The first credential that masking would take out, unless it is made up. */
@@ -27,6 +29,7 @@ function holdsSecret({ text, parameter, label }: Passage): boolean {
       /\d/.test(value) &&
       !/^[A-Z]+-\d+$/.test(value) &&
       !IS_SAMPLE.test(value) &&
+      !IS_WORDS.test(value) &&
       !isShown &&
       !value.startsWith("eyJ")
     );

@@ -1,4 +1,5 @@
 import { HOLE } from "../../model/evidence.ts";
+import type { Flow } from "../../model/server-map.ts";
 import { defineCheck } from "../check.ts";
 import { parameterOffers } from "../claims.ts";
 import { fixFor } from "../fixes.ts";
@@ -18,6 +19,14 @@ const choosesProgram = ({ effect, flow }: Arrival) =>
     ({ role, parameter, cases }) =>
       role === "program" && parameter === flow.parameter && waysOf(cases).some((facts) => !facts.some(pins)),
   );
+
+/** The line ends in an unknown word, and each other value of the caller's belongs to an option. */
+function isLastWord({ effect, flow }: Arrival): boolean {
+  const isOperand = ({ parameter, before, earlierWords = [] }: Flow) =>
+    parameter !== flow.parameter && before === "" && !optionRiskOf(earlierWords)?.isValue;
+  const isOne = effect.kind === "process" && !flow.parameter.endsWith("[]");
+  return isOne && effect.text.endsWith(HOLE) && !effect.flows.some(isOperand);
+}
 
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, owner, flow } = arrival;
@@ -48,7 +57,7 @@ function hazardOf(arrival: Arrival): Hazard | null {
     arrives: `${place} ${program}`,
     fix: fixFor(server, word.splits ? "words" : "argument", flow.parameter, risk.name?.split(" ")[0]),
   };
-  if (risk.danger) {
+  if (risk.danger && !(risk.needsMore && !word.splits && isLastWord(arrival))) {
     // Unknown text just before it may be an option, of which this is the value.
     // Where conditions were simplified, an option pushed together with it may also have been parted from it.
     const afterUnknown = word.earlier.at(-1) === HOLE && !word.splits;

@@ -71,6 +71,8 @@ export interface OptionRisk {
   name: string | null;
   /** Null for a program with no option known to be dangerous. */
   danger: string | null;
+  /** An option does nothing unless another word follows it. */
+  needsMore: boolean;
   /** The next word is the value of an option. */
   isValue: boolean;
 }
@@ -84,10 +86,12 @@ export function optionRiskOf(words: string[]): OptionRisk | null {
   const operands = operandsOf(args, program === "git" ? /^(-p|--paginate|--bare)$/ : switches);
   const subcommand = operands[0] ?? "";
   const entry = known.find(({ subcommands }) => !subcommands || subcommands.test(subcommand) || subcommand === HOLE);
-  const stillRead = operands.length < (entry?.operands ?? Number.POSITIVE_INFINITY);
+  const isHandedOn = entry?.lastOption && args.some((word) => entry.lastOption?.test(word));
+  const stillRead = operands.length < (entry?.operands ?? Number.POSITIVE_INFINITY) && !isHandedOn;
   return {
     name: program && known[0]?.subcommands ? `${program} ${subcommand}`.trim() : program,
     danger: entry && stillRead ? entry.danger : null,
+    needsMore: entry?.needsOperand ?? false,
     isValue: takesValue(args.at(-1) ?? "", switches),
   };
 }

@@ -8,6 +8,10 @@ export interface RiskyProgram {
   switches?: RegExp;
   /** Options are read only up to this many operands. */
   operands?: number;
+  /** What follows this option's value belongs to another program. */
+  lastOption?: RegExp;
+  /** It refuses to run with options alone. */
+  needsOperand?: true;
 }
 
 const GIT_SWITCHES =
@@ -71,6 +75,7 @@ export const RISKY_PROGRAMS: RiskyProgram[] = [
     danger: "`--volume` or `--privileged` opens the host",
     switches: /^(-[dit]+|--rm)$/,
     operands: 2,
+    needsOperand: true,
   },
   {
     names: /^(npm|pnpm|yarn|pip3?)$/,
@@ -82,6 +87,7 @@ export const RISKY_PROGRAMS: RiskyProgram[] = [
     names: /^(node|bun|python[\d.]*|ruby|perl|php|sh|bash|zsh|osascript|npx)$/,
     danger: "an option such as `--eval` or `-c` runs any code",
     switches: /^(-[uy]|--yes)$/,
+    lastOption: /^-m$/,
     operands: 1,
   },
   {

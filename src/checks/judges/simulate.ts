@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Step } from "../../model/evidence.ts";
 import { boundedRegex } from "../../model/patterns.ts";
 import { isEachCharacter } from "./characters.ts";
+import { canHold } from "./pattern-language.ts";
 
 /** Stands for whichever folder a path is put under. */
 export const FOLDER = "/r/r";
@@ -72,8 +73,10 @@ function applyStep(step: Step, text: string, underFolder: boolean): string | str
       return posix.normalize(text);
     case "path-name":
       return posix.basename(text);
+    case "part":
+      // A caller can put the probe in whichever part is taken, if that part can hold it.
+      return step.pattern && canHold(step.pattern, step.flags ?? "", { text }) === false ? "x" : text;
     default:
-      // A caller can put the probe in whichever part is taken.
       return text;
   }
 }

@@ -124,6 +124,7 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
   const { source, at, escapes, divertedAt, oldestWritten, steps, frame: caller, run } = m;
   const [activity, logged] = [run.activity, run.log.length];
   const handlers = m.registry.handlerCount();
+  const { inexact } = m.logic;
   const frame = m.newFrame(def, caller);
   const scope = m.scope(home);
   const body = bind(m, def, scope, call);
@@ -140,6 +141,8 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
   const [returns, errors] = isPlain ? [frame.returns, thrown] : outcomesOf(m, frame, thrown);
   if (m.escapes === escapes) m.pc = frame.entry;
   else m.pc = anyOf(m, isAsync ? [...returns, ...errors] : returns);
+  // An approximation can let in paths that never made the call, and with them undo the tests before it.
+  if (m.logic.inexact !== inexact) m.pc = m.logic.and(frame.entry, m.pc);
   // The result is only ever seen on the paths that came back, so its conditions need not repeat them.
   const local = (outcomes: Alternative<Value>[]) =>
     outcomes.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) }));

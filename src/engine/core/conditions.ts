@@ -31,6 +31,8 @@ export class Conditions<Meaning> {
   effort: number = LIMITS.conditionWork;
   /** The conditions that were too large to combine, and were replaced. */
   readonly approximated: Cond[] = [];
+  /** Counts the results that were not exact. */
+  inexact = 0;
 
   readonly #levels: number[] = [-1];
   readonly #meanings: (Meaning | undefined)[] = [undefined];
@@ -125,6 +127,7 @@ export class Conditions<Meaning> {
       this.#allowance = LIMITS.finalConditionWork;
       const neither = this.#and(not(low), not(high));
       this.work += LIMITS.finalConditionWork - this.#allowance;
+      if (neither === TOO_MUCH) this.inexact++;
       result = neither === TOO_MUCH ? ALWAYS : not(neither);
     } else if (low !== oldLow || high !== oldHigh) result = this.#node(atom, low, high);
     this.#forgotten[cond << 1] = stamp;
@@ -241,6 +244,7 @@ export class Conditions<Meaning> {
   /** Puts a new atom in place of the right side: nothing possible is ruled out, but what it said is forgotten. */
   #approximate(left: Cond, right: Cond): Cond {
     this.approximated.push(right);
+    this.inexact++;
     const known = this.#standIns.get(right & ~1);
     if (known !== undefined) {
       this.#allowance = this.effort;

@@ -82,7 +82,7 @@ const IDEMPOTENT = new Set(["inert", "part", "first", "path-real", "path-parent"
 function addsNothing(steps: Step[], step: Step): boolean {
   const last = steps.at(-1);
   if (!last) return false;
-  if (step.kind === last.kind && IDEMPOTENT.has(step.kind)) return true;
+  if (step.kind === last.kind && IDEMPOTENT.has(step.kind)) return !("pattern" in step);
   // Tidying the slashes of a path changes nothing that is judged.
   if (
     step.kind === "replace" &&

@@ -18,7 +18,9 @@ import {
   MISSING,
   Obj,
   type Scope,
+  type Slot,
   Template,
+  Union,
   type Value,
 } from "./values.ts";
 
@@ -61,11 +63,31 @@ export function shortcut(m: Machine, { def, scope }: Closure, call: Call): Value
 /** A parser or a converter can cost more than all the rest of a tool. */
 function leftOut(m: Machine, closure: Closure, call: Call): Value | typeof MISSING {
   const { def } = closure;
-  if (!m.run.thrifty || !m.language.leaveOut || call.constructing) return MISSING;
+  if (!m.run.thrifty || call.constructing) return MISSING;
   if (!m.overran.has(def) && (m.history.get(def)?.cost ?? 0) < LIMITS.dearCall) return MISSING;
-  const result = m.language.leaveOut(m, closure, call);
+  const proven = m.language.leaveOut ? m.language.leaveOut(m, closure, call) : MISSING;
+  const result = proven === MISSING ? likeEarlierCalls(m, closure, call) : proven;
   if (result !== MISSING) m.run.leftOut.set(def.name, m.site());
   return result;
+}
+
+/** For a function that, in every tool so far, did nothing but return plain data. */
+function likeEarlierCalls(m: Machine, { def, scope }: Closure, { self, args }: Call): Value | typeof MISSING {
+  const past = m.history.get(def);
+  if (!past || past.count < 2 || past.effects.length > 0 || past.losesInput || past.stirs) return MISSING;
+  // Cheap calls of a function that is dear now took another way through it, as in a dispatcher.
+  if (past.cost < LIMITS.dearCall) return MISSING;
+  if (def.async || def.end === undefined || scope.epoch !== 0 || args.some(closureOf)) return MISSING;
+  if (!m.options(past.result).every(({ value }) => isPlainData(value, 0))) return MISSING;
+  return past.result === undefined ? undefined : mix(m, [self, ...args], { kind: "unknown-call", name: def.name });
+}
+
+function isPlainData(value: Slot, depth: number): boolean {
+  if (value instanceof Union) return value.alternatives.every((option) => isPlainData(option.value, depth));
+  if (!(value instanceof Obj)) return isConstant(value) || (isOpen(value) && !externalOf(value));
+  if (value.callable || value.parent || value.external) return false;
+  const inner = depth < 2 ? [...value.slots.values(), ...(value.items ?? []).map((item) => item.value)] : [];
+  return inner.every((slot) => isPlainData(slot, depth + 1));
 }
 
 const isShortOfSteps = (m: Machine) =>

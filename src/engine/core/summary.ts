@@ -62,7 +62,8 @@ export function noteApproximations(m: Machine): void {
 export function keepSmall(m: Machine, start: Cond): void {
   const [smaller] = m.pc === start || m.pc === NEVER ? [] : (shrink(m, start, [m.pc], LIMITS.conditionSize) ?? []);
   if (smaller === undefined) return;
-  m.pc = smaller;
+  // The paths that have left are among the weaker condition's, and what is written from here on is not certain for them.
+  m.pc = m.logic.and(start, m.run.phase === "handler" ? m.logic.and(smaller, m.logic.atom()) : smaller);
   m.frame.blurred = true;
   m.escapes++;
 }
@@ -72,9 +73,11 @@ export function onlyChecks(m: Machine, cond: Cond): Cond {
   return m.withoutIdleAtoms(cond);
 }
 
-/** For a condition that is stored, on a mark or an item, and that may be weakened without harm. */
-export const trimmed = (m: Machine, cond: Cond): Cond =>
-  cond <= ALWAYS ? cond : (shrink(m, m.pc, [cond], LIMITS.conditionSize / 3)?.[0] ?? cond);
+/** For the condition that an item is there. What is forgotten of it must not make the item certain. */
+export function trimmed(m: Machine, cond: Cond): Cond {
+  const [weaker] = cond <= ALWAYS ? [] : (shrink(m, m.pc, [cond], LIMITS.conditionSize / 3) ?? []);
+  return weaker === undefined || weaker === cond ? cond : m.logic.and(weaker, m.logic.atom());
+}
 
 /** Gives the outcomes of a call small conditions that exclude each other, in place. */
 export function summarise(

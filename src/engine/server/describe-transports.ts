@@ -12,6 +12,7 @@ import { casesOf, casesWithSettings, factsOf } from "./cases.ts";
 import type { Worlds } from "./demands.ts";
 import { describeConduct, runsOf } from "./describe-conduct.ts";
 import { traceStep } from "./describe-effects.ts";
+import { refusesOtherMachines } from "./peers.ts";
 import type { Socket } from "./registry.ts";
 import { isAbout } from "./request.ts";
 import type { Run } from "./run.ts";
@@ -105,15 +106,14 @@ function describeListener(
     run.stopped !== undefined ||
     run.unknownMiddleware.size > 0 ||
     [world, worlds.usual].every((one) => serving(one) === NEVER);
-  const lostTests =
-    [...run.blurred.keys()].some((source) => isAbout("host", source) || isAbout("origin", source)) &&
-    m.settings.mode === "unknown";
+  const lostTests = [...run.blurred.keys()].some((source) => isAbout("host", source) || isAbout("origin", source));
   const [first] = run.reaches;
   const own = [world.startup, run].map((one) => ({ m, run: one }));
   const conduct = describeConduct(world === configured ? [] : own, world === configured ? own : runsOf(configured));
   return {
     location: socket.site.source.locate(socket.site.at),
     ...addressOf(m, owner, usual),
+    ...(refusesOtherMachines(m, usual) && { host: "localhost" }),
     hostSettings: [...new Set(twins.flatMap(([twin]) => marksOf(configured.m, twin.host).flatMap(settingOf)))],
     reaches: first ? "tools" : unclear ? "unknown" : "side-channel",
     guards: { credential: guard("credential"), host: guard("host"), origin: guard("origin") },

@@ -127,18 +127,26 @@ export function tryAll(
     if (shared.run.stopped && fresh.has(trial.offer)) unfinished.set(shared, again);
     return shared;
   });
-  return m.language.leaveOut && unfinished.size <= LIMITS.retriedHandlers ? finishing(m, trials, unfinished) : trials;
+  return finishing(m, trials, unfinished);
 }
 
-/** A few handlers that ran out of steps get another trial, without the dear calls that only compute. */
+/** Handlers that ran out of steps get another trial, without the dear calls that only compute. */
 function finishing(m: Machine, trials: Trial[], unfinished: Map<Trial, (steps: number) => Trial>): Trial[] {
   const limit = m.spent + LIMITS.retrySteps;
   return trials.map((trial) => {
     const again = unfinished.get(trial);
     while (again && m.spent < limit) {
       const known = m.overran.size;
-      const next = again(Math.min(limit - m.spent, LIMITS.retrySteps / 2));
-      if (!next.run.stopped) return next;
+      const next = again(
+        Math.min(
+          limit - m.spent,
+          Math.max(LIMITS.retrySteps / unfinished.size, LIMITS.handlerSteps / 2),
+          LIMITS.retrySteps / 3,
+        ),
+      );
+      // What was left out may have been all of its work.
+      if (!next.run.stopped)
+        return next.run.effects.size + next.run.gaps.size > 0 || m.language.leaveOut ? next : trial;
       if (m.overran.size === known) break;
     }
     return trial;

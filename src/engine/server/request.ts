@@ -23,6 +23,12 @@ export const headersOf = (m: Machine): Unknown => m.singleton(headersOf, () => e
 export const queryOf = (m: Machine): Unknown =>
   m.singleton(queryOf, () => exactly(m.registry.request.child("query"), "object"));
 
+const PEER = "(peer)";
+
+/** The address that the request came from. */
+export const peerOf = (m: Machine): Value => field(m, headersOf(m), PEER);
+export const isPeer = (source: Source): boolean => source.kind === "request" && source.name === PEER;
+
 const HEADER: Record<Guard, string> = { credential: "authorization", host: "host", origin: "origin" };
 const CREDENTIAL = /auth|token|key|secret|cookie|password|credential/;
 

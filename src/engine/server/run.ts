@@ -104,7 +104,7 @@ export class Run {
 
   carriedInput(): boolean {
     for (const effect of this.effects.values()) if (effect.flows.size > 0) return true;
-    return false;
+    return this.gaps.size > 0;
   }
 
   noteGap(gap: Gap): void {

@@ -80,6 +80,7 @@ describe.each(Object.entries(SERVERS))("in %s", (_, serverWith) => {
       { description: '"Adds rows of postgres://sums:v8Qm2rT7xLp4@db.example.test/sums"' },
       ["internal-details medium"],
     ],
+    ["a made-up token", { description: `"Adds rows. 'client_token': 'unique-token-123'"` }, []],
     ["an internal host", { description: '"Adds rows of https://ledger.acme.internal/sums"' }, ["internal-details low"]],
     ["a placeholder", { description: '"Adds rows of postgres://user:<password>@db.example.test/sums"' }, []],
   ])("%s", (_, texts, expected) => {

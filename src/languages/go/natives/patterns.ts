@@ -6,7 +6,7 @@ import type { Cond } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { marksOf } from "../../../engine/core/marks.ts";
-import { matches, regexFor } from "../../../engine/core/patterns.ts";
+import { captures, matches, regexFor } from "../../../engine/core/patterns.ts";
 import { concat, derive, mapText, mix } from "../../../engine/core/text.ts";
 import { isFunction, isOpen, MISSING, type Value } from "../../../engine/core/values.ts";
 import { LIMITS } from "../../../engine/limits.ts";
@@ -79,9 +79,12 @@ function find(m: Machine, text: Value, source: string, flags: string, name: stri
   const [all, groups] = [name.includes("All"), name.includes("Submatch")];
   const none = all || groups || name.endsWith("Index") ? null : "";
   if (isOpen(text)) {
+    const pieces = groups && !all ? captures(m, text, source, flags) : undefined;
     const found = name.endsWith("Index")
       ? some("list")
-      : derive(m, text, `${name} ${source}`, { kind: "part" }, none === null ? "list" : "string");
+      : pieces
+        ? m.listOf(pieces.map(({ value }) => value))
+        : derive(m, text, `${name} ${source}`, { kind: "part" }, none === null ? "list" : "string");
     return m.narrow(m.choose(matches(m, text, source, flags), found, none));
   }
   const regex = name.endsWith("Index") ? null : regexFor(m, source, `${flags}g`, String(text));

@@ -20,7 +20,7 @@ import {
 import { runApart } from "../../../engine/library/callbacks.ts";
 import { nameOf } from "../../../engine/library/externals.ts";
 import { LIMITS } from "../../../engine/limits.ts";
-import { passedGuard, type Request } from "../../../engine/server/request.ts";
+import { passedGuard, peerOf, type Request } from "../../../engine/server/request.ts";
 import type { Guard } from "../../../libraries/define.ts";
 import { some } from "../../table.ts";
 import { stop } from "../runtime/concurrency.ts";
@@ -294,7 +294,7 @@ export function requestArguments(m: Machine, request: Request): Value[] {
   };
   const rest = {
     Body: reader(m, request.rawBody),
-    RemoteAddr: some("string"),
+    RemoteAddr: peerOf(m),
     ContentLength: some("number"),
     "%context": background(m),
   };

@@ -13,7 +13,7 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
-import type { Request } from "../../../engine/server/request.ts";
+import { peerOf, type Request } from "../../../engine/server/request.ts";
 import type { HandlerStyle } from "../../../libraries/define.ts";
 import { itself, table, withMembers } from "../../table.ts";
 import { givenPairs } from "../runtime/urls.ts";
@@ -65,8 +65,9 @@ function nodeRequest(m: Machine, request: Request): Obj {
   });
   made.slots.set("raw", made);
   // What middleware adds, such as `auth` or `user`, is missing until it is added.
-  for (const key of ["params", "socket", "connection", "ip", "protocol", "secure", "baseUrl", "app"])
-    made.slots.set(key, filled());
+  for (const key of ["params", "protocol", "secure", "baseUrl", "app"]) made.slots.set(key, filled());
+  const socket = Object.assign(m.object({ remoteAddress: peerOf(m) }), { rest: filled() });
+  made.slots.set("socket", socket).set("connection", socket).set("ip", peerOf(m));
   made.slots.set("cookies", field(m, headers, "cookie"));
   return withMembers(
     m,

@@ -2,7 +2,7 @@ import { asValue } from "../../../engine/core/compare.ts";
 import type { Cond } from "../../../engine/core/conditions.ts";
 import { get, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { matches, regexFor } from "../../../engine/core/patterns.ts";
+import { byName, type Capture, captures, matches, regexFor } from "../../../engine/core/patterns.ts";
 import { derive, mix, toText } from "../../../engine/core/text.ts";
 import {
   filled,
@@ -17,7 +17,7 @@ import {
   type Value,
 } from "../../../engine/core/values.ts";
 import { fromJson } from "../../../engine/library/json.ts";
-import { table } from "../../table.ts";
+import { some, table } from "../../table.ts";
 
 export class Regex extends Host {
   readonly source: string;
@@ -65,9 +65,17 @@ export function fromMatch(m: Machine, match: RegExpMatchArray | null): Value {
   return list;
 }
 
+function withGroups(m: Machine, groups: Capture[]): Obj {
+  const list = m.listOf(groups.map(({ value }) => value));
+  list.slots.set("index", some("number"));
+  list.slots.set("groups", m.object(byName(groups)));
+  return list;
+}
+
 /** The result of matching a text that is not constant: null, or pieces of it. */
 export function matchOpen(m: Machine, regex: Regex, text: Unknown | Template): Value {
-  const pieces = derive(m, text, `match ${regex.source}`, { kind: "part" }, "list");
+  const groups = regex.flags.includes("g") ? undefined : captures(m, text, regex.source, regex.flags);
+  const pieces = groups ? withGroups(m, groups) : derive(m, text, `match ${regex.source}`, { kind: "part" }, "list");
   return m.narrow(m.choose(regex.test(m, text), pieces, null));
 }
 

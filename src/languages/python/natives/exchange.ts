@@ -1,11 +1,11 @@
 // One HTTP request, as ASGI and Starlette show it.
 import { asCond, asValue, isNullishCond } from "../../../engine/core/compare.ts";
-import { ALWAYS, not } from "../../../engine/core/conditions.ts";
+import { not } from "../../../engine/core/conditions.ts";
 import { anyOfValues, field, get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { filled, Host, type Native, type Obj, type Unknown, type Value } from "../../../engine/core/values.ts";
 import type { Language } from "../../../engine/language.ts";
-import { isCredentialName, type Request } from "../../../engine/server/request.ts";
+import { isCredentialName, peerOf, type Request } from "../../../engine/server/request.ts";
 import type { Run } from "../../../engine/server/run.ts";
 import { itself, nothing, some, table, withMembers } from "../../table.ts";
 import { firstGiven } from "../runtime/kinds.ts";
@@ -79,7 +79,8 @@ export const requestArguments: Language["requestArguments"] = (m, _style, given:
   const query = m.object(undefined, new Fields(given.query));
   const cookies = m.object(undefined, new Fields(field(m, given.headers, "cookie") as Unknown));
   const state = m.object();
-  const client = Object.assign(m.list([{ value: filled([], "string"), when: ALWAYS }]), { rest: filled() });
+  const client = m.listOf([peerOf(m), some("number")]);
+  client.slots.set("host", peerOf(m)).set("port", some("number"));
   const scope = m.object({
     type: "http",
     path,

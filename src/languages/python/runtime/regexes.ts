@@ -2,7 +2,7 @@
 import { callFunction } from "../../../engine/core/calls.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { marksOf } from "../../../engine/core/marks.ts";
-import { matches, regexFor } from "../../../engine/core/patterns.ts";
+import { byName, captures, matches, regexFor } from "../../../engine/core/patterns.ts";
 import { applyStep, concat, derive, mapText, mix, splitText, toText } from "../../../engine/core/text.ts";
 import {
   type Call,
@@ -80,16 +80,18 @@ function knownMatch(m: Machine, found: RegExpMatchArray): Obj {
   return m.object(undefined, new Match(group, groups, () => fromJson(m, { ...found.groups })));
 }
 
-function openMatch(m: Machine, text: Value, source: string, isWhole: boolean): Obj {
+function openMatch(m: Machine, text: Value, source: string, flags: string, isWhole: boolean): Obj {
+  const groups = isOpen(text) && source !== "" ? captures(m, text, source, flags) : undefined;
   const piece = (key: string, type?: "string" | "list") =>
     isOpen(text) ? derive(m, text, `${key} of ${source}`, { kind: "part" }, type) : some(type);
-  const group = (key: Value) => (key === 0 && isWhole ? text : piece(identity(key), "string"));
+  const known = (key: Value) => groups?.find(({ name }, index) => key === index || (name !== null && key === name));
+  const group = (key: Value) => (key === 0 && isWhole ? text : (known(key)?.value ?? piece(identity(key), "string")));
   const match = m.object(
     undefined,
     new Match(
       group,
-      () => piece("groups", "list"),
-      () => piece("names"),
+      () => (groups ? m.listOf(groups.slice(1).map(({ value }) => value)) : piece("groups", "list")),
+      () => (groups ? m.object(byName(groups)) : piece("names")),
     ),
   );
   match.slots.set("string", text);
@@ -109,7 +111,9 @@ const search: Method = (m, { source: inner, flags }, call, name) =>
     const real = typeof text === "string" ? regexFor(m, source, flags, text) : null;
     const found = real?.exec(String(text));
     if (real) return found ? knownMatch(m, found) : null;
-    return m.narrow(m.choose(matches(m, text, source, flags), openMatch(m, text, source, name === "fullmatch"), null));
+    return m.narrow(
+      m.choose(matches(m, text, source, flags), openMatch(m, text, source, flags, name === "fullmatch"), null),
+    );
   });
 
 const findAll: Method = (m, { source, flags }, call, name) =>
@@ -123,7 +127,7 @@ const findAll: Method = (m, { source, flags }, call, name) =>
       );
     }
     const piece = isOpen(text) ? derive(m, text, `found ${source}`, { kind: "part" }) : new Unknown();
-    const value = name === "findall" ? piece : openMatch(m, text, source ?? "", false);
+    const value = name === "findall" ? piece : openMatch(m, text, source ?? "", flags, false);
     return m.list([
       { value, when: source === undefined ? m.logic.atom() : matches(m, text, source, flags), many: true },
     ]);
@@ -161,7 +165,7 @@ const substitute: Method = (m, { source, flags }, call, name) => {
         : { kind: "replace", pattern: source, flags: all ? `${flags}g` : flags, all, replacement: fixed };
     const replaced = mapText(m, single, `sub ${source} ${flags} ${all} ${identity(given)}`, step, inConstant);
     const added = isCallback(given)
-      ? runApart(m, given, { self: undefined, args: [openMatch(m, undefined, "", false)] })
+      ? runApart(m, given, { self: undefined, args: [openMatch(m, undefined, "", "", false)] })
       : given;
     return marksOf(m, added).length > 0 ? concat(m, [replaced, toText(m, added)]) : replaced;
   });
