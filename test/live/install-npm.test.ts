@@ -202,7 +202,8 @@ describe("TypeScript", () => {
     publish("compile", "1.0.0", "#!/bin/sh\nmkdir dist; cp src/index.ts dist/index.js", { bin: "index.js" });
     const built = { main: "dist/index.js", scripts: { build: "compile" } };
     const root = folderWith({
-      "package.json": { workspaces: ["packages/*"], devDependencies: { compile: "1" } },
+      "package.json": { workspaces: ["packages/*"], devDependencies: { compile: "1" }, dependencies: { web: "*" } },
+      "packages/web/package.json": { name: "web" },
       "packages/core/package.json": { name: "core", ...built },
       "packages/core/src/index.ts": 'module.exports = "core"',
       "packages/notes/package.json": { name: "notes", dependencies: { core: "workspace:*" }, ...built },
@@ -210,6 +211,7 @@ describe("TypeScript", () => {
     });
     const installation = await installed(path.join(root, "packages/notes"), { entry: "src/index.ts" });
     expect(installation.steps.map((step) => `${step.kind} ${step.package}`)).toEqual(["build core", "build notes"]);
+    expect(registry.requests.map(({ name }) => name)).not.toContain("web");
     expect(installation.args).toEqual(["/app/packages/notes/dist/index.js"]);
     expect(await outputOf(installation)).toBe("core");
   });

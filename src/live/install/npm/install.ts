@@ -43,7 +43,7 @@ export async function installNpm(job: Job): Promise<Installation> {
   const request = keyOf("npm", hashOf(stage), source.published, job.entry, process.versions.node);
   async function resolve() {
     const registry = new Registry(job);
-    const projects = projectsOf(stage, job);
+    const projects = await projectsOf(stage, job);
     const notes: NotChecked[] = [];
     const tree = await resolveTree(projects, { source, stage, registry, notes });
     const plan = { job, stage, registry, projects, tree, notes };

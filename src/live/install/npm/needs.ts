@@ -6,6 +6,7 @@ export interface Need {
   /** The name that it is imported by. */
   key: string;
   declared: string;
+  /** The server may start without it. */
   optional: boolean;
 }
 
@@ -17,7 +18,7 @@ export function needsOf(manifest: Fields, options: { development: boolean }): Ne
     for (const [key, declared] of entriesAt(manifest, section)) {
       if (typeof declared !== "string" || !isPackageName(key)) continue;
       if (section === "peerDependencies" && at(manifest, "peerDependenciesMeta", key, "optional")) continue;
-      needs.set(key, { key, declared, optional: section === "optionalDependencies" });
+      needs.set(key, { key, declared, optional: /^(optional|dev)/.test(section) });
     }
   }
   return [...needs.values()].sort((a, b) => (a.key < b.key ? -1 : 1));

@@ -7,6 +7,7 @@ import { readSavedText } from "../../../sources/disk.ts";
 import { type Fields, textAt } from "../../../sources/json.ts";
 import { peekManifest } from "../../../sources/manifest.ts";
 import { isPackageName } from "../../../sources/npm/spec.ts";
+import { workspaceAt } from "../../../sources/workspace.ts";
 import type { Stage } from "../stage.ts";
 import type { Job } from "../types.ts";
 import { type Need, needsOf } from "./needs.ts";
@@ -24,7 +25,11 @@ export interface OwnProject extends Project {
 }
 
 /** The package comes first, and each sibling before those that it needs. */
-export function projectsOf(stage: Stage, job: Job): OwnProject[] {
+export async function projectsOf(stage: Stage, job: Job): Promise<OwnProject[]> {
+  const workspace = job.source.published ? null : await workspaceAt(job.source.projectRoot);
+  // A registry's package of the same name is not the member that the server does without.
+  const needsIn = (manifest: Fields, development: boolean) =>
+    needsOf(manifest, { development }).filter(({ key }) => stage.siblings.has(key) || !workspace?.byName.has(key));
   const folders = [...new Set([stage.own, ...stage.siblings.values()])];
   const projects = folders.map((folder) => {
     const manifest = peekManifest(path.join(stage.top, folder)) ?? {};
@@ -32,13 +37,12 @@ export function projectsOf(stage: Stage, job: Job): OwnProject[] {
     const files = stage.files.flatMap((file) => (file.startsWith(prefix) ? file.slice(prefix.length) : []));
     const entry = folder === stage.own ? job.entry : null;
     const needsBuild = !job.source.published && lacksBuild(manifest, files, entry);
-    const needs = needsOf(manifest, { development: needsBuild });
+    const needs = needsIn(manifest, needsBuild);
     if (folder === stage.own && !job.source.fromRegistry) needs.push(...undeclared(needs, files, job));
     return { folder, needs, needsBuild, isPackage: true };
   });
   if (folders.includes("") || !projects.some(({ needsBuild }) => needsBuild)) return projects;
-  const shared = needsOf(peekManifest(stage.top) ?? {}, { development: true });
-  const needs = shared.filter(({ declared }) => !declared.startsWith("workspace:"));
+  const needs = needsIn(peekManifest(stage.top) ?? {}, true).map((need) => ({ ...need, optional: true }));
   return [...projects, { folder: "", needs, needsBuild: false, isPackage: false }];
 }
 
