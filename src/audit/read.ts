@@ -10,7 +10,7 @@ export interface Place {
 }
 
 export type Entry =
-  | { kind: "record"; record: AuditRecord; text: string }
+  | { kind: "record"; record: AuditRecord }
   /** The log was changed, or is checked with another key than it was written with. */
   | ({ kind: "fault"; what: string } & Place)
   /** What a guard that was killed, or still runs, leaves. */
@@ -53,7 +53,7 @@ export function* readLog(folder: string, key: Key, rotation = ROTATION): Generat
       if (what) yield { kind: "fault", what, ...place };
       chains.set(record.run, { last: record, ...place });
       hashes.add(record.hash);
-      yield { kind: "record", record, text };
+      yield { kind: "record", record };
     }
   }
   for (const { last, ...place } of chains.values()) {

@@ -1,14 +1,11 @@
-import { replaceHidden, visible } from "../report/visible.ts";
+import { visible } from "../report/visible.ts";
 import type { AuditRecord } from "./format.ts";
 
-/** For a terminal, or as JSON if `written` is given. Neither holds a character that a terminal would obey. */
-export function recordLine(record: AuditRecord, written: string | null): string {
-  if (written !== null) return replaceHidden(written, (it) => it.split("").map(jsonEscape).join(""));
+export function recordLine(record: AuditRecord): string {
   const time = `${record.time.slice(0, 19)}Z`;
   return visible(`${time}  ${record.server}  ${record.event.padEnd(7)}  ${detailsOf(record)}`.trimEnd());
 }
 
-const jsonEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 const words = (...parts: unknown[]) => parts.filter(Boolean).join(" ");
 
 function detailsOf(record: AuditRecord): string {

@@ -3,7 +3,7 @@ import { EXIT } from "./exit-code.ts";
 import { errorLine, explain } from "./messages.ts";
 import { run } from "./run.ts";
 
-/** Runs the command in this process. Returns whether a server was reviewed. */
+/** Runs the command in this process. Returns whether it did work that is worth a quicker start next time. */
 export async function main(): Promise<boolean> {
   // An error thrown from a callback escapes `run`, and Node would answer with a stack trace and the exit code of a finding.
   process.on("uncaughtException", (error) => {
@@ -31,5 +31,5 @@ export async function main(): Promise<boolean> {
   };
   // No `process.exit`: it would cut off what a pipe has not taken yet.
   process.exitCode = await run(process.argv.slice(2), context);
-  return reviewed;
+  return reviewed || (process.argv[2] === "guard" && process.exitCode === EXIT.ok && process.stdin.destroyed);
 }

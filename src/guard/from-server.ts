@@ -110,7 +110,7 @@ export class FromServer {
     const entry = open.byId.get(reply.id);
     if (!entry) {
       // A client may match ids more loosely, and take it for the answer to a listing.
-      recorder.blocked("reply", "", { rule: "malformed", reason: "no open request has its id" });
+      recorder.blocked("reply", "", { rule: "malformed", reason: "it answers no request, or one that was cancelled" });
       return null;
     }
     const approved = reply.result ? this.approvedPart(entry, reply.text, reply.result) : reply.text;

@@ -160,7 +160,7 @@ async function start(setting: Setting, run: Run, inSandbox: boolean) {
     ? await (await import("./servers/confined.ts")).startInSandbox(setting)
     : await startProcess(found.words, cwd, variables);
   try {
-    const paths = new PathRule({ folders: policy.folders, kept, cwd, home });
+    const paths = new PathRule({ folders: policy.folders, kept, cwd, home, inSandbox });
     await run.started(child.pid);
     const connect: Ends["connect"] = (events) => localServer(child, events, masker, errors);
     return { connect, paths };

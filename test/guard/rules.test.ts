@@ -24,6 +24,7 @@ describe("paths", () => {
     folders: { read: [], write: [place.at("alias")] },
     kept,
     cwd: root,
+    inSandbox: false,
     home: place.at("home"),
   });
 
@@ -69,6 +70,13 @@ describe("paths", () => {
   test("a subpath may not climb, nor leave through a link in an approved folder", () => {
     const passes = (text: string) => rule.check(text, "subpath") === null;
     expect(["notes/a", "a/../b", "a/../../b", "/x", "out/x"].map(passes)).toEqual([true, true, false, false, false]);
+  });
+
+  test("a relative path from a working folder that is not approved passes only where the sandbox has the last word", () => {
+    const places = { folders: { read: [root], write: [] }, kept, cwd: outside, home: outside };
+    const [open, closed] = [false, true].map((inSandbox) => new PathRule({ ...places, inSandbox }));
+    expect([open?.check("a", "read"), closed?.check("a", "read")]).toEqual([expect.stringContaining("absolute"), null]);
+    expect(closed?.check("../a", "read")).not.toBeNull();
   });
 
   test("every value at an argument's place is found", () => {
@@ -140,6 +148,14 @@ describe("schemas", () => {
       null,
       expect.stringMatching(/^arguments\.a: 4 is greater than 3/),
       expect.stringContaining('"b"'),
+    ]);
+  });
+
+  test("a name in another case cannot slip past its schema", () => {
+    const check = of({ items: { properties: { mode: { enum: ["safe"] } } } });
+    expect([check([{ mode: "safe", other: 1 }]), check([{ MODE: "any" }])]).toEqual([
+      null,
+      expect.stringContaining("case"),
     ]);
   });
 

@@ -1,6 +1,7 @@
 // The policy here confines no argument, so whatever is stopped is stopped by the system.
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { startRegistry } from "../sources/support.ts";
 import { serve } from "./http.ts";
 import { fixture, isAlive, Place, tool, until } from "./support.ts";
 
@@ -94,4 +95,22 @@ test("the guard's own files are out of reach inside an approved folder, and SIGK
   await until(() => marked().length > 0);
   peer.child.kill("SIGKILL");
   await until(() => marked().length === 0);
+});
+
+test("npx starts the approved files with no registry inside, and from the cache after that", async () => {
+  const registry = await startRegistry({ asDefault: false });
+  const files = { "index.mjs": fs.readFileSync(fixture("careless.mjs"), "utf8") };
+  registry.publish("careless", "1.2.0", { manifest: { bin: "index.mjs" }, files });
+  const place = new Place();
+  const env = { npm_config_registry: registry.url, MCPASSAY_CACHE: place.make("cache") };
+  const words = ["--sandbox", "--", "npx", "-y", "careless@1.2.0"];
+  const code = { kind: "npm", id: "careless", package: "careless", version: "1.2.0", entry: null } as const;
+
+  const first = place.approve(OFFER, {}, { code: { ...code, hash: null } }).guard(words, env);
+  expect((await first.call("fetch", { url: `${registry.url}careless` })).result.isError).toBe(true);
+  await registry.stop();
+  expect(await place.guard(words, env).names()).toHaveLength(4);
+
+  const other = place.approve(OFFER, {}, { code: { ...code, hash: "sha256:other" } }).guard(words, env);
+  expect([await other.exited, other.stderr]).toEqual([2, expect.stringContaining("not those that were approved")]);
 });

@@ -24,6 +24,10 @@ afterAll(async () => {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
 
+/** Shared, so that the guard's code is compiled once for a test file. */
+const CACHE = fs.mkdtempSync(path.join(os.tmpdir(), "mcpassay-guard-cache-"));
+afterwards(() => fs.rmSync(CACHE, { recursive: true, force: true, maxRetries: 5 }));
+
 export const until = (check: () => unknown) => vi.waitUntil(check, { timeout: 30_000, interval: 10 });
 
 /** A folder with a home of its own. */
@@ -33,6 +37,7 @@ export class Place {
     PATH: process.env.PATH ?? "",
     HOME: this.make("home"),
     MCPASSAY_STATE: this.at("state"),
+    MCPASSAY_CACHE: CACHE,
     ...KEY_ENV,
   };
 

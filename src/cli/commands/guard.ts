@@ -19,6 +19,7 @@ interface Flags {
 const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
 /** For a client to take the last answers. */
 const FLUSH_MS = 5000;
+const MOST_UNREAD = 1024 * 1024;
 
 export async function run(argv: string[], context: Context): Promise<number> {
   const command = new Command("mcpassay guard")
@@ -54,9 +55,10 @@ export async function run(argv: string[], context: Context): Promise<number> {
   const stop = (signal: string) => stopping.abort(signal);
   for (const signal of SIGNALS) process.on(signal, stop);
   try {
-    const say = (line: string) => void stderr.write(errorLine(line));
-    const output = stdout as Writable;
-    return await guard(options, { input: stdin, output, errors: stderr, say, env, cwd, signal: stopping.signal });
+    const [output, errors] = [stdout as Writable, stderr as Writable];
+    // Remarks that nobody reads are dropped. The log has those that matter.
+    const say = (line: string) => void (errors.writableLength < MOST_UNREAD && errors.write(errorLine(line)));
+    return await guard(options, { input: stdin, output, errors, say, env, cwd, signal: stopping.signal });
   } finally {
     for (const signal of SIGNALS) process.off(signal, stop);
     // A client that has stopped reading would keep this process alive.

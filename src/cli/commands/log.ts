@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { type AuditRecord, logsFolder, serverFolder } from "../../audit/format.ts";
 import { logFolders, readLog } from "../../audit/read.ts";
 import { recordLine } from "../../audit/show.ts";
+import { visibleJson } from "../../lock/file.ts";
 import { readKey } from "../../lock/key.ts";
 import { oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
 import type { Context } from "../context.ts";
@@ -48,8 +49,9 @@ export async function run(argv: string[], context: Context): Promise<number> {
   for (const folder of folders) {
     for (const entry of explained(folder, readLog(folder, key))) {
       if (entry.kind !== "record") remarks[entry.kind].push(`${entry.file}:${entry.line}: ${entry.what}`);
-      else if (++count && isShown(entry.record)) {
-        lines.push({ time: entry.record.time, text: recordLine(entry.record, isJson ? entry.text : null) });
+      else count++;
+      if (entry.kind === "record" && isShown(entry.record)) {
+        lines.push({ time: entry.record.time, text: (isJson ? visibleJson : recordLine)(entry.record) });
       }
     }
   }

@@ -16,6 +16,8 @@ export interface Places {
   folders: Folders;
   /** The server's. */
   cwd: string;
+  /** The system then stops a relative path that leads elsewhere than we suppose. */
+  inSandbox: boolean;
   home: string;
   /** The guard's own files, which no argument may reach, wherever they lie. */
   kept: Folders;
@@ -34,20 +36,23 @@ export class PathRule {
   check(text: string, kind: "read" | "write" | "subpath"): string | null {
     if (text.includes("\0") || text.length > LONGEST_PATH) return "is not a path";
     if (EXPANDED.test(text)) return "starts with a variable that the guard cannot follow";
-    const { folders, kept } = this.places;
+    const { folders, kept, cwd, inSandbox } = this.places;
     const allowed = kind === "write" ? folders.write : [...folders.read, ...folders.write];
     const forbidden = kind === "read" ? kept.read : [...kept.read, ...kept.write];
+    const isRootedElsewhere = inSandbox && !allowed.some((it) => isInside(it, cwd));
     try {
       for (const reading of this.readingsOf(text)) {
-        const isSubpath = kind === "subpath" && !path.isAbsolute(reading);
+        const isRelative = !path.isAbsolute(reading);
+        const isSubpath = isRelative && (kind === "subpath" || isRootedElsewhere);
         if (isSubpath && /^\.\.([\\/]|$)/.test(path.normalize(reading))) return "climbs out of its folder";
         // The server's own folder is not known, but it is among these if the policy names it.
-        const bases = isSubpath ? allowed.filter(isFolder) : [this.places.cwd];
+        const bases = isSubpath ? allowed.filter(isFolder) : [cwd];
         for (const target of bases.flatMap((base) => targetsOf(reading, base))) {
           if (forbidden.some((it) => isInside(it, target))) return "leads to the guard's own files";
           if (allowed.some((it) => isInside(it, target))) continue;
+          const hint = isRelative && !isSubpath ? `. It is taken from ${cwd}, so try an absolute path` : "";
           const approved = allowed.length > 0 ? allowed.join(", ") : "none";
-          return `leads outside the folders that it may ${kind === "write" ? "write" : "use"} (${approved})`;
+          return `leads outside the folders that it may ${kind === "write" ? "write" : "use"} (${approved})${hint}`;
         }
       }
       return null;

@@ -1,6 +1,8 @@
 // Checks arguments against a schema that the reviewed party wrote, so the check itself must not be able to hang.
 import { createContext, Script } from "node:vm";
 import { dereference, type Schema, validate } from "@cfworker/json-schema";
+import { isFields } from "../../sources/json.ts";
+import { folded } from "../wire/json-text.ts";
 
 const PATIENCE_MS = 1000;
 /** Without these, the work grows only with the size of the schema times that of the arguments. */
@@ -15,6 +17,8 @@ export function argumentCheck(given: unknown): ArgumentCheck {
   let lookup: ReturnType<typeof dereference> | undefined;
   const check: ArgumentCheck = (value) => {
     lookup ??= prepared(schema);
+    const twin = caseTwinIn(value, schema);
+    if (twin) return `a name differs from "${twin}" only by case`;
     const { errors } = validate(value, schema, "2020-12", lookup);
     const fault = errors.findLast(({ keyword }) => keyword !== "false") ?? errors[0];
     return fault ? `${fault.instanceLocation.replace("#", "arguments").replaceAll("/", ".")}: ${fault.error}` : null;
@@ -28,6 +32,18 @@ export function argumentCheck(given: unknown): ArgumentCheck {
       return isLate ? "checking them against the schema took too long" : "the schema cannot be applied to them";
     }
   };
+}
+
+/** A Go server would take `Mode` for `mode`, and the schema says nothing of `Mode`. */
+function caseTwinIn(value: unknown, schema: unknown): string | undefined {
+  if (!isFields(schema)) return undefined;
+  if (Array.isArray(value)) return value.map((it) => caseTwinIn(it, schema.items)).find(Boolean);
+  const { properties } = schema;
+  if (!isFields(value) || !isFields(properties)) return undefined;
+  const twinOf = (key: string) => Object.keys(properties).find((name) => folded(name) === folded(key));
+  return Object.keys(value)
+    .map((key) => (Object.hasOwn(properties, key) ? caseTwinIn(value[key], properties[key]) : twinOf(key)))
+    .find(Boolean);
 }
 
 /** Drops what must not refuse a call that the server would take. */

@@ -25,9 +25,8 @@ export function localServer(
   const masking = new StreamMasker(masker);
   const decoder = new StringDecoder();
   stderr.on("data", (chunk: Buffer) => {
-    if (errors.write(masking.push(decoder.write(chunk))) || !errors.writable) return;
-    stderr.pause();
-    errors.once("drain", () => stderr.resume());
+    // The callback comes also when the write fails.
+    if (!errors.write(masking.push(decoder.write(chunk)), () => stderr.resume())) stderr.pause();
   });
 
   const closed = Promise.all([stdout, stderr].map((stream) => once(stream, "close").catch(() => {})));
