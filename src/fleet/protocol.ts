@@ -14,5 +14,10 @@ const MB = 1024 * 1024;
 /** A process that holds more between two targets is replaced. One large package may take more while it is reviewed. */
 export const REPLACE_ABOVE = { worker: 350 * MB, analyser: 450 * MB };
 
-/** With a worker on each core, the collector's own threads would only take turns with the others. */
-export const TUNING = ["--single-threaded-gc", "--min-semi-space-size=16"];
+// With a worker on each core, V8's own threads only take turns with the others. Left alone, the optimiser's thread takes
+// a third of the CPU time even when warm. V8 12 has no interrupt budget.
+export const TUNING = [
+  "--single-threaded-gc",
+  "--min-semi-space-size=16",
+  ...(process.versions.v8.startsWith("11.") ? ["--interrupt-budget=1500000"] : []),
+];

@@ -34,7 +34,7 @@ const CHANGE_TONES: Record<Change["kind"], Tone> = {
 /** A pull request's comment and a job's summary have limits on their size. */
 const MOST_MARKDOWN_ROWS = 100;
 const WIDE =
-  "body { max-width: 84rem; } h1 + .byline { margin-bottom: 1.5rem; } tbody th { width: 24%; } tbody th code { font-weight: 400; }";
+  "body { max-width: 84rem; } h1 + .byline { margin-bottom: 1.5rem; } tbody th { width: 24%; } td[data-label=Findings] { width: 18%; } tbody th code { font-weight: 400; }";
 const CAVEAT = "This is an automated review, not a certification. Review one target by itself to see its evidence.";
 
 export function summaryAsHtml(summary: Summary): string {
