@@ -1,5 +1,5 @@
 // Starts each corpus server with --live, checks what it lists, and times that against its own start-up in a plain
-// sandbox. The first run of each installs it, and is not timed. See docs/install.md.
+// sandbox. The whole command is timed, less its install. See docs/install.md.
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -36,9 +36,9 @@ function targetOf({ ecosystem, package: name, version, target }) {
   return target ?? `${ecosystem}:${name}${ecosystem === "pypi" ? "==" : "@"}${version}`;
 }
 
-function reviewLive(server, flags) {
+function reviewLive(server) {
   const env = Object.entries(server.env ?? {}).flatMap(([name, value]) => ["--env", `${name}=${value}`]);
-  const args = [cli, "review", targetOf(server), "--live", "--format", "json", ...flags, ...env];
+  const args = [cli, "review", targetOf(server), "--live", "--format", "json", ...env];
   const startedAt = performance.now();
   return new Promise((resolve, reject) => {
     execFile(process.execPath, [...args, "--", ...(server.args ?? [])], { maxBuffer: 2 ** 28 }, (_, stdout, stderr) => {
@@ -75,21 +75,27 @@ async function plainStartUp(parts, server, entry) {
   }
 }
 
-async function benchmark(parts, server, runs) {
-  const { review } = await reviewLive(server, []);
-  const missing = server.tools.filter((name) => !review.live.tools.includes(name));
-  const alarms = review.findings.filter((it) => it.rule.startsWith("live/") && !["low", "info"].includes(it.severity));
-  const faults = [
+function faultsIn({ live, findings }, server) {
+  const missing = server.tools.filter((name) => !live.tools.includes(name));
+  const alarms = findings.filter(
+    ({ rule, severity }) => rule.startsWith("live/") && !["low", "info"].includes(severity),
+  );
+  return [
     ...(missing.length > 0 ? [`does not list ${missing.join(", ")}`] : []),
     ...alarms.map(({ rule, message }) => `${rule}: ${message}`),
   ];
-  const [plain, whole] = [[], []];
+}
+
+async function benchmark(parts, server, runs) {
+  const [faults, plain, whole] = [[], [], []];
   for (let run = 0; run < runs; run++) {
     // Side by side, so that a busy moment slows both.
+    const { review, ms } = await reviewLive(server);
     plain.push(await plainStartUp(parts, server, review.server.entry));
-    whole.push((await reviewLive(server, ["--offline"])).ms);
+    whole.push(ms - review.live.installMs);
+    faults.push(...faultsIn(review, server));
   }
-  return { faults, plain: median(plain), whole: median(whole) };
+  return { faults: [...new Set(faults)], plain: median(plain), whole: median(whole) };
 }
 
 async function main() {
@@ -102,7 +108,7 @@ async function main() {
     },
   });
   const runs = Number(values.runs);
-  if (!Number.isInteger(runs) || runs < 0) throw new Error("--runs takes a whole number; 0 only checks the listings");
+  if (!Number.isInteger(runs) || runs < 1) throw new Error("--runs takes a whole number above 0");
   if (!fs.existsSync(cli)) throw new Error("dist/cli.cjs is missing: run npm run build");
   if (!fs.existsSync(values.list)) throw new Error("name a JSON list of servers with --list");
   const servers = JSON.parse(fs.readFileSync(values.list, "utf8")).filter(
