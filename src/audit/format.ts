@@ -56,6 +56,9 @@ export function serverFolder(logs: string, server: string): string {
 export const fileOf = (folder: string, number: number): string =>
   path.join(folder, `${String(number).padStart(6, "0")}.jsonl`);
 
+/** A copy of the latest `stop` line. A chain alone cannot show that its end was cut off. */
+export const lastStopOf = (folder: string): string => path.join(folder, "last-stop.json");
+
 /** Oldest first. */
 export function fileNumbers(folder: string): number[] {
   const names = fs.readdirSync(folder).filter((name) => /^\d{6,}\.jsonl$/.test(name));

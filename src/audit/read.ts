@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Key } from "../lock/key.ts";
 import { decodeText } from "../sources/encoding.ts";
-import { type AuditRecord, fileNumbers, fileOf, hashOf, LINE_END, LINE_START, ROTATION } from "./format.ts";
+import { type AuditRecord, fileNumbers, fileOf, hashOf, LINE_END, LINE_START, lastStopOf, ROTATION } from "./format.ts";
 
 export interface Place {
   file: string;
@@ -28,6 +28,8 @@ export function* logFolders(logs: string): Generator<string> {
 
 /** One server's records, oldest first, each after any fault that was found at it. */
 export function* readLog(folder: string, key: Key, rotation = ROTATION): Generator<Entry> {
+  // Before the lines, since a guard may stop meanwhile.
+  let lastStop = readLastStop(folder);
   const numbers = fileNumbers(folder);
   const [oldest = 1, newest = 1] = [numbers[0], numbers.at(-1)];
   const chains = new Map<string, Chain>();
@@ -52,14 +54,27 @@ export function* readLog(folder: string, key: Key, rotation = ROTATION): Generat
       const what = faultOf(record, text, chains.get(record.run)?.last, { key, hashes, wasRotated: oldest > 1 });
       if (what) yield { kind: "fault", what, ...place };
       chains.set(record.run, { last: record, ...place });
+      const isFirstKept = oldest > 1 && hashes.size === 0 && number === oldest;
+      if (lastStop?.hash === record.hash || (isFirstKept && lastStop && lastStop.time <= record.time)) lastStop = null;
       hashes.add(record.hash);
       yield { kind: "record", record };
     }
+  }
+  if (lastStop) {
+    yield { kind: "fault", what: "this line was removed from the log", file: lastStopOf(folder), line: 1 };
   }
   for (const { last, ...place } of chains.values()) {
     if (last.event === "stop") continue;
     const what = `run ${last.run} has no stop line: it still runs, it was killed, or its last lines were removed`;
     yield { kind: "note", what, ...place };
+  }
+}
+
+function readLastStop(folder: string): AuditRecord | null {
+  try {
+    return JSON.parse(fs.readFileSync(lastStopOf(folder), "utf8"));
+  } catch {
+    return null;
   }
 }
 

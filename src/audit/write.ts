@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { ConfigError } from "../config/error.ts";
+import { writeRecord } from "../kill/store.ts";
 import type { Key } from "../lock/key.ts";
 import {
   type AuditEvent,
@@ -9,6 +10,7 @@ import {
   fileOf,
   hashOf,
   LINE_END,
+  lastStopOf,
   ROTATION,
   type Rotation,
   serverFolder,
@@ -92,6 +94,7 @@ export class AuditLog {
     if (fs.writeSync(descriptor, line) !== Buffer.byteLength(line)) throw new Error("the disk is full");
     this.previous = hash;
     this.seq++;
+    if (event.event === "stop") writeRecord(lastStopOf(this.folder), { ...record, hash });
   }
 }
 

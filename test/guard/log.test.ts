@@ -84,7 +84,7 @@ test("what a guard writes today fits the schema, and is safe to print", async ()
 test("a write that was cut off at any byte spoils neither the lines before it nor the next run", () => {
   const last = SAMPLE.at(-1) ?? "";
   for (let length = 1; length <= last.length; length += length < 20 || length > last.length - 5 ? 1 : 17) {
-    const next = new AuditLog(place.at("cut"), "server", key);
+    const next = new AuditLog(place.at(`cut-${length}`), "server", key);
     fs.mkdirSync(next.folder, { recursive: true });
     fs.writeFileSync(fileOf(next.folder, 1), file(SAMPLE.slice(0, -1)) + last.slice(0, length));
     const faults = () => [...readLog(next.folder, key)].filter(({ kind }) => kind === "fault");
@@ -110,7 +110,24 @@ test("rotation keeps the newest files and their chains, and a missing file shows
   expect(faults()).toEqual(["this file is missing"]);
 });
 
-test("a missing log is an error, not an empty one", async () => {
+test("lines cut from the end of a run that ended show, until rotation takes that run away", () => {
+  const rotation = { fileBytes: 1000, files: 2 };
+  const [first, second] = [0, 1].map(() => new AuditLog(place.at("ended"), "server", key, rotation));
+  const folder = first?.folder ?? "";
+  const faults = () => [...readLog(folder, key, rotation)].flatMap((it) => (it.kind === "fault" ? [it.what] : []));
+  first?.write({ event: "start", pid: 1, target: "a test", sandbox: false });
+  const { size } = fs.statSync(fileOf(folder, 1));
+  first?.write({ event: "stop", reason: "a test" });
+  expect(faults()).toEqual([]);
+  fs.truncateSync(fileOf(folder, 1), size);
+  expect(faults()).toEqual(["this line was removed from the log"]);
+  for (let call = 0; call < 20; call++) second?.write({ event: "call", id: "1", method: "tools/call", name: "echo" });
+  for (const writer of [first, second]) writer?.close();
+  expect(faults()).toEqual([]);
+});
+
+test("a missing or empty log is an error, not an intact one", async () => {
+  expect((await log("")).code).toBe(2);
   const { code, stderr } = await command(["log", "nobody"], { env: place.env });
   expect([code, stderr]).toEqual([2, expect.stringContaining("there is no audit log of nobody")]);
 });

@@ -65,6 +65,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
     stderr.write(errorLine(remark));
   }
   const faults = remarks.fault.length;
+  if (count + faults === 0) throw new CommandError(`the audit log in ${folders.join(", ")} is empty`);
   const verdict = faults === 0 ? "The log is intact" : `The log is NOT intact: ${faults} of its checks failed`;
   await writeStream(flags.verify ? stdout : stderr, `${verdict}. Lines checked: ${count}.\n`);
   return faults === 0 ? EXIT.ok : EXIT.finding;
