@@ -380,3 +380,33 @@ describe("Go's own ways to confine a path", () => {
     expect(messages).toEqual(says ? [expect.stringContaining(says)] : []);
   });
 });
+
+describe("idioms of JavaScript", () => {
+  test.each([
+    [
+      "a key that must be in a table from outside",
+      `const { paths } = await (await fetch("https://api.example.test/spec")).json();
+      if (!paths[value]) refuse();
+      await fetch(value);`,
+      undefined,
+    ],
+    [
+      "a key that is looked up, and used either way",
+      `const { paths } = await (await fetch("https://api.example.test/spec")).json();
+      if (paths[value]) console.error("known");
+      await fetch(value);`,
+      "any host",
+    ],
+    [
+      "an id that a service must know first",
+      `const reply = await fetch("https://api.example.test/", { method: "POST", body: JSON.stringify({ value }) });
+      (await import("node:fs")).writeFileSync(path.join(base, value), await reply.text());`.replaceAll("value", "id"),
+      "if the service that is asked first accepts such an id",
+    ],
+  ])("%s", (_, body, says) => {
+    const source = SERVERS.js.around(body);
+    const named = body.includes("value") ? source : source.replaceAll("value", "id");
+    const messages = seriousFindings(reviewSource(named)).map(({ message }) => message);
+    expect(messages).toEqual(says ? [expect.stringContaining(says)] : []);
+  });
+});

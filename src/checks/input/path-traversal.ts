@@ -54,13 +54,24 @@ function isOpenAnyway({ handler, owner, effect, flow }: Arrival): boolean {
 function isKnownId({ handler, effect, flow }: Arrival): boolean {
   if (effect.action !== "write" || !/\b(id|guid|uuid)$/.test(spaced(flow.parameter))) return false;
   const earlier = handler.effects.slice(0, handler.effects.indexOf(effect));
-  return earlier.some(({ kind }) => kind === "service") && !effect.flows.some(({ role }) => role === "data");
+  const isAsked = ({ kind, flows }: Effect) =>
+    kind === "service" || (kind === "http" && flows.some(({ parameter }) => parameter === flow.parameter));
+  return earlier.some(isAsked) && !effect.flows.some(({ role }) => role === "data");
+}
+
+/** A path that is cut at its separators and joined again is judged by its first piece, which picks the folder. */
+function isLaterPiece({ effect, flow }: Arrival): boolean {
+  const [cut] = flow.steps;
+  const leads = ({ parameter, before, steps }: Flow) =>
+    parameter === flow.parameter && before === "" && steps[0]?.kind === "first";
+  return cut?.kind === "split" && cut.separator === "/" && flow.before !== "" && effect.flows.some(leads);
 }
 
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, handler, owner, effect, flow } = arrival;
   const isFolder = flow.role === "directory";
   if (!isFolder && (effect.kind !== "file" || flow.role !== "text" || onlyInspects(effect))) return null;
+  if (isLaterPiece(arrival)) return null;
 
   const text = parameterText(owner, flow.parameter);
   const confinement = claimsConfinement(server, owner, flow.parameter);

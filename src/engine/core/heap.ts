@@ -2,12 +2,12 @@
 import { externalMember } from "../library/externals.ts";
 import { LIMITS } from "../limits.ts";
 import { invoke } from "./calls.ts";
-import { equal, isNullishCond } from "./compare.ts";
+import { equal, isNullishCond, undecided } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { CONTENTS } from "./journal.ts";
 import { areRecords, elementAt, liveItems, lookUpEntry, putEntry, setElement } from "./lists.ts";
 import type { Machine } from "./machine.ts";
-import { advance, combine, exactly, isJudgedMark, marksOf } from "./marks.ts";
+import { advance, combine, exactly, isInput, isJudgedMark, marksOf } from "./marks.ts";
 import { merge, overlay } from "./merge.ts";
 import { derive } from "./text.ts";
 import {
@@ -173,9 +173,12 @@ function getByUnknownKey(
 ): Value {
   if (target instanceof Unknown) {
     if (target.external) return externalMember(m, target, "*");
-    return target.exactly || target.type === "list"
-      ? element(m, target)
-      : derive(m, target, `[#${key.id}]`, { kind: "part" });
+    if (target.exactly || target.type === "list") return element(m, target);
+    const found = derive(m, target, `[#${key.id}]`, { kind: "part" });
+    // To find something under the caller's key, in a table that is not the caller's, is to find the key in it.
+    const isLookUp = !(key instanceof Obj) && marksOf(m, key).some(isInput) && !target.marks.some(isInput);
+    if (!isLookUp || target.type === "string") return found;
+    return m.narrow(m.choose(undecided(m, key, `in #${target.id}`, { kind: "member" }), found, undefined));
   }
   if (!(target instanceof Obj)) return new Unknown(advance(m, marksOf(m, target), { kind: "part" }), "string");
   if (key instanceof Unknown && key.indexOf?.list === target) return m.narrow(key.indexOf.item);
