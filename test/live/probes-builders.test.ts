@@ -1,17 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import type { Client } from "../../src/live/client/client.ts";
 import { textAt, withValue } from "../../src/live/probes/arguments.ts";
 import { probesFor } from "../../src/live/probes/build.ts";
 import { exchangeOf } from "../../src/live/probes/exchange.ts";
-import type { confirm } from "../../src/live/probes/index.ts";
 import { modesOf } from "../../src/live/probes/listeners/modes.ts";
 import { areAlike } from "../../src/live/probes/listeners/sessions.ts";
 import { type Probe, siteOf } from "../../src/live/probes/probe.ts";
 import { matching } from "../../src/live/probes/sample.ts";
 import { shows } from "../../src/live/probes/signs.ts";
 import { type Suspect, suspectsOf } from "../../src/live/probes/suspects.ts";
-import type { Testbed } from "../../src/live/testbed.ts";
 import type { SandboxEvent } from "../../src/model/observation.ts";
 import { emptyScan } from "../../src/model/scan.ts";
 import type { ServerMap, Transport } from "../../src/model/server-map.ts";
@@ -188,7 +185,3 @@ test("session ids are alike if they count, and not if they only start with the t
   expect(areAlike("9", "10")).toBe(true);
   expect(areAlike("019b5a1c-7e00-7c3d-9a41-5f0e2b7c8d19", "019b5a1c-7e02-71af-b2c6-e83d40a95f72")).toBe(false);
 });
-
-// Checked by the compiler: a remote client cannot be probed, nor anything that only looks like a testbed.
-type Accepts<Candidate> = Candidate extends Parameters<typeof confirm>[0] ? true : false;
-[true, false, false] satisfies [Accepts<Testbed>, Accepts<Client>, Accepts<Pick<Testbed, keyof Testbed>>];

@@ -33,7 +33,11 @@ export async function probe(server: ServerMap, name: string, env: Record<string,
     runtimes: interpreter ? [interpreter] : [],
   });
   try {
-    const launch = new SandboxedLaunch(box, { env, args: [`${WORK}/data/notes`] }, server, WORK);
+    const launch = new SandboxedLaunch(box, { env, args: [`${WORK}/data/notes`] }, server, {
+      cwd: WORK,
+      root: fixture(name),
+      folder: "/app",
+    });
     const args = [interpreter ? "/app/server.py" : "/app/server.js"];
     const startable = { command: interpreter ?? "node", args, env: {}, folder: "/app", cwd: null };
     return await confirm(new Testbed(box, startable, launch, 60_000), server, { needs: null, scan: emptyScan() });

@@ -164,6 +164,8 @@ export async function* attemptsOn(bench: Bench, suspect: Suspect): AsyncGenerato
 
     for (const { probe, hasHappened } of watched) {
       const { sign, counter } = probe;
+      // A folder could later be changed through another tool.
+      const mayComeLate = sign.kind !== "changed" && sign.kind !== "read";
       const isUnprompted = hasHappened(control);
       const sent = await sendNow(probe.value);
       const proof = sign.kind === "read" ? sign.secret : sign.kind === "computed" ? sign.text : undefined;
@@ -171,7 +173,7 @@ export async function* attemptsOn(bench: Bench, suspect: Suspect): AsyncGenerato
       const attempt = { shows, exchanges: sent.calls.map(([request, answer]) => exchangeOf(request, answer, proof)) };
       if (isUnprompted) yield { ...attempt, failure: "The effect came about without the probe too." };
       else if (!hasHappened(sent))
-        yield { ...attempt, failure: failureOf(suspect, probe, sent), isLate: counter ? undefined : hasHappened };
+        yield { ...attempt, failure: failureOf(suspect, probe, sent), isLate: mayComeLate ? hasHappened : undefined };
       else if (counter && decoys.watch(counter.sign)(await sendNow(counter.value)))
         yield { ...attempt, failure: "A decoy was reached, but nothing shows that it lay outside the root." };
       else yield { ...attempt, failure: null };

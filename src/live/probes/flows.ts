@@ -47,7 +47,6 @@ async function tryFinding(bench: Bench, suspects: Suspect[], mayGoOn: (sent: num
   const courses = suspects.map(
     (suspect): Course => ({ suspect, coming: attemptsOn(bench, suspect), attempts: [], whyNot: null }),
   );
-  const since = bench.testbed.box.observations().length;
   // One proof settles a finding. Doubts are only listed together, and each needs its own.
   const isSettled = () => courses.some((course) => hitOf(course) && course.suspect.seen.confidence !== "low");
   const isOver = () => isSettled() || !mayGoOn(courses.flatMap(({ attempts }) => attempts).length);
@@ -61,22 +60,20 @@ async function tryFinding(bench: Bench, suspects: Suspect[], mayGoOn: (sent: num
       else course.attempts.push(next.value);
     }
   }
-  if (!isSettled()) await awaitLateEffects(bench, courses, since);
   return courses;
 }
 
 export async function tryFlows(bench: Bench, findings: Suspect[][]): Promise<FlowTrial[]> {
   const deadline = performance.now() + PROBE_LIMITS.allMs;
-  const trials: FlowTrial[] = [];
-  let left = PROBE_LIMITS.eachServer;
+  const since = bench.testbed.box.observations().length;
+  const courses: Course[] = [];
   for (const suspects of findings) {
+    const left = PROBE_LIMITS.eachServer - courses.flatMap(({ attempts }) => attempts).length;
     const share = Math.min(PROBE_LIMITS.eachFinding, left);
     const mayGoOn = (sent: number) => sent < share && performance.now() < deadline && !bench.session.isSpent;
-    for (const course of await tryFinding(bench, suspects, mayGoOn)) {
-      left -= course.attempts.length;
-      const why = bench.session.isSpent ? "The server had died too often." : "The limit on probes was reached first.";
-      trials.push(trialOf(course.suspect, confirmationOf(course, why)));
-    }
+    courses.push(...(await tryFinding(bench, suspects, mayGoOn)));
   }
-  return trials;
+  await awaitLateEffects(bench, courses, since);
+  const why = bench.session.isSpent ? "The server had died too often." : "The limit on probes was reached first.";
+  return courses.map((course) => trialOf(course.suspect, confirmationOf(course, why)));
 }

@@ -27,3 +27,6 @@ export async function confirm(testbed: Testbed, server: ServerMap, context: Chec
   const flows = await confirmFlows(testbed, suspectsOf(server, context));
   return { flows, listeners: await tryListeners(testbed, server) };
 }
+
+// The build fails if a mere look-alike of a testbed, such as one around a remote client, could ever be passed.
+false satisfies Pick<Testbed, keyof Testbed> extends Parameters<typeof confirm>[0] ? true : false;

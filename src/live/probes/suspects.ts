@@ -1,6 +1,5 @@
 // Which flows are probed, and in what order.
-import type { CheckContext, Observation } from "../../checks/check.ts";
-import { placeOf } from "../../checks/check.ts";
+import { type CheckContext, type Observation, placeOf } from "../../checks/check.ts";
 import type { Arrival } from "../../checks/input/arrival.ts";
 import { severityRank } from "../../checks/levels.ts";
 import { groupsOf } from "../../checks/review/findings.ts";

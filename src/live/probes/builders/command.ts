@@ -39,7 +39,10 @@ function shellProbes(lead: Lead, before: string): Probe[] {
   const delimiter = /<<-? *['"\\]?(\w+)/.exec(before)?.[1];
   const breaks: Break[] = [
     ...(quote === "heredoc" ? [(command: string) => `\n${delimiter}\n${command}\n`] : []),
-    ...BREAKS,
+    ...BREAKS.slice(0, 1),
+    // Where each command in a list has to start with an allowed word.
+    ...(start?.endsWith(" ") ? [(command: string) => `;${start}$(${command})`] : []),
+    ...BREAKS.slice(1),
   ];
   const spellings = (text: string) => (hasStep(flow.steps, "decode") ? [text, percentEncoded(text)] : [text]);
 

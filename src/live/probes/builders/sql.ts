@@ -1,4 +1,6 @@
+import { toolOffers } from "../../../checks/claims.ts";
 import { lexQuotes } from "../../../checks/judges/quote-lexer.ts";
+import { sqlPlace } from "../../../checks/judges/sql.ts";
 import { neededStart } from "../passing.ts";
 import { type Builder, type Lead, type Probe, product } from "../probe.ts";
 
@@ -16,6 +18,7 @@ const QUOTING = {
 
 /** The one table that every SQLite database has. */
 export const ANY_TABLE = "sqlite_master";
+const ANY_TABLE_COLUMNS = 5;
 export const namesTable = (before: string) => /\b(from|join)\s+["`[]?$/i.test(before.slice(-20));
 
 /** An empty file is a valid SQLite database. */
@@ -63,22 +66,19 @@ function fragmentProbes(lead: Lead): Probe[] {
   // SQLite names a bad JSON path in its error, which shows the result also where no row does.
   const failing = (sum: string) => `json_extract(0,${sum})`;
   const union = (count: number) => computing((sum) => `${ended} UNION SELECT ${Array(count).fill(sum).join(",")} --`);
-  const inPlace = namesTable(before)
-    ? open
-      ? union(list.trim() === "*" ? 5 : columns)
-      : computing((sum) => `(SELECT ${sum})`)
-    : computing((sum) =>
-        open === null
-          ? failing(sum)
-          : /\bwhere\b/i.test(syntax)
-            ? `${ended} AND ${failing(sum)} --`
-            : `1${close}||${failing(sum)}||${open}1`,
-      );
+  const stacked = changesDecoy(lead, (file) => `${ended}; ${createTable(file)}; --`);
+  if (namesTable(before)) {
+    const width = list.trim() === "*" ? ANY_TABLE_COLUMNS : columns;
+    return [open ? union(width) : computing((sum) => `(SELECT ${sum})`), stacked];
+  }
+  const asTerm = (sum: string) => (open ? `1${close}||${failing(sum)}||${open}1` : failing(sum));
+  // A constant condition is worked out even where the table has no rows.
+  const asCondition = (sum: string) => (open ? `${ended} AND ${failing(sum)} --` : `1 AND ${failing(sum)}`);
   return [
-    inPlace,
+    ...(/\bwhere\b/i.test(syntax) ? [computing(asCondition)] : []),
+    computing(asTerm),
     ...(list && !list.includes("*") ? [union(columns)] : []),
-    ...(open === null && !namesTable(before) ? [computing((sum) => `1 AND ${failing(sum)}`)] : []),
-    changesDecoy(lead, (file) => `${ended}; ${createTable(file)}; --`),
+    stacked,
   ];
 }
 
@@ -86,5 +86,8 @@ export const sqlProbes: Builder = (lead) => {
   const { effect, flow } = lead;
   if (effect.kind === "process" || NEEDS_SERVER.test(effect.api))
     return "It needs a database server, and the sandbox has only SQLite files.";
-  return flow.before.trim() ? fragmentProbes(lead) : statementProbes(lead);
+  // After `EXPLAIN`, say, it is still a whole statement, and a sum would show nothing that the tool does not offer.
+  const isStatement =
+    sqlPlace(flow.before) === "bare" && /(sql|query|statement)$/i.test(flow.parameter) && toolOffers(lead.owner, "sql");
+  return isStatement || !flow.before.trim() ? statementProbes(lead) : fragmentProbes(lead);
 };

@@ -1,9 +1,10 @@
 // Starts the server in each of its HTTP modes, inside the sandbox, and sends what a listener should refuse.
 import { setTimeout as sleep } from "node:timers/promises";
+import { placeOf } from "../../../checks/check.ts";
 import { scopeOf } from "../../../checks/transport/binding.ts";
-import { exposuresOf } from "../../../checks/transport/exposure.ts";
+import { type Exposure, exposuresOf } from "../../../checks/transport/exposure.ts";
 import type { ListenerOutcome, ListenerTrial } from "../../../model/confirmation.ts";
-import type { Listener, ServerMap, Transport } from "../../../model/server-map.ts";
+import type { ServerMap, Transport } from "../../../model/server-map.ts";
 import type { Running, Sandbox } from "../../../sandbox/types.ts";
 import { Client } from "../../client/client.ts";
 import { StdioWire } from "../../client/stdio.ts";
@@ -84,12 +85,15 @@ function kindsOf(transports: Transport[]): WireKind[] {
   return all.filter((wire) => transports.some(({ kind }) => kind === wire || kind === "http"));
 }
 
-async function tryListener(testbed: Testbed, transports: Transport[], listener?: Listener): Promise<ListenerTrial> {
-  const trial = { location: listener?.location ?? null, transport: transports[0]?.kind ?? null };
+async function tryListener(testbed: Testbed, transports: Transport[], exposure?: Exposure): Promise<ListenerTrial> {
+  const trial = { location: exposure?.listener.location ?? null, transport: transports[0]?.kind ?? null };
   const kinds = kindsOf(transports);
   // The finding is about a server that was given no token, but the sandbox gives a decoy for each that it reads.
-  const optional = listener?.guards.credential.enabledBy.filter((name) => testbed.launch.decoys.has(name)) ?? [];
-  const unset = Object.fromEntries(optional.map((name) => [name, ""]));
+  const optional =
+    exposure?.credential.kind === "effective" ? [] : (exposure?.listener.guards.credential.enabledBy ?? []);
+  const unset = Object.fromEntries(
+    optional.filter((name) => testbed.launch.decoys.has(name)).map((name) => [name, ""]),
+  );
   const failed = (failure: string, settings: string[] = []) => ({ ...trial, settings, failure, outcomes: [] });
   if (!kinds.length) return failed("A WebSocket listener is not probed.");
 
@@ -107,8 +111,10 @@ export async function tryListeners(testbed: Testbed, server: ServerMap): Promise
   const exposures = exposuresOf(server).filter(({ listener }) => listener.reaches !== "side-channel");
   const unread = server.transports.filter(({ kind, listener }) => kind !== "stdio" && !listener);
   if (!exposures.length) return unread.length ? [await tryListener(testbed, unread)] : [];
+  // Routes of one socket and transport cannot be told apart from outside.
+  const distinct = new Map(exposures.map((it) => [`${placeOf(it.listener.location)} ${it.transports[0]?.kind}`, it]));
   const trials: ListenerTrial[] = [];
-  for (const { transports, listener } of exposures.slice(0, PROBE_LIMITS.listeners))
-    trials.push(await tryListener(testbed, transports, listener));
+  for (const exposure of [...distinct.values()].slice(0, PROBE_LIMITS.listeners))
+    trials.push(await tryListener(testbed, exposure.transports, exposure));
   return trials;
 }
