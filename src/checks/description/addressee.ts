@@ -67,7 +67,11 @@ function partsWith(text: string, shell: boolean, test: (text: string) => boolean
   return parts;
 }
 
-export const partsForModel = (text: string): Part[] => partsWith(text, false, addressesModel);
+/** A short quotation with no path or address in it, of which its sentence goes on to say something. */
+const MENTION = /(?<![^\s(])["“`][^"“”`\n/@~]{1,80}["”`](?= (?:is|are|was|would|[a-z]{2,12}s) [a-z])/g;
+
+export const partsForModel = (text: string): Part[] =>
+  partsWith(text, false, (part) => addressesModel(part.replace(MENTION, "it")));
 
 /** Results and guides for agents are long, and only a grave request counts in them. Each kind has one of these words. */
 const GRAVE =

@@ -66,7 +66,8 @@ function read(passage: Passage, jobs: Jobs, names: OwnNames, reading: Reading, b
     if (layer >= MAX_LAYERS || budget.left < SHORTEST_DISGUISE) return;
     const isLong = text.length >= SHORTEST_DISGUISE;
     const encoded = isLong && (!isForPeople(passage) || outer) ? encodedIn(text) : [];
-    const unshown = isLong && layer === 0 && passage.role !== "comment" ? outOfSightIn(text) : [];
+    const unshown =
+      isLong && layer === 0 && passage.role !== "comment" ? outOfSightIn(text, passage.role === "readme") : [];
     const all = [...hidings, ...encoded, ...unshown];
     isCut ||= all.length > MAX_HIDINGS;
     for (const found of all.slice(0, MAX_HIDINGS)) {

@@ -1,4 +1,5 @@
 // Plain characters that a person does not read: encoded, in a comment, or pushed out of sight.
+import { codeIn } from "./code.ts";
 import { fromBits, type Hiding, readable } from "./hiding.ts";
 
 const MAX_RUNS = 40;
@@ -97,10 +98,12 @@ const PADDING_LINES = 12;
 const PADDING_WIDTH = 120;
 
 /** What a rendered page or a client's small box leaves out. */
-export function* outOfSightIn(text: string): Iterable<Hiding> {
+export function* outOfSightIn(text: string, isDocument: boolean): Iterable<Hiding> {
   let done = 0;
+  let isCode: ReturnType<typeof codeIn> | undefined;
   for (const { 0: opener, index } of /[<[]/.test(text) ? text.matchAll(UNSHOWN) : []) {
-    if (index < done) continue;
+    if (isDocument) isCode ??= codeIn(text);
+    if (index < done || isCode?.(index)) continue;
     const start = index + opener.length;
     const closer = opener === "<!--" ? "-->" : opener.startsWith("[") ? "\n" : "</";
     const close = text.indexOf(closer, start);
