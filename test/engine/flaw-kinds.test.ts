@@ -1,6 +1,6 @@
 // Each kind of flaw, with its safe twin and its broken checks, gets the same finding in every language.
 import { describe, expect, test } from "vitest";
-import { reviewSource, seriousFindings } from "./support.ts";
+import { packageOf, reviewFolder, reviewSource, seriousFindings, withFiles } from "./support.ts";
 
 type Language = "js" | "python" | "go";
 
@@ -131,6 +131,12 @@ const KINDS: Record<string, Case[]> = {
       python: 'subprocess.run(f"echo {value}", shell=True)',
       go: 'exec.Command("sh", "-c", "echo "+value).Run()',
     },
+    {
+      name: "typed into a terminal",
+      finding: ["critical", "the shell behind `tmux`"],
+      ...started("tmux", "send-keys", "-t", "main", "value", "Enter"),
+    },
+    { name: "naming a terminal", ...started("tmux", "send-keys", "-t", "value", "ls", "Enter") },
     { name: "a group that holds only letters", ...groupTaken("[a-z]+") },
     {
       name: "a group that holds anything but a space",
@@ -409,4 +415,15 @@ describe("idioms of JavaScript", () => {
     const messages = seriousFindings(reviewSource(named)).map(({ message }) => message);
     expect(messages).toEqual(says ? [expect.stringContaining(says)] : []);
   });
+});
+
+test("the later groups that a replacer is given are texts", () => {
+  const body = 'value.replace(/(a)(b)(c)/g, (_all, _a, _b, c) => c.replace("c", "d"));';
+  expect(reviewSource(SERVERS.js.around(body)).verdict).toBe("safe-local");
+});
+
+test("the fallback of an import that cannot fail is not followed", () => {
+  const body = 'const { tidy } = await import("./tidy.mjs").catch(() => import("../tidy.mjs")); tidy(value);';
+  const files = { ...packageOf(SERVERS.js.around(body)), "tidy.mjs": "export const tidy = (text) => text.trim();" };
+  expect(withFiles(files, reviewFolder).verdict).toBe("safe-local");
 });

@@ -42,6 +42,9 @@ export function interpreterOf(words: string[]): Interpreter | null {
   return knownInterpreters(words.join("\0"), () => findInterpreter(words));
 }
 
+const TMUX_RUNS = /^(send(-keys)?|new(-session|-window|w)?|split(-window|w)|respawn-(pane|window)|run(-shell)?)$/;
+const TMUX_SWITCHES = /^-[AbdfhklPRvZ]+$/;
+
 const knownInterpreters = perText<Interpreter | null>();
 
 function findInterpreter(words: string[]): Interpreter | null {
@@ -59,6 +62,10 @@ function findInterpreter(words: string[]): Interpreter | null {
       ? { name: "adb shell", language: "shell", remote: true }
       : null;
   }
+  // Keys that are typed into a terminal, and the command of a new one.
+  if (program === "tmux" && args.some((word) => TMUX_RUNS.test(word)) && !takesValue(option, TMUX_SWITCHES))
+    return { name: "tmux", language: "shell", remote: false };
+  if (program === "screen" && option === "stuff") return { name: "screen", language: "shell", remote: false };
   const { switches } = RISKY_PROGRAMS.find(({ names }) => names.test("ssh")) as RiskyProgram;
   const operands = program === "ssh" ? operandsOf(args, switches).length : 0;
   return operands > 1 || (operands === 1 && !takesValue(option, switches))

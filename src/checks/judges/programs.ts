@@ -117,6 +117,7 @@ export type Language = "shell" | "code" | "sql";
 /** A program, and the option whose value it runs. */
 export const INTERPRETERS: [names: RegExp, option: RegExp, language: Language][] = [
   [/^(sh|bash|zsh|dash|ash|ksh|fish|su)$/, /^-[a-z]*c$/, "shell"],
+  [/^(script|runuser|flock|npx|npm|nix-shell)$/, /^(-c|--call|--command|--run)$/, "shell"],
   [/^cmd$/, /^\/[ck]$/i, "shell"],
   [/^(powershell|pwsh)$/, /^-(c|command)$/i, "shell"],
   [/^(node|bun|deno|tsx|ts-node)$/, /^(-[ep]|--eval|--print|eval)$/, "code"],

@@ -14,7 +14,7 @@ import {
   type Item,
   isConstant,
   type Native,
-  type Obj,
+  Obj,
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
@@ -34,7 +34,8 @@ function then(m: Machine, promise: Value, onValue: Value, onError: Value): Obj {
   return asPromise(m, () => {
     let value: Value;
     const thrown = catching(m, !isConstant(onError), () => {
-      m.mayThrow();
+      // `import()` of one of the package's own files gives the module itself, and cannot fail.
+      if (!(promise instanceof Obj) || promise.host || promise.external) m.mayThrow();
       value = awaited(m, promise);
     });
     const results: Alternative<Value>[] = [];

@@ -29,6 +29,7 @@ type Open = Unknown | Template;
 type TextMethod = (m: Machine, text: Open | string, args: Value[], name: string) => Value;
 
 /** Characters that a replacing function is tried on, to learn what it escapes. */
+const GROUPS_GIVEN = 8;
 const METACHARACTERS = [..."\\'\"`$;&|<>()!\n *?#~{}[]%"];
 
 export function stringMethod(name: string): Native | undefined {
@@ -154,9 +155,7 @@ function replace(m: Machine, text: Open | string, [pattern, replacement]: Value[
   const regex = hostOf(pattern, Regex);
   if (!regex && typeof pattern !== "string") {
     // Filling in a placeholder whose name is not known puts the value somewhere after the start.
-    const filledIn = isCallback(replacement)
-      ? callFunction(m, replacement, some("string"), some("string"))
-      : replacement;
+    const filledIn = isCallback(replacement) ? callFunction(m, replacement, ...laterGroups(0)) : replacement;
     return marksOf(m, filledIn).length === 0 && isOpen(text) ? text : concat(m, [text, some("string"), filledIn]);
   }
   const all = name === "replaceAll" || (regex?.flags.includes("g") ?? false);
@@ -211,7 +210,7 @@ function replacementOf(m: Machine, pattern: Regex | string, replacer: Value): st
       : regexFor(m, pattern.source, pattern.flags, character)?.test(character);
   const samples = METACHARACTERS.filter(hit)
     .slice(0, 6)
-    .map((character) => [character, callFunction(m, replacer, character, character)] as const);
+    .map((character) => [character, callFunction(m, replacer, character, character, ...laterGroups(2))] as const);
   // The backslash is no model for the rest: what escapes it cannot be told from it.
   const [model = "", given] = samples.find(([character]) => character !== "\\") ?? samples[0] ?? [];
   const around = typeof given === "string" ? given.split(model) : undefined;
@@ -244,6 +243,9 @@ function replaceInConstant(m: Machine, text: string, pattern: Regex | string, al
   }
   return concat(m, [...parts, text.slice(end)]);
 }
+
+/** What a replacer is given after its first arguments. */
+const laterGroups = (given: number) => Array.from({ length: GROUPS_GIVEN - given }, () => some("string"));
 
 const METHODS = table<TextMethod>({
   "toLowerCase|toUpperCase|toLocaleLowerCase|toLocaleUpperCase|trim|trimStart|trimEnd|trimLeft|trimRight|normalize|toWellFormed":
