@@ -78,6 +78,11 @@ test.each([
   expect(valuesFor(body)).toEqual(expect.stringContaining(reason));
 });
 
+test("an allowed first word is repeated where a list of commands is all that gets to the shell", () => {
+  const values = valuesFor('if (value.split(" ")[0] === "ls" && value.includes(";")) execSync(value)');
+  expect(values[0]).toBe("ls ;ls $(/srv/probe2/mark)");
+});
+
 describe("every probe of the fixtures", () => {
   const probes = ["js-flawed", "python-flawed"]
     .flatMap((name) => suspectsIn(mapOf(name)))

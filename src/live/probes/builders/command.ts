@@ -36,12 +36,13 @@ function shellProbes(lead: Lead, before: string): Probe[] {
   const { words, quote } = lexShell(before);
   const { isLive } = shellDanger(before);
   const [start, end] = [neededStart(flow), neededEnd(flow)];
+  const firstWord = /^\S+ /.exec(start ?? plain)?.[0];
   const delimiter = /<<-? *['"\\]?(\w+)/.exec(before)?.[1];
   const breaks: Break[] = [
     ...(quote === "heredoc" ? [(command: string) => `\n${delimiter}\n${command}\n`] : []),
     ...BREAKS.slice(0, 1),
     // Where each command in a list has to start with an allowed word.
-    ...(start?.endsWith(" ") ? [(command: string) => `;${start}$(${command})`] : []),
+    ...(firstWord ? [(command: string) => `;${firstWord}$(${command})`] : []),
     ...BREAKS.slice(1),
   ];
   const spellings = (text: string) => (hasStep(flow.steps, "decode") ? [text, percentEncoded(text)] : [text]);
