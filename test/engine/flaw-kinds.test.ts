@@ -418,7 +418,7 @@ describe("idioms of JavaScript", () => {
 });
 
 test("the later groups that a replacer is given are texts", () => {
-  const body = 'value.replace(/(a)(b)(c)/g, (_all, _a, _b, c) => c.replace("c", "d"));';
+  const body = 'value.replace(/(a)(b)(b)(b)(c)/g, (_all, _1, _2, _3, _4, c) => c.replace("c", "d"));';
   expect(reviewSource(SERVERS.js.around(body)).verdict).toBe("safe-local");
 });
 

@@ -14,11 +14,12 @@ import {
   type Item,
   isConstant,
   type Native,
-  Obj,
+  type Obj,
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
 import { table } from "../../table.ts";
+import { Namespace } from "../loader.ts";
 
 /** Runs `action` as an async function would: what it throws goes into the promise. */
 export function asPromise(m: Machine, action: () => Value): Obj {
@@ -35,7 +36,7 @@ function then(m: Machine, promise: Value, onValue: Value, onError: Value): Obj {
     let value: Value;
     const thrown = catching(m, !isConstant(onError), () => {
       // `import()` of one of the package's own files gives the module itself, and cannot fail.
-      if (!(promise instanceof Obj) || promise.host || promise.external) m.mayThrow();
+      if (!hostOf(promise, Namespace)) m.mayThrow();
       value = awaited(m, promise);
     });
     const results: Alternative<Value>[] = [];

@@ -197,7 +197,7 @@ function replace(m: Machine, text: Open | string, [pattern, replacement]: Value[
 function addedBy(m: Machine, replacer: Value, text: Open): Value {
   const piece = derive(m, text, "piece", { kind: "part" }, "string");
   const own = new Set(marksOf(m, text).map((mark) => mark.chain.source));
-  const result = runApart(m, replacer, { self: undefined, args: [piece, piece, piece, piece] });
+  const result = runApart(m, replacer, { self: undefined, args: new Array(GROUPS_GIVEN).fill(piece) });
   const added = marksOf(m, result).filter(({ chain }) => isJudged(chain.source) && !own.has(chain.source));
   return added.length > 0 ? new Unknown(added, "string") : "";
 }
