@@ -165,6 +165,7 @@ const CARRIED: Case[] = [
     "show(word)",
     "@functools.singledispatch\ndef show(value): pass\n@show.register(str)\ndef _(value): sink(value)",
   ],
+  ["an instance that is made without __init__", "Goer.__new__(Goer).go(word)", GOER],
   ["character codes", 'sink("".join(chr(ord(c)) for c in word))'],
   ["zip and enumerate", "for index, (a, b) in enumerate(zip(words, words)): sink(b)", "", "words: list[str]"],
   [

@@ -6,9 +6,24 @@ export { alsoUnder, anyOf, file, inert, type Members, mixes, under } from "../sh
 
 export type Action = NonNullable<Member["action"]>;
 
-/** Making one of a library's exceptions does nothing, wherever the class is kept. */
-export const library = (modules: string, members: Members): Library =>
-  defineLibrary(names(modules), { "**.*Error|*Exception|*Warning": mixes, ...members });
+const UNLISTED = "unlisted";
+
+/** Whether code was written for this very member. */
+export const hasNative = (member: Member | undefined): boolean => !!member?.native && member.native !== UNLISTED;
+
+/**
+ * Making one of a library's exceptions does nothing, wherever the class is kept. A catch-all vouches for members that
+ * nobody listed, so each call that it covers is looked over for signs of an effect.
+ */
+export function library(modules: string, members: Members): Library {
+  const rest = members["**"];
+  const isBlanket = rest === mixes || rest === inert;
+  return defineLibrary(names(modules), {
+    "**.*Error|*Exception|*Warning": mixes,
+    ...members,
+    ...(isBlanket && { "**": { ...rest, native: UNLISTED } }),
+  });
+}
 
 /** A library that only computes: its results are made from its arguments. */
 export const pure = (modules: string, members: Members = {}) => library(modules, { "**": mixes, ...members });

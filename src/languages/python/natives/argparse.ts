@@ -1,12 +1,14 @@
 import { NEVER } from "../../../engine/core/conditions.ts";
-import { get, store } from "../../../engine/core/heap.ts";
+import { anyOfValues, get, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
+import { deepMarks, isInput } from "../../../engine/core/marks.ts";
+import { mix } from "../../../engine/core/text.ts";
 import { type Call, hostOf, type Native, type Obj, type Value } from "../../../engine/core/values.ts";
 import { positionals } from "../../../engine/library/flags.ts";
 import { itself, some, table } from "../../table.ts";
 import { keywordsOf } from "../runtime/functions.ts";
-import { Command, choicesOf, keyOf, mainSpelling, type Parameter, valuesOf } from "./commands.ts";
-import type { Natives } from "./support.ts";
+import { Command, choicesOf, converted, keyOf, mainSpelling, type Parameter, valuesOf } from "./commands.ts";
+import { given, type Natives, runOf } from "./support.ts";
 
 class Parser extends Command {
   declare readonly subcommands: Parser[];
@@ -74,9 +76,24 @@ function fill(m: Machine, parser: Parser, namespace: Obj, depth: number): void {
   }
 }
 
-function parse(m: Machine, parser: Parser): Obj {
+/** Words from a caller may give any parameter any value. */
+function fillFrom(m: Machine, parser: Parser, namespace: Obj, words: Value): void {
+  const word = () => mix(m, [words], { kind: "part" }, "string");
+  for (const { key, kind, type } of parser.parameters) {
+    const value = kind === "switch" ? some("boolean") : converted(m, word(), type);
+    store(m, namespace, key, kind === "many" ? runOf(m, value) : value);
+  }
+  for (const [key, value] of parser.defaults)
+    store(m, namespace, key, namespace.slots.has(key) ? anyOfValues(m, [get(m, namespace, key), value]) : value);
+  if (typeof parser.choice?.key === "string") store(m, namespace, parser.choice.key, word());
+  for (const subcommand of parser.subcommands) fillFrom(m, subcommand, namespace, words);
+}
+
+function parse(m: Machine, parser: Parser, call: Call): Obj {
   const namespace = m.object();
-  fill(m, parser, namespace, 0);
+  const words = given(m, call, 0, "args");
+  if (deepMarks(m, words).some(isInput)) fillFrom(m, parser, namespace, words);
+  else fill(m, parser, namespace, 0);
   return namespace;
 }
 
@@ -110,7 +127,7 @@ const METHODS = table<(m: Machine, parser: Parser, call: Call) => Value>({
   },
   get_default: (_, parser, { args }) => parser.parameters.find(({ key }) => key === args[0])?.fallback ?? null,
   "parse_args|parse_intermixed_args": parse,
-  parse_known_args: (m, parser) => m.listOf([parse(m, parser), positionals(m)]),
+  parse_known_args: (m, parser, call) => m.listOf([parse(m, parser, call), positionals(m)]),
   "error|exit": (m) => void m.exit(),
   "print_help|print_usage|format_help|format_usage": () => some("string"),
 });

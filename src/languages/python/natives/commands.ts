@@ -35,7 +35,7 @@ export const keyOf = (spelling: string): string => spelling.replace(/^-+/, "").r
 export const mainSpelling = (spellings: string[]): string =>
   spellings.find((text) => text.startsWith("--")) ?? spellings[0] ?? "";
 
-function converted(m: Machine, value: Value, type: Value): Value {
+export function converted(m: Machine, value: Value, type: Value): Value {
   return m.each(value, (single) => {
     if (isNullish(single) || typeof single === "boolean" || typeof single === "number") return single ?? null;
     if (externalOf(type)?.module === "pathlib") return hostOf(single, Host) ? single : newPath(m, single);

@@ -13,8 +13,10 @@ import { PROCESS_NATIVES } from "./processes.ts";
 import { RUNNER_NATIVES } from "./runners.ts";
 import { SETTINGS_NATIVES } from "./settings.ts";
 import { STATEMENT_NATIVES } from "./statements.ts";
+import { STORE_NATIVES } from "./stores.ts";
 import { STREAM_NATIVES } from "./streams.ts";
 import type { Natives } from "./support.ts";
+import { UNLISTED_NATIVES } from "./unlisted.ts";
 import { URL_NATIVES } from "./urls.ts";
 import { UTILITY_NATIVES } from "./utilities.ts";
 import { WEB_NATIVES } from "./web.ts";
@@ -36,6 +38,8 @@ export const nativesFor = (files: PackageFiles): Natives => ({
   ...RUNNER_NATIVES,
   ...STATEMENT_NATIVES,
   ...STREAM_NATIVES,
+  ...STORE_NATIVES,
+  ...UNLISTED_NATIVES,
   ...URL_NATIVES,
   ...UTILITY_NATIVES,
 });

@@ -21,7 +21,7 @@ import { fromJson } from "../../../engine/library/json.ts";
 import { arg } from "../../../libraries/define.ts";
 import { loadYaml } from "../../lazy.ts";
 import { table } from "../../table.ts";
-import { given, lastName, type Natives, raiseUnless, record, runOf } from "./support.ts";
+import { given, lastName, memberOf, type Natives, raiseUnless, record, runOf } from "./support.ts";
 
 const CONTENTS = "%contents";
 const SAFE_LOADER = /(Safe|Base|Full)Loader$/;
@@ -69,6 +69,13 @@ export const textIn = (m: Machine, source: Value): Value =>
     hostOf(single, Stream) ? invokeMethod(m, single, "read", { self: single, args: [] }) : single,
   );
 
+/** False where `target` is no open file. */
+export function writeTo(m: Machine, target: Value, text: Value): boolean {
+  if (!hostOf(target, Stream)) return false;
+  invokeMethod(m, target, "write", { self: target, args: [text] });
+  return true;
+}
+
 function parseYaml(m: Machine, call: Call, external: External): Value {
   const text = textIn(m, given(m, call, 0, "stream"));
   if (typeof text !== "string" || lastName(external).endsWith("_all")) return mix(m, [text]);
@@ -89,7 +96,18 @@ function loadObjects(m: Machine, call: Call, external: External): Value {
 
 export const STREAM_NATIVES: Natives = {
   "memory-file": (m, { args }) => newStream(m, args[0] ?? ""),
-  "parse-document": (m, { args }) => mix(m, [textIn(m, args[0])]),
+  "parse-document": (m, call, external) => {
+    if (memberOf(external).effect && !hostOf(call.args[0], Stream)) record(m, call, external);
+    return mix(m, [textIn(m, call.args[0])]);
+  },
+  "dump-document": (m, call) => {
+    const text = mix(m, [call.args[0]], undefined, "string");
+    return writeTo(m, given(m, call, 1, "stream"), text) ? null : text;
+  },
+  "row-writer": (m, { args: [stream] }) => {
+    const write = m.native((_, { args }) => writeTo(m, stream, mix(m, args, undefined, "string")));
+    return m.object({ writerow: write, writerows: write, writeheader: write });
+  },
   "parse-yaml": parseYaml,
   "load-objects": loadObjects,
   "load-yaml": (m, call, external) => {

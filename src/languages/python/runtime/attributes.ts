@@ -24,7 +24,7 @@ import {
 import { externalMember } from "../../../engine/library/externals.ts";
 import { isSpelledOut } from "../../../libraries/lookup.ts";
 import { pathProperty } from "../natives/pathlib.ts";
-import { bindMember, findInClass, infoOf, initializeForeign, subclassesOf } from "./classes.ts";
+import { bindMember, blankInstance, findInClass, infoOf, initializeForeign, subclassesOf } from "./classes.ts";
 import { functionAttribute } from "./functions.ts";
 import { noteHandedBack } from "./holders.ts";
 import { Bound, Class, classOf, Delegate, Descriptor, isDict, orElse, plain } from "./kinds.ts";
@@ -101,6 +101,8 @@ function attributeOfClass(m: Machine, type: Obj, name: string): Value {
   if (name === "__mro__") return m.listOf(infoOf(type).mro);
   if (name === "__subclasses__") return m.native(() => m.listOf(subclassesOf(m, type)));
   if (name === "__dict__") return variablesOf(m, type);
+  if (name === "__new__")
+    return m.native((_, { args: [made] }) => blankInstance(m, hostOf(made, Class) ? (made as Obj) : type));
   const [base] = infoOf(type).foreign;
   if (base !== undefined && name === "__init__")
     return m.native((_, { args: [self, ...args], named }) =>

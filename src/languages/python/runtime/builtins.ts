@@ -20,6 +20,7 @@ import {
 import { importLibrary } from "../../../engine/library/externals.ts";
 import { isSpelledOut } from "../../../libraries/lookup.ts";
 import { some, table } from "../../table.ts";
+import { writeTo } from "../natives/streams.ts";
 import { attributeNamed, namesOf, setAttribute, variablesOf } from "./attributes.ts";
 import { type BuiltinClass, blankInstance, builtinClass, finishClass, makeClass, Super } from "./classes.ts";
 import { makeDict, putValue, update } from "./dicts.ts";
@@ -172,7 +173,10 @@ const FUNCTIONS = (): Record<string, Native> => ({
   "hex|oct|bin": inert("string"),
   divmod: (m, call) => m.listOf([inert("number")(m, call), inert("number")(m, call)]),
   memoryview: (_, { args }) => args[0],
-  print: (m, call) => void noteLog(m, "print", call.args),
+  print: (m, { args, named }) => {
+    const isSaved = named?.has("file") && writeTo(m, named.get("file"), mix(m, args, undefined, "string"));
+    return isSaved ? undefined : void noteLog(m, "print", args);
+  },
   input: (m, call) => (givenIn(call).length === 0 ? readLine(m) : some("string")),
   "exit|quit": exit,
   __import__: (m, call) => m.language.importModule(m, call.args[0], argument(call, 3, "fromlist") ? "computed" : "top"),

@@ -9,7 +9,7 @@ import { anyOf, merge } from "../../../engine/core/merge.ts";
 import { awaited, promiseOf } from "../../../engine/core/promises.ts";
 import { type Call, filled, isOpen, type Native, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { callLater } from "../../../engine/library/callbacks.ts";
-import { firstArgument, nothing, some, table, withMembers } from "../../table.ts";
+import { firstArgument, itself, nothing, some, table, withMembers } from "../../table.ts";
 import { asSideWork, isInSideWork } from "./bounds.ts";
 import { errorClass } from "./errors.ts";
 import { itemsIn } from "./functions.ts";
@@ -81,6 +81,10 @@ class Helper extends Delegate {
     this.#methods = table(methods);
   }
 
+  override method(name: string): Native | undefined {
+    return name.startsWith("__") ? this.#methods.get(name) : undefined;
+  }
+
   attribute(m: Machine, self: Obj, name: string): Value {
     const method = this.#methods.get(name);
     if (method) return m.native((_, call) => method(m, { ...call, self }));
@@ -110,13 +114,16 @@ const executor = helper({
   map: (m, { args: [fn, values] }) => mapOver(m, itemsOf(m, values), (value) => callFunction(m, fn, value)),
 });
 
-const queue: Native = (m, call) => {
+/** A queue, a stream or a future: any value that was put in may come out. */
+export const channel: Native = (m, call) => {
   const held = m.list([]);
   const taken = () => anyOfValues(m, [new Unknown(), ...itemsOf(m, held).map((item) => item.value)]);
-  return helper({ "put|put_nowait": (_, { args }) => extend(m, held, [one(args[0])]), "get|get_nowait": taken })(
-    m,
-    call,
-  );
+  return helper({
+    "put|put_nowait|send|send_nowait|send_bytes|set_result": (_, { args }) => extend(m, held, [one(args[0])]),
+    "get|get_nowait|receive|receive_nowait|recv|recv_bytes|result": taken,
+    "__iter__|__aiter__": () => m.list([{ value: taken(), when: m.logic.atom(), many: true }]),
+    clone: itself,
+  })(m, call);
 };
 
 const errors = Object.fromEntries(
@@ -139,7 +146,7 @@ export const ASYNCIO: RuntimeModule = {
     "sleep|set_event_loop|set_event_loop_policy": nothing,
     "get_event_loop|get_running_loop|new_event_loop|Runner|TaskGroup": loop,
     "Lock|Semaphore|BoundedSemaphore|Event|Condition|timeout|timeout_at|current_task|StreamReaderProtocol": helper(),
-    "Queue|PriorityQueue|LifoQueue": queue,
+    "Queue|PriorityQueue|LifoQueue": channel,
     // A program makes a reader by itself only to attach it to standard input.
     StreamReader: (m) => standardInput(m),
   },
@@ -163,11 +170,16 @@ export const ANYIO: RuntimeModule = {
 };
 
 export const FUTURES: RuntimeModule = {
-  functions: { "ThreadPoolExecutor|ProcessPoolExecutor": executor, as_completed: firstArgument, wait: waits },
+  functions: {
+    "ThreadPoolExecutor|ProcessPoolExecutor": executor,
+    Future: channel,
+    as_completed: firstArgument,
+    wait: waits,
+  },
   values: errors,
 };
 
-export const QUEUE: RuntimeModule = { functions: { "Queue|SimpleQueue|PriorityQueue|LifoQueue": queue } };
+export const QUEUE: RuntimeModule = { functions: { "Queue|SimpleQueue|PriorityQueue|LifoQueue": channel } };
 
 export const CONTEXTVARS: RuntimeModule = {
   functions: {

@@ -21,6 +21,7 @@ import {
 } from "../../../engine/core/values.ts";
 import type { Expr } from "../../../ir/ir.ts";
 import { describe } from "../../../libraries/lookup.ts";
+import { hasNative } from "../../../libraries/python/shapes.ts";
 import { type ParameterDef, PythonDef } from "../lower/functions.ts";
 import { registerByDecorator } from "../sdk/shapes.ts";
 import { Bound, Class, classOf, Descriptor, orElse } from "./kinds.ts";
@@ -251,7 +252,7 @@ export function decorate(m: Machine, decorator: Value, target: Value, written: s
     const external = externalOf(single);
     const member = external && describe(external.library, external.path);
     const isRead =
-      isFunction(single) || member?.native || member?.mcp || member?.web || member?.carries || member?.returns;
+      isFunction(single) || hasNative(member) || member?.mcp || member?.web || member?.carries || member?.returns;
     if (!isRead) {
       if (!member) registerByDecorator(m, single, target, written);
       if (!member && target instanceof Obj && GUARDS.test(written)) target.slots.set(GUARDED_BY, written);

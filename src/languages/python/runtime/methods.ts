@@ -16,6 +16,7 @@ import {
   Unknown,
 } from "../../../engine/core/values.ts";
 import { describe, isSpelledOut } from "../../../libraries/lookup.ts";
+import { hasNative } from "../../../libraries/python/shapes.ts";
 import { pathMethod } from "../natives/pathlib.ts";
 import { TASK_METHODS } from "./concurrency.ts";
 import { DICT_METHODS } from "./dicts.ts";
@@ -74,7 +75,7 @@ function methodOfUnknown(m: Machine, receiver: Unknown, name: string, call?: Cal
     // A described call that names no type for its result gives plain data.
     const isData = external.path.endsWith("()") && describe(external.library, external.path.slice(0, -2));
     const member = describe(external.library, path);
-    if (isSpelledOut(external.library, path) || member?.effect || member?.native) return undefined;
+    if (isSpelledOut(external.library, path) || member?.effect || hasNative(member)) return undefined;
     if (!ONLY_OF_TEXTS.test(name) && !isData && (takesInput() || !external.made)) return undefined;
   }
   // What cannot be told to be data may be a client that was not resolved, and its `get` a request.

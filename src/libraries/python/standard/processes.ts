@@ -69,6 +69,7 @@ export default [
     ...process,
   }),
   library("anyio trio", {
+    "create_memory_object_stream|open_memory_channel": native("both-ends"),
     run_process: either(),
     open_process: either(child),
     Path: { is: "Path", module: "pathlib" },

@@ -1,7 +1,8 @@
 // The parts of the standard library that compute, tell the time or write logs.
-import { arg, literal, type Member, param } from "../../define.ts";
+import { arg, literal, type Member, named, param } from "../../define.ts";
 import {
   anyOf,
+  file,
   harmless,
   inert,
   library,
@@ -19,6 +20,8 @@ import {
 export const logs: Member = inert;
 export const logMethods: Members = { "debug|info|warning|warn|error|exception|critical|fatal|log|success|trace": logs };
 
+const formats: Members = { "load|loads": native("parse-document", mixes), dump: native("dump-document") };
+
 const DATE = "^\\d[\\w:+.-]*$";
 const LOWER = "abcdefghijklmnopqrstuvwxyz";
 const UPPER = LOWER.toUpperCase();
@@ -28,6 +31,8 @@ export default [
     ...logMethods,
     "getLogger|Logger|LoggerAdapter": { returns: "Logger#" },
     "**.*FileHandler": writes("filename"),
+    basicConfig: file("write", named("filename")),
+    "config.fileConfig": reads("fname"),
     root: { is: "Logger#" },
     ...under("Logger#", { ...logMethods, getChild: { returns: "Logger#" }, "**": inert }),
     NOTSET: { value: 0 },
@@ -40,7 +45,7 @@ export default [
   harmless(
     `time zoneinfo calendar math cmath statistics decimal fractions numbers locale gettext errno stat gc resource
     sysconfig site getpass pwd grp fcntl termios tty select selectors tracemalloc faulthandler mimetypes keyword`,
-    { "strftime|gettext|ngettext": mixes },
+    { "strftime|gettext|ngettext|format_string": mixes, addsitedir: { effect: "code", text: param(0, "sitedir") } },
   ),
   harmless("warnings atexit signal", {
     "**": { callbacks: "never" },
@@ -59,6 +64,8 @@ export default [
   harmless("threading multiprocessing", {
     "Thread|Timer|Process": native("thread"),
     "**.map|imap|imap_unordered|starmap|map_async|starmap_async": native("pool-map"),
+    "**.Queue|SimpleQueue|JoinableQueue": native("channel"),
+    "**.Pipe": native("both-ends"),
     "**.apply|apply_async": native("pool-apply"),
   }),
   harmless("traceback"),
@@ -70,8 +77,9 @@ export default [
   pure("textwrap html difflib pprint reprlib unicodedata struct array colorsys graphlib tokenize queue"),
   pure("fnmatch", { "fnmatch|fnmatchcase": native("matches-glob") }),
   pure("heapq bisect", { "heappush|heappushpop|heapreplace|insort*": native("add-to-list") }),
-  pure("csv", { "reader|DictReader": native("parse-document", mixes) }),
-  pure("tomllib tomli toml tomlkit tomli_w plistlib", { "load|loads": native("parse-document", mixes) }),
+  pure("csv", { "reader|DictReader": native("parse-document", mixes), "writer|DictWriter": native("row-writer") }),
+  pure("tomllib tomli tomlkit tomli_w plistlib", formats),
+  pure("toml", { ...formats, load: native("parse-document", reads("f", mixes)) }),
   pure("string", {
     Template: native("string-template"),
     ascii_lowercase: { value: LOWER },
