@@ -164,6 +164,12 @@ describe("install scripts", () => {
     expect(await outputOf(await installed(other))).toBe("own");
   });
 
+  test("one cannot close its files to the server", async () => {
+    const postinstall = "mkdir node_modules; cd node_modules; echo kept > made; chmod 0 made .";
+    const installation = await installed(project({ scripts: { postinstall } }));
+    expect(await outputOf(installation, "cat /app/node_modules/made")).toBe("kept");
+  });
+
   test("one that hangs is stopped, and is tried again under another limit", async () => {
     const folder = project({ scripts: { postinstall: "sleep 600" } });
     expect((await installed(folder, { limitMs: 500 })).steps[0].failure).toMatch(/time/);

@@ -123,11 +123,11 @@ export function copyFiles(from: string, files: string[], to: string): void {
   }
 }
 
-/** Undoes a strict umask, since the server may run as another user. For a folder in which nothing has run yet. */
+/** Undoes a strict umask, and the modes that a script has set, since the server may run as another user. */
 export function makeReadable(folder: string): void {
-  if ((fs.statSync(folder).mode & 0o005) === 0o005) return;
   walk(folder, (file, stats) => {
-    if (!stats.isSymbolicLink()) fs.chmodSync(file, stats.mode & 0o100 ? 0o755 : 0o644);
+    const mode = stats.isDirectory() || stats.mode & 0o100 ? 0o755 : 0o644;
+    if (!stats.isSymbolicLink() && (stats.mode & 0o7777) !== mode) fs.chmodSync(file, mode);
   });
 }
 

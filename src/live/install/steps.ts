@@ -4,6 +4,7 @@ import type { NotChecked } from "../../model/package.ts";
 import { openSandbox } from "../../sandbox/index.ts";
 import type { Command, SandboxOptions } from "../../sandbox/types.ts";
 import { shown } from "../../sources/messages.ts";
+import { makeReadable } from "./stage.ts";
 import type { InstallStep, Job } from "./types.ts";
 
 export interface PlannedStep extends Pick<InstallStep, "package" | "kind" | "command"> {
@@ -45,6 +46,7 @@ export async function runSteps(
     return steps;
   } finally {
     await sandbox.close();
+    for (const { source, access } of options.mounts ?? []) if (access === "write") makeReadable(source);
   }
 }
 
