@@ -47,7 +47,7 @@ function hubAddress(): URL {
 async function ask(address: string, label: string, { signal }: Setting): Promise<Buffer> {
   const base = hubAddress();
   const token = process.env.HF_TOKEN?.trim();
-  // The client drops it where a redirect leads to another host.
+  // The client drops it where a redirect leads to another host, port or scheme.
   const headers = { ...(token && { authorization: `Bearer ${token}` }) };
   const url = new URL(address, base);
   return (await get({ base, url, label, headers, signal, advice: ADVICE, mostBytes: MOST_BYTES })).body;

@@ -77,21 +77,24 @@ describe("a model from a hub", () => {
     expect(await refusal("acme/small")).toContain("does not have the expected hash");
   });
 
-  test("gets HF_TOKEN, and the host that it redirects to does not", async () => {
-    vi.stubEnv("HF_TOKEN", "hf_example");
-    const seen: unknown[] = [];
-    const store = await listen((request: IncomingMessage, response: ServerResponse) => {
-      seen.push(request.headers.authorization);
-      response.end("weights");
-    });
-    const location = store.url.replace("127.0.0.1", "localhost");
-    const requests = await startHub(
-      (url, response) => url.endsWith(".onnx") && response.writeHead(302, { location }).end(),
-    );
-    await findModel("acme/small", ONLINE);
-    expect(new Set(requests.map(({ headers }) => headers.authorization))).toEqual(new Set(["Bearer hf_example"]));
-    expect(seen).toEqual([undefined]);
-  });
+  test.each(["localhost", "127.0.0.1"])(
+    "gets HF_TOKEN, and another port of %s that it redirects to does not",
+    async (host) => {
+      vi.stubEnv("HF_TOKEN", "hf_example");
+      const seen: unknown[] = [];
+      const store = await listen((request: IncomingMessage, response: ServerResponse) => {
+        seen.push(request.headers.authorization);
+        response.end("weights");
+      });
+      const location = store.url.replace("127.0.0.1", host);
+      const requests = await startHub(
+        (url, response) => url.endsWith(".onnx") && response.writeHead(302, { location }).end(),
+      );
+      await findModel("acme/small", ONLINE);
+      expect(new Set(requests.map(({ headers }) => headers.authorization))).toEqual(new Set(["Bearer hf_example"]));
+      expect(seen).toEqual([undefined]);
+    },
+  );
 
   const cutOff: Intercept = (url, response) =>
     url.endsWith(".json") &&

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import type { ClientRequest } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { getAgent } from "@npmcli/agent";
@@ -109,7 +110,7 @@ function agentFor({ url, signal, connection }: Download) {
   setMaxListeners(0, signal);
   const { proxy, noProxy, localAddress, ca, strictSSL = true } = connection;
   // The library shares agents by a key that takes in `timeouts` but not `signal`.
-  return getAgent(url.href, {
+  const agent = getAgent(url.href, {
     proxy,
     noProxy,
     localAddress,
@@ -117,8 +118,25 @@ function agentFor({ url, signal, connection }: Download) {
     secureContext: url.protocol === "https:" ? sharedContext(connection) : undefined,
     rejectUnauthorized: strictSSL,
     signal,
-    timeouts: { id },
+    timeouts: { id, origin: url.origin },
   });
+  return keepingCredentialsTo(url, agent);
+}
+
+interface Agent {
+  addRequest(request: ClientRequest, options: { port?: number | string }): void;
+}
+
+/** The client drops credentials where a redirect names another host, but not another port or scheme. */
+function keepingCredentialsTo<Any>(url: URL, agent: Any): Any {
+  const { addRequest } = Object.getPrototypeOf(agent) as Agent;
+  (agent as Agent).addRequest = (request, options) => {
+    const { origin } = new URL(`${request.protocol}//${url.hostname}:${options.port}`);
+    const isUpgrade = url.port === "" && origin === `https://${url.hostname}`;
+    if (origin !== url.origin && !isUpgrade) request.removeHeader("authorization");
+    addRequest.call(agent, request, options);
+  };
+  return agent;
 }
 
 const contexts = new Map<string, SecureContext>();
