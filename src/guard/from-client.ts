@@ -1,6 +1,6 @@
 // Decides on each line from the client.
 import { DEFAULT_LIMITS } from "../model/policy.ts";
-import { after, type Failure } from "./listing.ts";
+import type { Failure } from "./listing.ts";
 import { type Kind, LISTED_BY } from "./offers.ts";
 import type { OpenRequest } from "./open-requests.ts";
 import { errorOf, type Refusal } from "./refusal.ts";
@@ -50,6 +50,14 @@ export class FromClient {
     const meant = /"method":/.test(head + tail) ? "request" : "other";
     const item: Unreadable = { kind: "unreadable", why: "it is too long", id: idAtEnds(head, tail), meant };
     this.decide({ isBatch: false, items: [item] });
+  }
+
+  /** Called several times a second, which costs less than a timer for each call. */
+  cancelOverdue(now: number): void {
+    for (const entry of this.session.open.byId.values()) {
+      const seconds = (entry.permit ?? this.session).limits.timeoutSeconds;
+      if (entry.logged && seconds !== null && now - entry.logged.at >= seconds * 1000) this.giveUp(entry, seconds);
+    }
   }
 
   /** Answers all that the server no longer will. */
@@ -158,10 +166,8 @@ export class FromClient {
       const unlogged = recorder.write({ event: "call", ...about });
       if (unlogged) return refuse(request, unlogged);
       permit?.start();
-      const seconds = (permit ?? this.session).limits.timeoutSeconds;
       entry.logged = { name: about.name, at: performance.now() };
       entry.permit = permit;
-      entry.timer = seconds === null ? undefined : after(seconds, () => this.giveUp(entry, seconds));
     }
     open.byId.set(id, entry);
     return null;

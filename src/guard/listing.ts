@@ -8,6 +8,7 @@ import { LONGEST_LINE } from "./wire/lines.ts";
 import { type Id, type Reply, type Request, statelessVersion } from "./wire/messages.ts";
 
 const MOST_PAGES = 1000;
+const ENVELOPE = /^io\.modelcontextprotocol\/(protocolVersion|clientCapabilities|clientInfo)$/;
 
 /** The server's error is passed on, since it may tell the client which revision to use. */
 export type Failure = Refusal | { error: JsonObject };
@@ -34,7 +35,8 @@ export class Lister {
     const meta = statelessVersion(like.params) && isFields(like.params._meta) ? like.params._meta : null;
     const envelope = meta && Object.entries(meta).filter(([key]) => ENVELOPE.test(key));
     const late: Refusal = { rule: "timeout", reason: `the server did not answer ${LIST_METHOD[kind]} in ${seconds} s` };
-    const timer = after(seconds, () => this.open?.settle(late));
+    // A longer delay than Node can count would fire at once.
+    const timer = setTimeout(() => this.open?.settle(late), Math.min(seconds * 1000, 2 ** 31 - 1)).unref();
     try {
       let items: unknown[] = [];
       let cursor: string | undefined;
@@ -66,9 +68,3 @@ export class Lister {
     });
   }
 }
-
-const ENVELOPE = /^io\.modelcontextprotocol\/(protocolVersion|clientCapabilities|clientInfo)$/;
-
-/** A longer delay than Node can count would fire at once. */
-export const after = (seconds: number, action: () => void): NodeJS.Timeout =>
-  setTimeout(action, Math.min(seconds * 1000, 2 ** 31 - 1)).unref();

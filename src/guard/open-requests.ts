@@ -9,7 +9,6 @@ export interface OpenRequest {
   /** For what the log records as a call. */
   logged?: { name: string; at: number };
   permit?: Permit;
-  timer?: NodeJS.Timeout;
 }
 
 export class OpenRequests {
@@ -27,9 +26,8 @@ export class OpenRequests {
     );
   }
 
-  close({ request, logged, permit, timer }: OpenRequest, outcome: Outcome, bytes = 0, masked = false): void {
+  close({ request, logged, permit }: OpenRequest, outcome: Outcome, bytes = 0, masked = false): void {
     this.byId.delete(request.id);
-    clearTimeout(timer);
     permit?.end(outcome);
     if (!logged) return;
     const ms = Math.round(performance.now() - logged.at);

@@ -108,6 +108,7 @@ export async function relay(judges: Judges, { input, output, connect, blocked, s
     const why = blocked();
     if (why) end({ reason: why, exitCode: 2 });
     const now = performance.now();
+    fromClient.cancelOverdue(now);
     // The end of the input is not seen while it is held up.
     if ((paused.client || closedAt !== null) && process.ppid !== parent) end(closed);
     if (closedAt !== null && now - closedAt > ANSWER_MS) end(closed);
