@@ -1,5 +1,6 @@
 // Parses one declaration and copies its tree out of WebAssembly, where every look at a node is slow.
 import type { Parser, TreeCursor } from "web-tree-sitter";
+import { parseWithinBudget } from "../tree-sitter.ts";
 
 export class Node {
   readonly type: string;
@@ -68,12 +69,17 @@ export interface Parsed {
 /** Parses `keyword` followed by the file's text from `start` to `end`. Offsets are those of the file. */
 export function parseSpan(parser: Parser, file: string, start: number, end: number, keyword = ""): Parsed {
   const root = new Node("source_file", null, start, end, file);
-  const tree = parser.parse(`${keyword}${file.slice(start, end).replace(NEW_OF_VALUE, NEW)}\n`);
+  const tree = parseWithinBudget(parser, `${keyword}${file.slice(start, end).replace(NEW_OF_VALUE, NEW)}\n`);
   if (!tree) return { root, broken: true };
   const cursor = tree.walk();
   try {
     copyChildren(cursor, root, start - keyword.length, file);
     return { root, broken: tree.rootNode.hasError };
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    // It is nested too deeply to copy, or to follow.
+    root.children.length = 0;
+    return { root, broken: true };
   } finally {
     cursor.delete();
     tree.delete();

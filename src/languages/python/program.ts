@@ -7,6 +7,7 @@ import { SourceFile } from "../../ir/source-file.ts";
 import type { AnalysisHooks, AnalysisRequest } from "../../model/analysis.ts";
 import type { NotChecked, Package } from "../../model/package.ts";
 import { PackageFiles } from "../package-files.ts";
+import { parseWithinBudget } from "../tree-sitter.ts";
 import { childrenOf, contextFor } from "./lower/context.ts";
 import { block } from "./lower/statements.ts";
 import { docstringOf } from "./lower/strings.ts";
@@ -65,7 +66,7 @@ export class Program {
   }
 
   #parse(text: string): Node | undefined {
-    const tree = this.#parser.parse(text);
+    const tree = parseWithinBudget(this.#parser, text);
     if (tree) this.#trees.push(tree);
     return tree?.rootNode;
   }
