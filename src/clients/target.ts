@@ -20,14 +20,15 @@ export async function configAt(file: string, machine: Machine): Promise<ClientCo
   const real = realPathOrNull(file) ?? file;
   const text = standsForFolder(file) ? null : readSavedText(path.dirname(real), path.basename(real));
   // No other kind of target is written in these formats.
-  if (text?.trim() === "" && /\.(toml|ya?ml)$/i.test(file)) return readClientConfig(place, machine);
+  const isOnlyForConfigs = /\.(toml|ya?ml)$/i.test(file);
+  if (text?.trim() === "" && isOnlyForConfigs) return readClientConfig(place, machine);
   if (!MAY_LIST_SERVERS.test(text ?? "")) return null;
   try {
     const config = await readClientConfig(place, machine);
     const isBroken = config.document.format !== "json" && config.errors.length > 0;
     return (config.listsServers || isBroken) && !listsTools(config) ? config : null;
   } catch (error) {
-    if (error instanceof TargetError) return null;
+    if (error instanceof TargetError && !isOnlyForConfigs) return null;
     throw error;
   }
 }

@@ -6,15 +6,28 @@ export type Analyse = (request: AnalysisRequest, hooks: AnalysisHooks) => Promis
 
 /** Answers requests until the parent closes standard input, or goes away. */
 export async function serve(analyse: Analyse): Promise<void> {
+  let lastParsed: string | null = null;
+  // A parser in WebAssembly throws where a native one would crash, and its memory is then of no use to any later file.
+  const endIfTrapped = (error: unknown) => {
+    if (!(error instanceof Error) || error.name !== "RuntimeError") return;
+    send({ kind: "parse", file: lastParsed });
+    process.kill(process.pid, "SIGKILL");
+  };
   const hooks: AnalysisHooks = {
-    onParse: (file) => send({ kind: "parse", file }),
+    onFault: endIfTrapped,
+    onParse(file) {
+      lastParsed = file ?? lastParsed;
+      send({ kind: "parse", file });
+    },
     onProgress: (step) => send({ kind: "progress", step }),
   };
   for (let line = readLine(); line !== null; line = readLine()) {
+    lastParsed = null;
     try {
       const analysis = pack(await analyse(JSON.parse(line), hooks));
       send({ kind: "done", analysis, residentBytes: process.memoryUsage.rss() });
     } catch (error) {
+      endIfTrapped(error);
       send({ kind: "threw", message: String(error) });
     }
   }

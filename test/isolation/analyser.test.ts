@@ -69,6 +69,14 @@ describe.each([
     expect(depth).toBeGreaterThan(25_000); // Node's own stack holds about 10,000 such calls.
   });
 
+  test("a file on which a parser's WebAssembly traps is left out, by a new child", async () => {
+    const analyser = start();
+    const { pid } = factsOf(await analyser.analyse(request([])));
+    const outcome = await analyser.analyse(request(["trap", "a.py", "caught trap"]));
+    expect(outcome.unparseable).toEqual(["trap", "caught trap"]);
+    expect(factsOf(outcome).pid).not.toBe(pid);
+  });
+
   test("a file that kills the parser is left out, a few times at most", async () => {
     const analyser = start();
     const outcome = await analyser.analyse(request(["a.js", "crash1", "b.js", "crash2"]));

@@ -16,6 +16,8 @@ await startChild(import.meta.url, async (request, hooks) => {
     hooks.onParse(null);
     hooks.onProgress(`read ${file}`);
     if (file === "die") process.kill(process.pid, "SIGKILL");
+    if (file === "trap") throw new WebAssembly.RuntimeError("unreachable");
+    if (file === "caught trap") hooks.onFault(new WebAssembly.RuntimeError("unreachable"));
     if (file === "throw") throw new TypeError("no such value\n    at somewhere");
     while (file === "hang");
     while (file === "busy") hooks.onProgress(String(process.pid));
