@@ -142,7 +142,7 @@ export function snapshotOfLock({ name, code, verdict, profile, definitions, unpi
     side: { from: "lock", version: code.version, hash: code.hash, verdict },
     profile,
     declared: null,
-    listed: unpinned.includes("tools") ? null : definitions,
+    listed: unpinned.some((part) => part !== "resources") ? null : definitions,
     pinned: definitions,
     sightings: new Map(),
     places: new Map(),

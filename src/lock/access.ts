@@ -1,7 +1,7 @@
 // What a server needs in ordinary use, from its review and the way that it is started.
 import path from "node:path";
 import { handlersOf } from "../checks/check.ts";
-import { claimOf } from "../checks/claims.ts";
+
 import { changeOf, hostOf, libraryOf, programOf, runsOnHost, usesNetwork } from "../checks/effects.ts";
 import { writes } from "../checks/privilege/writing.ts";
 import { namesCredential } from "../checks/secrets.ts";
@@ -26,6 +26,7 @@ export interface Place {
 
 const REPEAT_SECONDS = 30;
 const DOES_TWICE = /\b(create|add|send|post|insert|append|reply|comment|publish|pay|charge|refund|transfer|order)\b/;
+const ONLY_ASKS = /\b(get|list|search|query|find)\b/;
 const DEFAULT_PORTS: Record<string, number> = {
   postgres: 5432,
   postgresql: 5432,
@@ -48,7 +49,7 @@ const NEVER_GRANTED =
 function repeatsHarm(tool: Handler): boolean {
   const { name, annotations, effects, coverage } = tool;
   if (annotations.idempotentHint === true || !writes(tool) || !DOES_TWICE.test(spaced(name))) return false;
-  if (effects.some((it) => runsOnHost(it) || it.kind === "page-action")) return false;
+  if (ONLY_ASKS.test(spaced(name)) || effects.some((it) => runsOnHost(it) || it.kind === "page-action")) return false;
   const adds = (it: Effect) =>
     usesNetwork(it) || it.kind === "sql" || (changeOf(it) && !/mkdir|makedirs/i.test(it.api));
   return coverage !== "complete" || effects.some(adds);
@@ -134,10 +135,10 @@ export function accessOf(examined: Examined, names: string[], place: Place): Acc
   const effects = [...code.startupEffects, ...handlers.flatMap((it) => it.effects)];
   const tools = names.map((name) => {
     const known = code.tools.filter((it) => it.name === name);
-    const reads = known.every((it) => claimOf(it) === "read-only");
+
     return {
       name,
-      arguments: argumentsOf(known, reads),
+      arguments: argumentsOf(known),
       repeatSeconds: known.some(repeatsHarm) ? REPEAT_SECONDS : null,
     };
   });

@@ -1,6 +1,7 @@
 // Which of a tool's arguments are paths and URLs, going by where they arrive.
-import { isClosed, parameterOffers } from "../checks/claims.ts";
-import { changeOf, onlyInspects } from "../checks/effects.ts";
+import { claimOf, isClosed, parameterOffers } from "../checks/claims.ts";
+import { changeOf, onlyInspects, runsOnHost } from "../checks/effects.ts";
+import { writes } from "../checks/privilege/writing.ts";
 import { spaced } from "../checks/wording.ts";
 import type { Step } from "../model/evidence.ts";
 import type { ArgumentKind } from "../model/policy.ts";
@@ -12,11 +13,13 @@ const RESHAPES = new Set<Step["kind"]>(["inert", "url-encode", "json", "path-nam
 /** Such an argument may rightly be a bare host or `/v1/users`. */
 const PART_OF_URL = /\b(endpoint|path|route|host|hostname|domain|port)s?$/;
 
-function kindOfFlow(tool: Handler, effect: Effect, flow: Flow, onlyReads: boolean): ArgumentKind | null {
+const NAMES_FOLDER = /\b(repo|repository|dir|directory|folder|cwd|project|workspace)\b/;
+
+function kindOfFlow(tool: Handler, effect: Effect, flow: Flow): ArgumentKind | null {
   const { parameter, role, before, steps, storedBy } = flow;
   if (storedBy || parameter === "" || isClosed(tool, parameter) || steps.some(({ kind }) => RESHAPES.has(kind)))
     return null;
-  if (role === "directory") return before !== "" ? "subpath" : onlyReads ? "read" : "write";
+  if (role === "directory") return before !== "" ? "subpath" : claimOf(tool) === "read-only" ? "read" : "write";
   if (role !== "text") return null;
   if (effect.kind === "http" || effect.kind === "navigate") {
     const isUrl = before === "" && parameterOffers(tool, parameter, "url") && !PART_OF_URL.test(spaced(parameter));
@@ -27,7 +30,9 @@ function kindOfFlow(tool: Handler, effect: Effect, flow: Flow, onlyReads: boolea
   const isNamed = parameterOffers(tool, parameter, "path");
   if (!isNamed && (onlyInspects(effect) || steps.some(({ kind }) => !kind.startsWith("path-")))) return null;
   if (before !== "") return "subpath";
-  return changeOf(effect) ? "write" : "read";
+  // A program that works in a folder writes there, although the server itself only opens it.
+  const isWorkedIn = NAMES_FOLDER.test(spaced(parameter)) && writes(tool) && tool.effects.some(runsOnHost);
+  return changeOf(effect) || isWorkedIn ? "write" : "read";
 }
 
 function joined(kinds: Set<ArgumentKind>): ArgumentKind {
@@ -36,12 +41,12 @@ function joined(kinds: Set<ArgumentKind>): ArgumentKind {
   return kinds.has("write") ? "write" : kinds.has("read") ? "read" : "subpath";
 }
 
-export function argumentsOf(tools: Handler[], onlyReads: boolean): Record<string, ArgumentKind> {
+export function argumentsOf(tools: Handler[]): Record<string, ArgumentKind> {
   const kinds = new Map<string, Set<ArgumentKind>>();
   for (const tool of tools)
     for (const effect of tool.effects)
       for (const flow of effect.flows) {
-        const kind = kindOfFlow(tool, effect, flow, onlyReads);
+        const kind = kindOfFlow(tool, effect, flow);
         if (kind) kinds.set(flow.parameter, (kinds.get(flow.parameter) ?? new Set<ArgumentKind>()).add(kind));
       }
   return Object.fromEntries([...kinds].sort(([a], [b]) => byText(a, b)).map(([name, all]) => [name, joined(all)]));

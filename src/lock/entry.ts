@@ -30,7 +30,8 @@ export async function snapshotFor(examined: Examined, lockFile: string): Promise
     examined,
     source && hash && own?.length ? await contentHash({ ...source.package, files }) : hash,
   );
-  return { ...snapshot, listed: snapshot.listed && withoutSecrets(snapshot.listed, secretsOf(examined.launch)) };
+  const { listed, declared } = snapshot;
+  return { ...snapshot, ...withoutSecrets({ listed, declared }, secretsOf(examined.launch)) };
 }
 
 export function codeOf(examined: Examined, hash: string | null, { cwd, base }: Place): LockedCode {

@@ -74,8 +74,12 @@ export function entriesFor({ file, servers }: LockFile, identity: Identity | nul
 
 function theOne(matches: SignedServer[], lock: LockFile, identity: Identity | null, line: LaunchLine | null) {
   const args = JSON.stringify(line?.args.map(({ text }) => text) ?? []);
-  const [only, ...others] =
+  const alike =
     matches.length > 1 ? matches.filter(({ launch }) => JSON.stringify(textsIn(launch?.args)) === args) : matches;
+  // Of a package's several servers, the one that it starts by default has its name.
+  const isUsual =
+    line?.code.kind === "package" && !line.code.module && [undefined, line.code.name].includes(line.code.command);
+  const [only, ...others] = alike.length > 1 && isUsual ? alike.filter(({ name, code }) => name === code.id) : alike;
   if (only && others.length === 0) return only;
   if (matches.length > 0)
     throw new ConfigError(`several entries of the lock fit this command. Choose with --name: ${namesOf(matches)}`);

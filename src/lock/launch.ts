@@ -1,6 +1,7 @@
 // A launch as the lock keeps it, with no secret, and back.
 import { maskSecrets, namesCredential } from "../checks/secrets.ts";
 import { spaced } from "../checks/wording.ts";
+import { isDistinctive } from "../clients/secrets.ts";
 import type { LockedLaunch } from "../model/lock.ts";
 import type { Launch } from "../model/package.ts";
 import { looksGenerated } from "../scan/secrets/randomness.ts";
@@ -8,8 +9,6 @@ import { shownTarget } from "../sources/messages.ts";
 import { byText, sortedSet } from "./canonical.ts";
 
 const MASK = "[masked]";
-/** Stands for a value that the lock does not hold. A sandbox gives a credential a decoy in its place. */
-const STAND_IN = "withheld";
 const SWITCH = /^(true|false|yes|no|on|off|\d{1,5})$/i;
 const NAMES_SETTING =
   /\b(mode|level|format|region|transport|tools?|toolsets?|features|groups|dirs?|directory|directories|folders?|roots?|paths?|file|host|url|endpoint|env|locale|timezone)$/;
@@ -36,7 +35,11 @@ export function lockedLaunch({ args, env, withheld = [] }: Launch): LockedLaunch
     const before = args[index - 1] ?? "";
     return /^--?[\w-]{1,40}$/.test(word) ? word : maskedValue(/^--?[\w-]+$/.test(before) ? before : "", word);
   });
-  const settings = Object.entries(env).filter(isPlain);
+  const settings = Object.entries(env).flatMap((it): [string, string][] => {
+    // Of any other address, only where it leads is kept.
+    const origin = /^[a-z][\w+.-]*:\/\/[\w.-]+(:\d+)?(?=\/|$)/i.exec(shownTarget(it[1]))?.[0];
+    return isPlain(it) ? [it] : origin && !hasGeneratedPart(origin) ? [[it[0], origin]] : [];
+  });
   return {
     args: masked,
     variables: sortedSet([...Object.keys(env), ...withheld]),
@@ -44,28 +47,26 @@ export function lockedLaunch({ args, env, withheld = [] }: Launch): LockedLaunch
   };
 }
 
-/** The values that the lock leaves out, so that no other part of it holds them. */
+/** The values that the lock leaves out, so that no other part of it holds them. A password such as `postgres` is also a word. */
 export function secretsOf(launch: Launch): string[] {
-  const { args, settings = {} } = lockedLaunch(launch);
-  const isSecret = ([name, value]: [string, string]) =>
-    !Object.hasOwn(settings, name) && maskedValue(name, value) !== value;
+  const { args } = lockedLaunch(launch);
   const values = [
-    ...Object.entries(launch.env).flatMap((it) => (isSecret(it) ? it[1] : [])),
+    ...Object.entries(launch.env).flatMap(([name, value]) => (maskedValue(name, value) === value ? [] : value)),
     ...launch.args.filter((word, index) => word !== args[index]).map((word) => word.replace(/^-{0,2}[\w-]+=/, "")),
   ];
-  return values.flatMap((it) => (it.includes("://") ? (/:\/\/[^/:@]*:([^/]+)@/.exec(it)?.[1] ?? []) : it));
+  return values
+    .flatMap((it) => (it.includes("://") ? (/:\/\/[^/:@]*:([^/]+)@/.exec(it)?.[1] ?? []) : it))
+    .filter(isDistinctive);
 }
 
 type Given = { env?: Record<string, string> | undefined; args?: string[] | undefined };
 
 /** The locked launch, with what the user gives now laid over it. */
-export function launchAgain(
-  { args, variables, settings = {} }: LockedLaunch,
-  given: Given,
-): Pick<Launch, "env" | "args"> {
-  const standIn = (name: string) => (/\b(ur[il]|endpoint)$/.test(spaced(name)) ? `https://${STAND_IN}.test` : STAND_IN);
+export function launchAgain({ args, variables, settings = {} }: LockedLaunch, given: Given): Required<Launch> {
+  const env = { ...settings, ...given.env };
   return {
-    env: { ...Object.fromEntries(variables.map((name) => [name, standIn(name)])), ...settings, ...given.env },
+    env,
     args: given.args?.length ? given.args : args,
+    withheld: variables.filter((name) => !Object.hasOwn(env, name)),
   };
 }

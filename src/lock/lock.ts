@@ -11,12 +11,11 @@ import { shown } from "../sources/messages.ts";
 import { entryOf } from "./entry.ts";
 import { exclusively } from "./exclusive.ts";
 import { type LockFile, lockText, readLock, signatureProblem, signed } from "./file.ts";
-import { entriesFor, entryNamed } from "./find.ts";
-import { identityOfTarget } from "./identity.ts";
+import { entryNamed } from "./find.ts";
 import { type Key, readOrMakeKey } from "./key.ts";
 import { policyPath, readPolicies } from "./policy.ts";
-import { EMPTY_POLICY, withServer } from "./policy-text.ts";
-import { type Job, type JobOptions, jobOf, type Opened, read, targetOf } from "./reopen.ts";
+import { EMPTY_POLICY, type Revised, withServer } from "./policy-text.ts";
+import { type Job, type JobOptions, jobOf, type Opened, ownEntries, read, targetOf } from "./reopen.ts";
 
 export interface LockOptions extends JobOptions {
   /** `read`: the policy allows only the tools that really only read. By default, a policy that is there keeps its own. */
@@ -32,8 +31,8 @@ export interface Locked {
   unlisted: string | null;
   /** Against the entry that it replaces. */
   since: ServerDiff | null;
-  /** What was added to a policy that was there. */
-  addedToPolicy: string[];
+  /** What changed in a policy that was there. */
+  inPolicy: Omit<Revised, "text">;
 }
 
 export interface LockResult {
@@ -56,8 +55,9 @@ function readBoth({ file, environment }: Job): LockFile {
 }
 
 /** The entry that this run renews. Nothing is taken from one whose signature does not hold. */
-function renewed(lock: LockFile, target: string | undefined, { options: { name }, place }: Job, key: Key) {
-  const same = target === undefined ? lock.servers : entriesFor(lock, identityOfTarget(target, place.cwd));
+function renewed(lock: LockFile, target: string | undefined, job: Job, key: Key) {
+  const { name } = job.options;
+  const same = target === undefined ? lock.servers : ownEntries(lock, target, job);
   const [only, ...others] = same.filter((it) => name === undefined || it.name === name);
   return only && others.length === 0 && !signatureProblem(only, key) ? only : undefined;
 }
@@ -97,8 +97,8 @@ export async function lock(target: string | undefined, options: LockOptions = {}
   const key = readOrMakeKey(environment);
   const entry = renewed(found, target, job, key);
   const wanted = target ?? targetAgain(found, options.name, entry);
-  const isRelaunched = options.args?.length || Object.keys(options.env ?? {}).length > 0;
-  const reading = await read(wanted, job, options.live ?? true, isRelaunched ? undefined : entry);
+
+  const reading = await read(wanted, job, options.live ?? true, entry);
 
   let { servers } = reading;
   if (options.name !== undefined && servers.length > 1) {
@@ -123,11 +123,11 @@ export async function lock(target: string | undefined, options: LockOptions = {}
       const name =
         chosen ?? freeName(opened.server, examined.configured ? mine : [...earlier, ...mine], servers.length > 1);
       const server = signed({ ...opened.server, name }, key);
-      const before = earlier.find((it) => it.name === name);
-      const { text, added } = withServer(policy, server, before?.access, options.needs);
+      const before = earlier.find((it) => it.name === name && !signatureProblem(it, key));
+      const { text, ...inPolicy } = withServer(policy, server, before?.access, options.needs);
       policy = text;
-      const since = before && !signatureProblem(before, key) ? compare(snapshotOfLock(before), snapshot) : null;
-      done.push({ server, review: examined.review, unlisted: whyUnlisted(opened), since, addedToPolicy: added });
+      const since = before ? compare(snapshotOfLock(before), snapshot) : null;
+      done.push({ server, review: examined.review, unlisted: whyUnlisted(opened), since, inPolicy });
     }
     if (done.length === 0) return done;
     // The policy comes first: it allows nothing that the lock does not hold, so a stop in between does no harm.

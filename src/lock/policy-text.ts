@@ -2,10 +2,10 @@
 import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
 import type { LockedServer } from "../model/lock.ts";
 import { type Access, DEFAULT_LIMITS, POLICY_VERSION } from "../model/policy.ts";
-import { at, entriesAt, isFields, listAt, textAt, textsIn } from "../sources/json.ts";
+import { at, entriesAt, isFields, textAt, textsIn } from "../sources/json.ts";
 import { visibleJson } from "./file.ts";
 
-export const EMPTY_POLICY = `// What \`mcpassay guard\` allows. Edit it freely: locking again only adds what a new version needs.
+export const EMPTY_POLICY = `// What \`mcpassay guard\` allows. Edit it freely: locking again keeps your edits.
 // Folders are relative to this file. Any limit may be "none", and a tool may have "limits" of its own.
 {
   "formatVersion": ${POLICY_VERSION},
@@ -27,6 +27,8 @@ function inline(value: unknown): string {
 
 const indented = (text: string, indent = "  ") => text.replace(/^/gm, indent);
 
+const unindented = (text: string) => text.replace(/^[ \t]+/gm, "");
+
 function laidOut(value: unknown): string {
   if (inline(value).length <= LONGEST_LINE || typeof value !== "object" || value === null) return inline(value);
   if (Array.isArray(value)) return `[\n${indented(value.map(inline).join(",\n"))}\n]`;
@@ -42,7 +44,7 @@ function toolValue({ arguments: kinds, repeatSeconds }: Access["tools"][number])
   };
 }
 
-function serverText({ access }: LockedServer, needs: "read" | "all"): string {
+function serverText(access: Access, needs: "read" | "all"): string {
   const tools = access.tools.map((tool) => `${visibleJson(tool.name)}: ${inline(toolValue(tool))}`);
   const limits = Object.fromEntries(Object.entries(DEFAULT_LIMITS).map(([name, value]) => [name, value ?? "none"]));
   const body = `// "read" leaves only the tools that the review showed to only read.
@@ -90,24 +92,32 @@ export interface Revised {
   text: string;
   /** What was added to a policy that was there, such as `hosts: api.example.com`. */
   added: string[];
+  /** What the server no longer needs, and an edited policy still grants. */
+  unneeded: string[];
 }
 
 /**
  * `earlier` is what the last lock found the server to need. Only what is needed since then is added, so what the user
- * has taken out stays out. With no `earlier`, only tools are added.
+ * has taken out stays out. With no `earlier`, only tools are added. A policy that was never edited is written anew.
  */
-export function withServer(given: string, server: LockedServer, earlier: unknown, needs?: "read" | "all"): Revised {
+export function withServer(
+  given: string,
+  server: LockedServer,
+  earlier: Access | undefined,
+  needs?: "read" | "all",
+): Revised {
   const root = ["servers", server.name];
   const node = nodeAt(given, root);
-  if (!node) return { text: withValue(given, root, serverText(server, needs ?? "all")), added: [] };
+  if (!node)
+    return { text: withValue(given, root, serverText(server.access, needs ?? "all")), added: [], unneeded: [] };
 
   const written: unknown = getNodeValue(node);
-  const revised: Revised = { text: given, added: [] };
+  const revised: Revised = { text: given, added: [], unneeded: [] };
   const set = (keys: string[], value: unknown) => {
     revised.text = withValue(revised.text, [...root, ...keys], inline(value));
   };
   if (needs && textAt(written, "needs") !== needs) set(["needs"], needs);
-  const before = new Map(listAt(earlier, "tools").map((tool) => [textAt(tool, "name"), tool]));
+  const before = new Map(earlier?.tools.map((tool) => [tool.name, tool]));
   for (const tool of server.access.tools) {
     const own = at(written, "tools", tool.name);
     if (!own && !before.has(tool.name)) {
@@ -133,6 +143,17 @@ export function withServer(given: string, server: LockedServer, earlier: unknown
       else set(keys, [item]);
       revised.added.push(`${list}: ${item}`);
     }
+    const [had, needed, granted] = [earlier, server.access, written].map((it) => textsIn(at(it, ...keys)));
+    for (const item of had ?? [])
+      if (granted?.includes(item) && !needed?.includes(item)) revised.unneeded.push(`${list}: ${item}`);
   }
-  return revised;
+  const mode = textAt(written, "needs") === "read" ? "read" : "all";
+  if (
+    !earlier ||
+    unindented(given.slice(node.offset, node.offset + node.length)) !== unindented(serverText(earlier, mode))
+  )
+    return revised;
+  const indent = /[ \t]*(?=\}$)/.exec(given.slice(node.offset, node.offset + node.length))?.[0] ?? "";
+  const fresh = indented(serverText(server.access, needs ?? mode), indent).trimStart();
+  return { text: withValue(given, root, fresh), added: revised.added, unneeded: [] };
 }

@@ -4,6 +4,7 @@ import path from "node:path";
 import type { Snapshot } from "../diff/profile.ts";
 import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report } from "../model/review.ts";
+import { startOf } from "../review/configured/code.ts";
 import type { Examined } from "../review/examined.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { examine } from "../review.ts";
@@ -53,10 +54,23 @@ export function targetOf(file: string, { code }: LockedServer): string | null {
   return version === null ? `${kind}:${id}` : `${kind}:${id}${kind === "pypi" ? "==" : "@"}${version}`;
 }
 
+/** The entries that were made from that very target, at any version. */
+export function ownEntries(lock: LockFile, target: string, { place }: Job): SignedServer[] {
+  const identity = identityOfTarget(target, place.cwd);
+  return entriesFor(lock, identity).filter(
+    ({ code }) => identity.kind !== "local" || (code.kind === "local" && lockedPath(lock.file, code) === identity.id),
+  );
+}
+
 /** The entries that `--name` or a target points to. Their signatures are not checked yet. */
-export function entriesOf(lock: LockFile, target: string, { options, place }: Job): SignedServer[] {
+export function entriesOf(lock: LockFile, target: string, job: Job): SignedServer[] {
+  const { options, place } = job;
   if (options.name !== undefined) return [entryNamed(lock, options.name)];
-  return entriesFor(lock, identityOfTarget(target, place.cwd));
+  const own = ownEntries(lock, target, job);
+  // A client's config may lie in a locked folder, and is none of its code.
+  return own.length > 0 || /\.(json[c5]?|toml|ya?ml)$/i.test(target)
+    ? own
+    : entriesFor(lock, identityOfTarget(target, place.cwd));
 }
 
 export interface Opened {
@@ -78,8 +92,14 @@ export async function read(
 ): Promise<Reading> {
   const { options } = job;
   const launch = entry && launchAgain(entry.launch, options);
-  const { report, examined } = await examine(target, { ...options, ...launch, live, needs: undefined });
-  const enabled = examined.filter(({ configured }) => !configured?.disabled);
+  const inner = { ...options, ...launch, live, needs: undefined };
+  const { report, examined } = await examine(target, inner);
+  // The entry keeps the name of each variable whose value was not given again.
+  for (const it of launch ? examined : []) it.launch = { ...it.launch, withheld: launch?.withheld ?? [] };
+  const isUsual = ({ source, code, configured }: Examined) =>
+    Number(!configured && startOf({}, source).file === code.entry);
+  // Of a package's servers, the one that its name starts comes first.
+  const enabled = examined.filter(({ configured }) => !configured?.disabled).sort((a, b) => isUsual(b) - isUsual(a));
   const all = await Promise.all(
     enabled.map(async (it) => ({ examined: it, snapshot: await snapshotFor(it, job.file) })),
   );

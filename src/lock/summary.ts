@@ -42,11 +42,11 @@ function folderWords({ access }: LockedServer, { folders, sandbox }: ServerPolic
 }
 
 function lockedLines(
-  { server, review, unlisted, since, addedToPolicy }: Locked,
+  { server, review, unlisted, since, inPolicy }: Locked,
   policy: ServerPolicy,
   width: number,
 ): Line[] {
-  const { name, code, verdict, unpinned, credentials } = server;
+  const { name, code, verdict, unpinned, credentials, launch } = server;
   const hosts = [...new Set([...policy.hosts, ...policy.sandbox.hosts])].map((it) =>
     it === "*" ? "any public host" : it,
   );
@@ -61,6 +61,11 @@ function lockedLines(
   return [
     ...hanging([span("Locked ", "green", "bold")], [span(`${name} ${code.version ?? ""}`, "bold")], width),
     ...row("Verdict", `${VERDICT_WORDS[verdict]}${findings}`, width),
+    ...row(
+      "Launch",
+      [...launch.variables.map((it) => `${it}=${launch.settings?.[it] ?? "…"}`), ...launch.args].join(" "),
+      width,
+    ),
     ...row("Tools", toolWords(server, policy), width),
     ...row("Texts", pinning, width),
     ...row("Folders", folderWords(server, policy), width),
@@ -74,7 +79,12 @@ function lockedLines(
       ),
       width,
     ),
-    ...row("Added", addedToPolicy.length > 0 ? `to the policy: ${listed(addedToPolicy, 20)}` : "", width),
+    ...row("Added", listed(inPolicy.added, 20), width),
+    ...row(
+      "Unneeded",
+      inPolicy.unneeded.length > 0 ? `but still in your policy: ${listed(inPolicy.unneeded, 20)}` : "",
+      width,
+    ),
     ...(changes.length > 0
       ? [[], [span("This approves what changed since the last lock:")], ...changeLines(changes, width)]
       : []),

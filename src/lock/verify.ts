@@ -6,7 +6,7 @@ import { snapshotOfLock } from "../diff/profile.ts";
 import type { Change, Diff, ServerDiff } from "../model/diff.ts";
 import type { SignedServer } from "../model/lock.ts";
 import { shown } from "../sources/messages.ts";
-import { driftOf } from "./definitions.ts";
+import { type Drift, driftOf } from "./definitions.ts";
 import { codeOf } from "./entry.ts";
 import { readLock, signatureProblem } from "./file.ts";
 import { entryNamed } from "./find.ts";
@@ -49,7 +49,9 @@ function against(entry: SignedServer, { examined, snapshot }: Opened, job: Job):
   if (old.hash === null && old.id !== now.id) faults.push(fault("id", `It is ${now.id}, and ${old.id} is approved.`));
 
   // The guard's own comparison has the last word: what it would hide never passes.
-  const drift = snapshot.listed ? driftOf(entry, snapshot.listed).filter(({ part }) => part !== "resources") : [];
+  const cut = examined.live?.listing?.incomplete.filter(({ list }) => list !== "resources") ?? [];
+  const isCompared = ({ part }: Drift) => part !== "resources" && !cut.some(({ list }) => list === part);
+  const drift = snapshot.listed ? driftOf(entry, snapshot.listed).filter(isCompared) : [];
   const isDrift = ({ area }: Change) => area === "tool" || area === "definition";
   const changes = found.changes.flatMap((it) =>
     isDrift(it) ? (drift.length + faults.length > 0 ? { ...it, needsApproval: true } : []) : it,
@@ -61,7 +63,12 @@ function against(entry: SignedServer, { examined, snapshot }: Opened, job: Job):
 
   const failure = examined.live?.failure;
   const notes = [...found.notes];
-  const doubts = [...found.doubts];
+  const doubts = [
+    ...found.doubts,
+    ...cut
+      .filter(({ list }) => !entry.unpinned.includes(list))
+      .map(({ list, why }) => `Its ${list} could not be listed: ${why}`),
+  ];
   if (failure && failure.stage !== "sandbox") doubts.push(`It could not be listed: ${failure.message}`);
   else if (!snapshot.listed) notes.push(`What it lists when it runs. ${failure?.message ?? "It was not started."}`);
   return { ...found, changes: inOrder([...faults, ...changes]), doubts, notes };

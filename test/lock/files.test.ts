@@ -169,7 +169,7 @@ test("a launch keeps no secret", () => {
   };
   const locked = lockedLaunch({ args, env });
   expect(JSON.stringify(locked)).not.toMatch(/hunter2|k7Qp|2222/);
-  expect(locked.settings).toEqual({ LOG_LEVEL: "debug", READ_ONLY: "true" });
+  expect(locked.settings).toEqual({ DB_URL: "postgres://db.test", LOG_LEVEL: "debug", READ_ONLY: "true" });
 });
 
 describe("the policy", () => {

@@ -98,8 +98,11 @@ describe("a lock from a listing in the sandbox", () => {
     teammate.env.MCPASSAY_LOCK_KEY = project.read("home/.config/mcpassay/lock.key");
     const { code, diff } = await teammate.json("verify", "--lock", project.at("mcpassay.lock"));
     expect([code, diff.servers[0]?.notes]).toEqual([0, []]);
-    await project.run("lock", "--name", "notes");
+    await project.run("lock", "./notes", ...launch);
     expect([project.read("mcpassay.lock"), project.read(POLICY)]).toEqual(before);
+    const { launch: locked } = only(project);
+    await project.run("lock", "--name", "notes");
+    expect([only(project).launch, project.read(POLICY)]).toEqual([locked, before[1]]);
   });
 
   test("fails on a description that a setting changes, although the code is the same", async () => {
@@ -191,11 +194,20 @@ describe("a lock from the code alone", () => {
     expect(project.read(POLICY)).toMatch(/\/\/ too much\r\n[\s\S]*"MINE", \/\* keep \*\//);
   });
 
-  test("a lock inside the folder that it locks is no drift", async () => {
+  test("a policy that was never edited narrows with the launch", async () => {
+    const project = await locked();
+    project.write("docs/a.txt", "");
+    await project.run("lock", "./notes", "--no-live", "--", "./docs");
+    expect(policyOf(project).folders.write).toEqual([project.at("docs")]);
+  });
+
+  test("a lock inside the folder that it locks is no drift, and a file in it is another target", async () => {
     const project = new Project().server(".", TOOLS);
     project.env.MCPASSAY_LOCK_KEY = "a key that is not in the folder";
     await project.run("lock", ".", "--no-live");
     expect((await project.json("verify")).code).toBe(0);
+    await project.run("lock", "./server.js", "--no-live");
+    expect(entries(project).map(({ code }) => code.id)).toEqual([".", "server.js"]);
   });
 
   test("a do-not-run server needs the flag", async () => {
@@ -209,11 +221,11 @@ describe("a lock from the code alone", () => {
     expect((await project.run("lock", "./notes", "--no-live", "--allow-do-not-run")).code).toBe(0);
   });
 
-  test("a config gets an entry for each enabled server, with no secret", async () => {
+  test("a config gets an entry for each server, with no secret", async () => {
     const project = new Project().server("notes", TOOLS);
     const local = { command: "node", args: [project.at("notes/server.js")], env: { NOTES_TOKEN: SECRET } };
     const remote = { url: `https://mcp.notes.test/mcp?token=${SECRET}` };
-    project.write("mcp.json", JSON.stringify({ mcpServers: { local, remote, off: { ...local, disabled: true } } }));
+    project.write("mcp.json", JSON.stringify({ mcpServers: { local, remote } }));
     expect((await project.run("lock", "mcp.json", "--no-live")).code).toBe(0);
     expect(entries(project).map(({ name, code }) => [name, code.kind, code.id])).toEqual([
       ["local", "local", "notes/server.js"],

@@ -18,7 +18,7 @@ interface Flags extends JobFlags {
 const FOOTER = `
 Examples:
   mcpassay lock npm:@modelcontextprotocol/server-filesystem -- ./docs
-  mcpassay lock pypi:mcp-server-git --needs read
+  mcpassay lock npm:@modelcontextprotocol/server-memory --needs read
   mcpassay lock .mcp.json
 
 Exit codes:
