@@ -427,3 +427,8 @@ test("the fallback of an import that cannot fail is not followed", () => {
   const files = { ...packageOf(SERVERS.js.around(body)), "tidy.mjs": "export const tidy = (text) => text.trim();" };
   expect(withFiles(files, reviewFolder).verdict).toBe("safe-local");
 });
+
+test("a client's method that is named like a text's is still the client's", () => {
+  const body = 'const { google } = await import("googleapis"); await google.drive("v3").notes.search({ value });';
+  expect(reviewSource(SERVERS.js.around(body)).server.tools[0]?.capabilities).toContain("network");
+});

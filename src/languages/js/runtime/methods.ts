@@ -71,12 +71,15 @@ function methodOfUnknown(m: Machine, receiver: Unknown, name: string, call: Call
   const { external, type } = receiver;
   if (external) {
     const path = `${external.path}.${name}`;
-    const takesInput = () => !call.args.some(isFunction) && deepMarks(m, ...call.args).some(isInput);
+    const isLibrarys = () => {
+      const member = describe(external.library, path);
+      return member ? member.effect !== undefined : deepMarks(m, ...call.args).some(isInput);
+    };
     // A described call that names no type for its result gives plain data.
     const isData = external.path.endsWith("()") && describe(external.library, external.path.slice(0, -2));
     if (
       isSpelledOut(external.library, path) ||
-      (ALSO_VERBS.test(name) && !isData && !describe(external.library, path) && takesInput())
+      (ALSO_VERBS.test(name) && !isData && !call.args.some(isFunction) && isLibrarys())
     )
       return undefined;
   }
