@@ -1,4 +1,4 @@
-// Times a whole review of each corpus server against a bare start of Node. See docs/commands.md.
+// Times a whole review of each corpus server against a bare start of Node. See CONTRIBUTING.md.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
