@@ -3,6 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { parseSync } from "oxc-parser";
 import { expect, test } from "vitest";
+import { GENERATORS, TOOLS_A_FILE } from "../../bench/scaling-servers.mjs";
 import { loadParser } from "../../src/languages/tree-sitter.ts";
 import { fixtures, mapFolder, reviewOf, withFiles } from "../engine/support.ts";
 import { anyPlace, damagedText, runs } from "./damage.ts";
@@ -37,29 +38,37 @@ function withWordsSwapped(text: string): fc.Arbitrary<string> {
   });
 }
 
-test.each(["js", "python", "go"])("damaged %s causes no fault, and loses no tool in silence", (language) => {
+const LANGUAGES = ["js", "python", "go"] as const;
+
+/** A package with one of its files of code changed. */
+function changed(files: Record<string, string>, change: (text: string) => fc.Arbitrary<string>) {
+  return Object.entries(files)
+    .filter(([file, text]) => CODE.test(file) && /\w/.test(text))
+    .map(([file, whole]) => change(whole).map((text) => ({ file, text, all: () => ({ ...files, [file]: text }) })));
+}
+
+test.each(LANGUAGES)("a damaged fixture in %s is reviewed with no fault", (language) => {
   const cases = fixtures
     .filter((it) => it.language === language && !SLOW.test(it.name))
-    .flatMap(({ name, root, expected }) => {
-      const files = filesOf(root);
-      return Object.entries(files)
-        .filter(([file, text]) => CODE.test(file) && /\w/.test(text))
-        .map(([file, text]) =>
-          fc.oneof(damagedText(text), withWordsSwapped(text)).map((damaged) => ({
-            file,
-            damaged,
-            whole: () => ({ ...files, [file]: damaged }),
-            name,
-            tools: expected.tools.length,
-          })),
-        );
-    });
-  const property = fc.property(fc.noBias(fc.oneof(...cases)), ({ file, damaged, whole, tools }) => {
-    // It is mapFolder that fails on a fault of the engine.
-    const reviews = withFiles(whole(), (root) => mapFolder(root).map(reviewOf));
-    const passes = reviews.length > 0 && reviews.every(({ verdict }) => verdict === "safe-local");
-    if (passes && !parses(file, damaged))
-      expect(reviews.flatMap(({ server }) => server.tools).length).toBeGreaterThanOrEqual(tools);
+    .flatMap(({ root }) => changed(filesOf(root), (text) => fc.oneof(damagedText(text), withWordsSwapped(text))));
+  // It is mapFolder that fails on a fault of the engine.
+  const property = fc.property(fc.noBias(fc.oneof(...cases)), ({ all }) => {
+    for (const server of withFiles(all(), mapFolder)) expect(reviewOf(server).checklist).not.toEqual([]);
   });
-  fc.assert(property, runs(40));
+  fc.assert(property, runs(30));
+});
+
+test.each(LANGUAGES)("a file of %s that no longer parses loses no tool in silence", (language) => {
+  let losses = 0;
+  const property = fc.property(fc.oneof(...changed(GENERATORS[language]([0, 1]), damagedText)), (damage) => {
+    fc.pre(!parses(damage.file, damage.text));
+    for (const server of withFiles(damage.all(), mapFolder)) {
+      if (server.tools.length >= 2 * TOOLS_A_FILE) continue;
+      losses++;
+      expect(server.blindSpots.length > 0 || server.tools.length === 0).toBe(true);
+      expect(reviewOf(server).verdict).not.toBe("safe-local");
+    }
+  });
+  fc.assert(property, runs(20));
+  expect(losses).toBeGreaterThan(0);
 });
