@@ -66,3 +66,13 @@ test("a tool that writes to a connection of the server's WebSocket is seen to", 
   );
   expect(reviewSource(source).server.tools[0]?.capabilities).toContain("network");
 });
+
+test("a server that demands its data file still listens by default", () => {
+  const source = `package main
+import ("log"; "os"; "github.com/mark3labs/mcp-go/server")
+func main() {
+  if _, err := os.Stat("notes.db"); os.IsNotExist(err) { log.Fatal("the database does not exist") }
+  server.NewSSEServer(server.NewMCPServer("s", "1")).Start(":80")
+}`;
+  expect(reviewSource(source, "main.go").server.transports).toMatchObject([{ kind: "sse", conditional: false }]);
+});

@@ -111,6 +111,8 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
   const endless = loop.test.kind === "const";
   const { unknownLoops, loopStartedAt, forkedAt, pc: entry } = m;
   let allowed = unknownLoops > 0 || m.run.phase === "handler" ? 1 : LIMITS.unknownRounds;
+  // What a round adds after its `break` is seen outside only if a second round gets to that `break`.
+  if (endless && m.run.phase === "handler") allowed = 2;
   const known = m.run.phase === "handler" ? LIMITS.knownRoundsInHandler : LIMITS.knownRounds;
   let ended = NEVER;
   let unknownRounds = 0;

@@ -16,6 +16,7 @@ const PICKS_TRANSPORT = /(transport(_type|_mode)?|(^|[_-])(sse|http))$/i;
 const isAboutNetwork = (name: string) => /transport|sse|http|port|host|serve|listen|remote|mode/i.test(name);
 const NAMES_SERVICE = /^(?!.*(AUTH|MCP|PROXY))[A-Z\d_]+_(URL|USERNAME|EMAIL)$/;
 const PICKS_ADDRESS = /^(--|MCP_)?(port|listen|addr(ess)?)$/i;
+const MISSING_FILE = /not exist|not found|no such file/i;
 const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
 
 export interface Worlds {
@@ -132,7 +133,10 @@ function guessDemand({ m, startup }: World): string[] {
   );
   const credentials = /token|key|credential/i.test(message) ? asked.filter(isServiceCredential) : [];
   const told = [...named.filter(isServiceCredential), ...named, ...credentials].slice(0, 1);
-  return told.length > 0 ? told : testedBefore(source.text.slice(Math.max(0, at - TEXT_AROUND_REFUSAL), at), asked);
+  if (told.length > 0) return told;
+  const tested = testedBefore(source.text.slice(Math.max(0, at - TEXT_AROUND_REFUSAL), at), asked);
+  const lacksFile = tested.length === 0 && MISSING_FILE.test(source.text.slice(at).split("\n", 1)[0] ?? "");
+  return lacksFile ? asked.filter((name) => name.startsWith("the file ")).slice(-1) : tested;
 }
 
 /** The settings that the last test before a refusal seems to be about: `APP_ID` for `if (!appId)`. */

@@ -9,5 +9,6 @@ export default [
   native("~mark3labs/mcp-go/server", "mcp-go-server", { ...zeroed, ...passesRequests }),
   native("~mark3labs/mcp-go/client/*", "service"),
   native("~modelcontextprotocol/go-sdk/*", "go-sdk", { ...zeroed, ...passesRequests }),
+  native("~metoro-io/mcp-golang/*", "mcp-golang"),
   native("~google/jsonschema-go/* ~modelcontextprotocol/go-sdk/jsonschema ~invopop/jsonschema", "json-schema", zeroed),
 ];

@@ -62,7 +62,8 @@ const files = [
     CopyFS: file("write"),
     StartProcess: { effect: "process", program: arg(1) },
     ValidPath: { tests: { value: arg(0), matches: STAYS_LOCAL } },
-    "Setenv|Unsetenv|Chdir": inert,
+    Unsetenv: inert,
+    Chdir: file("read"),
   }),
   native("io/ioutil", "files", { "ReadAll|NopCloser": { native: "io" } }),
   native("path path/filepath", "paths", {
@@ -78,9 +79,13 @@ const files = [
   }),
   native("io bufio", "io"),
   pure("archive/zip", { OpenReader: file("read", arg(0), { chains: true }) }),
+  pure("go/parser", { "ParseFile|ParseDir": file("read", arg(1), { chains: true }) }),
   native("os/exec ~creack/pty golang.org/x/sys/execabs", "processes", zeroed),
   harmless("syscall golang.org/x/sys/*", {
     ...constants(OPEN_FLAGS),
+    "Unlink|Rmdir": file("delete"),
+    "Mkdir|Mkfifo|Chmod|Chown|Truncate|Creat": file("write"),
+    Open: file("read"),
     "Exec|ForkExec": { effect: "process", program: arg(1) },
   }),
   pure("plugin", { Open: { effect: "code", text: arg(0) } }),
@@ -106,6 +111,9 @@ const network = [
   harmless("crypto/tls crypto/x509 crypto/x509/* net/http/pprof net/http/cookiejar net/http/httptrace expvar", {
     ...passesRequests,
     "Dial|DialWithDialer": dials,
+  }),
+  pure("golang.org/x/net/context/ctxhttp", {
+    "Get|Head|Post|PostForm": { effect: "http", text: arg(2), chains: true },
   }),
   pure("net/http/httputil net/textproto net/mail mime mime/*"),
   library("net/smtp", { "**": { ...mixes }, SendMail: { effect: "service", action: "write" } }),
@@ -142,6 +150,7 @@ const texts = [
   library("encoding/base64 encoding/base32 encoding/hex", {
     "**": mixes,
     "**.EncodeToString": { carries: arg(0), step: { kind: "inert" } },
+    "**.Decode": { native: "decodes-bytes" },
     "**.DecodeString": step("decode"),
   }),
   library("crypto crypto/* hash hash/* golang.org/x/crypto/*", {
@@ -150,7 +159,7 @@ const texts = [
     CompareHashAndPassword: { verifies: arg(1) },
   }),
   pure(
-    "encoding/* compress/* archive/* unicode/* text/* html container/* go/* image image/* regexp/syntax unique weak iter unsafe golang.org/x/text/* golang.org/x/net/*",
+    "encoding/* compress/* archive/* unicode/* text/* html container/* go/* image image/* regexp/syntax unique weak unsafe golang.org/x/text/* golang.org/x/net/*",
     passesRequests,
   ),
   library("math math/*", { "**": scrambles }),
@@ -158,8 +167,9 @@ const texts = [
 ];
 
 const runtime = [
-  native("slices golang.org/x/exp/slices cmp", "slices"),
+  native("slices golang.org/x/exp/slices cmp iter", "slices"),
   native("maps golang.org/x/exp/maps", "maps"),
+  native("container/heap", "heap"),
   harmless("sort"),
   native("reflect", "reflection", { ...constants(KINDS), Ptr: { value: "Pointer" } }),
   native("context os/signal", "contexts"),

@@ -29,6 +29,7 @@ const settings = [
   ),
   harmless(
     "~joho/godotenv/* ~subosito/gotenv ~adrg/xdg go.uber.org/automaxprocs/* ~fsnotify/fsnotify golang.org/x/term ~mattn/go-isatty",
+    { Write: file("write", arg(1)) },
   ),
 ];
 
@@ -62,6 +63,7 @@ const web = [
   }),
   pure("~golang-jwt/jwt/* ~coreos/go-oidc/* ~lestrrat-go/jwx/* ~go-jose/go-jose/* ~MicahParks/keyfunc/*", {
     "**.Parse|ParseWithClaims|ParseString|Verify": { verifies: find("text"), mixes: true, callbacks: "never" },
+    NewProvider: { effect: "http", text: arg(1), chains: true },
   }),
   library("~gorilla/websocket ~coder/websocket nhooyr.io/websocket", {
     "**": mixes,
@@ -79,7 +81,8 @@ const web = [
     "**.Eval|MustEval|Evaluate": { effect: "page-code", text: arg(0), chains: true },
     "**.Click|MustClick|Input|MustInput|Fill|Press": { effect: "page-action", chains: true },
   }),
-  pure("~gocolly/colly/*", { "**.Visit": { effect: "http", text: arg(0) } }),
+  pure("~gocolly/colly/*", { "**.Visit|Head|Post|PostRaw": { effect: "http", text: arg(0) } }),
+  pure("~PuerkitoBio/goquery", { NewDocument: { effect: "http", text: arg(0), chains: true } }),
   pure("~mmcdole/gofeed ~go-shiori/go-readability", {
     "**.ParseURL|FromURL": { effect: "http", text: arg(0), chains: true },
   }),
@@ -112,9 +115,10 @@ const data = [
   pure("~gabriel-vasile/mimetype ~djherbis/times ~xuri/excelize/* ~ledongthuc/pdf ~disintegration/imaging", {
     "DetectFile|Stat|OpenFile|Open": file("read", arg(0), { chains: true }),
     "**.SaveAs": file("write"),
+    Save: file("write", arg(1)),
   }),
   pure(
-    `~PuerkitoBio/goquery ~JohannesKaufmann/* ~yuin/goldmark/* ~microcosm-cc/bluemonday ~tidwall/* ~gocarina/gocsv
+    `~JohannesKaufmann/* ~yuin/goldmark/* ~microcosm-cc/bluemonday ~tidwall/* ~gocarina/gocsv
     ~olekukonko/tablewriter ~jedib0t/go-pretty/* ~fatih/color ~charmbracelet/lipgloss ~gobwas/glob ~sergi/go-diff/*
     ~pmezard/go-difflib/* ~google/go-cmp/* ~itchyny/gojq ~yosida95/uritemplate/* ~patrickmn/go-cache ~hashicorp/golang-lru/*
     ~google/go-querystring/* ~sahilm/fuzzy ~lithammer/fuzzysearch/* google.golang.org/protobuf/* golang.org/x/mod/*
@@ -148,7 +152,7 @@ const services = native(
   `k8s.io/* sigs.k8s.io/* helm.sh/* ~openshift/* istio.io/* kubevirt.io/* ~argoproj/* ~tektoncd/* ~docker/* ~moby/* ~containerd/*
   ~google/go-github/* ~shurcooL/githubv4 ~shurcooL/graphql gitlab.com/gitlab-org/api/* ~xanzy/go-gitlab code.gitea.io/sdk/*
   ~slack-go/slack/* ~bwmarrin/discordgo ~go-telegram-bot-api/* ~gotd/td/* go.mau.fi/* ~andygrunwald/go-jira/* ~ctreminiom/go-atlassian/*
-  ~aws/* ~Azure/* cloud.google.com/* google.golang.org/* ~digitalocean/godo ~cloudflare/* ~hetznercloud/* ~minio/minio-go/*
+  ~aws/* ~Azure/* cloud.google.com/* google.golang.org/* ~digitalocean/godo ~cloudflare/* ~hetznercloud/*
   ~hashicorp/vault/* ~hashicorp/consul/* ~hashicorp/nomad/* ~hashicorp/go-tfe ~grafana/* ~prometheus/common/* ~DataDog/* ~PagerDuty/*
   ~redis/* ~go-redis/* go.mongodb.org/* ~elastic/* ~opensearch-project/* ~qdrant/* ~neo4j/* go.etcd.io/* ~nats-io/* ~segmentio/kafka-go
   ~IBM/sarama ~twmb/franz-go/* ~openai/* ~sashabaranov/go-openai ~anthropics/* ~ollama/* ~stripe/* ~buildkite/* ~jomei/notionapi ~razorpay/* ~twilio/* ~sendgrid/* ~linode/* ~vultr/* ~scaleway/* ~aliyun/* ~alibabacloud-go/* ~tencentcloud/* ~larksuite/* ~microsoftgraph/* ~influxdata/* ~milvus-io/* ~weaviate/* ~pinecone-io/* ~meilisearch/* ~temporalio/* go.temporal.io/* ~hashicorp/terraform-json ~bndr/gojenkins ~mattermost/* ~Khan/genqlient/* ~hasura/go-graphql-client ~machinebox/graphql connectrpc.com/*`,
@@ -156,4 +160,9 @@ const services = native(
   { "**.BuildConfigFromFlags|LoadFromFile": inert },
 );
 
-export default [...settings, ...observers, ...web, ...data, ...code, services];
+const objectStores = native("~minio/minio-go/*", "service", {
+  "**.FGetObject": file("write", arg(3), { also: [{ effect: "service", action: "read", text: arg(2) }] }),
+  "**.FPutObject": file("read", arg(3), { also: [{ effect: "service", action: "write", text: arg(2) }] }),
+});
+
+export default [...settings, ...observers, ...web, ...data, ...code, objectStores, services];

@@ -200,3 +200,56 @@ describe("listeners", () => {
     expect(rulesOf(start(false), imports)).toContain("transport/no-authentication");
   });
 });
+
+describe("other frameworks", () => {
+  test("kong gives a command's Run what its parameters' types ask for", () => {
+    const code = `type Globals struct{ Name string }
+type Stdio struct{}
+type Web struct{}
+func made(name string) *server.MCPServer { s := server.NewMCPServer("s", "1"); ${adds("name")}; return s }
+func (c *Stdio) Run(ctx context.Context, globals *Globals) error { return server.ServeStdio(made(globals.Name)) }
+func (c *Web) Run(globals *Globals) error { return server.NewSSEServer(made(globals.Name)).Start(":80") }
+var cli struct {
+  Stdio Stdio \`cmd:""\`
+  HTTP Web \`cmd:""\`
+}
+func main() { parsed := kong.Parse(&cli); parsed.Run(&Globals{Name: "bound"}) }`;
+    const { map } = reviewFiles({ "main.go": program(code, ["github.com/alecthomas/kong"]) });
+    expect(namesIn(map)).toEqual(["bound"]);
+    expect(map.transports.map(({ kind, conditional }) => [kind, conditional])).toEqual([
+      ["stdio", false],
+      ["sse", true],
+    ]);
+  });
+
+  test.each([
+    ["stdio.NewStdioServerTransport()", "stdio", []],
+    ['web.NewHTTPTransport("/mcp").WithAddr("127.0.0.1:80")', "streamable-http", ["transport/dns-rebinding"]],
+  ])("mcp-golang serves its tools over %s", (transport, kind, rules) => {
+    const source = `package main
+import (
+  "os/exec"
+  sdk "github.com/metoro-io/mcp-golang"
+  "github.com/metoro-io/mcp-golang/transport/stdio"
+  web "github.com/metoro-io/mcp-golang/transport/http"
+)
+type Input struct { Word string \`json:"word"\` }
+func greet(input Input) (*sdk.ToolResponse, error) {
+  exec.Command("sh", "-c", "echo " + input.Word).Run()
+  return sdk.NewToolResponse(sdk.NewTextContent(input.Word)), nil
+}
+func main() {
+  s := sdk.NewServer(${transport}, sdk.WithName("greeter"))
+  s.RegisterTool("greet", "Greets a user.", greet)
+  s.Serve()
+  select {}
+}`;
+    const { map, findings } = reviewFiles({ "main.go": source });
+    expect(map).toMatchObject({
+      name: "greeter",
+      tools: [{ name: "greet", coverage: "complete" }],
+      transports: [{ kind }],
+    });
+    expect(findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(["input/command-injection", ...rules]));
+  });
+});

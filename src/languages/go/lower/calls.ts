@@ -8,7 +8,7 @@ import type { Context } from "./context.ts";
 import { lowerExpression, lowerIndex, lowerOwner, NIL } from "./expressions.ts";
 import { asType, bracketed, typeOf } from "./types.ts";
 
-const TAKES_VALUES = /^(?:len|cap|copy|delete|clear|close|min|max)$/;
+const TAKES_VALUES = /^(?:len|cap|delete|clear|close|min|max)$/;
 
 const lowerArgument = (c: Context, node: Node): Argument =>
   node.type === "variadic_argument"
@@ -75,6 +75,13 @@ function lowerBuiltin(c: Context, name: string, args: Node[], at: number): Expr 
   switch (name) {
     case "append":
       return intrinsic("append", [lowerExpression(c, args[0]), appended(c, args)], at);
+    case "copy": {
+      // A slice of a slice is a value of its own here, so what is written has to go to the whole.
+      const target = lowerExpression(c, args[0]);
+      const [whole = NIL, start = NIL] =
+        target.kind === "intrinsic" && target.name === "slice" ? target.operands : [target];
+      return intrinsic("copy", [whole, lowerExpression(c, args[1]), start], at);
+    }
     case "make":
       return intrinsic("make", [c.typeValue(typeOf(c, args[0])), ...values(1)], at);
     case "new": {

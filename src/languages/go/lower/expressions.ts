@@ -119,6 +119,10 @@ export function lowerPlace(c: Context, node: Node | undefined): [holder: Expr, k
 
 /** A library's struct may have inner structs that were never written out, and that are made by writing to them. */
 export function lowerHolder(c: Context, node: Node | undefined): Expr {
+  if (node?.type === "index_expression") {
+    const read = lowerOwner(c, node);
+    return read.kind === "intrinsic" && read.name === "index" ? { ...read, name: "inner-element" } : read;
+  }
   if (node?.type !== "selector_expression" || c.imported(node.first)) return lowerOwner(c, node);
   return intrinsic("inner", [lowerHolder(c, node.first), constant(node.children[1]?.text)], node.at);
 }

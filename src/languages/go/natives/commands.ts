@@ -1,4 +1,5 @@
 // cobra and urfave/cli. A subcommand runs where its name is given, and is a setting like any other.
+
 import { callFunction } from "../../../engine/core/calls.ts";
 import { isNullishCond, truthy } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, not } from "../../../engine/core/conditions.ts";
@@ -8,6 +9,7 @@ import type { Machine } from "../../../engine/core/machine.ts";
 import { hostOf, type Item, isFunction, isNullish, MISSING, Obj, type Value } from "../../../engine/core/values.ts";
 import { externalAt, importLibrary } from "../../../engine/library/externals.ts";
 import { positionals } from "../../../engine/library/flags.ts";
+import { lose } from "../runtime/buffers.ts";
 import { index, length } from "../runtime/collections.ts";
 import { asError, isTuple } from "../runtime/errors.ts";
 import { byMember, Foreign, foreign, itemsFrom, memberName } from "../runtime/foreign.ts";
@@ -48,9 +50,15 @@ function commandOf(m: Machine, value: Value): Command {
 const nameOf = (m: Machine, command: Value) =>
   String(get(m, command, "Use") ?? get(m, command, "Name") ?? "").split(" ")[0] ?? "";
 
-/** Runs the child that is named, or else `own`. The usual ways to start come first, in case the steps run out. */
 function choose(m: Machine, children: Item[], run: (child: Value) => Value, own: () => Value): Value {
   const named = children.map((child) => ({ ...child, name: nameOf(m, child.value) }));
+  return chooseNamed(m, named, ({ value }) => run(value), own);
+}
+
+type Named = Item & { name: string };
+
+/** Runs the child that is named, or else `own`. The usual ways to start come first, in case the steps run out. */
+export function chooseNamed(m: Machine, named: Named[], run: (child: Named) => Value, own: () => Value): Value {
   const hasLocal = named.some(({ name }) => name === "stdio");
   const given = (name: string): Cond =>
     m.settings.launch.args.includes(name)
@@ -60,9 +68,8 @@ function choose(m: Machine, children: Item[], run: (child: Value) => Value, own:
     .filter(({ name }) => MAY_SERVE.test(name) || m.settings.launch.args.includes(name))
     .sort((left, right) => Number(NETWORK_COMMAND.test(left.name)) - Number(NETWORK_COMMAND.test(right.name)))
     .reduce(
-      (otherwise, { value, when, name }) =>
-        () =>
-          m.branch(not(m.logic.and(when, given(name))), otherwise, () => run(value)),
+      (otherwise, child) => () =>
+        m.branch(not(m.logic.and(child.when, given(child.name))), otherwise, () => run(child)),
       own,
     )();
 }
@@ -126,6 +133,7 @@ export const COBRA = byMember({
   "Command#.Context": (m, _, { self }) => get(m, self, "%context") ?? background(m),
   "Command#.SetContext": (m, [context], { self }) => void set(m, self, "%context", context),
   "Command#.OutOrStdout|OutOrStderr|ErrOrStderr": (m) => externalAt(m, importLibrary(m, "os"), "Stdout"),
+  "Command#.SetArgs": (m, [given]) => void lose(m, "a command line that cobra parses", given),
   "Command#.InOrStdin": (m) => externalAt(m, importLibrary(m, "os"), "Stdin"),
   "Command#.Execute|ExecuteContext": (m, _, { self }) => execute(m, self, [self]),
   Execute: (m, [, root]) => execute(m, root, [root]),

@@ -1,8 +1,9 @@
 // `slices`, `maps`, and the small helpers of generic libraries. Order does not matter to a review, so nothing is sorted.
 
-import { callFunction } from "../../../engine/core/calls.ts";
+import { callFunction, invokeMethod } from "../../../engine/core/calls.ts";
 import { asValue, equal, isNullishCond, testOpen, truthy } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
+import { anyOfValues } from "../../../engine/core/heap.ts";
 import { contains, deleteEntry, forEachItem, isExact, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isJudgedMark, marksOf } from "../../../engine/core/marks.ts";
@@ -12,7 +13,7 @@ import { some } from "../../table.ts";
 import { asserted } from "../runtime/assertions.ts";
 import { isText, makeMap, setIndex } from "../runtime/collections.ts";
 import { decodeUnknown } from "../runtime/decoding.ts";
-import { succeeds } from "../runtime/errors.ts";
+import { succeeds, tuple } from "../runtime/errors.ts";
 import { byMember, itemsFrom, type MemberNative } from "../runtime/foreign.ts";
 import { isEqual } from "../runtime/operators.ts";
 import { pointeeOf, pointerTo } from "../runtime/pointers.ts";
@@ -87,6 +88,22 @@ export const SLICES = byMember({
   },
   ForEach: (m, [list, visit]) =>
     void forEachItem(m, valuesOf(m, list), ({ value }, at) => callFunction(m, visit, value, at)),
+  Pull: (m, [source]) => {
+    const next = () =>
+      tuple(
+        m,
+        anyOfValues(
+          m,
+          keysOf(m, source).map(({ value }) => value),
+        ),
+        some("boolean"),
+      );
+    return tuple(
+      m,
+      m.native(next),
+      m.native(() => undefined),
+    );
+  },
   Keys: (m, [map]) => m.list(keysOf(m, map)),
   Ternary: (m, [test, ifTrue, ifFalse]) => m.choose(truthy(m, test), ifTrue, ifFalse),
   "ToPtr|Ptr|To|Bool|String|Int|Int32|Int64|Float64": (m, [value]) => pointerTo(m, value),
@@ -127,6 +144,10 @@ export const MAPS = byMember({
       m.under(when, () => map instanceof Obj && deleteEntry(m, map, key));
     return undefined;
   },
+});
+
+export const HEAP = byMember({
+  "Push|Pop": (m, [self, ...args], _, { path }) => invokeMethod(m, self, path, { self, args }),
 });
 
 const NUMBER: Type = { kind: "number", name: "float64" };

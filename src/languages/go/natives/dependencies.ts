@@ -1,25 +1,30 @@
 // Calls into libraries that are described only by their kind, or not at all.
 
+import { anyOfValues } from "../../../engine/core/heap.ts";
+import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { combine, deepMarks, isInput, markOf } from "../../../engine/core/marks.ts";
 import { mix } from "../../../engine/core/text.ts";
 import {
   type Call,
+  closureOf,
   type External,
   externalOf,
   hostOf,
   isFunction,
+  isList,
   MISSING,
   Obj,
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
-import { offerCallbacks } from "../../../engine/library/callbacks.ts";
+import { offerCallbacks, runApart } from "../../../engine/library/callbacks.ts";
 import { nameOf } from "../../../engine/library/externals.ts";
 import { callDependency } from "../../../engine/library/unresolved.ts";
 import { type EffectFields, everything } from "../../../libraries/define.ts";
 import { describe } from "../../../libraries/lookup.ts";
+import type { Step } from "../../../model/evidence.ts";
 import { decodeInto } from "../runtime/decoding.ts";
 import { Foreign, foreign, isForeign, memberName } from "../runtime/foreign.ts";
 import type { GoLanguage } from "../runtime/packages.ts";
@@ -47,6 +52,16 @@ export function fillPointers(m: Machine, args: Value[], value: Unknown): void {
   // Given the caller's arguments whole, it is taken for a decoder, which keeps their fields apart.
   const whole = args.find((one) => one instanceof Unknown && one.exactly?.name === "");
   for (const target of args.filter(isOpen)) decodeInto(m, target, whole ?? new Unknown(value.marks));
+}
+
+/** A library that is given the address of a buffer may write to it whatever else it was given. */
+function fillBuffers(m: Machine, args: Value[], step?: Step): void {
+  const isBuffer = (one: Value) =>
+    one instanceof Obj && pointedAt.has(one) && (isForeign(one, "Buffer") || isForeign(one, "Builder"));
+  for (const buffer of args.filter(isBuffer)) {
+    const others = args.filter((one) => one !== buffer);
+    if (deepMarks(m, ...others).some(isInput)) write(m, buffer, mix(m, others, step, "string"));
+  }
 }
 
 /** `AddTool(…, definition or name, …, handler)` of a framework that is not described. */
@@ -105,6 +120,7 @@ export const undescribed: LibraryNative = (m, call, external) => {
   const result = callDependency(m, external, new Unknown(own), given) as Unknown;
   if (result.external?.made) result.external.made.call = call;
   if (FILLS_ARGUMENT.test(name)) fillPointers(m, call.args, result);
+  fillBuffers(m, call.args, { kind: "unknown-call", name: nameOf(external) });
   return result;
 };
 
@@ -180,6 +196,22 @@ export const scansAnswer: LibraryNative = (m, { args }) => {
 
 const STORES_ARGUMENT = /^(?:Set|Add|Write|Put|Append|Push|Insert|Create|Encode)/;
 
+/** Calls the server's functions among a call's arguments, with the items or the parts of the others. */
+function visit(m: Machine, { self, args }: Call, external: External): Value[] {
+  const data = [self instanceof Unknown ? self : undefined, ...args.filter((value) => !isFunction(value))];
+  const part = () => Object.assign(mix(m, data, { kind: "part" }), { external: { ...external, members: undefined } });
+  const items = isList(args[0]) ? itemsOf(m, args[0]).map(({ value }) => value) : undefined;
+  return args.filter(closureOf).map((callback) => {
+    const given = (closureOf(callback)?.def.lower().params ?? []).map(() => (items ? anyOfValues(m, items) : part()));
+    let result: Value;
+    if (items?.length !== 0)
+      m.maybe(() => {
+        result = runApart(m, callback, { self: undefined, args: given });
+      });
+    return result;
+  });
+}
+
 /** Where a library that only computes writes into a pointer, a writer or its receiver, the marks must arrive there too. */
 export const keepingMarks =
   (native: LibraryNative): LibraryNative =>
@@ -188,6 +220,9 @@ export const keepingMarks =
     const name = memberName(external);
     if (result !== MISSING || !describe(external.library, external.path)?.mixes) return result;
     const { self, args } = call;
+    fillBuffers(m, args);
+    const returned = m.run.phase === "handler" && !STORES_ARGUMENT.test(name) ? visit(m, call, external) : [];
+    if (deepMarks(m, ...returned).some(isInput)) return mix(m, [self, ...args, ...returned]);
     if (FILLS_ARGUMENT.test(name)) fillPointers(m, args, mix(m, [self instanceof Unknown ? self : undefined, ...args]));
     else if (STORES_ARGUMENT.test(name) && m.run.phase === "handler" && deepMarks(m, ...args).some(isInput)) {
       const stored = mix(m, args, undefined, "string");

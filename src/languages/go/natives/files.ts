@@ -1,22 +1,19 @@
 // `os` and `io/fs`, where a description as data is not enough.
 
 import { posix } from "node:path";
-import { EACH_VARIABLE } from "../../../engine/conduct/contents.ts";
-import { asCond, asValue, isNullishCond, testOpen } from "../../../engine/core/compare.ts";
-import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
+import { asCond, asValue, testOpen } from "../../../engine/core/compare.ts";
+import { ALWAYS, type Cond, NEVER } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isInput, marksOf } from "../../../engine/core/marks.ts";
-import { concat, mix } from "../../../engine/core/text.ts";
+import { concat } from "../../../engine/core/text.ts";
 import {
   type Call,
   type External,
   filled,
-  Host,
   hostOf,
   type MISSING,
   type Obj,
-  Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
 import { runApart } from "../../../engine/library/callbacks.ts";
@@ -29,38 +26,13 @@ import { errorIs, Failure, mayFail, outsideFailure, succeeds, tuple } from "../r
 import { byMember, foreign, type MemberNative } from "../runtime/foreign.ts";
 import { programOf } from "../runtime/packages.ts";
 import { answer, record } from "./effects.ts";
-import { methodsOf, READER_MEMBERS, WRITER_MEMBERS } from "./streams.ts";
+import { ENVIRONMENT_MEMBERS } from "./environment.ts";
+import { methodsOf, pipe, READER_MEMBERS, WRITER_MEMBERS } from "./streams.ts";
 import { textOf } from "./strings.ts";
 
 type Action = NonNullable<EffectFields["action"]>;
 const WRITES = 0b11;
 const NO_FOLLOW = 0x20000;
-
-const FAMILY = 24;
-
-/** Some servers let a variable override each of hundreds of texts. The first few of such a family stand for the rest. */
-export function namedVariable(m: Machine, name: string): Value {
-  const families = m.singleton(namedVariable, () => new Map<string, Set<string>>());
-  const start = /^(?:[^_]+_){3}/.exec(name)?.[0] ?? name;
-  const family = families.get(start) ?? new Set();
-  if (family.size < FAMILY) families.set(start, family.add(name));
-  const isGiven = Object.hasOwn(m.settings.launch.env, name) || m.settings.supplied.has(name);
-  return family.has(name) || isGiven ? m.settings.variable(m, name) : undefined;
-}
-
-const variable = (m: Machine, name: Value): Value =>
-  m.each(name, (one) => (typeof one === "string" ? namedVariable(m, one) : anyVariable(m, one)));
-
-const anyVariable = (m: Machine, name: Value) =>
-  m.run.phase === "handler"
-    ? new Unknown([...m.settings.value("env", "(any)").marks], "string")
-    : m.settings.optional(m, "(any)", () => mix(m, [name], undefined, "string"), undefined);
-
-const orEmpty = (m: Machine, value: Value) => m.each(value, (one) => one ?? "");
-
-class Environment extends Host {
-  override readonly isEnvironment = true;
-}
 
 /** The path that a call names. Under an `os.Root` or a `DirFS`, nothing outside that folder can be named. */
 interface Target {
@@ -251,26 +223,8 @@ export const FILES = byMember(() => ({
     // Unlike `errors.Is`, it does not look inside an error that wraps another.
     return m.each(error, (one) => hostOf(one, Failure)?.kind !== "own" && asValue(m, errorIs(m, one, missing)));
   },
-  Getenv: (m, [name]) => orEmpty(m, variable(m, name)),
-  LookupEnv: (m, [name]) => {
-    const value = variable(m, name);
-    return tuple(m, orEmpty(m, value), asValue(m, not(isNullishCond(m, value))));
-  },
-  ExpandEnv: (m, [text]) =>
-    typeof text === "string"
-      ? concat(
-          m,
-          text.split(/\$\{?(\w+)\}?/).map((part, at) => (at % 2 ? orEmpty(m, variable(m, part)) : part)),
-        )
-      : text,
-  Environ: (m) => {
-    const entry = new Unknown(m.settings.value("env", "(any)").marks, "string");
-    entry.by = EACH_VARIABLE;
-    const isGiven = m.run.phase === "handler" || m.settings.mode === "unknown";
-    return Object.assign(m.list(isGiven ? [{ value: entry, when: m.logic.atom(), many: true }] : []), {
-      host: new Environment(),
-    });
-  },
+  ...ENVIRONMENT_MEMBERS,
+  Pipe: (m) => tuple(m, ...pipe(m), null),
   Exit: (m) => void m.exit(),
   Getwd: (m) => succeeds(m, workingFolder(m)),
   UserHomeDir: (m) => home(m),

@@ -1,4 +1,5 @@
 // `flag` and pflag. A flag has its default until its set is parsed.
+
 import { callFunction, invokeMethod } from "../../../engine/core/calls.ts";
 import { isNullishCond } from "../../../engine/core/compare.ts";
 import { type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
@@ -6,6 +7,7 @@ import { get, set } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isFunction, MISSING, Obj, type Value } from "../../../engine/core/values.ts";
 import { type Flag, flagValue, positionals } from "../../../engine/library/flags.ts";
+import { lose } from "../runtime/buffers.ts";
 import { index, length } from "../runtime/collections.ts";
 import { succeeds } from "../runtime/errors.ts";
 import { byMember, foreign, isForeign, type MemberNative, memberName } from "../runtime/foreign.ts";
@@ -114,7 +116,10 @@ const custom =
     );
 
 const SET_MEMBERS: Record<string, MemberNative> = {
-  Parse: (m, _, { self }) => parse(m, self),
+  Parse: (m, [given], { self }) => {
+    if (m.run.phase === "handler") lose(m, "a command line that a flag set parses", given);
+    return parse(m, self);
+  },
   Args: (m) => positionals(m),
   NArg: (m) => length(m, positionals(m)),
   Arg: (m, [at]) => m.each(index(m, positionals(m), at), (word) => word ?? ""),

@@ -5,7 +5,7 @@ import type { LibraryNative } from "../../../engine/language.ts";
 import { joinPaths, pathStep } from "../../../engine/library/paths.ts";
 import { byMember } from "../runtime/foreign.ts";
 import { COBRA, URFAVE } from "./commands.ts";
-import { CASTS, COMPARISONS, MAPS, SLICES } from "./containers.ts";
+import { CASTS, COMPARISONS, HEAP, MAPS, SLICES } from "./containers.ts";
 import { ATOMIC, CONTEXTS, callsNow, passesContext, SYNC, TIME } from "./contexts.ts";
 import { statement, transaction } from "./databases.ts";
 import { keepingMarks, scansAnswer, serviceClient, undescribed } from "./dependencies.ts";
@@ -16,6 +16,7 @@ import { ROUTERS } from "./frameworks.ts";
 import { GO_SDK } from "./go-sdk.ts";
 import { MCP_GO_TYPES } from "./mcp-go.ts";
 import { MCP_GO_SERVER } from "./mcp-go-server.ts";
+import { MCP_GOLANG } from "./mcp-golang.ts";
 import { PATHS } from "./paths.ts";
 import { REGEXP } from "./patterns.ts";
 import { PROCESSES } from "./processes.ts";
@@ -24,7 +25,7 @@ import { CHAINED_REQUESTS, REQUESTS } from "./requests.ts";
 import { JSON_SCHEMA } from "./schemas.ts";
 import { guarding, HTTP } from "./serving.ts";
 import { TAGGED_SETTINGS, VIPER } from "./settings.ts";
-import { ENCODING, IO, TEMPLATES } from "./streams.ts";
+import { decodesBytes, ENCODING, IO, TEMPLATES } from "./streams.ts";
 import { STRINGS, UNICODE } from "./strings.ts";
 import { NETWORK, URLS } from "./urls.ts";
 
@@ -38,6 +39,7 @@ const OWN: Record<string, LibraryNative> = {
   computes: () => MISSING,
   comparisons: COMPARISONS,
   contexts: CONTEXTS,
+  "decodes-bytes": decodesBytes,
   encoding: ENCODING,
   errors: ERRORS,
   exit: (m) => void m.exit(),
@@ -45,12 +47,14 @@ const OWN: Record<string, LibraryNative> = {
   flags: FLAGS,
   format: FORMAT,
   "go-sdk": GO_SDK,
+  heap: HEAP,
   http: HTTP,
   io: IO,
   "json-schema": JSON_SCHEMA,
   maps: MAPS,
   "mcp-go-server": MCP_GO_SERVER,
   "mcp-go-types": MCP_GO_TYPES,
+  "mcp-golang": MCP_GOLANG,
   network: NETWORK,
   "passes-context": byMember({}, passesContext),
   paths: PATHS,

@@ -10,6 +10,7 @@ import {
   closureOf,
   type External,
   externalOf,
+  filled,
   isFunction,
   isNullish,
   MISSING,
@@ -21,13 +22,13 @@ import { headersOf } from "../../../engine/server/request.ts";
 import type { Site } from "../../../ir/source-file.ts";
 import { arg, type EffectFields } from "../../../libraries/define.ts";
 import { some } from "../../table.ts";
-import { setIndex } from "../runtime/collections.ts";
+import { isText, setIndex } from "../runtime/collections.ts";
 import { decodeInto } from "../runtime/decoding.ts";
 import { resultsOf, succeeds, tuple } from "../runtime/errors.ts";
 import { byMember, foreign, isForeign, type MemberNative, memberName } from "../runtime/foreign.ts";
 import { range } from "../runtime/ranges.ts";
 import { copyOf } from "../runtime/structs.ts";
-import { background } from "./contexts.ts";
+import { background, isContext } from "./contexts.ts";
 import { answer, record } from "./effects.ts";
 import { contentOf, methodsOf, reader } from "./streams.ts";
 import { replace, textOf } from "./strings.ts";
@@ -109,6 +110,14 @@ function send(m: Machine, { url, method, body, header, client, context }: Sent, 
   });
 }
 
+/** A vendor's client makes a request from a method and a path, which it resolves against its own address. */
+function urlOfUnknown(m: Machine, request: Value): Value {
+  const made = externalOf(request)?.made;
+  const isOfClient = made?.by.path.endsWith(".NewRequest");
+  const path = isOfClient ? made?.call.args.filter((value) => !isContext(m, value))[1] : undefined;
+  return isText(path) ? againstBase(m, path, filled([], "string"), true) : mix(m, [request]);
+}
+
 const sendRequest: MemberNative = (m, [request], { self }, external) =>
   m.each(request, (single) => {
     const [URL, method, body, header, context] = ["URL", "Method", "Body", "Header", "%context"].map((key) =>
@@ -117,7 +126,7 @@ const sendRequest: MemberNative = (m, [request], { self }, external) =>
     return send(
       m,
       {
-        url: isForeign(single, "Request") ? urlText(m, URL) : mix(m, [single]),
+        url: isForeign(single, "Request") ? urlText(m, URL) : urlOfUnknown(m, single),
         method,
         body,
         header,

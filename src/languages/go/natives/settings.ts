@@ -1,6 +1,5 @@
 // viper, and the libraries that fill a struct with variables and flags as its tags say.
 
-import { invokeMethod } from "../../../engine/core/calls.ts";
 import { asValue, isNullishCond, truthy } from "../../../engine/core/compare.ts";
 import { not } from "../../../engine/core/conditions.ts";
 import { field, get, set } from "../../../engine/core/heap.ts";
@@ -12,15 +11,15 @@ import { LIMITS } from "../../../engine/limits.ts";
 import { TYPE_ARGUMENT } from "../runtime/assertions.ts";
 import { succeeds } from "../runtime/errors.ts";
 import { byMember, foreign, isForeign, type MemberNative, memberName } from "../runtime/foreign.ts";
-import { hasMethod } from "../runtime/methods.ts";
 import { typeAt } from "../runtime/packages.ts";
 import { Pointer, pointeeOf, pointerTo, storeThrough } from "../runtime/pointers.ts";
 import { Struct, zeroOf } from "../runtime/structs.ts";
 import { type Field, fieldsOf, pointee, type Type, tagValue, underlying } from "../types.ts";
 import { cast, typeNamedIn } from "./containers.ts";
-import { namedVariable } from "./files.ts";
+import { namedVariable } from "./environment.ts";
 import { flagValueOf, setOf } from "./flags.ts";
 import { failsUnless } from "./format.ts";
+import { boundBy, KONG_MEMBERS, words } from "./kong.ts";
 import { replaceEach } from "./strings.ts";
 
 const orElse = (m: Machine, value: Value, otherwise: () => Value): Value =>
@@ -132,9 +131,6 @@ export const VIPER = byMember(
 
 const firstTag = ({ tag }: Field, ...keys: string[]) =>
   keys.map((key) => tagValue(tag, key)).find((value) => value !== undefined);
-const words = (name: string, separator: string) =>
-  name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, separator);
-
 function fromTags(m: Machine, field: Field, path: Field[], type: Type, module: string, prefix: Value): Value {
   const [written = "", ...options] = (firstTag(field, "env", "envconfig") ?? "").split(/, */);
   const fallback =
@@ -179,37 +175,16 @@ const fills: MemberNative = (m, args, { named, self }, { module, path }) => {
         "Prefix",
       );
   fillFields(m, target, (field, outer, type) => fromTags(m, field, outer, type, module, prefix));
-  if (module.includes("kong")) return foreign(m, module, "Context", { "%target": target });
+  if (module.includes("kong"))
+    return foreign(m, module, "Context", { "%target": target, "%bound": m.listOf(boundBy(args)) });
   return made || (module.includes("go-flags") && path.includes("Parse")) ? succeeds(m, made ?? m.list([])) : null;
 };
 
-/** kong runs the `Run` method of the command that is named, or else of the whole. */
-function runCommand(m: Machine, target: Value, args: Value[]): Value {
-  const run = (command: Value) =>
-    hasMethod(command, "Run") ? invokeMethod(m, command, "Run", { self: command, args: [...args, target] }) : null;
-  return fieldsOf(hostOf(target, Struct)?.type ?? { kind: "any" })
-    .filter((field) => firstTag(field, "cmd") !== undefined)
-    .reduce(
-      (otherwise, field) => () => {
-        const isUsual = firstTag(field, "default") !== undefined;
-        const command = () => run(get(m, target, field.name));
-        return isUsual
-          ? command()
-          : m.branch(
-              m.settings.given(m, firstTag(field, "name") ?? words(field.name, "-").toLowerCase()),
-              command,
-              otherwise,
-            );
-      },
-      () => run(target),
-    )();
-}
-
-export const TAGGED_SETTINGS = byMember({
+export const TAGGED_SETTINGS = byMember(() => ({
   "Parse|ParseAs|ParseAsWithOptions|ParseWithOptions|ParseArgs|MustParse|Process|MustProcess|ReadEnv|ReadConfig|Set|MustSet":
     fills,
   "Parser#.Parse|ParseArgs": fills,
   NewParser: (m, [target], _, { module }) => foreign(m, module, "Parser", { "%target": target }),
   Must: (_, [value]) => value,
-  "Context#.Run": (m, args, { self }) => runCommand(m, get(m, self, "%target"), args),
-});
+  ...KONG_MEMBERS,
+}));

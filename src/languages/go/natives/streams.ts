@@ -19,10 +19,12 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
+import type { LibraryNative } from "../../../engine/language.ts";
 import { runApart } from "../../../engine/library/callbacks.ts";
 import { fromJson } from "../../../engine/library/json.ts";
 import { loadYaml } from "../../lazy.ts";
 import { some } from "../../table.ts";
+import { fillBytes } from "../runtime/buffers.ts";
 import { length, index as lookUpIn, Mapping } from "../runtime/collections.ts";
 import { stop } from "../runtime/concurrency.ts";
 import { decodeInto } from "../runtime/decoding.ts";
@@ -30,6 +32,7 @@ import { encode } from "../runtime/encoding.ts";
 import { mayFail, outsideFailure, succeeds, tuple } from "../runtime/errors.ts";
 import { byMember, Foreign, foreign, itemsFrom, type MemberNative } from "../runtime/foreign.ts";
 import { hasMethod } from "../runtime/methods.ts";
+import { follow, pathToLibrary, Struct } from "../runtime/structs.ts";
 import { textOf } from "./strings.ts";
 
 export const reader = (m: Machine, text: Value): Obj => foreign(m, "bytes", "Buffer", { "%text": text });
@@ -37,6 +40,9 @@ export const reader = (m: Machine, text: Value): Obj => foreign(m, "bytes", "Buf
 /** A writer that hands each text to `take`. */
 export const writer = (m: Machine, take: (text: Value) => void): Obj =>
   foreign(m, "bytes", "Buffer", { "%write": m.native((_, { args }) => void take(args[0])) });
+
+/** Both ends of a pipe are one buffer. */
+export const pipe = (m: Machine): Obj[] => Array(2).fill(reader(m, ""));
 
 const input = (m: Machine) => m.singleton(input, () => ({ loop: undefined as Value, taken: undefined as Value }));
 
@@ -71,14 +77,20 @@ export function contentOf(m: Machine, source: Value): Value {
   });
 }
 
+const wrapsWriter = (value: Value) => /^NewWriter/.test(externalOf(value)?.made?.by.path ?? "");
+
 export function write(m: Machine, target: Value, text: Value): Value {
   m.each(target, (single) => {
     const take = single instanceof Obj && get(m, single, "%write");
+    const type = hostOf(single, Struct)?.type;
+    const embedded = type && pathToLibrary(type, "Write");
     if (externalOf(single)?.path === "Output#") noteLog(m, "print", [text]);
     else if (take && isFunction(take)) runApart(m, take, { self: undefined, args: [text] });
     else if (hasMethod(single, "Write")) invokeMethod(m, single, "Write", { self: single, args: [text] });
+    else if (embedded) write(m, follow(m, single, embedded), text);
     else if (single instanceof Obj && !single.external)
       store(m, single, "%text", buildText(m, [get(m, single, "%text") ?? "", text]));
+    else if (wrapsWriter(single)) write(m, externalOf(single)?.made?.call.args[0], text);
     else set(m, single, new Unknown(), text);
     return undefined;
   });
@@ -97,7 +109,8 @@ export const WRITER_MEMBERS: Record<string, MemberNative> = {
 };
 
 export const READER_MEMBERS: Record<string, MemberNative> = {
-  "ReadString|ReadBytes|ReadLine|ReadSlice|Peek": (m, _, { self }) => piece(m, self),
+  "ReadString|ReadBytes|ReadLine|ReadSlice|Peek|ReadRune|ReadByte|Next": (m, _, { self }) => piece(m, self),
+  "Read|ReadAt": (m, [buffer], { self }) => fillBytes(m, buffer, contentOf(m, self)),
   WriteTo: (m, [target], { self }) => write(m, target, contentOf(m, self)),
   ReadFrom: (m, [source], { self }) => write(m, self, contentOf(m, source)),
 };
@@ -125,6 +138,8 @@ const scan: MemberNative = (m, _, { self }) => {
 
 export const IO = byMember({
   ReadAll: (m, [source]) => contentOf(m, source),
+  "ReadFull|ReadAtLeast": (m, [source, buffer]) => fillBytes(m, buffer, contentOf(m, source)),
+  Pipe: (m) => tuple(m, ...pipe(m)),
   "Copy|CopyN|CopyBuffer": copies,
   WriteString: (m, [target, text]) => write(m, target, textOf(m, text)),
   "LimitReader|NopCloser|NewSectionReader|NewWriter|NewWriterSize": (_, [stream]) => stream,
@@ -230,6 +245,10 @@ function rendered(m: Machine, template: Value, data: Value): Value {
   });
   return buildText(m, parts);
 }
+
+/** `Decode(target, source)` of base64 and its like. */
+export const decodesBytes: LibraryNative = (m, { args: [target, source] }) =>
+  fillBytes(m, target, mix(m, [source], { kind: "decode" }));
 
 export const TEMPLATES = byMember({
   Must: (_, [template]) => template,

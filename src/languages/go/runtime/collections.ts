@@ -1,8 +1,18 @@
 // Slices and maps. Bytes are texts, whether they are held as a string or as a slice.
+
 import { isNullishCond, testOpen } from "../../../engine/core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../../../engine/core/conditions.ts";
 import { anyOfValues, get, guardFor, set, store } from "../../../engine/core/heap.ts";
-import { hasEntry, isExact, itemsOf, lengthOf, liveItems, lookUpEntry, putEntry } from "../../../engine/core/lists.ts";
+import {
+  append,
+  hasEntry,
+  isExact,
+  itemsOf,
+  lengthOf,
+  liveItems,
+  lookUpEntry,
+  putEntry,
+} from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isJudgedMark, marksOf } from "../../../engine/core/marks.ts";
 import { concat, derive, fromParts } from "../../../engine/core/text.ts";
@@ -24,6 +34,7 @@ import {
 import { LIMITS } from "../../../engine/limits.ts";
 import { some } from "../../table.ts";
 import { ANY, isBytes, type Type, underlying } from "../types.ts";
+import { fillBytes } from "./buffers.ts";
 import { Channel } from "./concurrency.ts";
 import { Foreign } from "./foreign.ts";
 import { holderOf, Pointer } from "./pointers.ts";
@@ -121,9 +132,22 @@ export function lookUp(m: Machine, target: Single, given: Value, asksWhether: bo
 export const index = (m: Machine, target: Value, key: Value): Value =>
   m.each(target, (single) => lookUp(m, single, key, false)[0]);
 
+/** An element that is about to be written into. A slice that was made with an unknown length gets one to stand for all. */
+export function innerElement(m: Machine, target: Value, key: Value): Value {
+  return m.each(target, (single) => {
+    const type = isList(single) && liveItems(m, single).length === 0 ? declaredTypes.get(single) : undefined;
+    const shape = type && underlying(type);
+    if (shape?.kind !== "slice" || !isList(single)) return index(m, single, key);
+    const value = zeroOf(m, shape.element);
+    append(m, single, [{ value, when: ALWAYS, many: true }]);
+    return value;
+  });
+}
+
 export function setIndex(m: Machine, target: Value, key: Value, value: Value): undefined {
   m.each(target, (single) => {
     if (single instanceof Obj && !single.items) putEntry(m, single, keyOf(m, key), value);
+    else if (isText(single)) fillBytes(m, single, value);
     else set(m, single, key, value);
     return undefined;
   });

@@ -56,8 +56,17 @@ function spelledIn(source: Obj | Unknown, described: Field, keys: string[] = [])
   return keys.includes(key) ? key : (keys.find((other) => other.toLowerCase() === key.toLowerCase()) ?? key);
 }
 
-export function decodeField(m: Machine, source: Unknown, described: Field): Value {
+const decodesItself = (type: Type) =>
+  type.kind === "named" && ["JSON", "Text", "YAML"].some((form) => type.declared.methods.has(`Unmarshal${form}`));
+
+/** A type's own decoder is not run, and may put any of the data into any field. */
+const hiddenPart = (m: Machine, source: Unknown, { name, type }: Field) =>
+  decode(m, derive(m, source, `%${name}`, { kind: "unknown-call", name: "its own Unmarshal method" }), type);
+
+export function decodeField(m: Machine, source: Unknown, described: Field, owner: Type): Value {
   const { key } = propertyOf(described);
+  if (key !== "" && decodesItself(owner) && (key === undefined || described.tag === ""))
+    return hiddenPart(m, source, described);
   if (key === "") return decodeUnknown(m, source, pointee(described.type));
   if (key === undefined && source.exactly) return zeroOf(m, described.type);
   return decode(m, field(m, source, spelledIn(source, described)), described.type);
@@ -148,6 +157,8 @@ function fill(m: Machine, struct: Obj, type: Type, source: Obj | Unknown, depth:
   const keys = source instanceof Obj ? ownKeys(m, source) : [];
   for (const described of fieldsOf(type)) {
     const { key } = propertyOf(described);
+    if (key === undefined && source instanceof Unknown && decodesItself(type))
+      set(m, struct, described.name, hiddenPart(m, source, described));
     if (key === undefined) continue;
     const given = key === "" ? source : get(m, source, spelledIn(source, described, keys));
     if (isNullish(given)) continue;

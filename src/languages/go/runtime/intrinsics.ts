@@ -1,20 +1,22 @@
 // The operations that only Go has, by the names that the lowering gives them.
+
 import { asValue } from "../../../engine/core/compare.ts";
 import { ALWAYS, NEVER } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
-import { deleteEntry, EVERY_KEY, itemsOf, putEntry, replaceItems } from "../../../engine/core/lists.ts";
+import { deleteEntry, EVERY_KEY, itemsOf, putEntry } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isList, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
-import { callUnresolved } from "../../../engine/library/unresolved.ts";
-import { some, table } from "../../table.ts";
+import { table } from "../../table.ts";
 import { noteReadingLoop } from "../natives/streams.ts";
 import { isBytes, substitute } from "../types.ts";
 import { asserted, asText, convert, hasType, inferArgument, instantiate } from "./assertions.ts";
+import { copyInto, lose } from "./buffers.ts";
 import {
   appendItems,
   appendTo,
   elements,
   index,
+  innerElement,
   keyOf,
   length,
   lookUp,
@@ -83,6 +85,7 @@ export const INTRINSICS = table<Intrinsic>({
   "method-expression": (m, [name]) => methodExpression(m, String(name)),
 
   index: (m, [target, key]) => index(m, target, key),
+  "inner-element": (m, [target, key]) => innerElement(m, target, key),
   "index-ok": (m, [target, key]) => {
     let there = NEVER;
     const isOne = m.options(target).length === 1;
@@ -99,10 +102,7 @@ export const INTRINSICS = table<Intrinsic>({
   elements: (m, [value]) => elements(m, value),
   append: (m, [list, added]) => appendItems(m, list, itemsOf(m, added)),
   "append-to": (m, [owner, key, added]) => appendTo(m, owner, String(key), itemsOf(m, added)),
-  copy: (m, [target, source]) => {
-    m.each(target, (single) => void (isList(single) && replaceItems(m, single, itemsOf(m, source))));
-    return some("number");
-  },
+  copy: (m, [target, source, start]) => copyInto(m, target, source, start ?? 0),
   "delete|clear": (m, [map, ...keys]) =>
     m.each(
       map,
@@ -139,6 +139,5 @@ export const INTRINSICS = table<Intrinsic>({
   select: (m, [hasDefault, ...channels]) => select(m, hasDefault === true, channels),
   "end-path": stop,
   "reading-loop": (m, [loop]) => noteReadingLoop(m, loop),
-  unread: (m, [given]) =>
-    callUnresolved(m, new Unknown(), { self: undefined, args: [given], name: "code that could not be read" }),
+  unread: (m, [given]) => lose(m, "code that could not be read", given),
 });

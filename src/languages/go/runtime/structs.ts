@@ -1,7 +1,9 @@
 // Structs and zero values. A pointer to a struct is the struct itself, so a struct is copied only where that shows.
+
 import { findSlot, get, set } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { Host, hostOf, MISSING, type Native, Obj, Unknown, type Value } from "../../../engine/core/values.ts";
+import { some } from "../../table.ts";
 import { type Field, fieldsOf, isBytes, pointee, promotion, type Type, underlying } from "../types.ts";
 import { makeMap, nilSlice, sliceOf } from "./collections.ts";
 import { decodeField, decodeUnknown } from "./decoding.ts";
@@ -53,7 +55,7 @@ export class Struct extends Host {
 
   #decode(m: Machine, self: Obj, key: string): boolean {
     const field = this.source && fieldsOf(this.type).find(({ name }) => name === key);
-    if (field && this.source) self.slots.set(key, decodeField(m, this.source, field));
+    if (field && this.source) self.slots.set(key, decodeField(m, this.source, field, this.type));
     return field !== undefined;
   }
 
@@ -101,7 +103,7 @@ export function zeroOf(m: Machine, type: Type, depth = 0): Value {
     case "struct":
       return depth > NESTING ? null : makeStruct(m, type, new Map(), depth);
     case "slice":
-      if (isBytes(shape)) return null;
+      if (isBytes(shape)) return shape.length === undefined ? null : some("string");
       if (shape.length && shape.length <= ARRAY_LENGTH)
         return m.listOf(Array.from({ length: shape.length }, () => zeroOf(m, shape.element, depth + 1)));
       // Its methods may add to it through a pointer, so it has to be there already.
