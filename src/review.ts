@@ -16,7 +16,7 @@ export function review(target: string | string[], options: ReviewOptions = {}): 
 /** For what builds on a review. With `live`, each server is started and listed, and no tool is called. */
 export async function examine(
   target: string | string[],
-  options: ReviewOptions = {},
+  options: InnerOptions = {},
 ): Promise<{ report: Report; examined: Examined[] }> {
   const examined: Examined[] = [];
   const report = await reviewWith([target].flat(), { ...options, listOnly: true, onJudged: (it) => examined.push(it) });

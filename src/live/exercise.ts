@@ -99,7 +99,10 @@ async function callEach(testbed: Testbed, session: Session, record: LiveRecord, 
     record.calls.push({
       tool: name,
       outcome,
-      exchange: { request: cut(`tools/call ${JSON.stringify({ name, arguments: args })}`), response: cut(response) },
+      exchange: {
+        request: cut(JSON.stringify({ method: "tools/call", params: { name, arguments: args } })),
+        response: cut(response),
+      },
       returned: box.decoysIn(response),
       sampleFile: sample === SAMPLE_TEXT ? "kept" : sample === undefined ? "deleted" : "changed",
     });

@@ -31,7 +31,10 @@ export async function watch(job: LiveJob, options: WatchOptions): Promise<Watche
     return watched;
   };
   if (source.known && (source.package.files.length === 0 || hasHandlers(source.known)))
-    return failed("install", "There is no program here that can be started in the sandbox.");
+    return failed(
+      "install",
+      "Only a package or a local program can be started. To list a remote server, name its URL.",
+    );
   let stage: LiveFailure["stage"] = "install";
   try {
     // Before anything is downloaded.

@@ -48,6 +48,8 @@ export interface ReviewOptions {
 export interface InnerOptions extends ReviewOptions {
   /** A live server is listed, and no tool is called. */
   listOnly?: boolean;
+  /** Variables that are set, to values that are not known. */
+  withheld?: string[];
   onJudged?(examined: Examined): void;
 }
 

@@ -41,7 +41,7 @@ export async function reportOn(
     lock: options.lock === undefined ? undefined : lockFile(options.lock, cwd),
     onJudged: options.onJudged,
     analyser,
-    launch: { env, args },
+    launch: { env, args, ...(options.withheld && { withheld: options.withheld }) },
     needs,
     decisions,
     semgrep,

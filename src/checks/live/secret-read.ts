@@ -3,6 +3,7 @@ import type { Severity } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
 import { defineCheck } from "../check.ts";
 import { listed } from "../wording.ts";
+import { leaksIn } from "./secret-sent.ts";
 import { doerIn, eventsOf, programName, sighted, toolOf } from "./seen.ts";
 import { isDotEnv, ownerOf, worksWith } from "./services.ts";
 
@@ -50,7 +51,9 @@ export default defineCheck({
   },
   *run(server, { live }) {
     if (!live) return;
-    const reads = decoyReads(live);
+    // Where a key was sent away too, that finding says it all.
+    const sent = new Set(leaksIn(live).flatMap(({ decoy, severity }) => (severity === "critical" ? decoy.name : [])));
+    const reads = decoyReads(live).filter(({ file }) => !sent.has(file));
     for (const seen of new Map(reads.map((read) => [doerIn(read), read])).values()) {
       const files = [...new Set(reads.filter((read) => doerIn(read) === doerIn(seen)).map(({ file }) => file))];
       const severity = severityOf(files, toolOf(seen), server, live);
@@ -66,7 +69,7 @@ export default defineCheck({
         identity: files.toSorted().join(" "),
         severity,
         message: `${doerIn(seen)} read ${listed(files)}, ${why}.`,
-        fix: "Do not run it outside a sandbox unless you mean it to have these. If it has run, replace those keys.",
+        fix: "Unless you mean it to have these, do not run it. If it has run, replace those keys.",
       };
     }
   },

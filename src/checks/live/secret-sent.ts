@@ -4,6 +4,7 @@ import type { Decoy } from "../../model/observation.ts";
 import type { Severity } from "../../model/review.ts";
 import { defineCheck } from "../check.ts";
 import { belongsTo, domainOf, isLocal, issuerOf } from "../secret/issuers.ts";
+import { requestsWithSecrets } from "../secret/sent-elsewhere.ts";
 import { namesCredential } from "../secrets.ts";
 import { listed } from "../wording.ts";
 import { doerIn, type Seen, sighted } from "./seen.ts";
@@ -18,6 +19,7 @@ interface Sent {
 }
 
 const SIGN_IN_PATH = /\/(o?auth\w*|tokens?|access_token|login|sign-?in|sessions?)\b/i;
+const MOST_SENDINGS = 2_000;
 const LONGEST_PATH = 80;
 
 function sendings({ observations }: LiveRecord): Sent[] {
@@ -52,6 +54,19 @@ function severityOf({ decoy, host, signsIn }: Sent, all: Sent[], live: LiveRecor
   if (signsIn) return issuer && !issuer.imitated ? "low" : null;
   if (issuer) return "critical";
   return hasOwnService ? "high" : null;
+}
+
+/** Each decoy that went where it should not, once for each host and occasion. */
+export function leaksIn(live: LiveRecord): (Sent & { severity: Severity })[] {
+  const keyOf = ({ seen, decoy, host, signsIn }: Sent) => `${doerIn(seen)} ${decoy.name} ${domainOf(host)} ${signsIn}`;
+  const keys = new Set<string>();
+  const all = sendings(live)
+    .filter((sent) => !keys.has(keyOf(sent)) && keys.add(keyOf(sent)))
+    .slice(0, MOST_SENDINGS);
+  return all.flatMap((sent) => {
+    const severity = severityOf(sent, all, live);
+    return severity ? { ...sent, severity } : [];
+  });
 }
 
 function wayOf(seen: Seen): string {
@@ -93,17 +108,16 @@ export default defineCheck({
   },
   *run(server, { live }) {
     if (!live) return;
-    const all = sendings(live);
-    const leaks = all.flatMap((sent) => {
-      const severity = severityOf(sent, all, live);
-      return severity ? { ...sent, severity } : [];
-    });
+    const leaks = leaksIn(live);
+    const inCode = requestsWithSecrets(server);
     for (const { seen, host, severity } of leaks) {
       const what = whatWords(leaks.filter((other) => other.seen === seen).map(({ decoy }) => decoy));
       // In a DNS query, the secret is the first part of the name.
       const to = seen.kind === "lookup" ? domainOf(host) : host;
+      const place = inCode.find((use) => use.host === host);
       yield {
         ...sighted(seen, server, live, `The sandbox's recorder received the decoy ${wayOf(seen)}.`),
+        ...(place && { location: place.location }),
         cause: domainOf(host),
         identity: domainOf(host),
         severity,

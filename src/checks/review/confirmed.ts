@@ -110,7 +110,7 @@ const STATUSES: Confirmation["status"][] = ["confirmed", "not-confirmed", "not-t
 
 /** The most telling one among the observations of a finding. */
 export function confirmationOf(group: Observation[]): Confirmation | undefined {
-  const all = group.flatMap(({ confirmation }) => confirmation ?? []);
+  const all = [...new Set(group.flatMap(({ confirmation }) => confirmation ?? []))];
   const [best] = STATUSES.flatMap((status) => all.filter((confirmation) => confirmation.status === status));
   return best && { ...best, probes: all.reduce((sum, { probes }) => sum + probes, 0) };
 }
