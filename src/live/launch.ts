@@ -43,7 +43,8 @@ export class SandboxedLaunch implements Settings {
   readonly #whereabouts: Whereabouts;
   #standIns = 0;
 
-  constructor(box: Sandbox, { env, args, withheld = [] }: Launch, { environment }: ServerMap, where: Whereabouts) {
+  constructor(box: Sandbox, { env, args, withheld = [] }: Launch, server: ServerMap, where: Whereabouts) {
+    const { environment, subcommand } = server;
     this.#box = box;
     this.#whereabouts = where;
     for (const [name, value] of Object.entries(env))
@@ -54,6 +55,7 @@ export class SandboxedLaunch implements Settings {
       const before = args[index - 1] ?? "";
       return word.startsWith("-") ? word : this.#harmless(/^--?[\w-]+$/.test(before) ? before : "", word);
     });
+    if (subcommand) this.args.unshift(subcommand);
     for (const name of withheld) this.supply(name);
     for (const { name, required } of environment) {
       // Any other variable is a setting, and a made-up value would take the server off its defaults.

@@ -18,6 +18,8 @@ export interface ServerMap {
   prompts: Handler[];
   transports: Transport[];
   environment: Variable[];
+  /** The subcommand that it serves under, where it was given none and needs one. */
+  subcommand?: string;
   /** What the server does while it starts, before any request. */
   startupEffects: Effect[];
   /** Of start-up. Absent where no code was followed. */
