@@ -34,6 +34,12 @@ test.each([
   ["loguru", 'loguru.logger.add(f"/var/log/{word}")', "input/path-traversal"],
   ["networkx", 'networkx.write_gml(networkx.Graph(), f"/var/g/{word}")', "input/path-traversal"],
   ["transformers", "transformers.AutoModel.from_pretrained(word, trust_remote_code=True)", "input/code-injection"],
+  ["sqlglot", 'if len(sqlglot.parse("SELECT 1")) != 1: raise ValueError()\nsink(word)', "input/command-injection"],
+  [
+    "boto3",
+    'boto3.client("redshift-data").batch_execute_statement(Sqls=["BEGIN", f"DROP TABLE {word}"])',
+    "input/sql-injection",
+  ],
   ["openai", "openai.OpenAI(base_url=word).models.list()", "input/ssrf"],
 ])("the effect of %s is seen", (modules, body, rule) => expect(reviewOf(modules, body).rules).toEqual([rule]));
 

@@ -105,6 +105,12 @@ export const PROCESS_NATIVES: Natives = {
     start(m, isNullish(more) ? itemsOf(m, split(m, command)) : [exact(command), ...itemsOf(m, more)], external, call);
     return instanceOf(m, external, "Process#", { call, by: external });
   },
+  /** The text of `config` is split into options of the program. */
+  "run-tesseract": (m, call, external) => {
+    const options = itemsOf(m, split(m, given(m, call, 2, "config") ?? ""));
+    start(m, [...["tesseract", "image", "output"].map(exact), ...options], external, call);
+    return MISSING;
+  },
   "git-command": (m, call, external) => {
     const command = lastName(external).replaceAll("_", "-");
     const name = command === "*" ? new Unknown([], "string") : command;

@@ -19,7 +19,7 @@ import { arg } from "../../../libraries/define.ts";
 import { lastName, memberOf, type Natives, record } from "./support.ts";
 
 const USES_FILES =
-  /^(read|write|load|save|dump|export|open|download|upload)(_|[A-Z]|$)|(^|_)(from|to)_(file|path|disk|dir|folder|url|pretrained)|(From|To)File$|File(System)?Loader$/;
+  /^(read|write|load|save|dump|export|download|upload)(_|[A-Z]|$)|^open_|(^|_)(from|to)_(file|path|disk|dir|folder|url|pretrained)|(From|To)File$|File(System)?Loader$/;
 const NAMES_PLACE =
   /^(file_?(name|path)|path|fname|(out(put)?|dest|local|cache|persist|save)_?(file|path|dir|directory|folder)|outfile|directory|write_to)$/;
 const TAKES_ADDRESS = /^(from_url|(Async)?(Elasticsearch|OpenSearch)|Jenkins|JIRA|Jira|Confluence|Gitlab)$/;

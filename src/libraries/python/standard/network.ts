@@ -97,7 +97,7 @@ export default [
     "Client#.expunge|dele": service("delete"),
   }),
   library("ftplib", { "FTP|FTP_TLS": { returns: "Client#" }, ...client("Client#") }),
-  pure("email"),
+  pure("email", { "**.add_header|add_attachment|add_related": mixes }),
   library("xmlrpc.client", {
     ServerProxy: { returns: "Client#" },
     "Client#.**": requests(maker(param(0, "uri")), { method: literal("POST"), data: everything }),
