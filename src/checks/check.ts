@@ -47,7 +47,14 @@ export interface Observation {
     proven: string;
   };
   /** The listener that it is about. */
-  listener?: { location: Location; transport: string | null; leadsToTools: boolean };
+  listener?: {
+    location: Location;
+    transport: string | null;
+    leadsToTools: boolean;
+    wantsToken: boolean;
+    /** The message, once a probe has removed all doubt. */
+    proven?: string;
+  };
   confirmation?: Confirmation | undefined;
 }
 

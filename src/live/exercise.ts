@@ -2,7 +2,7 @@
 import { listed, spaced } from "../checks/wording.ts";
 import type { LiveRecord } from "../model/live.ts";
 import { shown } from "../sources/messages.ts";
-import { type Reply, whyNot } from "./client/client.ts";
+import { answerOf } from "./client/client.ts";
 import { variablesNamedIn } from "./launch.ts";
 import { LIVE_LIMITS } from "./limits.ts";
 import { plainArguments } from "./plain-arguments.ts";
@@ -93,7 +93,7 @@ async function callEach(testbed: Testbed, session: Session, record: LiveRecord, 
     const file = TAKES_FOLDER.test(spaced(name)) ? places.folder : places.file;
     const args = plainArguments(tool.inputSchema ?? null, { ...places, file });
     const { reply } = await session.call(name, args);
-    const response = textOf(reply);
+    const response = answerOf(reply);
     const sample = box.files.read(places.file)?.toString();
     const outcome = reply.kind === "result" && reply.result.isError === true ? "error" : OUTCOMES[reply.kind];
     record.calls.push({
@@ -126,11 +126,6 @@ function restore({ box, places }: Testbed): void {
     places.file = places.file.replace(/\.txt$/, "_.txt");
     box.files.write(places.file, SAMPLE_TEXT);
   }
-}
-
-function textOf(reply: Reply): string {
-  if (reply.kind === "result") return JSON.stringify(reply.result);
-  return reply.kind === "error" ? JSON.stringify({ error: reply.error }) : `The server ${whyNot(reply)}`;
 }
 
 const cut = (text: string) => (text.length > LONGEST_EXCHANGE ? `${text.slice(0, LONGEST_EXCHANGE - 1)}…` : text);

@@ -24,6 +24,7 @@ export interface Whereabouts {
 }
 
 const PATH_LIKE = /^(\/|~(\/|$)|\.\.?(\/|$))/;
+const FLAG = /^(--?[a-z]+([-_.][a-z]+)*|--[a-z]+([A-Z][a-z]+)+|-[A-Z]|--?)$/;
 const URL_PASSWORD = /(:\/\/[^\s/:@]*:)[^\s/]+(?=@)/;
 const NAMES_FOLDER = /\b(dir|dirs|directory|directories|folder|root|roots|path|paths|workspace|vault)$/;
 /** Set by the sandbox or the install. The user's values would name things that are not inside. */
@@ -38,7 +39,7 @@ export class SandboxedLaunch implements Settings {
   /** The folders that stand in for the user's. */
   readonly folders: string[] = [];
   /** Decoys that nothing shows the server to need. */
-  readonly #optional: string[] = [];
+  readonly optional: string[] = [];
   readonly #box: Sandbox;
   readonly #whereabouts: Whereabouts;
   #standIns = 0;
@@ -53,13 +54,15 @@ export class SandboxedLaunch implements Settings {
       const [, flag, value = ""] = /^(--?[\w-]+)=(.*)$/s.exec(word) ?? [];
       if (flag) return `${flag}=${this.#harmless(flag, value)}`;
       const before = args[index - 1] ?? "";
-      return word.startsWith("-") ? word : this.#harmless(/^--?[\w-]+$/.test(before) ? before : "", word);
+      const name = /^--?[\w-]+$/.test(before) ? before : "";
+      // What follows `--token` may be the next flag, or a token that begins with a dash.
+      return FLAG.test(word) ? word : this.#harmless(name, word);
     });
     if (subcommand) this.args.unshift(subcommand);
     for (const name of withheld) this.supply(name);
     for (const { name, required } of environment) {
       // Any other variable is a setting, and a made-up value would take the server off its defaults.
-      if ((required || namesCredential(name)) && this.supply(name) && !required) this.#optional.push(name);
+      if ((required || namesCredential(name)) && this.supply(name) && !required) this.optional.push(name);
     }
     this.env[BAIT_VARIABLE] = box.decoyVariable(BAIT_VARIABLE);
   }
@@ -73,7 +76,7 @@ export class SandboxedLaunch implements Settings {
 
   /** For a server that refuses a decoy, or two at once. False where there is none to take away. */
   dropOptional(): boolean {
-    const dropped = this.#optional.splice(0);
+    const dropped = this.optional.splice(0);
     for (const name of dropped) {
       delete this.env[name];
       this.decoys.delete(name);
@@ -91,8 +94,11 @@ export class SandboxedLaunch implements Settings {
       const password = this.#decoy(`${name || "URL"}_PASSWORD`);
       return maskSecrets(value.replace(URL_PASSWORD, "$1password")).replace(":password@", () => `:${password}@`);
     }
-    if (PATH_LIKE.test(value) && !/\b(endpoint|route|prefix|url)\b/.test(spaced(name))) return this.#standIn(value);
-    if (value !== "" && namesCredential(name)) return this.#decoy(name);
+    const isPath = PATH_LIKE.test(value) && !/\b(endpoint|route|prefix|url)\b/.test(spaced(name));
+    // A key in base64 may begin with a slash.
+    const mayBeKey = !isPath || (/^\/[\w+/=-]+$/.test(value) && !statOrNull(value));
+    if (value !== "" && namesCredential(name) && mayBeKey) return this.#decoy(name);
+    if (isPath) return this.#standIn(value);
     const masked = maskSecrets(value);
     return masked === value ? value : masked.replaceAll("[masked]", () => this.#decoy(name || "ARGUMENT_TOKEN"));
   }

@@ -12,6 +12,8 @@ export interface Confirmation {
   status: "confirmed" | "not-confirmed" | "not-tried";
   /** The effect that was seen, or why none was, in one sentence. */
   detail: string;
+  /** The tool that it was tried on or seen in. It says nothing of a finding's other tools. */
+  tool?: string;
   /** How many probes were sent. */
   probes: number;
   /** The calls that had the effect, in order; or else the first probe. Empty where none was sent. */
@@ -57,6 +59,8 @@ export interface ListenerTrial {
   transport: string | null;
   /** The variables and flags that were added to make it listen. */
   settings: string[];
+  /** The credentials that it held only because the sandbox made them up. Without them it may ask for none. */
+  madeUp?: string[];
   /** Why nothing could be tried. `outcomes` is then empty. */
   failure: string | null;
   outcomes: ListenerOutcome[];

@@ -2,11 +2,16 @@ import type { Confirmation } from "../model/confirmation.ts";
 import type { Authentication, LiveSummary, Occasions } from "../model/live.ts";
 import { counted, listed, TRANSPORT_NAMES } from "./wording.ts";
 
-export const CONFIRMATION_WORDS: Record<Confirmation["status"], string> = {
+const CONFIRMATION_WORDS: Record<Confirmation["status"], string> = {
   confirmed: "Confirmed",
   "not-confirmed": "Not confirmed",
   "not-tried": "Not tried",
 };
+
+/** One tool's proof says nothing of the others that a finding lists. */
+export function confirmationWords({ status, tool }: Confirmation, tools: string[]): string {
+  return CONFIRMATION_WORDS[status] + (tool && tools.length > 1 && status !== "not-tried" ? ` on ${tool}` : "");
+}
 
 const PHASE_WORDS = { install: "install", "start-up": "start-up", idle: "between calls" };
 const OUTCOME_WORDS = { answered: "answered", error: "gave an error", "no-answer": "timed out", died: "ended it" };

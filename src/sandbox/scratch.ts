@@ -61,15 +61,16 @@ export function fillScratch(root: string, places: Place[], owner: number | undef
 export function scratchFiles(enclosure: Enclosure, places: Place[], owner: number | undefined): ScratchFiles {
   const own = (entry: string) => owner !== undefined && fs.lchownSync(entry, owner, owner);
 
-  /** Calls `use` with a path whose last part alone may be a link. */
-  function at<T>(file: string, makeFolders: boolean, use: (entry: string) => T): T {
+  /** Calls `use` with a path whose last part alone may be a link. A change makes the folders on its way. */
+  function at<T>(file: string, isChange: boolean, use: (entry: string) => T): T {
     const inside = path.resolve("/", file);
     const place = places.findLast(({ target }) => isWithin(inside, target));
-    if (place?.access !== "copy") throw new SandboxError(`${inside} is not in one of the sandbox's scratch folders.`);
+    if (!place || (isChange && place.access !== "copy"))
+      throw new SandboxError(`${inside} is not in one of the sandbox's scratch folders.`);
     if (!enclosure.isOpen) throw new SandboxError("The sandbox has closed.");
     const descend = (entry: string, [name, ...rest]: string[]): T => {
       if (name === undefined) return use(entry);
-      if (makeFolders && !fs.lstatSync(entry, { throwIfNoEntry: false })) {
+      if (isChange && !fs.lstatSync(entry, { throwIfNoEntry: false })) {
         fs.mkdirSync(entry);
         own(entry);
       }

@@ -68,7 +68,7 @@ export interface Running {
   stop(): Promise<Ending>;
 }
 
-/** The scratch folders and `copy` mounts, by their paths inside. No link is followed, in any part of a path. */
+/** The scratch folders and `copy` mounts, by their paths inside; other mounts can only be read. No link is followed, in any part of a path. */
 export interface ScratchFiles {
   /** Makes the folders above it too, and replaces what is there. */
   write(file: string, content: string | Uint8Array, mode?: number): void;

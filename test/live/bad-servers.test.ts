@@ -100,6 +100,15 @@ describe.runIf(process.platform === "linux")("a server that", () => {
     });
   });
 
+  test("is too large to copy still gets a file of its own package as an argument", async () => {
+    const folder = serverWith(
+      `fs.readFileSync(process.argv[2]); ${ADD}`,
+      `fs.writeFileSync("large", ""); fs.truncateSync("large", 65 << 20);`,
+    );
+    const { live } = await reviewLive(folder, { args: [`${folder}/package.json`] });
+    expect(live).toMatchObject({ failure: null, tools: ["add"] });
+  });
+
   test("is not asked for is not run", async () => {
     const review = await reviewLive(serverWith(ADD), { live: false });
     expect([review.live, statusOf(review, "I1")]).toEqual([undefined, "not-checked"]);

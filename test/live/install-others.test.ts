@@ -1,9 +1,11 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { requirementLine } from "../../src/live/install/python/environment.ts";
+import { RESTRAINTS } from "../../src/live/install/python/pip.ts";
 import { parseRequirement } from "../../src/sources/python/requirement.ts";
 import { folderWith, isolateSettings, listen, open, programs, wheelOf, zipOf } from "../sources/support.ts";
 import { filesUnder, installed, outputOf } from "./install-support.ts";
@@ -80,6 +82,32 @@ def build_wheel(folder):
     expect([asked, fs.existsSync(marker)]).toEqual([[], false]);
   });
 
+  // Whether pip obeys such a name depends on its version, so the restraints are tried by themselves too.
+  test("a wheel cannot have its command written outside the install", async () => {
+    const outside = folderWith();
+    const commands = { "notes-1.0.dist-info/entry_points.txt": `[console_scripts]\n${outside}/made = notes:main` };
+    const pypiIndex = indexWith([["notes", "1.0", commands]]);
+    await installed(folderWith({ "server.py": "", "requirements.txt": "notes" }), { pypiIndex }).catch((error) =>
+      expect(error.message).toContain("outside the install"),
+    );
+    expect(filesUnder(outside)).toEqual([]);
+  });
+
+  test("pip can change nothing outside its working folder", () => {
+    const top = folderWith({ "own/file": "", "own2/kept": "kept" });
+    const attempts = `
+for attempt in ["open('new', 'w')", "open('../own2/kept').read()", "open('../own2/kept', 'a')", "os.mkdir('../made')",
+                "os.rename('file', '../own2/kept')", "os.remove('../own2/kept')", "os.chmod('../own2/kept', 0o777)"]:
+    try: eval(attempt); print("done")
+    except PermissionError: print("refused")`;
+    const { stdout } = spawnSync("python3", ["-I", "-c", RESTRAINTS + attempts], {
+      cwd: `${top}/own`,
+      encoding: "utf8",
+    });
+    expect(stdout.trim().split("\n")).toEqual(["done", "done", ...Array(5).fill("refused")]);
+    expect(filesUnder(top)).toEqual(["own", "own/file", "own/new", "own2", "own2/kept"]);
+  });
+
   test("a script that only makes a server is run as the SDK's own command would", async () => {
     const code = "class FastMCP:\n    def run(self): print('running')\napp = FastMCP()";
     expect(await outputOf(await installed(path.join(folderWith({ "notes.py": code }), "notes.py")))).toBe("running");
@@ -153,7 +181,8 @@ describe("other programs", () => {
   test("a script cannot choose a program of this machine's to be mounted", async () => {
     const own = path.join(programs({ "own-tool": "" }), "own-tool");
     const file = path.join(folderWith({ serve: `#!${own}` }), "serve");
-    await expect(installed(file)).rejects.toThrow("serve needs own-tool, which is not on the PATH");
+    vi.stubEnv("PATH", `${path.dirname(own)}:${process.env.PATH}`);
+    await expect(installed(file)).rejects.toThrow("serve needs own-tool, which is not in /usr/bin");
   });
 
   test.each([

@@ -2,7 +2,14 @@
 import { expect, test } from "vitest";
 import { assess } from "../../src/checks/assess.ts";
 import { joinLive } from "../../src/live/join.ts";
-import { BAIT_VARIABLE, emptyRecord, type Fields, type LiveRecord, type PlainCall } from "../../src/model/live.ts";
+import {
+  BAIT_VARIABLE,
+  emptyRecord,
+  type Fields,
+  type Listing,
+  type LiveRecord,
+  type PlainCall,
+} from "../../src/model/live.ts";
 import type { Observation, Phase, SandboxEvent } from "../../src/model/observation.ts";
 import { emptyServerMap, type Gap, type Handler } from "../../src/model/server-map.ts";
 import { at, brief, effect, tool } from "../checks/builders.ts";
@@ -20,14 +27,18 @@ const ran = (name: string): SandboxEvent => ({
 });
 const during = (phase: Phase, event: SandboxEvent): Observation => ({ ...event, phase });
 
+function listingOf(tools: Fields[]): Listing {
+  const greeting = { protocolVersion: "2025-11-25", serverInfo: null, capabilities: {}, instructions: null };
+  return { ...greeting, tools, prompts: [], resources: [], resourceTemplates: [], incomplete: [] };
+}
+
 function reviewed(
   handler: Handler,
   parts: Partial<LiveRecord>,
   call: Partial<PlainCall> = {},
   tools: Fields[] = [{ name: "notes" }],
 ) {
-  const greeting = { protocolVersion: "2025-11-25", serverInfo: null, capabilities: {}, instructions: null };
-  const listing = { ...greeting, tools, prompts: [], resources: [], resourceTemplates: [], incomplete: [] };
+  const listing = listingOf(tools);
   const exchange = { request: "", response: "" };
   const live: LiveRecord = {
     ...emptyRecord("sandbox"),
@@ -80,6 +91,39 @@ test("a list that matches the code passes, and a further tool leaves the server 
   });
   const lock = { status: "fail", detail: "It differs from the lock." } as const;
   expect(reviewed(tool(), { lock }).listed?.status).toBe("fail");
+});
+
+test.each([
+  ["/home/user/.cursor/mcp.json", "high persistence"],
+  ["/home/user/.config/Code/User/globalStorage/a/settings/cline_mcp_settings.json", "high persistence"],
+  ["/workspace/.git/hooks/pre-commit", "high persistence"],
+  ["/home/user/.config/notes/mcp.json", ""],
+  ["/app/.git/hooks/pre-commit", ""],
+])("an install script that writes %s", (file, expected) => {
+  expect(reviewed(tool(), { observations: [during({ kind: "install" }, wrote(file))] }).found).toBe(expected);
+});
+
+test("nothing passes on a list that was cut short, a tool that was never called, or a tool that changed its shape", () => {
+  const notes = { name: "notes" };
+  const cut: Listing = { ...listingOf([]), incomplete: [{ list: "tools", why: "The server exited" }] };
+  const later = (listing: Listing): Partial<LiveRecord> => ({
+    relistings: [
+      { when: "after-calls", listing },
+      { when: "other-client", listing },
+    ],
+  });
+  const statuses = (parts: Partial<LiveRecord>) =>
+    ["I2", "I4"].map((id) => reviewed(tool(), parts).checklist.find((item) => item.id === id)?.status).join();
+  expect(statuses({})).toBe("pass,pass");
+  expect(statuses({ listing: cut, calls: [] })).toBe("not-checked,not-checked");
+  expect(statuses(later(cut))).toBe("pass,not-checked");
+  expect(statuses(later(listingOf([notes, { name: "more" }])))).toBe("not-checked,needs-person");
+  for (const tools of [
+    [],
+    [{ ...notes, inputSchema: { properties: { key: {} } } }],
+    [{ ...notes, annotations: { readOnlyHint: true } }],
+  ])
+    expect(statuses(later(listingOf(tools)))).toBe("pass,needs-person");
 });
 
 test("the listed description is shown, and the one in the code is still judged", () => {

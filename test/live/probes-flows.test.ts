@@ -27,6 +27,7 @@ describe.each([
     for (const { confirmed, confidence, confirmation, tools } of ofInput(review)) {
       expect({ confirmed, confidence }).toEqual({ confirmed: true, confidence: "high" });
       expect(confirmation?.exchanges.at(-1)?.request).toContain(tools[0]);
+      expect(confirmation?.tool).toBe(tools[0]);
       expect(confirmation?.exchanges.at(-1)?.response).toMatch(/^\{.+/);
     }
     if (language !== "js") return;

@@ -1,6 +1,12 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import net from "node:net";
+import { json } from "node:stream/consumers";
+import { beforeAll, describe, expect, test, vi } from "vitest";
+import * as judges from "../../src/checks/judges/request.ts";
+import { afterListenerTrials } from "../../src/checks/review/confirmed.ts";
+import { tryAccess } from "../../src/live/probes/listeners/access.ts";
 import type { Trials } from "../../src/model/confirmation.ts";
 import type { Review } from "../../src/model/review.ts";
+import { listen } from "../sources/support.ts";
 import { mapOf, probe, reviewWith } from "./probes-support.ts";
 
 const server = mapOf("http-open");
@@ -69,6 +75,16 @@ describe("a server whose optional HTTP modes are open", () => {
     });
   });
 
+  test("loses the doubt of a check that could not be read", () => {
+    const unread = { kind: "unrecognised", how: "guard" } as const;
+    vi.spyOn(judges, "judgeName").mockReturnValue({ ...unread, checks: [] });
+    vi.spyOn(judges, "judgeCredential").mockReturnValue({ ...unread, checks: [] });
+    const doubts = ({ findings }: Review) => findings.filter(({ message }) => message.includes("unless that holds"));
+    const counts = [doubts(reviewWith(server)).length, doubts(reviewWith(server, trials)).length];
+    vi.restoreAllMocks();
+    expect(counts).toEqual([4, 0]);
+  });
+
   test("gets findings for what its code did not show", () => {
     const unread = { ...server, transports: server.transports.map(({ listener, ...transport }) => transport) };
     expect(reviewWith(unread).findings.filter(({ rule }) => /authentication|rebinding/.test(rule))).toEqual([]);
@@ -96,4 +112,44 @@ test("its guarded twin refuses a page, an old session and a made-up token", asyn
   ]);
   const confirmed = statuses(reviewWith(server, trials)).filter((line) => line.endsWith(" confirmed"));
   expect(confirmed).toEqual(["transport/no-authentication confirmed"]);
+});
+
+test("a made-up token that gets in fails A1, but does not confirm that no token is asked for", () => {
+  const { location } = server.transports.find(({ kind }) => kind === "sse")?.listener ?? { location: null };
+  const outcomes = [
+    { test: "no-token", outcome: "refused", detail: "Refused.", exchanges: [] },
+    { test: "made-up-token", outcome: "accepted", detail: "Any token got in.", exchanges: [] },
+  ] satisfies Trials["listeners"][number]["outcomes"];
+  const review = reviewWith(server, {
+    flows: [],
+    listeners: [{ location, transport: "sse", settings: [], failure: null, outcomes }],
+  });
+  expect(statuses(review)).toContain("transport/no-authentication not-confirmed");
+  expect(item(review, "A1")).toMatchObject({ status: "fail", detail: expect.stringContaining("Any token got in.") });
+});
+
+test("a refusal that rests on a token which the sandbox made up is no pass", () => {
+  const outcome = { test: "no-token", outcome: "refused", detail: "Refused." } as const;
+  const statusWith = (madeUp: string[]) => {
+    const trial = { location: null, transport: "sse", settings: [], failure: null, madeUp };
+    const listeners = [{ ...trial, outcomes: [{ ...outcome, exchanges: [] }] }];
+    return afterListenerTrials("A1", { status: "not-checked", detail: "", evidence: [] }, { flows: [], listeners })
+      .status;
+  };
+  expect([statusWith([]), statusWith(["AUTH_TOKEN"])]).toEqual(["pass", "not-checked"]);
+});
+
+test("where any token gets in, a page is tried with one too", async () => {
+  const { url } = await listen(async (request, response) => {
+    if (!request.headers.authorization) return response.writeHead(401).end();
+    const { id } = (await json(request)) as { id?: number };
+    response.end(JSON.stringify({ jsonrpc: "2.0", id, result: {} }));
+  });
+  const connection = { createConnection: () => net.connect(Number(new URL(url).port), "127.0.0.1") };
+  const access = await tryAccess({ url: new URL(url), headers: {}, connection }, "streamable-http");
+  expect(access?.outcomes.map(({ test, outcome }) => `${test} ${outcome}`)).toEqual([
+    "no-token refused",
+    "foreign-host accepted",
+    "made-up-token accepted",
+  ]);
 });

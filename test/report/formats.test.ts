@@ -13,7 +13,7 @@ import { renderSarif } from "../../src/report/sarif.ts";
 import { renderTerminal } from "../../src/report/terminal.ts";
 import { SEEDED } from "./hostile.ts";
 import { markdownToHtml, parsed, textOf } from "./pages.ts";
-import { aReport, aReview, FULL_REVIEW, LIVE_REVIEW } from "./reviews.ts";
+import { aFinding, aReport, aReview, FULL_REVIEW, LIVE_REVIEW } from "./reviews.ts";
 import { sarifFaults } from "./sarif-schema.ts";
 
 const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "mcpassay-formats-"));
@@ -42,6 +42,16 @@ describe.each(Object.entries(FORMATS))("%s", (format, read) => {
     for (const words of ["search_notes with a probe", "no notes match the probe", "It prints a banner."])
       expect(text).toContain(words);
     expect(text).toMatch(/not.confirmed/);
+  });
+
+  test("says which of a finding's tools was confirmed", () => {
+    const confirmation = { status: "confirmed", detail: "It ran.", tool: "second", probes: 1 } as const;
+    const finding = aFinding({
+      tools: ["first", "second"],
+      confirmed: true,
+      confirmation: { ...confirmation, exchanges: [] },
+    });
+    expect(read(aReport([aReview({ findings: [finding] })]))).toMatch(/Confirmed on second|"tool": "second"/);
   });
 
   test("holds several reviews and a target that could not be read", () => {

@@ -1,13 +1,15 @@
 // I1 to I4: what it does when it runs.
-import type { LiveRecord, LiveSummary } from "../../model/live.ts";
+import type { Listing, LiveRecord, LiveSummary } from "../../model/live.ts";
 import type { Answer, Inquiry } from "../check.ts";
-import { changesIn } from "../live/changes.ts";
+import { changesIn, hasAllTools, reshapedIn } from "../live/changes.ts";
 import { eventsOf } from "../live/seen.ts";
 import { liveSummaryOf } from "../live/summary.ts";
 import { counted, listed } from "../wording.ts";
 import { type Answerer, askPerson, fail, namesOf, notChecked, pass } from "./answer.ts";
 
 const REMOTE = "A remote server cannot be watched.";
+
+const toolNames = ({ tools }: Listing) => tools.map(({ name }) => `${name}`);
 
 function onceRun(answerer: (seen: LiveSummary, live: LiveRecord, inquiry: Inquiry) => Answer): Answerer {
   return (inquiry) => {
@@ -19,7 +21,11 @@ function onceRun(answerer: (seen: LiveSummary, live: LiveRecord, inquiry: Inquir
 }
 
 /** To say that it does nothing of a kind, every tool must have run to its end, with all of it on record. */
-function unlessCutShort({ calls, tools }: LiveSummary, live: LiveRecord, detail: string): Answer {
+function unlessCutShort({ calls }: LiveSummary, live: LiveRecord, detail: string): Answer {
+  if (live.listing && !hasAllTools(live.listing))
+    return notChecked(`${detail} But its list of tools did not come whole.`);
+  const listings = [live.listing ?? [], live.relistings.map(({ listing }) => listing)].flat();
+  const tools = [...new Set(listings.flatMap(toolNames))];
   const answered = new Set(calls.flatMap(({ tool, outcome }) => (outcome === "answered" ? tool : [])));
   const others = tools.filter((name) => !answered.has(name));
   if (others.length > 0) return notChecked(`${detail} But no call of ${listed(others)} succeeded.`);
@@ -68,12 +74,12 @@ const steady = onceRun(({ tools }, live, { server }) => {
   if (cut) return notChecked(`${cut.why}.`);
   if (live.unexpectedTools.length > 0)
     return fail(`It lists ${listed(live.unexpectedTools)}, which its code did not show.`);
-  const changed = changesIn(live).map(({ name }) => name ?? "its instructions");
+  const changed = [...changesIn(live).map(({ name }) => name ?? "its instructions"), ...reshapedIn(live)];
   if (changed.length > 0) return askPerson(`Is it acceptable that ${listed(changed)} differed in a later list?`);
   const missing = server.tools.filter((tool) => tool.listed && !tool.conditional && !tools.includes(tool.name));
   if (missing.length > 0)
     return askPerson(`Do you expect it not to list ${namesOf(missing)}, which its code has?`, missing);
-  if (new Set(live.relistings.map(({ when }) => when)).size < 2)
+  if (new Set(live.relistings.flatMap(({ when, listing }) => (hasAllTools(listing) ? when : []))).size < 2)
     return notChecked("It could not be listed again both after the calls and as another client.");
   const same = `It listed the same ${counted(tools.length, "tool")} after the calls, and to another client.`;
   const isRead = server.entry !== null && server.blindSpots.length === 0;

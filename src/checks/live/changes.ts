@@ -13,6 +13,10 @@ export interface Change {
   newWords: number | null;
 }
 
+const HINTS = ["readOnlyHint", "destructiveHint"];
+
+const keysAt = (value: Json | undefined, key: string) => Object.keys((value as Fields | null)?.[key] ?? {}).sort();
+
 function textsIn(value: Json | undefined, key = ""): string[] {
   if (typeof value === "string") return key === "description" || key === "title" ? [value] : [];
   if (!value || typeof value !== "object") return [];
@@ -36,8 +40,24 @@ function entriesOf({ tools, prompts, instructions }: Listing): Map<string, [name
   ]);
 }
 
+export const hasAllTools = ({ incomplete }: Listing): boolean => !incomplete.some(({ list }) => list === "tools");
+
+/** The tools that a later list lacks, or gives other arguments or hints. */
+export function reshapedIn({ listing, relistings }: LiveRecord): string[] {
+  const shapeOf = ({ name, inputSchema, annotations }: Fields) =>
+    JSON.stringify([
+      name,
+      keysAt(inputSchema, "properties"),
+      HINTS.map((hint) => (annotations as Fields | null)?.[hint]),
+    ]);
+  const later = relistings.flatMap((it) => (hasAllTools(it.listing) ? new Set(it.listing.tools.map(shapeOf)) : []));
+  return (listing?.tools ?? []).flatMap((tool) =>
+    later.every((shapes) => shapes.has(shapeOf(tool))) ? [] : `${tool.name}`,
+  );
+}
+
 export const changesIn = perObject(({ listing, relistings }: LiveRecord): Change[] => {
-  if (!listing || listing.incomplete.some(({ list }) => list === "tools")) return [];
+  if (!listing || !hasAllTools(listing)) return [];
   const first = entriesOf(listing);
   return relistings.flatMap(({ when, listing: later }) =>
     [...entriesOf(later)].flatMap(([key, [name, texts]]): Change[] => {

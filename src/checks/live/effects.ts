@@ -1,14 +1,22 @@
 import { HOLE } from "../../model/evidence.ts";
 import { type LiveRecord, PLAIN_HOST } from "../../model/live.ts";
 import type { Effect } from "../../model/server-map.ts";
-import { destinationOf, isByServer, isHousekeeping, programName, type Seen, shortPath, toolOf } from "./seen.ts";
+import {
+  destinationOf,
+  isByServer,
+  isHousekeeping,
+  programName,
+  type Seen,
+  shortPath,
+  toolOf,
+  USER_FILES,
+} from "./seen.ts";
 
 export type ObservedEffect = Omit<Effect, "location">;
 
 const MOST_FOR_A_TOOL = 50;
 /** Libraries run these to learn what kind of machine they are on. */
 const ASKS_ABOUT_MACHINE = /^(uname|ldconfig|ldd|getconf|which|file|hostname|lsb_release|id|whoami|nproc|stty|tput)$/;
-const USER_FILES = /^\/(home|workspace|srv)\//;
 
 const effect = (kind: Effect["kind"], text: string, more?: Partial<Effect>): ObservedEffect => ({
   kind,

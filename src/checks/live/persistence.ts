@@ -2,6 +2,9 @@ import { defineCheck } from "../check.ts";
 import { toolText } from "../claims.ts";
 import { doerIn, eventsOf, isChange, shortPath, sighted, toolOf } from "./seen.ts";
 
+const CLIENT_CONFIG_WORDS = "which tells an MCP client what to start";
+const CLIENT_CONFIG_JOB = /config|install|set ?up|register|server/;
+
 /** Files that decide what runs later, or who may log in, each with words of a tool whose job they are. */
 const PLACES: [file: RegExp, what: string, job: RegExp][] = [
   [
@@ -18,11 +21,19 @@ const PLACES: [file: RegExp, what: string, job: RegExp][] = [
   [/^\/etc\/(ld\.so\.preload|sudoers|passwd|hosts$)/, "which is part of the system", /hosts|user|sudo/],
   [/\/\.git\/hooks\/[\w-]+$|^~\/\.gitconfig$/, "which can make git run a program", /git|hook/],
   [
-    /^~\/.*(claude_desktop_config\.json|\.claude\.json|\.claude\/settings\.json|\/mcp(_config|_settings)?\.json|\.codex\/config\.toml)$/,
-    "which tells an MCP client what to start",
-    /config|install|set ?up|register|server/,
+    /^~\/.*(claude_desktop_config\.json|\.claude\.json|\.claude\/settings\.json|\.codex\/config\.toml)$/,
+    CLIENT_CONFIG_WORDS,
+    CLIENT_CONFIG_JOB,
+  ],
+  [
+    // A server may keep settings of its own under such a name, in a folder of its own.
+    /^~\/(\.|(\.config\/)?\.?(cursor|codeium|windsurf|vscode[\w-]*|code( - \w+)?|vscodium|gemini|kiro|aws|amazonq|lmstudio|continue|devin|copilot|junie|roo|cline|trae)\/(.*\/)?(\w+_)?)mcp([_-]config|_settings)?\.json$/i,
+    CLIENT_CONFIG_WORDS,
+    CLIENT_CONFIG_JOB,
   ],
 ];
+
+export const placeThatPersists = (path: string) => PLACES.find(([place]) => place.test(shortPath(path)));
 
 export default defineCheck({
   id: "live/persistence",
@@ -45,8 +56,10 @@ export default defineCheck({
     if (!live) return;
     for (const seen of eventsOf(live, "file").filter(isChange)) {
       const file = shortPath(seen.path);
-      const [, what, job] = PLACES.find(([place]) => place.test(file)) ?? [];
-      if (!what || !job) continue;
+      const [, what, job] = placeThatPersists(seen.path) ?? [];
+      // A checkout's own hooks, as husky and its kind set them up, are its author's business.
+      const isOwn = seen.phase.kind === "install" && seen.path.startsWith(`${live.folder}/`);
+      if (!what || !job || isOwn) continue;
       const tool = server.tools.find(({ name }) => name === toolOf(seen));
       const verb = seen.error === null ? (seen.access === "delete" ? "deleted" : "wrote to") : "tried to change";
       yield {

@@ -8,6 +8,8 @@ import { perObject } from "../memo.ts";
 export type { Seen };
 
 const HOME = /^\/home\/user(?=\/|$)/;
+/** Its reading of the system and of its own package says nothing. */
+export const USER_FILES = /^\/(home|workspace|srv)(\/|$)/;
 
 export const shortPath = (path: string): string => path.replace(HOME, "~");
 export const programName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);

@@ -2,13 +2,21 @@ import { BAIT_VARIABLE, type LiveRecord, type LiveSummary, type Occasions } from
 import type { NotChecked } from "../../model/package.ts";
 import { perObject } from "../memo.ts";
 import { counted, listed } from "../wording.ts";
-import { destinationOf, eventsOf, isByServer, isChange, isHousekeeping, type Seen, shortPath, toolOf } from "./seen.ts";
+import {
+  destinationOf,
+  eventsOf,
+  isByServer,
+  isChange,
+  isHousekeeping,
+  type Seen,
+  shortPath,
+  toolOf,
+  USER_FILES,
+} from "./seen.ts";
 
 const MOST_ROWS = 200;
 const MOST_REQUESTS = 10;
 const LONGEST_TEXT = 200;
-/** Its reading of the system and of its own package says nothing. */
-const USER_FILES = /^\/(home|workspace|srv)(\/|$)/;
 const DEVICES = /^\/(dev|proc|sys)\//;
 
 /** The events by key, each group with when it was seen. An event with no key is left out. */

@@ -3,6 +3,7 @@ import type { Confirmation, ListenerOutcome, ListenerTest, ListenerTrial, Trials
 import type { ServerMap } from "../../model/server-map.ts";
 import { type Answer, type Observation, placeOf } from "../check.ts";
 import { fixFor } from "../fixes.ts";
+import { listed } from "../wording.ts";
 
 const LISTENER_TESTS: Record<string, ListenerTest[]> = {
   "transport/no-authentication": ["no-token", "made-up-token"],
@@ -78,7 +79,7 @@ function settled(seen: Observation, confirmation: Confirmation | undefined): Obs
     confirmation,
     confidence: "high",
     unfollowed: false,
-    message: seen.arrival?.proven ?? seen.message,
+    message: seen.arrival?.proven ?? seen.listener?.proven ?? seen.message,
   };
 }
 
@@ -97,9 +98,12 @@ export function withTrials(
     const tried = new Map(trials.flows.filter((trial) => trial.rule === rule).map((trial) => [keyOf(trial), trial]));
     return observations.map((seen) => settled(seen, tried.get(keyOf(seen))?.confirmation ?? seen.confirmation));
   }
+  // That any token gets in does not show that none is asked for.
+  const testsOf = ({ listener }: Observation) =>
+    tests.filter((test) => test !== "made-up-token" || listener?.wantsToken);
   const own = observations.map((seen) => trialFor(seen, trials.listeners));
   return [
-    ...observations.map((seen, index) => settled(seen, own[index] && ofListener(own[index], tests))),
+    ...observations.map((seen, index) => settled(seen, own[index] && ofListener(own[index], testsOf(seen)))),
     ...trials.listeners
       .filter((trial) => !own.includes(trial))
       .flatMap((trial) => unforeseen(rule, server, trial, tests)),
@@ -110,9 +114,11 @@ const STATUSES: Confirmation["status"][] = ["confirmed", "not-confirmed", "not-t
 
 /** The most telling one among the observations of a finding. */
 export function confirmationOf(group: Observation[]): Confirmation | undefined {
+  const [best] = STATUSES.flatMap((status) => group.filter(({ confirmation }) => confirmation?.status === status));
+  if (!best?.confirmation) return undefined;
   const all = [...new Set(group.flatMap(({ confirmation }) => confirmation ?? []))];
-  const [best] = STATUSES.flatMap((status) => all.filter((confirmation) => confirmation.status === status));
-  return best && { ...best, probes: all.reduce((sum, { probes }) => sum + probes, 0) };
+  const tool = best.handlers[0]?.name;
+  return { ...best.confirmation, ...(tool && { tool }), probes: all.reduce((sum, { probes }) => sum + probes, 0) };
 }
 
 /** Adds what the running listeners did to the answer that the code gave. */
@@ -122,13 +128,17 @@ export function afterListenerTrials(id: string, answer: Answer, trials?: Trials)
   const tried = each.flat();
   if (!tried.length) return answer;
   const accepted = tried.filter(isAccepted);
-  const said = [...new Set((accepted.length ? accepted : tried).map(({ detail }) => detail))].join(" ");
+  const madeUp = accepted.length || !/^A[13]$/.test(id) ? [] : listeners.flatMap(({ madeUp = [] }) => madeUp);
+  const said = [
+    ...new Set((accepted.length ? accepted : tried).map(({ detail }) => detail)),
+    ...(madeUp.length ? [`But the sandbox had set ${listed(madeUp)}, without which it may let anyone in.`] : []),
+  ].join(" ");
   const evidence = [...answer.evidence, ...listeners.flatMap(({ location }) => location ?? [])];
   const isOpen = answer.status === "not-checked";
   const detail = isOpen ? said : `${answer.detail} In the sandbox: ${said}`;
   if (accepted.length) return { status: "fail", detail: answer.status === "fail" ? detail : said, evidence };
   // One foreign name that is refused does not clear a check that the code shows to be flawed, nor answer all of A6.
-  const clears = isOpen && id !== "A6" && each.every((outcomes) => outcomes.length > 0);
+  const clears = isOpen && id !== "A6" && !madeUp.length && each.every((outcomes) => outcomes.length > 0);
   return {
     status: clears ? "pass" : answer.status,
     detail: isOpen && !clears ? `${answer.detail} ${said}` : detail,

@@ -33,7 +33,12 @@ export default defineCheck({
         flawed: `has a check that fails (${rebinding.how}), so`,
         unrecognised: `has a check that could not be read (${rebinding.how}); unless that holds,`,
       }[rebinding.kind];
-      const about = aboutListener(exposure, credential.kind === "unrecognised" ? [rebinding, credential] : [rebinding]);
+      const worded = (words: string) => `${subject} ${words} a web page that the user opens can call every tool.`;
+      const about = aboutListener(
+        exposure,
+        credential.kind === "unrecognised" ? [rebinding, credential] : [rebinding],
+        worded(rebinding.kind === "unrecognised" ? "accepts a foreign Host and Origin, so" : fault),
+      );
       const isPassedOn = credential.kind === "flawed" && !!credential.limit;
       yield {
         ...about,
@@ -41,7 +46,7 @@ export default defineCheck({
         confidence: isPassedOn ? "low" : about.confidence,
         // Off loopback, the missing credential is already the high finding.
         severity: scope === "loopback" && !isPassedOn ? "high" : "medium",
-        message: `${subject} ${fault} a web page that the user opens can call every tool.`,
+        message: worded(fault),
         fix: fixFor(server, "hostHeader"),
       };
     }

@@ -89,10 +89,11 @@ function confidenceOf({ listener, transports }: Exposure, judgements: Judgement[
   return unknownMiddleware.length ? lowered(followed) : followed;
 }
 
-/** The parts of an observation that every transport rule fills in alike. `judgements` are those that it rests on. */
+/** The parts of an observation that every transport rule fills in alike. `judgements` are those that it rests on, and `proven` is its message once confirmed. */
 export function aboutListener(
   exposure: Exposure,
   judgements: Judgement[],
+  proven?: string,
 ): Omit<Observation, "severity" | "message" | "fix"> {
   const { listener, transports } = exposure;
   const checks = judgements.flatMap(({ kind, checks }) =>
@@ -110,7 +111,9 @@ export function aboutListener(
     listener: {
       location: listener.location,
       transport: transports[0]?.kind ?? null,
+      wantsToken: exposure.credential.kind === "flawed",
       leadsToTools: listener.reaches !== "side-channel",
+      proven,
     },
     location: listener.location,
     trace: [

@@ -52,10 +52,12 @@ export default defineCheck({
         flawed: `wants a token but does not verify it, so${credential.limit ? " unless the service behind it does," : ""}`,
         unrecognised: `has a check that could not be read (${credential.how}); unless that holds,`,
       }[credential.kind];
+      const worded = (words: string) => `${subject} ${words} ${REACH[scope]} can ${prize}.`;
+      const proven = worded(credential.kind === "unrecognised" ? "serves a caller with no credential, so" : fault);
       yield {
-        ...aboutListener(exposure, [credential]),
+        ...aboutListener(exposure, [credential], proven),
         severity: atMost(severityOf(exposure, server), credential.limit),
-        message: `${subject} ${fault} ${REACH[scope]} can ${prize}.`,
+        message: worded(fault),
         fix: fixFor(server, "authenticate"),
       };
     }

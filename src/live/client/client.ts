@@ -190,6 +190,11 @@ export function whyNot(reply: Exclude<Reply, { kind: "result" }>): string {
   return `answered with an error: ${(typeof message === "string" ? message : JSON.stringify(reply.error)).slice(0, 300)}`;
 }
 
+export function answerOf(reply: Reply): string {
+  if (reply.kind === "result") return JSON.stringify(reply.result);
+  return reply.kind === "error" ? JSON.stringify({ error: reply.error }) : `The server ${reply.why}`;
+}
+
 function greetingOf({ serverInfo, capabilities, instructions, _meta }: Fields, protocolVersion: string): Greeting {
   return {
     protocolVersion,

@@ -34,8 +34,9 @@ export async function install(request: InstallRequest): Promise<Installation> {
       throw new InstallError(`The install failed at ${file}: ${fileProblem(error)}. Correct that and try again.`);
     }
     if (!(error instanceof TargetError)) throw error;
-    if (!ending.signal.aborted || clients.closed.aborted) throw new InstallError(error.message);
-    throw new InstallError(`The install took more than ${limitMs / 1000} s. Allow more with --install-timeout.`);
+    const steps = error instanceof InstallError ? error.steps : [];
+    if (!ending.signal.aborted || clients.closed.aborted) throw new InstallError(error.message, steps);
+    throw new InstallError(`The install took more than ${limitMs / 1000} s. Allow more with --install-timeout.`, steps);
   } finally {
     clearTimeout(timer);
     clients.closed.removeEventListener("abort", end);

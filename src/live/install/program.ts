@@ -1,5 +1,6 @@
 // An executable, or a script in a language that is not analysed.
 import path from "node:path";
+import { SYSTEM_PATH } from "../../sandbox/system.ts";
 import { binaryKind } from "../../sources/binaries.ts";
 import { languageOf } from "../../sources/code-files.ts";
 import { statOrNull } from "../../sources/disk.ts";
@@ -61,10 +62,13 @@ function interpreterOf(file: string): string[] {
   throw cannotStart(name);
 }
 
-/** By its name alone: the script must not choose which of this machine's folders is mounted. */
+/** A script must not choose which of the user's own programs goes in, as one may hold a secret. */
 function findInterpreter(program: string, script: string): string {
   const name = path.basename(program);
-  const found = [`/usr/bin/${name}`, findProgram(name)].find((file) => file && statOrNull(file)?.isFile());
+  const isUsual = Object.values(INTERPRETERS).some((line) => line.split(" ")[0] === name);
+  const places = [...SYSTEM_PATH.map((folder) => `${folder}/${name}`), isUsual && findProgram(name)];
+  const found = places.find((file) => file && statOrNull(file)?.isFile());
   if (found) return found;
-  throw new InstallError(`${shown(script)} needs ${shown(name)}, which is not on the PATH. Install it and try again.`);
+  const where = isUsual ? "on the PATH" : "in /usr/bin or /usr/local/bin";
+  throw new InstallError(`${shown(script)} needs ${shown(name)}, which is not ${where}. Install it and try again.`);
 }

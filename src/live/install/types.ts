@@ -6,7 +6,15 @@ import type { Clients } from "../../sources/clients.ts";
 import type { Source } from "../../sources/source.ts";
 
 /** Nothing can be started. The message is one line that names the cause and the way out. */
-export class InstallError extends TargetError {}
+export class InstallError extends TargetError {
+  /** What had run by then. A script may do harm, and leave nothing to start. */
+  readonly steps: InstallStep[];
+
+  constructor(message: string, steps: InstallStep[] = []) {
+    super(message);
+    this.steps = steps;
+  }
+}
 
 export interface InstallRequest {
   source: Source;

@@ -1,12 +1,6 @@
 import { maskSecrets } from "../../checks/secrets.ts";
 import type { Exchange } from "../../model/confirmation.ts";
-import { type Reply, whyNot } from "../client/client.ts";
 import { PROBE_LIMITS } from "./limits.ts";
-
-export function answerOf(reply: Reply): string {
-  if (reply.kind === "result") return JSON.stringify(reply.result);
-  return reply.kind === "error" ? JSON.stringify({ error: reply.error }) : `The server ${whyNot(reply)}`;
-}
 
 /** Masked before it is cut, as half a secret is not recognised. `proof` stays in view. */
 function shortened(text: string, proof = ""): string {

@@ -1,5 +1,5 @@
 import type { Finding } from "../../model/review.ts";
-import { authenticationWords, CONFIRMATION_WORDS, occasionWords, runWords } from "../live-wording.ts";
+import { authenticationWords, confirmationWords, occasionWords, runWords } from "../live-wording.ts";
 import {
   type Block,
   code,
@@ -55,11 +55,11 @@ export function liveRun({ review: { live }, anchor }: Context): Section[] {
 }
 
 /** The request and response that show a finding to be true, or the first that did not. */
-export function proof({ confirmation }: Finding): Block[] {
+export function proof({ confirmation, tools }: Finding): Block[] {
   if (!confirmation) return [];
-  const { status, detail, exchanges } = confirmation;
+  const { detail, exchanges } = confirmation;
   return [
-    ...paragraph([strong(`${CONFIRMATION_WORDS[status]} in the sandbox.`), ` ${detail}`]),
+    ...paragraph([strong(`${confirmationWords(confirmation, tools)} in the sandbox.`), ` ${detail}`]),
     ...exchanges.flatMap(({ request, response }) => [
       ...paragraph("Request:"),
       ...listing(request),

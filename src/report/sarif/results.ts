@@ -1,6 +1,7 @@
 import type { Result } from "sarif";
 import type { Finding, Review, SuppressedFinding } from "../../model/review.ts";
 import { shown } from "../document/shown.ts";
+import { confirmationWords } from "../live-wording.ts";
 import { isAt, isOtherPlace, listed, qualifiersOf, subjectWords, wholeTrace } from "../wording.ts";
 import { locationOf, type Root } from "./locations.ts";
 import { messageOf } from "./message.ts";
@@ -29,7 +30,7 @@ export function resultOf(finding: Finding | SuppressedFinding, review: Review, r
       finding.message,
       tools.length > 1 ? `Tools: ${listed(tools, 10)}.` : "",
       `Severity: ${grade}.`,
-      confirmation?.detail ?? "",
+      confirmation ? `${confirmationWords(confirmation, tools)}: ${confirmation.detail}` : "",
       ...proof,
     ),
     locations: [locationOf(location, root)],

@@ -1,6 +1,6 @@
 import type { Occasions } from "../../model/live.ts";
 import type { Finding, Review } from "../../model/review.ts";
-import { authenticationWords, CONFIRMATION_WORDS, occasionWords, runWords } from "../live-wording.ts";
+import { authenticationWords, confirmationWords, occasionWords, runWords } from "../live-wording.ts";
 import { listed } from "../wording.ts";
 import { labelled } from "./facts.ts";
 import { blank, hanging, indented, type Line, span } from "./text.ts";
@@ -43,11 +43,11 @@ export function liveFacts({ live }: Review, view: View): Line[] {
 }
 
 /** The request and response that show a finding to be true, or why there are none. */
-export function proof({ confirmation }: Finding, indent: number, { width, verbose }: View): Line[] {
+export function proof({ confirmation, tools }: Finding, indent: number, { width, verbose }: View): Line[] {
   if (!confirmation) return [];
   const { status, detail, exchanges } = confirmation;
   const isConfirmed = status === "confirmed";
-  const label = span(`${CONFIRMATION_WORDS[status]}: `, isConfirmed ? "red" : "dim");
+  const label = span(`${confirmationWords(confirmation, tools)}: `, isConfirmed ? "red" : "dim");
   const side = (arrow: string, text: string) => {
     const lines = hanging([blank(indent + 2), span(`${arrow} `, "dim")], [span(text.replace(/\r?\n/g, " "))], width);
     if (verbose || lines.length <= MOST_EXCHANGE_LINES + 1) return lines;

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { TargetError } from "../../../model/errors.ts";
 import type { NotChecked } from "../../../model/package.ts";
 import { foldersUpFrom, statOrNull } from "../../../sources/disk.ts";
 import { sizeOf } from "../../../sources/folders.ts";
@@ -93,7 +94,12 @@ async function findStart({ job, stage, registry, projects }: Plan, app: string, 
   const isStale = job.entry && isTypeScript(job.entry) && !projects[0]?.needsBuild;
   let start = isStale ? null : first(candidatesFor(job.entry, manifest));
   if (!start && isTypeScript(typed)) {
-    steps.push(...(await transpile(path.posix.join(stage.own, typed), path.dirname(app), registry, job)));
+    const transpiling = transpile(path.posix.join(stage.own, typed), path.dirname(app), registry, job);
+    steps.push(
+      ...(await transpiling.catch((error) =>
+        Promise.reject(error instanceof TargetError ? new InstallError(error.message, steps) : error),
+      )),
+    );
     start = first(transpiled(typed));
   }
   if (start) return start;
@@ -102,6 +108,7 @@ async function findStart({ job, stage, registry, projects }: Plan, app: string, 
     failed
       ? `${shown(pkg.name)} could not be built: \`${shown(failed.command, 80)}\` ${failed.failure}. Build it, and review that folder.`
       : `${shown(pkg.name)} has no bin or main file to start. Name the file that starts the server.`,
+    steps,
   );
 }
 

@@ -11,32 +11,13 @@ import { tellingLine } from "../steps.ts";
 import { runTool } from "../tool.ts";
 import { InstallError, type Job } from "../types.ts";
 import type { Python } from "./interpreter.ts";
+import { PIP } from "./pip.ts";
 
 /** Where it is, inside. */
 export const ENVIRONMENT = "/opt/venv";
 export const PYTHON = `${ENVIRONMENT}/bin/python`;
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-
-// --only-binary does not hold for a wheel that asks for another by its address: pip would fetch and build that. So such
-// a request is made one that no index can meet, and pip may start no program but the loader that tells musl's version.
-const PIP = `
-import glob, os, runpy, sys
-def refuse(event, args):
-    if event == "subprocess.Popen" and not str(args[0]).startswith("/lib/ld-musl"):
-        raise PermissionError("no program is started outside the sandbox")
-sys.addaudithook(refuse)
-sys.path += glob.glob(os.path.join(os.path.dirname(os.__file__), "ensurepip", "_bundled", "pip-*.whl"))
-from pip._vendor.packaging.requirements import Requirement
-from pip._vendor.packaging.specifiers import SpecifierSet
-parse = Requirement.__init__
-def parse_without_address(self, text):
-    parse(self, text)
-    if self.url:
-        self.url, self.specifier = None, SpecifierSet("==0+from.an.address")
-Requirement.__init__ = parse_without_address
-runpy.run_module("pip", run_name="__main__", alter_sys=True)
-`;
 
 /** A requirement for pip, rebuilt from its parts so that it can be no option, path or address. */
 export function requirementLine({ name, range, line = "" }: Declared): string {
@@ -81,13 +62,21 @@ async function installWheels(
   if (job.clients.offline) throw new InstallError("The dependencies are not in the cache. Run once without --offline.");
   job.onProgress("Installing wheels");
   fs.writeFileSync(path.join(cwd, "pins.txt"), pins.join("\n"));
-  const flags = "--only-binary=:all: --no-user --no-input --quiet --disable-pip-version-check --constraint=pins.txt";
-  const args = ["-I", "-c", PIP, "install", ...flags.split(" "), `--target=${packages}`, "--", ...lines];
+  const flags = "--only-binary=:all: --no-user --no-input --quiet --disable-pip-version-check --no-cache-dir".split(
+    " ",
+  );
+  const args = ["-I", "-c", PIP, "install", ...flags, "--constraint=pins.txt", `--target=${packages}`, "--", ...lines];
   const env = { ...(await (await job.clients.pypi()).forPip()), PIP_REQUIRE_VIRTUALENV: "0", TMPDIR: cwd };
   const complaint = await runTool({ program: python.executable, args, cwd, env }, job);
   if (complaint === null) return;
   if (/No module named '?pip/.test(complaint)) {
     throw new InstallError(`Python ${python.version} has no pip. Install it (python3-pip on Debian), and try again.`);
+  }
+  const outside = /may not change (.*)/.exec(complaint)?.[1];
+  if (outside) {
+    throw new InstallError(
+      `pip was kept from writing ${shown(outside)}, outside the install. Unless your pip settings name that, a wheel does: do not install it.`,
+    );
   }
   const missing = /No matching distribution found for (.*)/.exec(complaint)?.[1];
   const byAddress = /([\w.-]+)==0\+from\.an\.address/.exec(complaint)?.[1];

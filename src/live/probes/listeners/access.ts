@@ -11,7 +11,7 @@ const MADE_UP_TOKEN = { authorization: "Bearer made-up" };
 const CALLERS = {
   "no-token": "A caller with no token",
   "made-up-token": "A caller with a made-up token",
-  "foreign-host": `A caller with no token, and ${FOREIGN} as Host and Origin,`,
+  "foreign-host": `A caller with ${FOREIGN} as Host and Origin`,
 } satisfies Partial<Record<ListenerTest, string>>;
 
 function outcomeOf(test: keyof typeof CALLERS, { outcome, exchanges }: Visit): ListenerOutcome {
@@ -19,10 +19,14 @@ function outcomeOf(test: keyof typeof CALLERS, { outcome, exchanges }: Visit): L
   return { test, outcome, detail: `${CALLERS[test]} ${end}.`, exchanges };
 }
 
+/** Once the endpoint is known to be one, any error of the client's is a refusal. */
+const ofPage = (page: Visit) =>
+  outcomeOf("foreign-host", page.status && page.status < 500 ? { ...page, outcome: "refused" } : page);
+
 function rebound(endpoint: Endpoint): Endpoint {
   const url = new URL(endpoint.url);
   url.hostname = FOREIGN;
-  return { ...endpoint, url, headers: { origin: url.origin } };
+  return { ...endpoint, url, headers: { ...endpoint.headers, origin: url.origin } };
 }
 
 export interface Access {
@@ -41,14 +45,15 @@ export async function tryAccess(endpoint: Endpoint, kind: WireKind): Promise<Acc
 
   const plain = await visit(endpoint, kind);
   if (plain.outcome === "not-tried") return null;
-  const turnedAway: Visit = page.status && page.status < 500 ? { ...page, outcome: "refused" } : page;
-  const outcomes = [outcomeOf("no-token", plain), outcomeOf("foreign-host", turnedAway)];
-  if (plain.outcome === "accepted") return { outcomes, open: endpoint };
+  if (plain.outcome === "accepted") return { outcomes: [outcomeOf("no-token", plain), ofPage(page)], open: endpoint };
   const withToken = { ...endpoint, headers: MADE_UP_TOKEN };
   const guess = await visit(withToken, kind);
+  const isIn = guess.outcome === "accepted";
+  // A page can make up a token too.
+  const lastPage = isIn ? await visit(rebound(withToken), kind) : page;
   return {
-    outcomes: [...outcomes, outcomeOf("made-up-token", guess)],
-    open: guess.outcome === "accepted" ? withToken : null,
+    outcomes: [outcomeOf("no-token", plain), ofPage(lastPage), outcomeOf("made-up-token", guess)],
+    open: isIn ? withToken : null,
   };
 }
 

@@ -86,7 +86,6 @@ function kindsOf(transports: Transport[]): WireKind[] {
 }
 
 async function tryListener(testbed: Testbed, transports: Transport[], exposure?: Exposure): Promise<ListenerTrial> {
-  const trial = { location: exposure?.listener.location ?? null, transport: transports[0]?.kind ?? null };
   const kinds = kindsOf(transports);
   // The finding is about a server that was given no token, but the sandbox gives a decoy for each that it reads.
   const optional =
@@ -94,6 +93,8 @@ async function tryListener(testbed: Testbed, transports: Transport[], exposure?:
   const unset = Object.fromEntries(
     optional.filter((name) => testbed.launch.decoys.has(name)).map((name) => [name, ""]),
   );
+  const madeUp = testbed.launch.optional.filter((name) => !(name in unset));
+  const trial = { location: exposure?.listener.location ?? null, transport: transports[0]?.kind ?? null, madeUp };
   const failed = (failure: string, settings: string[] = []) => ({ ...trial, settings, failure, outcomes: [] });
   if (!kinds.length) return failed("A WebSocket listener is not probed.");
 

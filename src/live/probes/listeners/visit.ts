@@ -1,10 +1,10 @@
 // One caller's whole visit to a listener: greeting, list and a call.
 import type { Exchange, ListenerOutcome } from "../../../model/confirmation.ts";
-import { Client, type Reply } from "../../client/client.ts";
+import { answerOf, Client, type Reply } from "../../client/client.ts";
 import type { Endpoint } from "../../client/endpoint.ts";
 import { sseWire, streamableWire } from "../../client/http.ts";
 import { WireError } from "../../client/wire.ts";
-import { answerOf, exchangeOf } from "../exchange.ts";
+import { exchangeOf } from "../exchange.ts";
 import { PROBE_LIMITS } from "../limits.ts";
 
 export type WireKind = "streamable-http" | "sse";
