@@ -159,7 +159,7 @@ const texts = [
     CompareHashAndPassword: { verifies: arg(1) },
   }),
   pure(
-    "encoding/* compress/* archive/* unicode/* text/* html container/* go/* image image/* regexp/syntax unique weak unsafe golang.org/x/text/* golang.org/x/net/*",
+    "encoding/* compress/* archive/* unicode/* text/* html container/* go/* image image/* regexp/syntax unique weak unsafe testing/fstest golang.org/x/text/* golang.org/x/net/*",
     passesRequests,
   ),
   library("math math/*", { "**": scrambles }),

@@ -109,6 +109,10 @@ const data = [
     "QuoteCommand|Join": { mixes: true, step: { kind: "shell-quote" } },
     Split: { module: "strings", is: "Fields" },
   }),
+  pure("~blevesearch/bleve/*", {
+    Open: file("read", arg(0), { chains: true }),
+    New: file("write", arg(0), { chains: true }),
+  }),
   pure("~google/shlex ~mattn/go-shellwords", { "Split|Parse": { module: "strings", is: "Fields" } }),
   pure("~cyphar/filepath-securejoin", { SecureJoin: { native: "secure-join" } }),
   pure("~go-playground/validator/*", { "**.Struct|StructCtx|Var": { verifies: arg(-1) } }),
@@ -122,7 +126,8 @@ const data = [
     ~olekukonko/tablewriter ~jedib0t/go-pretty/* ~fatih/color ~charmbracelet/lipgloss ~gobwas/glob ~sergi/go-diff/*
     ~pmezard/go-difflib/* ~google/go-cmp/* ~itchyny/gojq ~yosida95/uritemplate/* ~patrickmn/go-cache ~hashicorp/golang-lru/*
     ~google/go-querystring/* ~sahilm/fuzzy ~lithammer/fuzzysearch/* google.golang.org/protobuf/* golang.org/x/mod/*
-    mvdan.cc/sh/v3/syntax ~Masterminds/squirrel ~iancoleman/strcase ~shopspring/decimal ~shirou/gopsutil/* ~Oudwins/zog/*`,
+    mvdan.cc/sh/v3/syntax ~Masterminds/squirrel ~iancoleman/strcase ~shopspring/decimal ~shirou/gopsutil/* ~Oudwins/zog/*
+    ~alpkeskin/gotoon ~toon-format/toon-go`,
   ),
 ];
 
@@ -149,7 +154,7 @@ const code = [
 ];
 
 const services = native(
-  `k8s.io/* sigs.k8s.io/* helm.sh/* ~openshift/* istio.io/* kubevirt.io/* ~argoproj/* ~tektoncd/* ~docker/* ~moby/* ~containerd/*
+  `k8s.io/* sigs.k8s.io/* ~openshift/* istio.io/* kubevirt.io/* ~argoproj/* ~tektoncd/* ~docker/* ~moby/* ~containerd/*
   ~google/go-github/* ~shurcooL/githubv4 ~shurcooL/graphql gitlab.com/gitlab-org/api/* ~xanzy/go-gitlab code.gitea.io/sdk/*
   ~slack-go/slack/* ~bwmarrin/discordgo ~go-telegram-bot-api/* ~gotd/td/* go.mau.fi/* ~andygrunwald/go-jira/* ~ctreminiom/go-atlassian/*
   ~aws/* ~Azure/* cloud.google.com/* google.golang.org/* ~digitalocean/godo ~cloudflare/* ~hetznercloud/*
@@ -160,9 +165,10 @@ const services = native(
   { "**.BuildConfigFromFlags|LoadFromFile": inert },
 );
 
+const charts = native("helm.sh/*", "service", { "**.LocateChart": { effect: "http", text: arg(0) } });
 const objectStores = native("~minio/minio-go/*", "service", {
   "**.FGetObject": file("write", arg(3), { also: [{ effect: "service", action: "read", text: arg(2) }] }),
   "**.FPutObject": file("read", arg(3), { also: [{ effect: "service", action: "write", text: arg(2) }] }),
 });
 
-export default [...settings, ...observers, ...web, ...data, ...code, objectStores, services];
+export default [...settings, ...observers, ...web, ...data, ...code, charts, objectStores, services];

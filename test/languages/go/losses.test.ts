@@ -97,17 +97,27 @@ const FILES: Case[] = [
   ],
 ];
 const REQUESTS: Case[] = [
+  ["helm", `action.NewInstall(nil).ChartPathOptions.LocateChart(word, nil)`, "", ["helm.sh/helm/v3/pkg/action"]],
   ["goquery", `goquery.NewDocument(word)`, "", ["github.com/PuerkitoBio/goquery"]],
   ["colly", `colly.NewCollector().Post(word, nil)`, "", ["github.com/gocolly/colly"]],
   ["go-oidc", `oidc.NewProvider(ctx, word)`, "", ["github.com/coreos/go-oidc/v3/oidc"]],
   ["ctxhttp", `ctxhttp.Get(ctx, nil, word)`, "", ["golang.org/x/net/context/ctxhttp"]],
 ];
 const GAPS: Case[] = [
+  ["an unlisted client that may read files", `sdk.New("key").GetFile(ctx, word)`, "", ["example.test/sdk"]],
+  ["an unlisted library that is no client", `thing.New("key").GetWidget(ctx, word)`, "", ["example.test/thing"]],
   ["a flag set", `f := flag.NewFlagSet("x", 0); n := f.String("n", "", ""); f.Parse(strings.Fields(word)); run(*n)`],
   ["constant bytes", `b := []byte("echo    "); copy(b[5:], word); run(string(b))`],
   ["the name of a variable", `os.Setenv(word, "1")`],
 ];
 const QUIET: Case[] = [
+  ["a request through an unlisted client", `sdk.New("key").GetWidget(ctx, word)`, "", ["example.test/sdk"]],
+  [
+    "a library's method that is called through a pointer",
+    `kind := schema.FromAPIVersionAndKind("v1", "Pod"); p := &kind; p.WithVersion(word)`,
+    "",
+    ["k8s.io/apimachinery/pkg/runtime/schema"],
+  ],
   ["another buffer", `a, b := make([]byte, 9), make([]byte, 9); copy(a, word); copy(b, "date"); run(string(b))`],
   ["another variable", `os.Setenv("A", word); run(os.Getenv("B"))`],
   ["a variable that is set again", `os.Setenv("A", word); os.Setenv("A", "date"); run(os.Getenv("A"))`],

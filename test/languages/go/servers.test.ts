@@ -202,6 +202,16 @@ describe("listeners", () => {
 });
 
 describe("other frameworks", () => {
+  test("a result whose IsError points at false is no error", () => {
+    const source = `package main
+import "example.test/mcpkit"
+func main() {
+  no := false
+  mcpkit.NewServer().AddTool("ping", "Answers.", func() *mcpkit.Result { return &mcpkit.Result{IsError: &no} })
+}`;
+    expect(reviewFiles({ "main.go": source }).map.tools).toMatchObject([{ name: "ping", coverage: "complete" }]);
+  });
+
   test("kong gives a command's Run what its parameters' types ask for", () => {
     const code = `type Globals struct{ Name string }
 type Stdio struct{}

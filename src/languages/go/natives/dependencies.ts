@@ -21,7 +21,7 @@ import {
 import type { LibraryNative } from "../../../engine/language.ts";
 import { offerCallbacks, runApart } from "../../../engine/library/callbacks.ts";
 import { nameOf } from "../../../engine/library/externals.ts";
-import { callDependency } from "../../../engine/library/unresolved.ts";
+import { callDependency, isPowerful } from "../../../engine/library/unresolved.ts";
 import { type EffectFields, everything } from "../../../libraries/define.ts";
 import { describe } from "../../../libraries/lookup.ts";
 import type { Step } from "../../../model/evidence.ts";
@@ -103,7 +103,27 @@ function noteFramework(m: Machine, { args }: Call, external: External, isTool: b
     unseenRegistrations.set(nameOf(external), m.site());
 }
 
+const NAMES_CLIENT = /(?:^|[/-])(?:api|sdk|client)(?:$|[/-])/;
+const MAY_ACT_HERE = /File|Dir|Path|URL|Url|Exec|Run|Command|Script|Query|Load|Download|Upload/;
+
+/** A vendor's client that is not described, where neither the call's name nor its input suggests more than a request. */
+function isPlainRequest(m: Machine, { args }: Call, external: External): boolean {
+  const { module, path } = external;
+  const name = memberName(external);
+  return (
+    m.run.phase === "handler" &&
+    NAMES_CLIENT.test(module) &&
+    !/mcp/i.test(module) &&
+    /^(?:New\w*\(\)|\w*Client#)\./.test(path) &&
+    isContext(m, args[0]) &&
+    verbIn(name) !== undefined &&
+    !MAY_ACT_HERE.test(name) &&
+    !deepMarks(m, ...args).some((mark) => isInput(mark) && isPowerful(mark))
+  );
+}
+
 export const undescribed: LibraryNative = (m, call, external) => {
+  if (isPlainRequest(m, call, external)) return serviceClient(m, call, external);
   const name = memberName(external);
   const owner = call.self ?? external.owner;
   const own = hostOf(owner, Foreign) ? deepMarks(m, owner) : owner instanceof Unknown ? owner.marks : [];

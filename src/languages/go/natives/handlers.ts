@@ -33,6 +33,7 @@ import { encode } from "../runtime/encoding.ts";
 import { isTuple } from "../runtime/errors.ts";
 import { foreign, handle } from "../runtime/foreign.ts";
 import type { GoLanguage } from "../runtime/packages.ts";
+import { pointeeOf } from "../runtime/pointers.ts";
 import { fieldsOf, pointee, type Type, underlying } from "../types.ts";
 import { background, mayComeOverHttp } from "./contexts.ts";
 import { headers } from "./requests.ts";
@@ -188,7 +189,7 @@ function answered(m: Machine, results: Value): Value {
         void (
           one instanceof Obj &&
           one.slots.has("IsError") &&
-          m.under(truthy(m, get(m, one, "IsError")), () => m.run.noteThrow(m))
+          m.under(truthy(m, pointeeOf(m, get(m, one, "IsError"))), () => m.run.noteThrow(m))
         ),
     );
     return values.length > 2 ? m.listOf(values.slice(0, -1)) : result;

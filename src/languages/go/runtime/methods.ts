@@ -74,13 +74,13 @@ const shapeOf = (method: Method) => underlying(typeOwning(method)).kind;
 /** A method of one of the package's own types, for a receiver that is no struct. */
 export function inferredMethod(m: Machine, receiver: Single, name: string, written?: Type): Native | undefined {
   const namesakes = programOf(m).methods.get(name);
-  if (!namesakes || (receiver instanceof Obj && (receiver.external || receiver.host instanceof Foreign)))
-    return undefined;
   const pointer = hostOf(receiver, Pointer);
   if (pointer) {
     const own = ownMethod(pointer.type, name);
     return own?.byPointer ? calling(own) : (_, call) => invokeMethod(m, pointer.read(m), name, call);
   }
+  if (!namesakes || (receiver instanceof Obj && (receiver.external || receiver.host instanceof Foreign)))
+    return undefined;
   const type =
     (receiver instanceof Obj || receiver instanceof Unknown ? declaredTypes.get(receiver) : undefined) ?? written;
   const own = ownMethod(type, name);
