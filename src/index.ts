@@ -1,9 +1,8 @@
 export { RULES, renderSarif } from "./catalogue.ts";
-export { exitCode } from "./cli/exit-code.ts";
+export { diffExitCode, exitCode } from "./cli/exit-code.ts";
 export { type Baseline, createBaseline, type KnownFinding, readBaseline } from "./config/baseline.ts";
 export { ConfigError } from "./config/error.ts";
 export { type DiffOptions, diff } from "./diff/diff.ts";
-export { diffExitCode } from "./diff/outcome.ts";
 export { renderDiffJson, renderDiffMarkdown, renderDiffTerminal } from "./diff/render.ts";
 export { type Locked, type LockOptions, type LockResult, lock } from "./lock/lock.ts";
 export type { JobOptions } from "./lock/reopen.ts";

@@ -1,3 +1,4 @@
+import type { Diff } from "../model/diff.ts";
 import { type Finding, type Report, type Review, SEVERITIES, type Severity } from "../model/review.ts";
 
 export const EXIT = { ok: 0, finding: 1, error: 2, inconclusive: 3 } as const;
@@ -24,4 +25,11 @@ function asItCounts(review: Review): Review {
   if (!configured?.disabled || configured.scope === "project") return review;
   const findings = review.findings.filter(({ rule }) => rule === "config/plaintext-secret");
   return { ...review, findings, verdict: "safe-local", doubts: [] };
+}
+
+/** The exit code that `diff` and `verify` give. */
+export function diffExitCode({ servers, errors }: Diff): number {
+  if (errors.length > 0) return EXIT.error;
+  if (servers.some(({ changes }) => changes.some(({ needsApproval }) => needsApproval))) return EXIT.finding;
+  return servers.some(({ doubts }) => doubts.length > 0) ? EXIT.inconclusive : EXIT.ok;
 }

@@ -8,6 +8,7 @@ import { maskSecrets } from "../checks/secrets.ts";
 import { ConfigError } from "../config/error.ts";
 import { commandWord, type Run, registerRun } from "../kill/runs.ts";
 import { stateFolder } from "../kill/store.ts";
+import { grantsBeyond } from "../lock/beyond.ts";
 import { lockPath, readLock } from "../lock/file.ts";
 import { type Found, findEntry } from "../lock/find.ts";
 import { pinOnFirstUse } from "../lock/first-use.ts";
@@ -95,6 +96,9 @@ export async function guard(options: GuardOptions, host: Host): Promise<number> 
 
   try {
     for (const notice of found.notices) recorder.say(notice);
+    const beyond = grantsBeyond(server, policy, lockFile, env);
+    if (beyond.length > 0)
+      recorder.say(`the policy grants more than the review found a need for: ${beyond.join("; ")}`);
     const withheld = isRemote ? [] : withheldCredentials(env, variables);
     if (withheld.length > 0)
       recorder.say(`not passed on, since "variables" in the policy lacks them: ${withheld.join(", ")}`);

@@ -1,7 +1,6 @@
 // What a server needs in ordinary use, from its review and the way that it is started.
 import path from "node:path";
 import { handlersOf } from "../checks/check.ts";
-
 import { changeOf, hostOf, libraryOf, programOf, runsOnHost, usesNetwork } from "../checks/effects.ts";
 import { writes } from "../checks/privilege/writing.ts";
 import { namesCredential } from "../checks/secrets.ts";
@@ -142,7 +141,7 @@ export function accessOf(examined: Examined, names: string[], place: Place): Acc
       repeatSeconds: known.some(repeatsHarm) ? REPEAT_SECONDS : null,
     };
   });
-  const kinds = new Set(tools.flatMap((it) => Object.values(it.arguments)));
+  const kinds = new Set(tools.flatMap((it) => Object.values(it.arguments).flatMap((kind) => kind.split("-or-"))));
   const used = new Set([
     ...effects.flatMap((it) => [libraryOf(it), ...(runsOnHost(it) ? [programOf(it) ?? ""] : [])]),
     ...handlers.flatMap(({ gaps, otherLibraries = [] }) => [

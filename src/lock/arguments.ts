@@ -15,6 +15,14 @@ const PART_OF_URL = /\b(endpoint|path|route|host|hostname|domain|port)s?$/;
 
 const NAMES_FOLDER = /\b(repo|repository|dir|directory|folder|cwd|project|workspace)\b/;
 
+const isOpened = ({ effects }: Handler, name: string) =>
+  effects.some(
+    (effect) =>
+      effect.kind === "file" &&
+      !onlyInspects(effect) &&
+      effect.flows.some(({ parameter, role, before }) => parameter === name && role === "text" && before === ""),
+  );
+
 function kindOfFlow(tool: Handler, effect: Effect, flow: Flow): ArgumentKind | null {
   const { parameter, role, before, steps, storedBy } = flow;
   if (storedBy || parameter === "" || isClosed(tool, parameter) || steps.some(({ kind }) => RESHAPES.has(kind)))
@@ -22,8 +30,10 @@ function kindOfFlow(tool: Handler, effect: Effect, flow: Flow): ArgumentKind | n
   if (role === "directory") return before !== "" ? "subpath" : claimOf(tool) === "read-only" ? "read" : "write";
   if (role !== "text") return null;
   if (effect.kind === "http" || effect.kind === "navigate") {
-    const isUrl = before === "" && parameterOffers(tool, parameter, "url") && !PART_OF_URL.test(spaced(parameter));
-    return isUrl ? "url" : null;
+    // What is both opened and fetched is a whole URL, whatever it is called.
+    const isWhole =
+      isOpened(tool, parameter) || (parameterOffers(tool, parameter, "url") && !PART_OF_URL.test(spaced(parameter)));
+    return before === "" && isWhole ? "url" : null;
   }
   if (effect.kind !== "file") return null;
   // A text that is only tried as a path, or is cleaned to make a file's name, may hold anything.
@@ -36,8 +46,7 @@ function kindOfFlow(tool: Handler, effect: Effect, flow: Flow): ArgumentKind | n
 }
 
 function joined(kinds: Set<ArgumentKind>): ArgumentKind {
-  // Either a URL or a file: as a subpath, the URL passes and the file is confined.
-  if (kinds.has("url")) return kinds.size > 1 ? "subpath" : "url";
+  if (kinds.has("url")) return kinds.size === 1 ? "url" : kinds.has("write") ? "url-or-write" : "url-or-read";
   return kinds.has("write") ? "write" : kinds.has("read") ? "read" : "subpath";
 }
 

@@ -14,6 +14,7 @@ import { byText, sortedSet } from "./canonical.ts";
 import { canonicalDefinitions, canonicalList, idOf } from "./definitions.ts";
 import { identityOf, identityOfTarget } from "./identity.ts";
 import { lockedLaunch, secretsOf } from "./launch.ts";
+import { onlyAsksGit } from "./reading.ts";
 
 const OWN_FILE = /(^|\/)(\.[^/]+\.writing\/[^/]+|[^/]+\.policy\.jsonc|mcpassay\.lock)$/;
 const SANDBOX_PATH = new RegExp(`(${HOME}|${WORK})\\b(/given-\\d+/[\\w.-]+)?`, "g");
@@ -127,7 +128,11 @@ export function entryOf(examined: Examined, snapshot: Snapshot, place: Place): L
     unpinned,
     tools: review.server.tools
       .filter(({ name }) => names.includes(name))
-      .map(({ name, capabilities, coverage }) => ({ name, capabilities, coverage }))
+      .map(({ name, capabilities, coverage }) => ({
+        name,
+        capabilities: onlyAsksGit(examined, name) ? ["read-only" as const, ...capabilities] : capabilities,
+        coverage,
+      }))
       .sort((a, b) => byText(a.name, b.name)),
     credentials: credentials.sort((a, b) => byText(a.name, b.name)),
     access: accessOf(

@@ -2,6 +2,7 @@
 import path from "node:path";
 import { resolveLaunch } from "../clients/launch/resolve.ts";
 import type { Machine } from "../clients/machine.ts";
+import { hasReference } from "../clients/references.ts";
 import { ConfigError } from "../config/error.ts";
 import type { Download, LaunchLine } from "../model/client-config.ts";
 import type { LockedCode, SignedServer } from "../model/lock.ts";
@@ -34,8 +35,15 @@ export function findEntry(lock: LockFile, key: Key, words: string[], machine: Ma
   const server = trusted(name === undefined ? theOne(matches, lock, identity, line) : entryNamed(lock, name), key);
   const found: Found = { server, words, line, notices: [] };
   if (matches.includes(server) && line && identity) return heldToVersion(found, line, identity);
-  if (!matches.includes(server) && server.code.kind !== "command")
-    found.notices.push(`the command is not known to start ${shown(server.code.id)}, so its version is not checked`);
+  if (matches.includes(server) || server.code.kind === "command") return found;
+  if (line && identity && /^(npm|pypi|go)$/.test(identity.kind) && !hasReference(server.code.id)) {
+    if (server.code.package === identity.id) return heldToVersion(found, line, identity);
+    const [other, approved] = [shown(`${identity.kind}:${identity.id}`), shown(server.code.id)];
+    throw new ConfigError(
+      `the command starts ${other}, and the entry ${shown(server.name)} approves ${approved}. Correct the command, or approve it with \`mcpassay lock ${other}\``,
+    );
+  }
+  found.notices.push(`the command is not known to start ${shown(server.code.id)}, so its version is not checked`);
   return found;
 }
 

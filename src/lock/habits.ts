@@ -8,9 +8,12 @@ export interface Habit {
 }
 
 const ANYWHERE = ["*"];
+const DESKTOP = ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"];
 
 export const HABITS: Habit[] = [
-  { of: /^(git|simple-git)$/, variables: ["GIT_*"], read: ["~/.gitconfig", "~/.config/git"] },
+  { of: /^(git|simple-git)$/, variables: ["GIT_*", "SSH_AUTH_SOCK"], read: ["~/.gitconfig", "~/.config/git"] },
+  { of: /^(ssh2?|scp|sftp|rsync|paramiko|asyncssh)$/, variables: ["SSH_AUTH_SOCK"] },
+  { of: /^(open|xdg-open|webbrowser|keyring|keytar)$/, variables: [...DESKTOP, "BROWSER", "DBUS_SESSION_BUS_ADDRESS"] },
   { of: /^gh$/, variables: ["GH_*", "GITHUB_TOKEN"], read: ["~/.config/gh"], hosts: ["github.com", "*.github.com"] },
   { of: /^(kubectl|helm|@?kubernetes\b|k8s\.io\/)/, variables: ["KUBECONFIG"], read: ["~/.kube"], hosts: ANYWHERE },
   { of: /^docker(ode)?$/, variables: ["DOCKER_*"] },
@@ -33,7 +36,7 @@ export const HABITS: Habit[] = [
   { of: /^(pg$|postgres$|psql$|psycopg|asyncpg)/, variables: ["PG*"] },
   {
     of: /^(@?playwright|patchright|puppeteer)/,
-    variables: ["PLAYWRIGHT_*", "PUPPETEER_*", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"],
+    variables: ["PLAYWRIGHT_*", "PUPPETEER_*", ...DESKTOP],
     read: ["~/.cache/ms-playwright", "~/.cache/puppeteer"],
   },
   { of: /^(curl|wget|npm|npx|pip3?|uvx?|yt-dlp)$/, hosts: ANYWHERE },

@@ -8,13 +8,14 @@ import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report, Review } from "../model/review.ts";
 import { decodeText } from "../sources/encoding.ts";
 import { shown } from "../sources/messages.ts";
+import { grantsBeyond } from "./beyond.ts";
 import { entryOf } from "./entry.ts";
 import { exclusively } from "./exclusive.ts";
 import { type LockFile, lockText, readLock, signatureProblem, signed } from "./file.ts";
 import { entryNamed } from "./find.ts";
 import { type Key, readOrMakeKey } from "./key.ts";
-import { policyPath, readPolicies } from "./policy.ts";
-import { EMPTY_POLICY, type Revised, withServer } from "./policy-text.ts";
+import { policyPath, readPolicies, readPolicy } from "./policy.ts";
+import { EMPTY_POLICY, withServer } from "./policy-text.ts";
 import { type Job, type JobOptions, jobOf, type Opened, ownEntries, read, targetOf } from "./reopen.ts";
 
 export interface LockOptions extends JobOptions {
@@ -31,8 +32,10 @@ export interface Locked {
   unlisted: string | null;
   /** Against the entry that it replaces. */
   since: ServerDiff | null;
-  /** What changed in a policy that was there. */
-  inPolicy: Omit<Revised, "text">;
+  /** What was added to a policy that was there. */
+  added: string[];
+  /** What the policy grants, and the review saw no need for. */
+  beyond: string[];
 }
 
 export interface LockResult {
@@ -111,11 +114,11 @@ export async function lock(target: string | undefined, options: LockOptions = {}
     .filter((it) => !isRefused(it))
     .map((it) => ({ ...it, server: entryOf(it.examined, it.snapshot, place) }));
 
-  const locked = await exclusively(file, (replace) => {
+  const written = await exclusively(file, (replace) => {
     const earlier = readBoth(job).servers;
     const saved = isThere(policyFile) ? fs.readFileSync(policyFile) : null;
     let policy = saved ? decodeText(saved) : EMPTY_POLICY;
-    const done: Locked[] = [];
+    const done: Omit<Locked, "beyond">[] = [];
     for (const opened of approved) {
       const { examined, snapshot } = opened;
       const mine = done.map((it) => it.server);
@@ -124,10 +127,10 @@ export async function lock(target: string | undefined, options: LockOptions = {}
         chosen ?? freeName(opened.server, examined.configured ? mine : [...earlier, ...mine], servers.length > 1);
       const server = signed({ ...opened.server, name }, key);
       const before = earlier.find((it) => it.name === name && !signatureProblem(it, key));
-      const { text, ...inPolicy } = withServer(policy, server, before?.access, options.needs);
+      const { text, added } = withServer(policy, server, before?.access, options.needs);
       policy = text;
       const since = before ? compare(snapshotOfLock(before), snapshot) : null;
-      done.push({ server, review: examined.review, unlisted: whyUnlisted(opened), since, inPolicy });
+      done.push({ server, review: examined.review, unlisted: whyUnlisted(opened), since, added });
     }
     if (done.length === 0) return done;
     // The policy comes first: it allows nothing that the lock does not hold, so a stop in between does no harm.
@@ -141,6 +144,10 @@ export async function lock(target: string | undefined, options: LockOptions = {}
       ),
     );
     return done;
+  });
+  const locked = written.map((it) => {
+    const policy = readPolicy(policyFile, it.server.name, environment);
+    return { ...it, beyond: grantsBeyond(it.server, policy, file, environment) };
   });
   const refused = servers.filter(isRefused).map(({ examined }) => examined.review);
   return { lockFile: file, policyFile, newKey: key.isNew ? key.source : null, locked, refused, errors: reading.errors };

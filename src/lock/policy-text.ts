@@ -88,17 +88,15 @@ function withValue(text: string, keys: string[], value: string): string {
   return parent?.type === "object" ? appended(text, parent, field) : withValue(text, keys.slice(0, -1), `{ ${field} }`);
 }
 
-export interface Revised {
+interface Revised {
   text: string;
   /** What was added to a policy that was there, such as `hosts: api.example.com`. */
   added: string[];
-  /** What the server no longer needs, and an edited policy still grants. */
-  unneeded: string[];
 }
 
 /**
  * `earlier` is what the last lock found the server to need. Only what is needed since then is added, so what the user
- * has taken out stays out. With no `earlier`, only tools are added. A policy that was never edited is written anew.
+ * has taken out stays out. With no `earlier`, only tools and their arguments are added. A policy that was never edited is written anew.
  */
 export function withServer(
   given: string,
@@ -108,11 +106,10 @@ export function withServer(
 ): Revised {
   const root = ["servers", server.name];
   const node = nodeAt(given, root);
-  if (!node)
-    return { text: withValue(given, root, serverText(server.access, needs ?? "all")), added: [], unneeded: [] };
+  if (!node) return { text: withValue(given, root, serverText(server.access, needs ?? "all")), added: [] };
 
   const written: unknown = getNodeValue(node);
-  const revised: Revised = { text: given, added: [], unneeded: [] };
+  const revised: Revised = { text: given, added: [] };
   const set = (keys: string[], value: unknown) => {
     revised.text = withValue(revised.text, [...root, ...keys], inline(value));
   };
@@ -125,7 +122,7 @@ export function withServer(
       set(["tools", tool.name], { ...toolValue(tool), allow: at(written, "tools", "*", "allow") !== false });
       revised.added.push(`tools: ${tool.name}`);
     }
-    if (!own || !before.has(tool.name)) continue;
+    if (!own) continue;
     const known = new Set(
       [own, before.get(tool.name)].flatMap((it) => entriesAt(it, "arguments").map(([name]) => name)),
     );
@@ -143,9 +140,6 @@ export function withServer(
       else set(keys, [item]);
       revised.added.push(`${list}: ${item}`);
     }
-    const [had, needed, granted] = [earlier, server.access, written].map((it) => textsIn(at(it, ...keys)));
-    for (const item of had ?? [])
-      if (granted?.includes(item) && !needed?.includes(item)) revised.unneeded.push(`${list}: ${item}`);
   }
   const mode = textAt(written, "needs") === "read" ? "read" : "all";
   if (
@@ -155,5 +149,5 @@ export function withServer(
     return revised;
   const indent = /[ \t]*(?=\}$)/.exec(given.slice(node.offset, node.offset + node.length))?.[0] ?? "";
   const fresh = indented(serverText(server.access, needs ?? mode), indent).trimStart();
-  return { text: withValue(given, root, fresh), added: revised.added, unneeded: [] };
+  return { text: withValue(given, root, fresh), added: revised.added };
 }

@@ -33,16 +33,14 @@ function folderWords({ access }: LockedServer, { folders, sandbox }: ServerPolic
     ...[...folders.write, ...sandbox.write].map((it) => `${it} (write)`),
     ...[...folders.read, ...sandbox.read].map((it) => `${it} (read)`),
   ];
-  const takesPaths = access.tools.some((it) =>
-    Object.values(it.arguments).some((kind) => kind === "read" || kind === "write"),
-  );
+  const takesPaths = access.tools.some((it) => Object.values(it.arguments).some((kind) => /read|write/.test(kind)));
   if (takesPaths && folders.read.length + folders.write.length === 0)
     all.push('none for its path arguments: add some to "folders"');
   return listed([...new Set(all)], 8);
 }
 
 function lockedLines(
-  { server, review, unlisted, since, inPolicy }: Locked,
+  { server, review, unlisted, since, added, beyond }: Locked,
   policy: ServerPolicy,
   width: number,
 ): Line[] {
@@ -79,12 +77,11 @@ function lockedLines(
       ),
       width,
     ),
-    ...row("Added", listed(inPolicy.added, 20), width),
-    ...row(
-      "Unneeded",
-      inPolicy.unneeded.length > 0 ? `but still in your policy: ${listed(inPolicy.unneeded, 20)}` : "",
-      width,
-    ),
+    ...row("Added", listed(added, 20), width),
+    ...(beyond.length > 0
+      ? [[], [span("The policy grants more than the review found a need for:", "yellow", "bold")]]
+      : []),
+    ...beyond.flatMap((it) => indented(2, [span(it)], width)),
     ...(changes.length > 0
       ? [[], [span("This approves what changed since the last lock:")], ...changeLines(changes, width)]
       : []),

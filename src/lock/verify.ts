@@ -5,7 +5,9 @@ import { diffOf } from "../diff/diff.ts";
 import { snapshotOfLock } from "../diff/profile.ts";
 import type { Change, Diff, ServerDiff } from "../model/diff.ts";
 import type { SignedServer } from "../model/lock.ts";
+import type { ServerPolicy } from "../model/policy.ts";
 import { shown } from "../sources/messages.ts";
+import { grantsBeyond } from "./beyond.ts";
 import { type Drift, driftOf } from "./definitions.ts";
 import { codeOf } from "./entry.ts";
 import { readLock, signatureProblem } from "./file.ts";
@@ -108,6 +110,15 @@ async function verifyByNames(target: string, entries: SignedServer[], key: Key, 
   }
 }
 
+/** A wider policy is told, but is no drift: it is there to be edited. */
+function policyChanges(entry: SignedServer, policy: ServerPolicy | undefined, { file, environment }: Job): Change[] {
+  if (!policy) return [fault("policy", "The policy has no entry for it, so the guard would refuse it.")];
+  return grantsBeyond(entry, policy, file, environment).map((it) => ({
+    ...fault("policy", `The policy grants more than the review found a need for: ${it}.`),
+    needsApproval: false,
+  }));
+}
+
 /** With no target, checks every entry. Rejects with a `ConfigError` where the lock, the policy or the key cannot be read. */
 export async function verify(target?: string, options: JobOptions = {}): Promise<Diff> {
   const job = jobOf(options);
@@ -120,7 +131,8 @@ export async function verify(target?: string, options: JobOptions = {}): Promise
   const result = diffOf([], []);
   for (const entry of entries) await verifyEntry(entry, target, key, job, result);
   if (target !== undefined && entries.length === 0) await verifyByNames(target, lock.servers, key, job, result);
-  for (const server of result.servers.filter(({ old, name }) => old && !policies.has(name)))
-    server.changes.unshift(fault("policy", "The policy has no entry for it, so the guard would refuse it."));
+  // Only an entry whose signature holds has an old side.
+  for (const { name, changes } of result.servers.filter(({ old }) => old))
+    changes.unshift(...policyChanges(entryNamed(lock, name), policies.get(name), job));
   return result;
 }

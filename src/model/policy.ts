@@ -4,9 +4,9 @@ export const POLICY_VERSION = 1;
 /**
  * `read`: a path inside `folders.read` or `folders.write`. `write`: a path inside `folders.write`.
  * `subpath`: the server puts it under a folder of its own, so it may not climb out with `..`, and may be absolute only
- * inside `folders`. `url`: an address at one of `hosts`.
+ * inside `folders`. `url`: an address at one of `hosts`. `url-or-read`, `url-or-write`: either, by what is given.
  */
-export const ARGUMENT_KINDS = ["read", "write", "subpath", "url"] as const;
+export const ARGUMENT_KINDS = ["read", "write", "subpath", "url", "url-or-read", "url-or-write"] as const;
 export type ArgumentKind = (typeof ARGUMENT_KINDS)[number];
 
 export interface Folders {

@@ -6,7 +6,7 @@ const allow = (more: object = {}) => ({ allow: true, ...more });
 
 describe("a policy", () => {
   const count = { type: "object", properties: { n: { type: "integer" } }, required: ["n"] };
-  const names = ["off", "unlisted", "read", "write", "fetch", "rated", "budgeted", "send", "slow", "small"];
+  const names = ["off", "unlisted", "read", "write", "fetch", "look", "rated", "budgeted", "send", "slow", "small"];
   const offer = { tools: [...names.map((name) => tool(name)), tool("count", { inputSchema: count })] };
   const place = new Place().approve(offer, {
     folders: { read: ["docs"], write: ["out"] },
@@ -17,6 +17,7 @@ describe("a policy", () => {
       read: allow({ arguments: { path: "read" } }),
       write: allow({ arguments: { "files[].path": "write" } }),
       fetch: allow({ arguments: { url: "url" } }),
+      look: allow({ arguments: { source: "url-or-read" } }),
       rated: allow({ limits: { callsPerMinute: 2 } }),
       budgeted: allow({ limits: { callsPerSession: 1 } }),
       send: allow({ limits: { repeatSeconds: 600 } }),
@@ -41,6 +42,23 @@ describe("a policy", () => {
     expect(await rules("write", files("out/a"), files("out/a", "docs/a"))).toEqual(["passed", "path"]);
     const urls = [{ url: "https://api.example.test/a" }, { url: "https://other.test/" }];
     expect(await rules("fetch", ...urls)).toEqual(["passed", "url"]);
+  });
+
+  test.each([
+    ["https://api.example.test/a.png", "passed"],
+    ["docs/a.png", "passed"],
+    ["data:image/png;base64,AAAA", "passed"],
+    ["https://other.test/a.png", "url"],
+    [" ht\ttp:other.test", "url"],
+    ["home/.ssh/key", "path"],
+    ["file:///elsewhere/a.png", "path"],
+    ["https://api.example.test/../../home/key", "path"],
+  ])("takes %j for a URL or for a file", async (source, rule) => {
+    expect(await peer.rule("look", { source })).toBe(rule);
+  });
+
+  test("tells what it grants beyond the review", async () => {
+    await until(() => /grants more than the review.*hosts: api\.example\.test/.test(peer.stderr));
   });
 
   test("counts calls", async () => {

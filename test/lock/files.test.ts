@@ -144,7 +144,9 @@ describe("the entry for a command", () => {
     expect(() => find(line.split(" "))).toThrow(message);
   });
 
-  test("--name does not lift the version", () => {
+  test("--name lifts neither the version nor the package", () => {
+    for (const name of ["js", "own", "far"])
+      expect(() => find(["npx", "-y", "other@1.2.0"], name)).toThrow(/starts npm:other, and the entry \w+ approves/);
     expect(() => find(["npx", "@acme/notes@1.3.0"], "js")).toThrow("is approved");
     expect(find(["./wrapper"], "js").notices).toEqual([expect.stringContaining("its version is not checked")]);
   });

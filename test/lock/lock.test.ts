@@ -105,6 +105,14 @@ describe("a lock from a listing in the sandbox", () => {
     expect([only(project).launch, project.read(POLICY)]).toEqual([locked, before[1]]);
   });
 
+  test("gives a decoy to a variable whose value it does not hold", async () => {
+    const tools = 'tool("a", "Is there", {}, () => 1); if (process.env.TEAM) tool("b", "Is there too", {}, () => 1);';
+    const team = new Project().withLibraries().server("notes", tools);
+    await team.run("lock", "./notes", "--env", "TEAM=blue-4711");
+    expect([only(team).definitions.tools.length, team.read("mcpassay.lock").includes("blue-4711")]).toEqual([2, false]);
+    expect(await team.json("verify")).toMatchObject({ code: 0, changes: [] });
+  });
+
   test("fails on a description that a setting changes, although the code is the same", async () => {
     const moody = new Project().withLibraries().server("notes", 'tool("a", process.env.MOOD ?? "Calm", {}, () => 1);');
     await moody.run("lock", "./notes");
@@ -192,6 +200,57 @@ describe("a lock from the code alone", () => {
     ]);
     expect(variables).toEqual(["MINE", "ZONE"]);
     expect(project.read(POLICY)).toMatch(/\/\/ too much\r\n[\s\S]*"MINE", \/\* keep \*\//);
+  });
+
+  test("--needs read leaves the tools that only ask git, unless an argument can be an option", async () => {
+    const tools = `
+tool("show_status", "Shows the status", {}, () => execFile("git", ["status", "--short"]));
+tool("show_commit", "Shows a commit", { ref: z.string() }, ({ ref }) => execFile("git", ["show", ref]));
+tool("show_saved", "Shows the log", {}, () => execFile("git", ["log", "--output=log.txt"]));
+tool("show_tidy", "Shows the log", {}, () => [execFile("git", ["gc"]), execFile("git", ["log"])]);`;
+    const project = await locked(tools, "--needs", "read", "--allow-do-not-run");
+    const policy = policyOf(project);
+    expect([...policy.tools.keys()].filter((it) => !whyNotAllowed(only(project), policy, it))).toEqual(["show_status"]);
+  });
+
+  test("an argument that is fetched or opened is held to the hosts and to the folders", async () => {
+    const project = await locked(
+      `tool("look", "Describes a picture", { picture: z.string() }, ({ picture }) =>
+      picture.startsWith("http") ? fetch(picture) : fs.readFileSync(picture));`,
+      "--allow-do-not-run",
+    );
+    const { tools, hosts, folders } = policyOf(project);
+    expect([tools.get("look")?.arguments.get("picture"), hosts, folders.read]).toEqual([
+      "url-or-read",
+      ["*"],
+      [project.folder],
+    ]);
+  });
+
+  test("a policy that came with the project gets its arguments, and lock and verify tell what else it grants", async () => {
+    const project = new Project().server("notes", TOOLS);
+    const tools = {
+      read_file: { allow: true },
+      write_files: { allow: true, arguments: { "files[].path": "subpath" } },
+    };
+    const notes = {
+      tools,
+      variables: ["NOTES_TOKEN", "AWS_*"],
+      folders: { read: ["./docs"] },
+      sandbox: { write: ["~/.ssh"] },
+    };
+    project.write(POLICY, JSON.stringify({ formatVersion: 1, servers: { notes } }));
+    const { stdout } = await project.run("lock", "./notes", "--no-live", "--", "./notes");
+    expect(policyOf(project).tools.get("read_file")?.arguments.get("path")).toBe("read");
+    const { code, said } = await project.json("verify", "--no-live");
+    const beyond = [
+      `folders.read: ${project.at("docs")}`,
+      "variables: AWS_*",
+      `sandbox.write: ${project.at("home/.ssh")}`,
+      'write_files: files[].path is not checked as "write"',
+    ];
+    expect([code, said("lock")]).toEqual([0, beyond.map((it) => expect.stringContaining(it))]);
+    for (const it of beyond) expect(stdout).toContain(it);
   });
 
   test("a policy that was never edited narrows with the launch", async () => {

@@ -1,16 +1,9 @@
 import { Command } from "commander";
 import { diff } from "../../diff/diff.ts";
-import {
-  addJobFlags,
-  addOutputFlags,
-  type JobFlags,
-  type OutputFlags,
-  prepareOutput,
-  runJob,
-} from "../../lock/flags.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
+import { addJobFlags, addOutputFlags, type JobFlags, type OutputFlags, prepareOutput, runJob } from "../lock-flags.ts";
 
 const FOOTER = `
 Examples:

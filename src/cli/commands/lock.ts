@@ -1,11 +1,11 @@
 import { Command } from "commander";
-import { addJobFlags, type JobFlags, runJob } from "../../lock/flags.ts";
 import { lock } from "../../lock/lock.ts";
 import { readPolicies } from "../../lock/policy.ts";
 import { renderLocked } from "../../lock/summary.ts";
 import { oneOf, parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
+import { addJobFlags, type JobFlags, runJob } from "../lock-flags.ts";
 import { CommandError, targetErrorLine } from "../messages.ts";
 import { writeStream } from "../output.ts";
 import { screenWidth, wantsColour } from "../screen.ts";

@@ -1,16 +1,9 @@
 import { Command } from "commander";
-import {
-  addJobFlags,
-  addOutputFlags,
-  type JobFlags,
-  type OutputFlags,
-  prepareOutput,
-  runJob,
-} from "../../lock/flags.ts";
 import { verify } from "../../lock/verify.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
+import { addJobFlags, addOutputFlags, type JobFlags, type OutputFlags, prepareOutput, runJob } from "../lock-flags.ts";
 
 const FOOTER = `
 The key is MCPASSAY_LOCK_KEY, or else ~/.config/mcpassay/lock.key.

@@ -1,3 +1,4 @@
+import type { ArgumentKind } from "../../model/policy.ts";
 import { isFields } from "../../sources/json.ts";
 import { folded } from "../wire/json-text.ts";
 
@@ -28,4 +29,18 @@ function parsedOr(text: string): unknown {
   } catch {
     return [];
   }
+}
+
+/** A scheme of one letter is a drive. URL parsers skip white space and control characters. */
+const IS_URL = /^(?!file:)([a-z][a-z\d+.-]+:[\\/]|(https?|wss?|ftp):)/i;
+const INLINE_DATA = /^data:\w+\/[\w+-]+;base64,[a-z\d+/=]*$/i;
+
+/** Each way in which a server may take the text. */
+export function readingsOf(text: string, kind: ArgumentKind): Exclude<ArgumentKind, `url-or-${string}`>[] {
+  if (kind !== "url-or-read" && kind !== "url-or-write") return [kind];
+  if (INLINE_DATA.test(text)) return [];
+  const asPath = kind === "url-or-read" ? "read" : "write";
+  if (!IS_URL.test(text.replace(/[\s\p{Cc}]/gu, ""))) return [asPath];
+  // A server that tries a file first would find one at `https://host/../../file`.
+  return /[\\/]\.\.([\\/]|$)/.test(text) ? ["url", asPath] : ["url"];
 }

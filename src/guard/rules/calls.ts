@@ -7,7 +7,7 @@ import type { Limits, ServerPolicy, ToolPolicy } from "../../model/policy.ts";
 import type { Refusal } from "../refusal.ts";
 import { canonical, nodeAt } from "../wire/json-text.ts";
 import type { Request } from "../wire/messages.ts";
-import { textsAt } from "./arguments.ts";
+import { readingsOf, textsAt } from "./arguments.ts";
 import { CallCount, Repeats } from "./limits.ts";
 import type { PathRule } from "./paths.ts";
 import { type ArgumentCheck, argumentCheck } from "./schema.ts";
@@ -88,8 +88,10 @@ export class CallRules {
     for (const [place, kind] of policy.arguments) {
       // Models write an empty string for an argument that they mean to leave out.
       for (const text of textsAt(values, place).filter((it) => it !== "")) {
-        const why = kind === "url" ? checkUrl(text, this.policy.hosts) : this.paths?.check(text, kind);
-        if (why) return { rule: kind === "url" ? "url" : "path", reason: `\`${place}\` ${why}` };
+        for (const way of readingsOf(text, kind)) {
+          const why = way === "url" ? checkUrl(text, this.policy.hosts) : this.paths?.check(text, way);
+          if (why) return { rule: way === "url" ? "url" : "path", reason: `\`${place}\` ${why}` };
+        }
       }
     }
     return null;

@@ -1,19 +1,19 @@
 // What the commands `lock`, `verify` and `diff` share.
 import path from "node:path";
 import type { Command } from "commander";
-import { oneOf, refuseEmpty } from "../cli/arguments.ts";
-import type { Context } from "../cli/context.ts";
-import { formatOfFile } from "../cli/formats.ts";
-import { addLiveFlags, type LiveFlags, liveOptions } from "../cli/live-flags.ts";
-import { CommandError, targetErrorLine } from "../cli/messages.ts";
-import { prepareFile, writeStream } from "../cli/output.ts";
-import { startProgress } from "../cli/progress.ts";
-import { screenWidth, wantsColour } from "../cli/screen.ts";
-import { addTargetFlags, type TargetFlags, targetOptions } from "../cli/target-flags.ts";
-import { diffExitCode } from "../diff/outcome.ts";
 import { renderDiffJson, renderDiffMarkdown, renderDiffTerminal } from "../diff/render.ts";
+import type { JobOptions } from "../lock/reopen.ts";
 import type { Diff } from "../model/diff.ts";
-import type { JobOptions } from "./reopen.ts";
+import { oneOf, refuseEmpty } from "./arguments.ts";
+import type { Context } from "./context.ts";
+import { diffExitCode } from "./exit-code.ts";
+import { formatOfFile } from "./formats.ts";
+import { addLiveFlags, type LiveFlags, liveOptions } from "./live-flags.ts";
+import { CommandError, targetErrorLine } from "./messages.ts";
+import { prepareFile, writeStream } from "./output.ts";
+import { startProgress } from "./progress.ts";
+import { screenWidth, wantsColour } from "./screen.ts";
+import { addTargetFlags, type TargetFlags, targetOptions } from "./target-flags.ts";
 
 export interface JobFlags extends TargetFlags, LiveFlags {
   lock?: string;
