@@ -48,6 +48,8 @@ test.each([
   ["argparse", 'p = argparse.ArgumentParser()\np.add_argument("--n", type=int)\nsink(p.parse_args([word]).n)'],
   ["transformers", "transformers.AutoModel.from_pretrained(word)"],
   ["openai", 'openai.OpenAI(base_url="https://models.test", api_key=word).models.list()'],
+  ["proxmoxer", 'proxmoxer.ProxmoxAPI("pve.test").nodes(word).qemu.get()'],
+  ["sqlglot, sqlite3", 'sqlite3.connect("a").execute(f"SELECT 1 FROM {sqlglot.exp.to_identifier(word).sql()}")'],
   ["xlsxwriter", 'xlsxwriter.Workbook("/var/a.xlsx").add_worksheet().write(word, word)'],
 ])("a safe use of %s is quiet", (modules, body) => {
   expect(reviewOf(modules, body)).toMatchObject({ rules: [], coverage: "complete" });

@@ -52,7 +52,7 @@ export default [
     "url2pathname|pathname2url": { carries: arg(0) },
     "*Handler|*Processor|install_opener|getproxies.**": inert,
   }),
-  harmless("http", { client: submodule("http.client"), server: submodule("http.server") }),
+  harmless("http", { client: submodule("http.client"), server: submodule("http.server"), "cookies.**": mixes }),
   library("http.client", {
     "HTTPConnection|HTTPSConnection": { returns: "Connection#" },
     "Connection#.request": requests(param(1, "url"), {
