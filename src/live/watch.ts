@@ -1,18 +1,14 @@
 // One live run: install, start, list, call each tool once, list again, and try the findings.
-
-import { placeThatPersists } from "../checks/live/persistence.ts";
-import { isChange } from "../checks/live/seen.ts";
 import { emptyRecord, type LiveFailure, type LiveRecord } from "../model/live.ts";
-import type { Observation } from "../model/observation.ts";
 import { hasHandlers, type ServerMap } from "../model/server-map.ts";
 import { openSandbox, sandboxAvailability } from "../sandbox/index.ts";
-import { HOME, isWithin } from "../sandbox/places.ts";
 import { SandboxError } from "../sandbox/types.ts";
 import { shown } from "../sources/messages.ts";
 import { givenHosts, withLogins } from "./annotate.ts";
 import { exercise } from "./exercise.ts";
-import { type Installation, InstallError, type InstallStep, install } from "./install/install.ts";
+import { type Installation, InstallError, install } from "./install/install.ts";
 import { APP } from "./install/stage.ts";
+import { conductIn } from "./install-conduct.ts";
 import type { LiveJob, Watched } from "./job.ts";
 import { joinLive } from "./join.ts";
 import { SandboxedLaunch } from "./launch.ts";
@@ -65,18 +61,6 @@ export async function watch(job: LiveJob, options: WatchOptions): Promise<Watche
     );
   }
 }
-
-/** A build is its author's business, but for what it does with the user's home and secrets. */
-function concernsUser(seen: Observation): boolean {
-  if (seen.kind !== "file") return "carries" in seen && seen.carries.length > 0;
-  return (
-    isWithin(seen.path, HOME) &&
-    (isChange(seen) ? placeThatPersists(seen.path) !== undefined : !!seen.decoy && !seen.decoy.routine)
-  );
-}
-
-const conductIn = (steps: InstallStep[]) =>
-  steps.flatMap(({ kind, observations }) => (kind === "script" ? observations : observations.filter(concernsUser)));
 
 function noteInstall({ folder, steps, notes }: Installation, record: LiveRecord): void {
   record.folder = folder;
