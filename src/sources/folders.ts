@@ -25,12 +25,24 @@ export function sizeOf(top: string, except?: string): number {
   return bytes;
 }
 
-/** Also where a script has made a folder read-only. */
+const LONG_PATH = 2_000;
+
+/** Also where a script has made a folder read-only, or nested folders past the longest path. */
 export function removeFolder(top: string): void {
   try {
     fs.rmSync(top, { recursive: true, force: true });
   } catch {
-    walk(top, (file, stats) => void (stats.isDirectory() && fs.chmodSync(file, 0o700)));
+    const tops = [top];
+    for (const folder of tops) {
+      walk(folder, (file, stats) => {
+        if (!stats.isDirectory()) return;
+        fs.chmodSync(file, 0o700);
+        if (Buffer.byteLength(file) < Buffer.byteLength(top) + LONG_PATH) return;
+        const moved = path.join(fs.mkdtempSync(top + path.sep), "moved");
+        fs.renameSync(file, moved);
+        tops.push(moved);
+      });
+    }
     fs.rmSync(top, { recursive: true, force: true });
   }
 }
