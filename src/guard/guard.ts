@@ -1,5 +1,4 @@
 // `mcpassay guard`: reads what was approved, starts or reaches the server, and relays until one side ends.
-import os from "node:os";
 import path from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { logsFolder } from "../audit/format.ts";
@@ -12,7 +11,7 @@ import { grantsBeyond } from "../lock/beyond.ts";
 import { lockPath, readLock } from "../lock/file.ts";
 import { type Found, findEntry } from "../lock/find.ts";
 import { pinOnFirstUse } from "../lock/first-use.ts";
-import { type Environment, keyFile, readKey } from "../lock/key.ts";
+import { type Environment, homeOf, keyFile, readKey } from "../lock/key.ts";
 import { policyPath, readPolicy } from "../lock/policy.ts";
 import type { Part, SignedServer } from "../model/lock.ts";
 import type { Folders, ServerPolicy } from "../model/policy.ts";
@@ -73,7 +72,7 @@ export async function guard(options: GuardOptions, host: Host): Promise<number> 
   const lockFile = lockPath(options.lock, cwd);
   const lock = readLock(lockFile);
   const key = readKey(env);
-  const home = env.HOME || env.USERPROFILE || os.homedir();
+  const home = homeOf(env);
   const found = findEntry(lock, key, options.words, { platform: process.platform, env, home, cwd }, options.name);
   const { server, words } = found;
   const isRemote = found.line === null;

@@ -46,16 +46,19 @@ export const blockFile = (name: string, env: Environment): string =>
   path.join(stateFolder(env), "blocks", `${keyOf(name)}.json`);
 
 /** Whole or not at all. Throws `ConfigError`. */
-export function writeRecord(file: string, record: object): void {
-  const staged = `${file}.${process.pid}.tmp`;
+export function writePrivate(file: string, contents: string | Buffer, flush = false): void {
+  const staged = path.join(path.dirname(file), `.${process.pid}.tmp`);
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(staged, `${JSON.stringify(record, null, 2)}\n`, { mode: 0o600 });
+    fs.writeFileSync(staged, contents, { mode: 0o600, flush });
     fs.renameSync(staged, file);
   } catch (error) {
     throw unusable(file, error);
   }
 }
+
+export const writeRecord = (file: string, record: object): void =>
+  writePrivate(file, `${JSON.stringify(record, null, 2)}\n`);
 
 export function unusable(file: string, error: unknown): ConfigError {
   const { code, message } = error as NodeJS.ErrnoException;

@@ -62,7 +62,8 @@ function meaningOf(definition: Definition, field: string): string | undefined {
   const value = Object.hasOwn(definition, field) ? definition[field] : undefined;
   if (value === undefined || value === "") return undefined;
   const isDialect = isFields(value) && typeof value.$schema === "string" && DIALECT.test(value.$schema);
-  const text = JSON.stringify(isDialect ? { ...value, $schema: undefined } : value);
+  // A formatter may have put the lock's keys in another order, which its signature allows.
+  const text = canonicalJson(isDialect ? { ...value, $schema: undefined } : value);
   if (field === "execution" && TASK_SUPPORT.test(text)) return undefined;
   return text === "{}" || text === "[]" ? undefined : text;
 }

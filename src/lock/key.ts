@@ -19,9 +19,11 @@ export interface Key {
   sign(text: string): string;
 }
 
+export const homeOf = (env: Environment): string => env.HOME || env.USERPROFILE || os.homedir();
+
 /** It follows the home folder alone, since a client hands the guard no `XDG_` variable. */
 export function keyFile(env: Environment): string {
-  return path.join(env.HOME || env.USERPROFILE || os.homedir(), ".config", "mcpassay", "lock.key");
+  return path.join(homeOf(env), ".config", "mcpassay", "lock.key");
 }
 
 function keyOf(text: string, source: string): Key {

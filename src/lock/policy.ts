@@ -14,7 +14,7 @@ import {
   type ToolPolicy,
 } from "../model/policy.ts";
 import { shown } from "../sources/messages.ts";
-import type { Environment } from "./key.ts";
+import { type Environment, homeOf } from "./key.ts";
 
 const LIMITS = Object.keys(DEFAULT_LIMITS) as (keyof Limits)[];
 export const HOST = /^(\*|((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:.]+\])(:\d{1,5})?)$/i;
@@ -46,7 +46,7 @@ export function readPolicy(file: string, name: string, env: Environment): Server
 export function folderAt(text: string, base: string, env: Environment): string {
   const [, start, rest = ""] = /^(~|\$TMPDIR)([\\/].*)?$/s.exec(text) ?? [];
   if (!start) return path.resolve(base, text);
-  return path.join(start === "~" ? env.HOME || env.USERPROFILE || os.homedir() : env.TMPDIR || os.tmpdir(), rest);
+  return path.join(start === "~" ? homeOf(env) : env.TMPDIR || os.tmpdir(), rest);
 }
 
 /** `*` stands for each tool that is not named. */
@@ -58,7 +58,7 @@ export function whyNotAllowed(server: LockedServer, policy: ServerPolicy, tool: 
   const allow = policyOfTool(policy, tool)?.allow;
   if (!allow) return allow === undefined ? "the policy does not list it" : 'the policy has "allow": false for it';
   if (policy.needs === "all" || onlyReads(server, tool)) return null;
-  return 'the policy has "needs": "read", and the review did not show that it only reads';
+  return 'only reading is allowed ("needs" in the policy, or --needs), and the review did not show that it only reads';
 }
 
 export function onlyReads({ tools }: LockedServer, tool: string): boolean {

@@ -1,5 +1,4 @@
 // What `lock`, `verify` and `diff` share: their options, and opening a locked server again.
-import os from "node:os";
 import path from "node:path";
 import type { Snapshot } from "../diff/profile.ts";
 import type { LockedServer, SignedServer } from "../model/lock.ts";
@@ -13,7 +12,7 @@ import { codeOf, snapshotFor } from "./entry.ts";
 import { type LockFile, lockPath } from "./file.ts";
 import { entriesFor, entryNamed, lockedPath } from "./find.ts";
 import { identityOfTarget } from "./identity.ts";
-import type { Environment } from "./key.ts";
+import { type Environment, homeOf } from "./key.ts";
 import { launchAgain } from "./launch.ts";
 
 type Fetching = "offline" | "pypiIndex" | "goProxy" | "cwd" | "onProgress";
@@ -41,7 +40,7 @@ export function jobOf(options: JobOptions): Job {
   const cwd = path.resolve(options.cwd ?? ".");
   const file = lockPath(options.lock, cwd);
   const { environment = process.env } = options;
-  const home = environment.HOME || environment.USERPROFILE || os.homedir();
+  const home = homeOf(environment);
   return { options, file, environment, place: { cwd, base: path.dirname(file), home } };
 }
 

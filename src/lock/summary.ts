@@ -28,6 +28,18 @@ function toolWords(server: LockedServer, policy: ServerPolicy): string {
   return `${names.length - hidden.length} allowed${others}${hidden.length > 0 ? `; hidden: ${listed(hidden, 8)}` : ""}`;
 }
 
+/** The policy names only the arguments that the review followed. */
+function unfollowedWords({ access, tools }: LockedServer): string {
+  const isFollowed = (name: string) => tools.some((it) => it.name === name && it.coverage === "complete");
+  const names = access.tools.map(({ name }) => name).filter((name) => !isFollowed(name));
+  if (names.length === 0) return "";
+  const which = listed(
+    names.map((name) => (name === "*" ? "the tools that it first lists" : name)),
+    8,
+  );
+  return `Paths and URLs may pass unchecked to ${which}, whose code was not followed to its end. \`guard --sandbox\` confines them.`;
+}
+
 function folderWords({ access }: LockedServer, { folders, sandbox }: ServerPolicy): string {
   const all = [
     ...[...folders.write, ...sandbox.write].map((it) => `${it} (write)`),
@@ -68,6 +80,7 @@ function lockedLines(
     ...row("Texts", pinning, width),
     ...row("Folders", folderWords(server, policy), width),
     ...row("Hosts", listed(hosts, 8), width),
+    ...row("Unchecked", code.kind === "remote" ? "" : unfollowedWords(server), width),
     ...row("Variables", listed(policy.variables, 8), width),
     ...row(
       "Secrets",

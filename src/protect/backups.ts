@@ -1,8 +1,7 @@
 // A config as it was before each change. Copies hold its secrets, so they lie in the user's own folder, not beside it.
 import { createHash } from "node:crypto";
-import fs from "node:fs";
 import path from "node:path";
-import { type Environment, keyOf, stateFolder, unusable } from "../kill/store.ts";
+import { type Environment, keyOf, stateFolder, writePrivate } from "../kill/store.ts";
 import { childrenOf } from "../sources/disk.ts";
 
 const folderFor = (real: string, env: Environment) => path.join(stateFolder(env), "backups", keyOf(real));
@@ -13,14 +12,7 @@ export function backUp(real: string, name: string, before: Buffer, after: Buffer
   const moment = new Date().toISOString().replace(/[-:.]/g, "");
   // The name says what replaced it, so that undoing can tell whether the config was edited since.
   const file = path.join(folderFor(real, env), `${moment}-${markOf(after)}-${name}`);
-  const staged = path.join(path.dirname(file), `.${process.pid}.tmp`);
-  try {
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(staged, before, { mode: 0o600, flush: true });
-    fs.renameSync(staged, file);
-  } catch (error) {
-    throw unusable(file, error);
-  }
+  writePrivate(file, before, true);
   return file;
 }
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { parse } from "jsonc-parser";
 import { beforeAll, describe, expect, test } from "vitest";
-import { standingOf } from "../../src/lock/definitions.ts";
+import { driftOf, standingOf } from "../../src/lock/definitions.ts";
 import { readLock } from "../../src/lock/file.ts";
 import { pinOnFirstUse } from "../../src/lock/first-use.ts";
 import { readKey } from "../../src/lock/key.ts";
@@ -9,6 +9,7 @@ import { readPolicy, whyNotAllowed } from "../../src/lock/policy.ts";
 import { listingAgainstLock } from "../../src/lock/standing.ts";
 import type { SignedServer } from "../../src/model/lock.ts";
 import type { Subject } from "../../src/model/review.ts";
+import { isFields } from "../../src/sources/json.ts";
 import { expectToFit, Project } from "./project.ts";
 
 const TOOLS = `
@@ -103,6 +104,15 @@ describe("a lock from a listing in the sandbox", () => {
     const { launch: locked } = only(project);
     await project.run("lock", "--name", "notes");
     expect([only(project).launch, project.read(POLICY)]).toEqual([locked, before[1]]);
+  });
+
+  test("approves the same after a tool has put its keys in another order", async () => {
+    const { definitions } = only(project);
+    const reversed = (_: string, it: unknown) => (isFields(it) ? Object.fromEntries(Object.entries(it).reverse()) : it);
+    project.write("other.lock", JSON.stringify(JSON.parse(project.read("mcpassay.lock")), reversed));
+    const [other] = readLock(project.at("other.lock")).servers as [SignedServer];
+    expect(driftOf(other, definitions)).toEqual([]);
+    expect(await project.json("diff", "other.lock", "mcpassay.lock")).toMatchObject({ code: 0, changes: [] });
   });
 
   test("gives a decoy to a variable whose value it does not hold", async () => {
@@ -251,6 +261,15 @@ tool("show_tidy", "Shows the log", {}, () => [execFile("git", ["gc"]), execFile(
     ];
     expect([code, said("lock")]).toEqual([0, beyond.map((it) => expect.stringContaining(it))]);
     for (const it of beyond) expect(stdout).toContain(it);
+  });
+
+  test("says which tools' arguments it could not confine", async () => {
+    const project = new Project().server(
+      "notes",
+      `${TOOLS}tool("odd", "Is odd", { a: z.string() }, ({ a }) => globalThis[a](a));`,
+    );
+    const { stdout } = await project.run("lock", "./notes", "--no-live", "--allow-do-not-run");
+    expect(stdout).toMatch(/Unchecked +Paths and URLs may pass unchecked to odd, whose/);
   });
 
   test("a policy that was never edited narrows with the launch", async () => {

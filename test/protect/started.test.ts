@@ -25,7 +25,7 @@ async function remoteServer() {
 }
 
 test.skipIf(process.platform === "win32")(
-  "lock, protect, use, review, kill, release and undo",
+  "lock, protect, use, review, kill, release, confine and undo",
   { timeout: 180_000 },
   async () => {
     const mcpServers = {
@@ -69,8 +69,8 @@ test.skipIf(process.platform === "win32")(
     });
     expect(await mcpassay("lock", config)).toMatchObject({ code: 0, said: expect.any(String) });
     expect(await mcpassay("protect")).toMatchObject({ code: 0, said: expect.stringContaining("Restart Cursor") });
-    const [pid, hasToken] = JSON.parse(await connect("notes"));
-    expect([hasToken, await connect("far")]).toEqual([true, "there"]);
+    const [pid, hasToken, sawConfig] = JSON.parse(await connect("notes"));
+    expect([hasToken, sawConfig, await connect("far")]).toEqual([true, true, "there"]);
     expect((await mcpassay("--offline")).said).toMatch(/notes.* Cursor \(guarded\) +safe for local/);
 
     const { code, said } = await mcpassay("kill", "notes");
@@ -79,6 +79,14 @@ test.skipIf(process.platform === "win32")(
     await expect(connect("notes")).rejects.toThrow();
     await mcpassay("kill", "notes", "--release");
     expect(JSON.parse(await connect("notes"))[1]).toBe(true);
+
+    if (process.platform === "linux") {
+      expect((await mcpassay("protect", "--sandbox")).said).toMatch(/\+ args: .*"--sandbox"/);
+      const { notes, far } = JSON.parse(fs.readFileSync(config, "utf8")).mcpServers;
+      expect([notes, far].map(({ args }) => args.includes("--sandbox"))).toEqual([true, false]);
+      const [, stillHasToken, seesConfig] = JSON.parse(await connect("notes"));
+      expect([stillHasToken, seesConfig]).toEqual([true, false]);
+    }
 
     await mcpassay("protect", "--undo");
     expect(fs.readFileSync(config, "utf8")).toBe(original);
