@@ -7,7 +7,7 @@ import { readText } from "./library/json.ts";
 import { LIMITS } from "./limits.ts";
 import { describeHandlers } from "./server/both-ways.ts";
 import { bounded } from "./server/bounded.ts";
-import { startBothWays, startNetworked } from "./server/demands.ts";
+import { startBothWays, startNetworked, subcommandOf } from "./server/demands.ts";
 import { describeServerConduct } from "./server/describe-conduct.ts";
 import { describeEffects } from "./server/describe-effects.ts";
 import { describeTransports } from "./server/describe-transports.ts";
@@ -76,6 +76,7 @@ export function mapServer(
       location: source.locate(at),
       required: usual.m.settings.supplied.has(name),
     })),
+    subcommand: subcommandOf(usual),
     startupEffects: describeEffects({ m: usual.m, run: usual.startup }, { m: configured.m, run: configured.startup }),
     conduct: describeServerConduct(usual, configured),
     blindSpots: [...cutShort(baseline ? configured : usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],

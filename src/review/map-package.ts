@@ -1,6 +1,6 @@
 import type { Analyser } from "../isolation/analyser.ts";
 import type { Launch, NotChecked, Package } from "../model/package.ts";
-import type { ServerMap } from "../model/server-map.ts";
+import { hasHandlers, type ServerMap } from "../model/server-map.ts";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
 import type { Clients } from "../sources/clients.ts";
 import { contentHash } from "../sources/content-hash.ts";
@@ -43,6 +43,7 @@ export async function mapPackage(source: Source, context: MapContext): Promise<M
   }
 
   if (source.known) return result([source.known]);
+  let earlier: ServerMap[] = [];
   for (let round = 0; ; round++) {
     context.onProgress(`Analysing ${shown(pkg.name)}`);
     const running = context.analyser.analyse({ package: pkg, launch, unparseable });
@@ -52,6 +53,9 @@ export async function mapPackage(source: Source, context: MapContext): Promise<M
     if ("failure" in outcome) return result([analysisFailed(pkg, outcome.failure)]);
 
     const { servers, wantedDependencies } = outcome.analysis;
+    // A dependency's code may be harder to follow than the shape of the tools that were handed to it.
+    if (!servers.some(hasHandlers) && earlier.some(hasHandlers)) return result(earlier);
+    earlier = servers;
     const wanted = [...new Set(wantedDependencies)].filter(
       (it) => !Object.hasOwn(pkg.dependencies, it) && !missing.has(it),
     );

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { packageOf, reviewFolder, reviewSource, withFiles } from "./support.ts";
+import { mapFolder, packageOf, reviewFolder, reviewSource, withFiles } from "./support.ts";
 
 const server = (startUp: string) => `
   import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -75,4 +75,11 @@ func main() {
   server.NewSSEServer(server.NewMCPServer("s", "1")).Start(":80")
 }`;
   expect(reviewSource(source, "main.go").server.transports).toMatchObject([{ kind: "sse", conditional: false }]);
+});
+
+test("the subcommand that serves is named, for a live run to give", () => {
+  const source = server('if (process.argv[2] !== "serve") process.exit(1);');
+  const subcommandWith = (args: string[]) =>
+    withFiles(packageOf(source), (root) => mapFolder(root, { args })[0]?.subcommand);
+  expect([subcommandWith([]), subcommandWith(["serve"])]).toEqual(["serve", undefined]);
 });

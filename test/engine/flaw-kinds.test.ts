@@ -432,3 +432,38 @@ test("a client's method that is named like a text's is still the client's", () =
   const body = 'const { google } = await import("googleapis"); await google.drive("v3").notes.search({ value });';
   expect(reviewSource(SERVERS.js.around(body)).server.tools[0]?.capabilities).toContain("network");
 });
+
+test("a pattern that allows a column and its direction keeps SQL out", () => {
+  const orderedBy = (pattern: string) =>
+    seriousFindings(
+      reviewSource(
+        SERVERS.js.around(`if (!${pattern}.test(value)) refuse(); db.prepare("SELECT 1 ORDER BY " + value).all();`),
+      ),
+    );
+  expect(orderedBy("/^\\w+( (asc|desc))?(, \\w+( (asc|desc))?)*$/i")).toEqual([]);
+  expect(orderedBy("/^[\\w, ]+$/")).toHaveLength(1);
+});
+
+test.each([
+  ["beside an argument that is any command", 'execSync("cd " + value + " && " + command);', "high"],
+  ["on another machine", 'new (await import("ssh2")).Client().exec("cd " + value);', "high"],
+  ["by itself", 'execSync("cd " + value);', "critical"],
+])("a value in a command line %s", (_, body, severity) => {
+  const source = SERVERS.js
+    .around(body)
+    .replace("value: z.string()", "value: z.string(), command: z.string()")
+    .replace("({ value })", "({ value, command })");
+  const flaw = reviewSource(source).findings.find(
+    ({ parameters, advertised }) => !advertised && parameters.includes("value"),
+  );
+  expect(flaw?.severity).toBe(severity);
+});
+
+test("the sources beside a bundle are not a second server", () => {
+  const files = {
+    "package.json": JSON.stringify({ name: "fixture", bin: "dist/bundle.js", type: "module" }),
+    "dist/bundle.js": SERVERS.js.around(""),
+    "src/server/start.ts": SERVERS.js.around("").replace('"note"', '"older"'),
+  };
+  expect(withFiles(files, reviewFolder).subject.entry).toBe("dist/bundle.js");
+});

@@ -42,6 +42,23 @@ test("a limit to the client's roots is judged, although the client may give none
   expect(flawsOf(withRoots("fs.realpathSync"))).toEqual([]);
 });
 
+test("a limit that one tool meets is held against the tools that there were no steps to try again", () => {
+  const review = reviewSource(
+    server(`
+      function read(file) {
+        let sum = 0;
+        for (let a = 0; a < 25; a++) for (let b = 0; b < 25; b++) sum += a;
+        const [full, root] = [path.resolve(file), process.env.NOTES_ROOT];
+        if (root && !full.startsWith(root)) throw new Error("Outside");
+        return { content: [{ type: "text", text: fs.readFileSync(full, "utf8") }] };
+      }
+      for (let index = 0; index < 12; index++)
+        server.tool("read_" + index, "Reads a file", { file: z.string() }, ({ file }) => read(file));`),
+  );
+  expect(review.notChecked.map(({ what }) => what).join()).toMatch(/of the tools do under other settings/);
+  expect(review.findings.find(({ advertised }) => !advertised)?.tools).toHaveLength(12);
+});
+
 const withKeywordTest = (before: string) => `
   const source = { id: "default" };
   function withoutComments(text) {

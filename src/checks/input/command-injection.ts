@@ -1,3 +1,4 @@
+import type { Flow } from "../../model/server-map.ts";
 import { defineCheck } from "../check.ts";
 import { offers, parameterOffers, parameterText, toolText } from "../claims.ts";
 import { fixFor } from "../fixes.ts";
@@ -23,11 +24,30 @@ function mustExist({ flow }: Arrival): boolean {
   return waysOf(flow.cases).every((facts) => facts.some(({ test, holds }) => test.kind === "exists" && holds));
 }
 
+const OVER_SSH = /^(ssh2|node-ssh)\b/;
+
+function startsCommand(before: string): boolean {
+  const { words, quote } = lexShell(before);
+  return quote === "bare" && words.at(-1) === "" && commandLineOf(words.slice(0, -1)).program === null;
+}
+
+/** The same call takes any command from another argument, so this one gains the caller little. */
+function isBesideOpenCommand({ handler, effect, flow }: Arrival): boolean {
+  const isOpenCommand = ({ parameter, role, storedBy, steps, cases }: Flow) =>
+    parameter !== flow.parameter &&
+    role === "text" &&
+    !storedBy &&
+    steps.length === 0 &&
+    parameterOffers(handler, parameter, "command") &&
+    waysOf(cases).every((facts) => facts.every(({ test }) => test.kind === "empty"));
+  return effect.flows.some((other) => isOpenCommand(other) && startsCommand(other.before));
+}
+
 function shellHazard(arrival: Arrival, before: string, judge: Judge, shell: string): Hazard {
   const { server, owner, flow } = arrival;
   const { words, quote } = lexShell(before);
   const { program } = commandLineOf(words.slice(0, -1));
-  const whole = quote === "bare" && words.at(-1) === "" && program === null;
+  const whole = startsCommand(before);
   const named = parameterOffers(owner, flow.parameter, "command");
   const saysShell =
     named &&
@@ -40,7 +60,8 @@ function shellHazard(arrival: Arrival, before: string, judge: Judge, shell: stri
     judge,
     arrives: whole ? `is run by ${shell}` : `reaches ${shell} ${place}`,
     allows: whole ? "the caller can run any command" : allows,
-    severity: forwards && !whole ? "high" : "critical",
+    severity:
+      (forwards && !whole) || OVER_SSH.test(arrival.effect.api) || isBesideOpenCommand(arrival) ? "high" : "critical",
     advertised: open ? "high" : undefined,
     confidence: mustExist(arrival) ? "medium" : "high",
     fix: fixFor(server, whole ? "program" : "shell", flow.parameter, program ?? undefined),

@@ -3,7 +3,7 @@ import { defineCheck, placeOf } from "../check.ts";
 import { claimsReadOnlySql, offers, parameterOffers, toolOffers } from "../claims.ts";
 import { fixFor } from "../fixes.ts";
 import { flawed, type Judge } from "../judges/judgement.ts";
-import { fragmentJudge, readOnlyTransactionBefore, sqlPlace, statementJudge } from "../judges/sql.ts";
+import { fragmentJudge, isKeywordTest, readOnlyTransactionBefore, sqlPlace, statementJudge } from "../judges/sql.ts";
 import { spaced } from "../wording.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 import { interpreted } from "./command-word.ts";
@@ -48,6 +48,8 @@ function statementHazard({ server, handler, owner, effect, flow }: Arrival): Haz
     judge: (facts) => {
       const judgement = backedUp(facts) ? statementJudge(effect, flow.steps, true)(facts) : limited(facts);
       if (judgement.kind !== "absent" || !promised) return judgement;
+      const forgotten = flow.dropped?.filter(isKeywordTest) ?? [];
+      if (forgotten.length > 0) return limited([...facts, ...forgotten]);
       // The database user may have no right to write, which the code does not show.
       return flawed("nothing in the code keeps it to reading, as the tool claims", [], { confidence: "medium" });
     },
@@ -92,6 +94,7 @@ function hazardOf(arrival: Arrival): Hazard | null {
   return {
     judge: fragmentJudge(inner?.interpreter.name ?? effect.api, flow.before, flow.steps),
     arrives: `reaches a SQL statement ${where}`,
+    habit: "is written into a statement",
     allows,
     severity: effect.traits.includes("read-only-connection") ? "medium" : "high",
     confidence: wasLookedUp(arrival) ? "low" : "high",

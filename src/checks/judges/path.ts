@@ -54,6 +54,18 @@ const isOwnName = (fact: Fact, parameter: string) =>
   fact.test.operand.text === HOLE &&
   fact.test.operand.origins.some(({ kind, name }) => kind === "input" && name === parameter);
 
+/** A folder that the caller picked is no limit, and neither is a test of the names below it. */
+function withoutOwnRoot(facts: Fact[], parameter: string): Fact[] {
+  const isOwnRoot = ({ test }: Fact) =>
+    test.kind === "starts-with" &&
+    test.operand.text === `${HOLE}/` &&
+    test.operand.origins.length > 0 &&
+    test.operand.origins.every(({ kind, name }) => kind === "input" && name === parameter);
+  return facts.some(isOwnRoot)
+    ? facts.filter((fact) => !isOwnRoot(fact) && !hasStep(fact.steps, "path-relative"))
+    : facts;
+}
+
 /** Of a list of paths in one text, a test of each holds for the one that is used, and a test of the first does not. */
 function rootTestFor(fact: Fact, used: Step[]): RootTest | null {
   const [own, theirs] = [fact.steps[0], used[0]];
@@ -181,7 +193,9 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
       : judgement;
   }
 
-  return (facts) => {
+  return (given) => {
+    // Another tool's argument may have the root's name, and is then really held under it.
+    const facts = flow.storedBy ? withoutOwnRoot(given, flow.parameter) : given;
     if (isHarmless(facts, steps) || (reads && resolvesElsewhere && facts.some(isMissing))) return EFFECTIVE;
     if (facts.some((fact) => isOwnName(fact, flow.parameter))) return EFFECTIVE;
     if (claims.makesFolders === false && facts.some(lacksParent)) return EFFECTIVE;

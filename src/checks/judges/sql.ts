@@ -22,7 +22,7 @@ const PAIRS: Quoting["pairs"] = [
   ["--", "\n"],
 ];
 const PROBES = anywhere(
-  ...["", "'", '"', "`", "]", "\\'", '\\"', "''", "\n", "*/"].flatMap((lead) => [`${lead} x x`, `${lead}x(x)`]),
+  ...["", "'", '"', "`", "]", "\\'", '\\"', "''", "\n", "*/"].flatMap((lead) => [`${lead} x x x`, `${lead}x(x)`]),
 );
 
 const READING = /(?<![a-z])(select|with|explain|show|describe|pragma)(?![a-z])/i;
@@ -64,7 +64,7 @@ function wordsTested(fact: Fact): string {
   return fact.test.kind === "matches" ? fact.test.pattern.replace(/\\[a-z]/gi, " ") : (operandOf(fact)?.text ?? "");
 }
 
-function isKeywordTest(fact: Fact): boolean {
+export function isKeywordTest(fact: Fact): boolean {
   if (fact.test.kind === "member") return fact.holds && hasStep(fact.steps, "first", "part");
   const words = wordsTested(fact);
   return fact.holds ? READING.test(words) && !WRITING.test(words) : WRITING.test(words);

@@ -6,9 +6,10 @@ import { anyOf } from "../core/merge.ts";
 import { LIMITS } from "../limits.ts";
 import { describeEffects } from "./describe-effects.ts";
 import { describeHandler, type Tried } from "./describe-handler.ts";
-import { findUnlisted, type Trial, tryAll, works } from "./handlers.ts";
+import { findUnlisted, type Trial, tryAll, tryOut, works } from "./handlers.ts";
 import type { Offer, Offers } from "./offers.ts";
 import type { EffectEvent } from "./run.ts";
+import { shareLimits } from "./shared-limits.ts";
 import { serving, type World } from "./startup.ts";
 import { noteWordings } from "./wording.ts";
 
@@ -43,6 +44,7 @@ export function describeHandlers(usual: Offering, configured: Offering): { handl
     const handler = { ...describeHandler(first.get(key), second.get(key), !isUsual), wordings: wordings.get(key) };
     return withModes(usual.world, handler, first.get(key)?.trial);
   });
+  shareLimits(handlers);
   return { handlers, untried };
 }
 
@@ -51,9 +53,9 @@ function withModes(world: World, handler: Handler, trial: Trial | undefined): Ha
   if (!trial?.run.asksForMode || !passesWholeText(trial)) return handler;
   const { m } = world;
   m.settings.triesModes = true;
-  const [limited] = tryAll(m, [trial.offer], openIn(world));
+  const limited = tryOut(m, trial.offer, openIn(world), LIMITS.handlerSteps, { careful: true });
   const outcome = ({ run }: Trial) => ({ m, run, owner: handler.name });
-  const effects = limited ? describeEffects(outcome(trial), outcome(limited)) : [];
+  const effects = describeEffects(outcome(trial), outcome(limited));
   m.settings.triesModes = false;
   m.settings.atoms.clear();
   // A mode that sends statements of its own leaves the work to the database, and its tests are not the limit.

@@ -95,7 +95,7 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
   if (mostSteps < LIMITS.startupSteps && usual.startup.stopped) return { usual, configured: usual };
 
   // The other subcommands are other programs.
-  const subcommand = [...usual.m.settings.supplied].filter((name) => SERVING_SUBCOMMAND.test(name));
+  const subcommand = [subcommandOf(usual) ?? []].flat();
   const usualSteps = usual.m.spent + usual.m.loadingSteps;
   const steps = LIMITS.secondStartupSteps + (usual.startup.stopped ? 0 : Math.min(mostSteps, usualSteps));
   const unknown = () =>
@@ -116,6 +116,9 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
   if (progress(derived) >= progress(configured)) return { usual: derived, configured };
   return { usual: progress(derived) > progress(usual) ? derived : usual, configured, baseline: settings };
 }
+
+export const subcommandOf = ({ m }: World): string | undefined =>
+  [...m.settings.supplied].find((name) => SERVING_SUBCOMMAND.test(name));
 
 const hasMoreHandlers = (one: World, other: World) => one.m.registry.handlerCount() > other.m.registry.handlerCount();
 

@@ -118,9 +118,19 @@ function droppedFor(run: Run, source: Source): Fact[] {
   if (!forgotten) return [];
   const facts =
     knownDropped.get(forgotten) ??
-    [...forgotten].slice(0, LIMITS.constants).flatMap((meaning) => factsOf(meaning, true, (other) => other === source));
+    likeliestGuards(forgotten).flatMap((meaning) => factsOf(meaning, true, (other) => other === source));
   knownDropped.set(forgotten, facts);
   return facts;
+}
+
+/** Comparisons with a constant are many, and mostly pick a route. */
+function likeliestGuards(forgotten: Set<Meaning>): Meaning[] {
+  const isRoute = ({ facts }: Meaning) => Number(facts?.[0]?.test.kind === "equals");
+  const places = new Map(
+    [...forgotten].map((meaning) => [`${meaning.site?.at} ${meaning.facts?.[0]?.chain.id}`, meaning]),
+  );
+  const distinct = forgotten.size > LIMITS.constants ? places.values() : forgotten;
+  return [...distinct].sort((left, right) => isRoute(left) - isRoute(right)).slice(0, LIMITS.constants);
 }
 
 const knownCases = new WeakMap<Source, Map<number, Cases>>();

@@ -44,7 +44,7 @@ interface Manner {
 }
 
 /** A failure before input arrives anywhere is believed only if no shortcut can have caused it. */
-function tryOut(m: Machine, offer: Offer, serving: Cond, steps: number, manner: Manner = {}): Trial {
+export function tryOut(m: Machine, offer: Offer, serving: Cond, steps: number, manner: Manner = {}): Trial {
   const trial = tryOnce(m, offer, serving, steps, manner);
   const { run } = trial;
   const isDoubtful = run.missedState && !run.carriedInput() && !run.stopped;

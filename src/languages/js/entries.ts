@@ -12,6 +12,7 @@ const STARTS_SERVER =
 const IN_BROWSER = /\bdocument\.(getElementById|createElement|querySelector)\(/;
 const IN_NODE = /\bprocess\.stdin\b|\.listen\(|ServerTransport\b|\bFastMCP\b|\bserveStdio\b|\bcreateMcpHandler\b/;
 const USUAL_NAMES = ["index", "server", "main", "src/index", "src/server", "src/main", "dist/index", "build/index"];
+const BUILT = /^\/(dist|build|out)\/.*\.[cm]?js$/;
 const SCRIPT_FILE = /[\w./@-]+\.[cm]?[jt]s\b/g;
 
 /** The page of an MCP App speaks the protocol too, but to its host. */
@@ -60,10 +61,13 @@ export function undeclaredEntries(program: Program, reached: ReadonlySet<string>
   );
   // A build is what runs, so it comes before the source that it was made from.
   const isSource = (path: string) => Number(/\.[cm]?tsx?$/.test(path));
+  // A bundle has other stems than its sources.
+  const isBuilt = [...reached].some((path) => BUILT.test(path.slice(PACKAGE_ROOT.length)));
   return candidates
     .sort((left, right) => isSource(left) - isSource(right))
     .filter((path) => {
-      if (stems.has(stemOf(path)) || !startsServer(program.files.read(path) ?? "")) return false;
+      if ((isBuilt && isSource(path)) || stems.has(stemOf(path)) || !startsServer(program.files.read(path) ?? ""))
+        return false;
       stems.add(stemOf(path));
       return true;
     });
