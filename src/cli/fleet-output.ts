@@ -72,7 +72,9 @@ export function prepareDelivery(flags: SummaryFlags, inputs: (string | undefined
 }
 
 function isSame(one: string, other: string, cwd: string): boolean {
-  const [a, b] = [one, other].map((name) => path.resolve(cwd, name)).map((it) => (fs.existsSync(it) ? fs.realpathSync(it) : it));
+  const [a, b] = [one, other]
+    .map((name) => path.resolve(cwd, name))
+    .map((it) => (fs.existsSync(it) ? fs.realpathSync(it) : it));
   return a === b;
 }
 

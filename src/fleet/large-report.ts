@@ -23,11 +23,13 @@ export interface Part extends Pick<Report, "date" | "errors" | "warnings"> {
 
 /** Its date is that of its oldest part. */
 export function joinParts(parts: Part[], head: Pick<Report, "formatVersion" | "generator" | "date">): LargeReport {
-  const warnings = new Map(parts.flatMap((part) => part.warnings ?? []).map((it) => [`${it.source} ${it.message}`, it]));
+  const warnings = new Map(
+    parts.flatMap((part) => part.warnings ?? []).map((it) => [`${it.source} ${it.message}`, it]),
+  );
   return {
     formatVersion: head.formatVersion,
     generator: head.generator,
-    date: parts.reduce((oldest, { date }) => (date < oldest ? date : oldest), head.date),
+    date: parts.map(({ date }) => date).sort()[0] ?? head.date,
     reviews: {
       *[Symbol.iterator]() {
         for (const part of parts) yield* part.reviews();

@@ -46,7 +46,10 @@ export function readList(file: string, cwd: string): string[] {
 
 export function targetsIn(text: string): string[] {
   return text.split("\n").flatMap((written) => {
-    const line = written.replace(/[\u200B\uFEFF]/g, "").replaceAll("\u001a", "").trim();
+    const line = written
+      .replace(/[\u200B\uFEFF]/g, "")
+      .replaceAll("\u001a", "")
+      .trim();
     return (QUOTED.exec(line)?.[2] ?? line.replace(COMMENT, "")).trim() || [];
   });
 }

@@ -19,7 +19,10 @@ export type Outcome = Report | string;
 type Attempt = Answer | { death: string } | { isLate: true };
 
 // The TypeScript sources use the built one.
-const ENTRY = new URL(import.meta.url.endsWith(".ts") ? "../../dist/fleet-worker.js" : "./fleet-worker.js", import.meta.url);
+const ENTRY = new URL(
+  import.meta.url.endsWith(".ts") ? "../../dist/fleet-worker.js" : "./fleet-worker.js",
+  import.meta.url,
+);
 const BYTES_A_WORKER = 1024 ** 3;
 const HEAP_MB = 2048;
 /** Windows has no process groups, and ends a process's children with it. */

@@ -53,7 +53,9 @@ export class Spool {
     } catch (error) {
       const folder = path.dirname(this.#file);
       const variable = folder === os.tmpdir() ? "TMPDIR" : "MCPASSAY_CACHE";
-      throw new ConfigError(`cannot write to ${shown(folder)}: ${fileProblem(error)}. Set ${variable} to another folder`);
+      throw new ConfigError(
+        `cannot write to ${shown(folder)}: ${fileProblem(error)}. Set ${variable} to another folder`,
+      );
     }
   }
 }

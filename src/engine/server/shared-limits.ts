@@ -23,8 +23,10 @@ export function shareLimits(handlers: Handler[]): void {
   for (const handler of limits.size > 0 ? handlers : []) {
     for (const { flow, place } of openFlowsOf(handler)) {
       const limit = limits.get(place);
-      const cases = limit?.cases.map((facts) => facts.filter((fact) => runsThrough(handler, fact))) ?? [];
-      if (limit && cases.every((facts) => facts.length > 0)) flow.withSettings ??= { settings: limit.settings, cases };
+      const cases = (limit?.cases ?? [])
+        .map((facts) => facts.filter((fact) => runsThrough(handler, fact)))
+        .filter((facts) => facts.length > 0);
+      if (limit && cases.length > 0) flow.withSettings ??= { settings: limit.settings, cases };
     }
   }
 }
