@@ -5,7 +5,7 @@ export { ConfigError } from "./config/error.ts";
 export { type DiffOptions, diff } from "./diff/diff.ts";
 export { renderDiffJson, renderDiffMarkdown, renderDiffTerminal } from "./diff/render.ts";
 export { type Locked, type LockOptions, type LockResult, lock } from "./lock/lock.ts";
-export type { JobOptions } from "./lock/reopen.ts";
+export type { JobOptions } from "./lock/options.ts";
 export { verify } from "./lock/verify.ts";
 export type { ConfigScope, ConfiguredAs } from "./model/client-config.ts";
 export type { Change, ChangeArea, Diff, ServerDiff, Side } from "./model/diff.ts";

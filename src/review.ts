@@ -13,7 +13,10 @@ export function review(target: string | string[], options: ReviewOptions = {}): 
   return reviewWith([target].flat(), options);
 }
 
-/** For what builds on a review. With `live`, each server is started and listed, and no tool is called. */
+/**
+ * For what builds on a review. With `live`, each server is started and listed, and no tool is called.
+ * @internal
+ */
 export async function examine(
   target: string | string[],
   options: InnerOptions = {},

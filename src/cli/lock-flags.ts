@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { Command } from "commander";
 import { renderDiffJson, renderDiffMarkdown, renderDiffTerminal } from "../diff/render.ts";
-import type { JobOptions } from "../lock/reopen.ts";
+import type { JobOptions } from "../lock/options.ts";
 import type { Diff } from "../model/diff.ts";
 import { oneOf, refuseEmpty } from "./arguments.ts";
 import type { Context } from "./context.ts";

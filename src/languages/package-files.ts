@@ -1,10 +1,9 @@
 // The reviewed program's read-only view of its own package. Only listed files exist in it.
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Package } from "../model/package.ts";
+import { PACKAGE_ROOT, type Package } from "../model/package.ts";
 
-/** Where the program believes that it is installed. */
-export const PACKAGE_ROOT = "/(package)";
+export { PACKAGE_ROOT };
 
 export class PackageFiles {
   readonly #files = new Map<string, { name: string; root: string; relative: string }>();

@@ -6,9 +6,9 @@ import { writes } from "../checks/privilege/writing.ts";
 import { namesCredential } from "../checks/secrets.ts";
 import { spaced } from "../checks/wording.ts";
 import { HOLE } from "../model/evidence.ts";
-import type { Launch } from "../model/package.ts";
+import { type Launch, PACKAGE_ROOT } from "../model/package.ts";
 import type { Access, Folders } from "../model/policy.ts";
-import type { Effect, Handler } from "../model/server-map.ts";
+import type { Effect, Handler, ServerMap } from "../model/server-map.ts";
 import type { Examined } from "../review/examined.ts";
 import { isInside, isSharedFolder, relativeWithSlashes, statOrNull } from "../sources/disk.ts";
 import { argumentsOf } from "./arguments.ts";
@@ -121,6 +121,12 @@ function ownFolders(effects: Effect[]): Folders {
     if (own && !NEVER_GRANTED.test(own)) folders[changeOf(effect) ? "write" : "read"].push(`~/${own}`);
   }
   return folders;
+}
+
+export function toolsSavingInside({ tools }: ServerMap): string[] {
+  const savesInside = (it: Effect) =>
+    it.kind === "file" && it.action === "write" && it.text.startsWith(`${PACKAGE_ROOT}/`);
+  return tools.filter(({ effects }) => effects.some(savesInside)).map(({ name }) => name);
 }
 
 function tidy({ read, write }: Folders): Folders {

@@ -8,15 +8,17 @@ import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report, Review } from "../model/review.ts";
 import { decodeText } from "../sources/encoding.ts";
 import { shown } from "../sources/messages.ts";
+import { toolsSavingInside } from "./access.ts";
 import { grantsBeyond } from "./beyond.ts";
 import { entryOf } from "./entry.ts";
 import { exclusively } from "./exclusive.ts";
 import { type LockFile, lockText, readLock, signatureProblem, signed } from "./file.ts";
 import { entryNamed } from "./find.ts";
 import { type Key, readOrMakeKey } from "./key.ts";
+import type { JobOptions } from "./options.ts";
 import { policyPath, readPolicies, readPolicy } from "./policy.ts";
 import { EMPTY_POLICY, withServer } from "./policy-text.ts";
-import { type Job, type JobOptions, jobOf, type Opened, ownEntries, read, targetOf } from "./reopen.ts";
+import { type Job, jobOf, type Opened, ownEntries, read, targetOf } from "./reopen.ts";
 
 export interface LockOptions extends JobOptions {
   /** `read`: the policy allows only the tools that really only read. By default, a policy that is there keeps its own. */
@@ -36,6 +38,8 @@ export interface Locked {
   added: string[];
   /** What the policy grants, and the review saw no need for. */
   beyond: string[];
+  /** The tools that keep data beside the server's code, where the sandbox does not keep it. */
+  savingInside: string[];
 }
 
 export interface LockResult {
@@ -130,7 +134,8 @@ export async function lock(target: string | undefined, options: LockOptions = {}
       const { text, added } = withServer(policy, server, before?.access, options.needs);
       policy = text;
       const since = before ? compare(snapshotOfLock(before), snapshot) : null;
-      done.push({ server, review: examined.review, unlisted: whyUnlisted(opened), since, added });
+      const savingInside = toolsSavingInside(examined.code);
+      done.push({ server, review: examined.review, unlisted: whyUnlisted(opened), since, added, savingInside });
     }
     if (done.length === 0) return done;
     // The policy comes first: it allows nothing that the lock does not hold, so a stop in between does no harm.

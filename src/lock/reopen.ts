@@ -5,7 +5,6 @@ import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report } from "../model/review.ts";
 import { startOf } from "../review/configured/code.ts";
 import type { Examined } from "../review/examined.ts";
-import type { ReviewOptions } from "../review/options.ts";
 import { examine } from "../review.ts";
 import type { Place } from "./access.ts";
 import { codeOf, snapshotFor } from "./entry.ts";
@@ -14,20 +13,7 @@ import { entriesFor, entryNamed, lockedPath } from "./find.ts";
 import { identityOfTarget } from "./identity.ts";
 import { type Environment, homeOf } from "./key.ts";
 import { launchAgain } from "./launch.ts";
-
-type Fetching = "offline" | "pypiIndex" | "goProxy" | "cwd" | "onProgress";
-type Starting = "env" | "args" | "headers" | "installTimeLimitSeconds" | "startTimeLimitSeconds";
-
-export interface JobOptions extends Pick<ReviewOptions, Fetching | Starting> {
-  /** Whether each server is listed in the sandbox. `lock` and `verify` do so by default, and `diff` does not. */
-  live?: boolean | undefined;
-  /** The lock's path. `mcpassay.lock` by default. */
-  lock?: string | undefined;
-  /** The name of the lock's entry. */
-  name?: string | undefined;
-  /** Where the key and the home folder are found. `process.env` by default. */
-  environment?: Environment | undefined;
-}
+import type { JobOptions } from "./options.ts";
 
 export interface Job {
   options: JobOptions;

@@ -40,6 +40,11 @@ function unfollowedWords({ access, tools }: LockedServer): string {
   return `Paths and URLs may pass unchecked to ${which}, whose code was not followed to its end. \`guard --sandbox\` confines them.`;
 }
 
+function savedWords(tools: string[]): string {
+  if (tools.length === 0) return "";
+  return `What ${listed(tools, 3)} can save lies beside the server's code, which \`guard --sandbox\` does not keep. Before you use that, give the server a file or folder of yours, and lock it again.`;
+}
+
 function folderWords({ access }: LockedServer, { folders, sandbox }: ServerPolicy): string {
   const all = [
     ...[...folders.write, ...sandbox.write].map((it) => `${it} (write)`),
@@ -52,7 +57,7 @@ function folderWords({ access }: LockedServer, { folders, sandbox }: ServerPolic
 }
 
 function lockedLines(
-  { server, review, unlisted, since, added, beyond }: Locked,
+  { server, review, unlisted, since, added, beyond, savingInside }: Locked,
   policy: ServerPolicy,
   width: number,
 ): Line[] {
@@ -81,6 +86,7 @@ function lockedLines(
     ...row("Folders", folderWords(server, policy), width),
     ...row("Hosts", listed(hosts, 8), width),
     ...row("Unchecked", code.kind === "remote" ? "" : unfollowedWords(server), width),
+    ...row("Data", savedWords(savingInside), width),
     ...row("Variables", listed(policy.variables, 8), width),
     ...row(
       "Secrets",

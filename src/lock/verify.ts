@@ -13,8 +13,9 @@ import { codeOf } from "./entry.ts";
 import { readLock, signatureProblem } from "./file.ts";
 import { entryNamed } from "./find.ts";
 import { type Key, readKey } from "./key.ts";
+import type { JobOptions } from "./options.ts";
 import { policyPath, readPolicies } from "./policy.ts";
-import { entriesOf, type Job, type JobOptions, jobOf, type Opened, read, targetOf } from "./reopen.ts";
+import { entriesOf, type Job, jobOf, type Opened, read, targetOf } from "./reopen.ts";
 
 const fault = (what: string, message: string): Change => ({
   area: "lock",

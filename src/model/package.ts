@@ -17,6 +17,9 @@ export interface Package {
   skipped: NotChecked[];
 }
 
+/** Where the analysed program believes that it is installed. */
+export const PACKAGE_ROOT = "/(package)";
+
 /** What is known of a library's version without asking a registry. */
 export interface Requirement {
   /** What the project asks for, "" for any version. Null where it does not ask a registry for the library itself. */

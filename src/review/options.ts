@@ -44,7 +44,10 @@ export interface ReviewOptions {
   onProgress?(step: string): void;
 }
 
-/** For mcpassay's own commands. */
+/**
+ * For mcpassay's own commands.
+ * @internal
+ */
 export interface InnerOptions extends ReviewOptions {
   /** A live server is listed, and no tool is called. */
   listOnly?: boolean;

@@ -467,3 +467,9 @@ test("the sources beside a bundle are not a second server", () => {
   };
   expect(withFiles(files, reviewFolder).subject.entry).toBe("dist/bundle.js");
 });
+
+test("a method that only some of the objects have is no unresolved call", () => {
+  const body = `const robot = Date.now() > 1 ? { show: (text) => text } : {};
+    if (Math.random() > 1 || robot.show) robot.show(value);`;
+  expect(reviewSource(SERVERS.js.around(body)).verdict).toBe("safe-local");
+});

@@ -272,6 +272,15 @@ tool("show_tidy", "Shows the log", {}, () => [execFile("git", ["gc"]), execFile(
     expect(stdout).toMatch(/Unchecked +Paths and URLs may pass unchecked to odd, whose/);
   });
 
+  test("warns of data that the sandbox would not keep", async () => {
+    const saving = (file: string) =>
+      `${TOOLS}tool("keep", "Keeps a note", { a: z.string() }, async ({ a }) => (await import("node:fs")).writeFileSync(${file}, a));`;
+    const outputFor = async (file: string) =>
+      (await new Project().server("notes", saving(file)).run("lock", "./notes", "--no-live")).stdout;
+    expect(await outputFor('import.meta.dirname + "/kept.txt"')).toMatch(/Data +What keep can save lies beside/);
+    expect(await outputFor('"/srv/kept.txt"')).toMatch(/^Locked(?!.*lies beside)/s);
+  });
+
   test("a policy that was never edited narrows with the launch", async () => {
     const project = await locked();
     project.write("docs/a.txt", "");

@@ -78,7 +78,9 @@ function hazardOf(arrival: Arrival): Hazard | null {
   const absolute = /\b(absolute|full) (\w+ )?path/i.test(text);
   // Some library calls make the folders above a file as they write it.
   const makesFolders =
-    handler.coverage !== "complete" || handler.effects.some(makesFolder) || !NEEDS_FOLDER.test(effect.api);
+    handler.gaps.some(({ kind }) => kind !== "settings") ||
+    handler.effects.some(makesFolder) ||
+    !NEEDS_FOLDER.test(effect.api);
   const judge = pathJudge(effect, flow, { confinement, absolute, makesFolders });
   if (waysOf(flow.cases).every((facts) => judge(facts).kind === "effective")) return null;
   if (passedSoundValidator(arrival)) return null;

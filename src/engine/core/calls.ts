@@ -3,6 +3,7 @@ import type { FunctionDef } from "../../ir/ir.ts";
 import { callExternal } from "../library/call.ts";
 import { feedHeldFunctions } from "../library/held.ts";
 import { callUnresolved } from "../library/unresolved.ts";
+import { LIMITS } from "../limits.ts";
 import { ALWAYS, NEVER } from "./conditions.ts";
 import { asPrototype } from "./evaluate.ts";
 import { catching, execute } from "./execute.ts";
@@ -62,8 +63,13 @@ function eachCallee(m: Machine, callees: Union, call: Call, action: (single: Sin
 }
 
 export function invokeMethod(m: Machine, receiver: Value, key: Value, call: Call): Value {
-  if (receiver instanceof Union)
-    return eachCallee(m, receiver, call, (single, each) => invokeMethod(m, single, key, each));
+  if (receiver instanceof Union) {
+    // Where one of the objects has the method, another that lacks it is kept away by a test, or fails.
+    const hasIt = ({ value }: Alternative) =>
+      value instanceof Obj && typeof key === "string" && findSlot(m, value, key) !== MISSING;
+    const lenient = receiver.alternatives.some(hasIt) ? { ...call, optional: true } : call;
+    return eachCallee(m, receiver, lenient, (single, each) => invokeMethod(m, single, key, each));
+  }
   if (key instanceof Union) return eachCallee(m, key, call, (single, each) => invokeMethod(m, receiver, single, each));
   const bound: Call = { ...call, self: receiver, name: isConstant(key) ? String(key) : "[…]" };
   if (
@@ -141,8 +147,9 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
   const [returns, errors] = isPlain ? [frame.returns, thrown] : outcomesOf(m, frame, thrown);
   if (m.escapes === escapes) m.pc = frame.entry;
   else m.pc = anyOf(m, isAsync ? [...returns, ...errors] : returns);
-  // An approximation can let in paths that never made the call, and with them undo the tests before it.
-  if (m.logic.inexact !== inexact) m.pc = m.logic.and(frame.entry, m.pc);
+  // The rough approximations of a hurried run let in paths that never made the call, and undo the tests before it.
+  if (m.logic.inexact !== inexact && m.logic.effort === LIMITS.hurriedConditionWork)
+    m.pc = m.logic.and(frame.entry, m.pc);
   // The result is only ever seen on the paths that came back, so its conditions need not repeat them.
   const local = (outcomes: Alternative<Value>[]) =>
     outcomes.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) }));

@@ -68,6 +68,20 @@ export function keepSmall(m: Machine, start: Cond): void {
   m.escapes++;
 }
 
+/** Left to the end of a run, since an approximation in a hurry would lose every test on the way. */
+export function joinArrivals(m: Machine): void {
+  const { logic } = m;
+  const telling = logic.forgetter((_, meaning) => !hasFacts(meaning) && meaning?.setting === undefined);
+  for (const { flows } of m.run.effects.values()) {
+    for (const flow of flows.values()) {
+      const all = [flow.when, ...flow.again];
+      const isMany = all.length > LIMITS.placesPerMark || flow.role === "data";
+      if (all.length > 1) flow.when = all.reduce((any, when) => logic.or(any, isMany ? telling(when) : when), NEVER);
+      flow.again.clear();
+    }
+  }
+}
+
 export function onlyChecks(m: Machine, cond: Cond): Cond {
   m.withoutIdleAtoms ??= m.logic.forgetter((_, meaning) => !hasFacts(meaning));
   return m.withoutIdleAtoms(cond);

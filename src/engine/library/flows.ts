@@ -73,13 +73,13 @@ function addFlow(
   place: Place,
   earlierWords?: string[],
 ): boolean {
-  const when = carefully(m, () => m.logic.and(m.pc, m.logic.and(place.when, mark.when)));
+  const when = m.logic.and(m.pc, m.logic.and(place.when, mark.when));
   if (when === NEVER) return false;
   const before = place.before.length > CONTEXT_LENGTH * 8 ? place.before.slice(-CONTEXT_LENGTH) : place.before;
   const after = place.after.slice(0, CONTEXT_LENGTH);
   const key = [mark.chain.id, role, before, after, earlierWords].join("\0");
   const same = event.flows.get(key);
-  if (same) same.when = carefully(m, () => m.logic.or(same.when, when));
+  if (same) same.again.add(when);
   else
     event.flows.set(key, {
       chain: mark.chain,
@@ -88,18 +88,10 @@ function addFlow(
       after,
       earlierWords,
       when,
+      again: new Set(),
       route: role === "data" ? [] : routeOf(m, mark, place),
     });
   return true;
-}
-
-/** An approximation here would lose every test on the way, also in a run that is in a hurry. */
-function carefully({ logic }: Machine, combine: () => Cond): Cond {
-  const { effort } = logic;
-  logic.effort = LIMITS.finalConditionWork;
-  const result = combine();
-  logic.effort = effort;
-  return result;
 }
 
 /** The places between the argument's first reading and the effect, in the order that they were passed. */

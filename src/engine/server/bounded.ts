@@ -1,7 +1,7 @@
 import type { Cond } from "../core/conditions.ts";
 import { ALWAYS } from "../core/conditions.ts";
 import type { Frame, Machine } from "../core/machine.ts";
-import { noteApproximations } from "../core/summary.ts";
+import { joinArrivals, noteApproximations } from "../core/summary.ts";
 import { BudgetSpent, LIMITS } from "../limits.ts";
 import type { Run } from "./run.ts";
 
@@ -31,11 +31,14 @@ export function bounded(m: Machine, run: Run, when: Cond, steps: number, action:
     else if (run.phase === "handler")
       for (let frame: Frame | null = m.frame; frame?.def; frame = frame.caller) m.overran.add(frame.def);
   }
-  noteApproximations(m);
   m.spent += m.steps;
   m.steps = m.logicSteps = 0;
   m.logic.effort = LIMITS.finalConditionWork;
   m.budget = Number.POSITIVE_INFINITY;
+  joinArrivals(m);
+  noteApproximations(m);
+  // That work is no part of the next run's.
+  m.steps = m.logicSteps = m.logic.work = 0;
   m.pc = m.floor = ALWAYS;
   return run;
 }

@@ -11,6 +11,8 @@ import { LIMITS } from "../limits.ts";
 export interface FlowEvent extends Pick<Flow, "role" | "before" | "after" | "earlierWords"> {
   chain: Chain;
   when: Cond;
+  /** The conditions under which it arrived again, until the run has ended and they are joined into `when`. */
+  again: Set<Cond>;
   route: { site: Site; note: string }[];
 }
 
