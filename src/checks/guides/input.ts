@@ -6,7 +6,8 @@ export const INPUT_GUIDES = {
     impact: "Whoever can steer the model can run commands with the user's rights.",
     owasp: ["MCP05:2025", "LLM05:2025", "A05:2025"],
     why: "A model fills in arguments from whatever it has read, so a web page or an issue can choose them. Where an argument becomes part of a command line, the shell runs whatever syntax it holds.",
-    severity: "Critical. High behind `ssh` or `adb shell`, and where the tool says that it runs commands.",
+    severity:
+      "Critical. High behind `ssh` or `adb shell`, and where the tool says that it runs commands or takes any in another argument.",
     example: {
       language: "js",
       before: 'await exec(`grep -r "${query}" notes`);',
