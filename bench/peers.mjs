@@ -15,10 +15,12 @@ const BUILD_FOLDERS = ["dist", "build", "lib"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { match: { type: "string", default: "" }, runs: { type: "string", default: "1" } },
+  options: { match: { type: "string", default: "" }, runs: { type: "string", default: "1" }, only: { type: "string" } },
 });
 if (positionals.length !== 2) {
-  console.error("Usage: node bench/peers.mjs SERVERS.json FOLDER_WITH_THE_PEERS [--match TEXT] [--runs N]");
+  console.error(
+    "Usage: node bench/peers.mjs SERVERS.json FOLDER_WITH_THE_PEERS [--match TEXT] [--runs N] [--only PEER]",
+  );
   process.exit(2);
 }
 const [list, peers] = positionals.map((given) => path.resolve(given));
@@ -36,15 +38,17 @@ const TOOLS = {
     ...["scan", "--metrics=off", "--disable-version-check", "--no-git-ignore", "--x-ignore-semgrepignore-files"],
     ...["--max-target-bytes=0", "--json", "--config", path.join(root, "bench/semgrep-rules.yaml"), code],
   ],
-  // It reads source only for an entry of a config, whose command fails at once.
+  // It reads the source that a server's definition names, and then starts nothing.
   "mcp-vet"({ code }) {
     const config = path.join(home, "vet.json");
-    fs.writeFileSync(config, JSON.stringify({ mcpServers: { server: { command: "false", sourcePath: code } } }));
+    fs.writeFileSync(config, JSON.stringify({ name: "server", version: "1.0.0", tools: [], sourcePath: code }));
     return [...peer("mcp-vet"), "audit", config, "--no-cve", "--json"];
   },
   "agent-security": ({ code }) => [...peer("agent-security-scanner-mcp"), "scan-mcp", code],
   ferret: ({ code }) => [...peer("ferret"), "scan", code, "--thorough", "--format", "json"],
 };
+
+for (const tool of Object.keys(TOOLS).slice(2)) if (values.only && tool !== values.only) delete TOOLS[tool];
 
 /** The home lasts from run to run, so each tool may keep what it would keep for a user. */
 function sandboxed(words, folder, home) {
