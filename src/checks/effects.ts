@@ -79,3 +79,5 @@ export function changeOf(effect: Effect): Change | null {
       return null;
   }
 }
+
+export const effectsBefore = (effect: Effect, effects: Effect[]): Effect[] => effects.slice(0, effects.indexOf(effect));

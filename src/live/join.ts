@@ -3,7 +3,7 @@ import { observedEffects } from "../checks/live/effects.ts";
 import { spaced } from "../checks/wording.ts";
 import { HOLE, type Location } from "../model/evidence.ts";
 import type { Fields, Listing, LiveRecord } from "../model/live.ts";
-import type { Handler, Json, ServerMap, Wording } from "../model/server-map.ts";
+import { type Handler, type Json, listedOnly, type ServerMap, type Wording } from "../model/server-map.ts";
 import { fieldsOf } from "./client/wire.ts";
 
 const OWN_FIELDS = new Set(["name", "title", "description", "inputSchema", "arguments", "annotations", "icons"]);
@@ -38,13 +38,7 @@ function handlerOf(entry: Fields, kind: Handler["kind"], location: Location): Ha
     schemaEnforced: false,
     annotations: fieldsOf(entry.annotations),
     location,
-    conditional: false,
-    settings: [],
-    listed: true,
-    confidence: "high",
-    coverage: "unanalysed",
-    gaps: [],
-    effects: [],
+    ...listedOnly(),
     wordings: textsUnder(others).map((text) => ({ kind: "field", text })),
   };
 }

@@ -231,5 +231,17 @@ export function emptyServerMap(language: string): ServerMap {
   };
 }
 
+/** What holds for a handler that a server lists and whose code was not read. */
+export const listedOnly = () =>
+  ({
+    conditional: false,
+    settings: [],
+    listed: true,
+    confidence: "high",
+    coverage: "unanalysed",
+    gaps: [],
+    effects: [],
+  }) satisfies Partial<Handler>;
+
 export const hasHandlers = ({ tools, resources, prompts }: ServerMap): boolean =>
   tools.length + resources.length + prompts.length > 0;

@@ -1,38 +1,24 @@
-import { createHash } from "node:crypto";
 import type { Report, Review, Severity } from "../model/review.ts";
 import { list, type Tone } from "./document/blocks.ts";
 import { type Context, contextsOf } from "./document/context.ts";
 import { capitalised, LEVEL_TONES, VERDICT_MEANINGS, VERDICT_TONES } from "./document/labels.ts";
 import { byline, contents, DISCLAIMER, datedWords, warnings } from "./document/overview.ts";
 import { sectionsOf } from "./document/sections.ts";
-import { html, Markup } from "./html/markup.ts";
+import { html, type Markup } from "./html/markup.ts";
+import { page } from "./html/page.ts";
 import { PICTURE_FOCUS, picture } from "./html/picture.ts";
 import { STYLE } from "./html/style.ts";
 import { textHtml, writeHtml } from "./html/write.ts";
 import { condensedReasons, isMinor, openQuestions, subjectWords, VERDICT_WORDS } from "./wording.ts";
 
-/** The written review as one page that holds no script, and whose policy allows nothing but its own style. */
+/** The written review as one page. */
 export function renderHtml(report: Report): string {
-  const style = STYLE + PICTURE_FOCUS;
-  const digest = createHash("sha256").update(style).digest("base64");
-  const policy = `default-src 'none'; style-src 'sha256-${digest}'; base-uri 'none'; form-action 'none'`;
   const summary = contents(report);
   const [only] = summary.length > 0 ? [] : report.reviews;
-  return html`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${new Markup(policy)}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${only ? `Security review: ${subjectWords(only.subject)}` : "Security reviews"}</title>
-<style>${new Markup(style)}</style>
-</head>
-<body>
-<main>${only ? "" : html`<header><h1>Security reviews</h1>\n${writeHtml(summary, 2)}</header>`}${contextsOf(report).map(article)}${writeHtml(warnings(report), 2)}</main>
-<footer><p>${datedWords(report)}. ${DISCLAIMER}</p></footer>
-</body>
-</html>
-`.source;
+  const body = html`<main>${only ? "" : html`<header><h1>Security reviews</h1>\n${writeHtml(summary, 2)}</header>`}${contextsOf(report).map(article)}${writeHtml(warnings(report), 2)}</main>
+<footer><p>${datedWords(report)}. ${DISCLAIMER}</p></footer>`;
+  const title = only ? `Security review: ${subjectWords(only.subject)}` : "Security reviews";
+  return page({ title, style: STYLE + PICTURE_FOCUS, body });
 }
 
 function article(context: Context): Markup {

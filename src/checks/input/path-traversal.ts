@@ -2,7 +2,7 @@ import { HOLE } from "../../model/evidence.ts";
 import type { Effect, Flow } from "../../model/server-map.ts";
 import { defineCheck, placeOf } from "../check.ts";
 import { claimsConfinement, offers, parameterOffers, parameterText, toolText } from "../claims.ts";
-import { makesFolder, onlyInspects } from "../effects.ts";
+import { effectsBefore, makesFolder, onlyInspects } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
 import { hasStep, judgeWays, waysOf, worstOf } from "../judges/judgement.ts";
 import { pathJudge, takesAbsolutePaths } from "../judges/path.ts";
@@ -53,7 +53,7 @@ function isOpenAnyway({ handler, owner, effect, flow }: Arrival): boolean {
 /** The file holds what a service gave for this id, so a path passes only if the service takes it for an id too. */
 function isKnownId({ handler, effect, flow }: Arrival): boolean {
   if (effect.action !== "write" || !/\b(id|guid|uuid)$/.test(spaced(flow.parameter))) return false;
-  const earlier = handler.effects.slice(0, handler.effects.indexOf(effect));
+  const earlier = effectsBefore(effect, handler.effects);
   const isAsked = ({ kind, flows }: Effect) =>
     kind === "service" || (kind === "http" && flows.some(({ parameter }) => parameter === flow.parameter));
   return earlier.some(isAsked) && !effect.flows.some(({ role }) => role === "data");

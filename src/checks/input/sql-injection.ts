@@ -1,6 +1,7 @@
 import type { Effect, Flow, Handler } from "../../model/server-map.ts";
 import { defineCheck, placeOf } from "../check.ts";
 import { claimsReadOnlySql, offers, parameterOffers, toolOffers } from "../claims.ts";
+import { effectsBefore } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
 import { flawed, type Judge } from "../judges/judgement.ts";
 import { fragmentJudge, isKeywordTest, readOnlyTransactionBefore, sqlPlace, statementJudge } from "../judges/sql.ts";
@@ -21,7 +22,7 @@ const ONLY_COMPILES = /^\s*SET\s+(SHOWPLAN_\w+|NOEXEC|PARSEONLY)\s+ON\b/i;
 
 /** SQL Server has just been told to run nothing. */
 function isOnlyCompiled({ handler, effect }: Arrival): boolean {
-  const earlier = handler.effects.slice(0, handler.effects.indexOf(effect));
+  const earlier = effectsBefore(effect, handler.effects);
   const last = earlier.findLast(
     ({ kind, location }) => kind === "sql" && placeOf(location) !== placeOf(effect.location),
   );
@@ -72,12 +73,10 @@ const CATALOGUE = /\b(sqlite_(master|schema)|information_schema|pg_(tables|class
 
 /** The database was asked first whether it has a table of this name. What the code made of the answer is not known. */
 const wasLookedUp = ({ handler, effect, flow }: Arrival) =>
-  handler.effects
-    .slice(0, handler.effects.indexOf(effect))
-    .some(
-      ({ text, flows }) =>
-        CATALOGUE.test(text) && flows.some(({ role, parameter }) => role === "data" && parameter === flow.parameter),
-    );
+  effectsBefore(effect, handler.effects).some(
+    ({ text, flows }) =>
+      CATALOGUE.test(text) && flows.some(({ role, parameter }) => role === "data" && parameter === flow.parameter),
+  );
 
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, owner, effect, flow } = arrival;

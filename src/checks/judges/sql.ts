@@ -1,5 +1,6 @@
 import type { Fact, Step } from "../../model/evidence.ts";
 import type { Effect } from "../../model/server-map.ts";
+import { effectsBefore } from "../effects.ts";
 import { keyOf, perText } from "../memo.ts";
 import {
   ABSENT,
@@ -74,9 +75,7 @@ const demandsWriting = (fact: Fact) =>
   fact.holds && fact.test.kind !== "contains" && WRITING.test(wordsTested(fact)) && !READING.test(wordsTested(fact));
 
 export function readOnlyTransactionBefore(effect: Effect, effects: Effect[]): Effect | undefined {
-  return effects
-    .slice(0, effects.indexOf(effect))
-    .findLast(({ kind, text }) => kind === "sql" && BEGINS_READ_ONLY.test(text));
+  return effectsBefore(effect, effects).findLast(({ kind, text }) => kind === "sql" && BEGINS_READ_ONLY.test(text));
 }
 
 /** For a whole statement from the caller: does the limit to reading hold? */

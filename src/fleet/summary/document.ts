@@ -1,5 +1,4 @@
 // The summary as a page, and as Markdown.
-import { createHash } from "node:crypto";
 import {
   aside,
   type Block,
@@ -15,7 +14,8 @@ import {
   table,
 } from "../../report/document/blocks.ts";
 import { VERDICT_TONES } from "../../report/document/labels.ts";
-import { html, Markup } from "../../report/html/markup.ts";
+import { html } from "../../report/html/markup.ts";
+import { page } from "../../report/html/page.ts";
 import { STYLE } from "../../report/html/style.ts";
 import { writeHtml } from "../../report/html/write.ts";
 import { writeMarkdown } from "../../report/markdown/write.ts";
@@ -38,23 +38,10 @@ const WIDE =
 const CAVEAT = "This is an automated review, not a certification. Review one target by itself to see its evidence.";
 
 export function summaryAsHtml(summary: Summary): string {
-  const style = STYLE + WIDE;
-  const digest = createHash("sha256").update(style).digest("base64");
-  const policy = `default-src 'none'; style-src 'sha256-${digest}'; base-uri 'none'; form-action 'none'`;
   const figures = summary.counts.map(
     ([standing, count]) => html`<li class="${TONES[standing]}"><b>${count}</b> ${STANDING_WORDS[standing]}</li>`,
   );
-  return html`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${new Markup(policy)}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Security review: ${summary.title}</title>
-<style>${new Markup(style)}</style>
-</head>
-<body>
-<main>
+  const body = html`<main>
 <header>
 <p class="kicker">Security review of MCP servers</p>
 <h1>${summary.title}</h1>
@@ -62,10 +49,8 @@ export function summaryAsHtml(summary: Summary): string {
 </header>
 <ul class="figures">${figures}</ul>
 ${writeHtml(sections(summary, Number.POSITIVE_INFINITY), 2)}</main>
-<footer><p>${CAVEAT}</p></footer>
-</body>
-</html>
-`.source;
+<footer><p>${CAVEAT}</p></footer>`;
+  return page({ title: `Security review: ${summary.title}`, style: STYLE + WIDE, body });
 }
 
 export function summaryAsMarkdown(summary: Summary): string {

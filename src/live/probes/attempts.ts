@@ -1,6 +1,6 @@
 // The probes of one flow, sent one at a time.
 import { posix } from "node:path";
-import { programOf, usesNetwork } from "../../checks/effects.ts";
+import { effectsBefore, programOf, usesNetwork } from "../../checks/effects.ts";
 import { takesAbsolutePaths } from "../../checks/judges/path.ts";
 import { listed } from "../../checks/wording.ts";
 import type { Exchange } from "../../model/confirmation.ts";
@@ -120,7 +120,7 @@ interface Round {
 function roundsOf({ handler, effect }: Suspect, [least = {}, ...others]: Fields[]): Round[] {
   const best = (args: Fields): Round => ({ args, slice: [0, 1] });
   // What follows a request may be its fallback.
-  const earlier = handler.effects.slice(0, handler.effects.indexOf(effect));
+  const earlier = effectsBefore(effect, handler.effects);
   const outage = effect.kind !== "http" && earlier.some(usesNetwork) ? [{ ...best(least), isDown: true }] : [];
   return [
     best(least),

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Node } from "jsonc-parser";
 import { TargetError } from "../../model/errors.ts";
 import type { Location } from "../../model/evidence.ts";
-import { emptyServerMap, type Handler, type Json, type ServerMap } from "../../model/server-map.ts";
+import { emptyServerMap, type Handler, type Json, listedOnly, type ServerMap } from "../../model/server-map.ts";
 import { megabytes, SOURCE_LIMITS } from "../../model/source-limits.ts";
 import { readSavedText } from "../disk.ts";
 import { isFields } from "../json.ts";
@@ -87,13 +87,7 @@ function toHandler(item: Node, kind: Handler["kind"], location: Location, label:
     schemaEnforced: false,
     annotations: isFields(annotations) ? annotations : {},
     location,
-    conditional: false,
-    settings: [],
-    listed: true,
-    confidence: "high",
-    coverage: "unanalysed",
-    gaps: [],
-    effects: [],
+    ...listedOnly(),
     wordings: Object.entries(toJson(item, label) ?? {})
       .flatMap(([key, field]) =>
         OWN_FIELDS.has(key) || (kind === "prompt" && key === "arguments") ? [] : textsUnder({ [key]: field }),
