@@ -1,4 +1,1 @@
-/** A fault in the user's own options or files. The message is one line that names the cause and the way out. */
-export class ConfigError extends Error {
-  override readonly name = "ConfigError";
-}
+export { ConfigError } from "../model/errors.ts";
