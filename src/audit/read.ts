@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Key } from "../lock/key.ts";
-import { decodeText } from "../sources/encoding.ts";
+import { decodeText } from "../util/encoding.ts";
 import { type AuditRecord, fileNumbers, fileOf, hashOf, LINE_END, LINE_START, lastStopOf, ROTATION } from "./format.ts";
 
 export interface Place {

@@ -1,4 +1,4 @@
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import type { Report } from "../model/review.ts";
 import { visible } from "../report/visible.ts";
 

@@ -2,8 +2,8 @@
 import path from "node:path";
 import type { Approval } from "../model/client-config.ts";
 import { TargetError } from "../model/errors.ts";
-import { statOrNull } from "../sources/disk.ts";
-import { shown } from "../sources/messages.ts";
+import { statOrNull } from "../util/disk.ts";
+import { shown } from "../util/messages.ts";
 import { type Document, readDocument } from "./document.ts";
 import type { Entry } from "./entry.ts";
 import { labelOf, type Machine } from "./machine.ts";

@@ -2,8 +2,8 @@
 import path from "node:path";
 import type { Configured, ConfigValue, LaunchLine } from "../model/client-config.ts";
 import type { Launch } from "../model/package.ts";
-import { readSavedText, realPathOrNull } from "../sources/disk.ts";
-import { shownTarget } from "../sources/messages.ts";
+import { readSavedText, realPathOrNull } from "../util/disk.ts";
+import { shownTarget } from "../util/messages.ts";
 import { approvalsOf } from "./approvals.ts";
 import type { Document } from "./document.ts";
 import type { Entry, Field } from "./entry.ts";

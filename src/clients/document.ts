@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import type { Location } from "../model/evidence.ts";
-import { fileProblem } from "../sources/messages.ts";
+import { fileProblem } from "../util/messages.ts";
 import type { Parsed } from "./tree.ts";
 
 /** Claude Code keeps its history in the same file as its servers. */

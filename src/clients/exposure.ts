@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Configured } from "../model/client-config.ts";
-import { foldersUpFrom, readTextInside, realPathOrNull, relativeWithSlashes, statOrNull } from "../sources/disk.ts";
+import { foldersUpFrom, readTextInside, realPathOrNull, relativeWithSlashes, statOrNull } from "../util/disk.ts";
 
 const OTHERS = { read: 0o4, write: 0o2, enter: 0o1 };
 const STICKY = 0o1000;

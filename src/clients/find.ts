@@ -1,7 +1,7 @@
 // Finds the configs on a machine, and tells whose a named file is.
 import path from "node:path";
 import type { ConfigScope } from "../model/client-config.ts";
-import { childrenOf, foldersUpFrom, realPathOrNull, statOrNull } from "../sources/disk.ts";
+import { childrenOf, foldersUpFrom, realPathOrNull, statOrNull } from "../util/disk.ts";
 import { CLIENTS, type Client } from "./clients.ts";
 import type { Machine } from "./machine.ts";
 

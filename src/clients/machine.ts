@@ -1,6 +1,6 @@
 import os from "node:os";
 import path from "node:path";
-import { isInside, relativeWithSlashes } from "../sources/disk.ts";
+import { isInside, relativeWithSlashes } from "../util/disk.ts";
 
 /** All that finding and reading configs takes from the process, so that a test can supply its own. */
 export interface Machine {

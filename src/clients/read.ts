@@ -1,6 +1,6 @@
 // From a config to the entries in it.
 import path from "node:path";
-import { shown } from "../sources/messages.ts";
+import { shown } from "../util/messages.ts";
 import { ANY_CLIENT, type Client, clientWithId } from "./clients.ts";
 import { type Document, readDocument } from "./document.ts";
 import { type Entry, EntryError, readEntry, startsServer } from "./entry.ts";

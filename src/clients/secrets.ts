@@ -4,7 +4,7 @@ import { spaced } from "../checks/wording.ts";
 import type { PlainSecret, Word } from "../model/client-config.ts";
 import { isPublishable, issuedToken } from "../scan/secrets/formats.ts";
 import { looksGenerated } from "../scan/secrets/randomness.ts";
-import { percentDecoded } from "../sources/messages.ts";
+import { percentDecoded } from "../util/messages.ts";
 import { ENV_KEYS, type Entry, HEADER_KEYS } from "./entry.ts";
 import { splitWords } from "./launch/shell.ts";
 import { hasReference, literalPart, referencedNames } from "./references.ts";

@@ -1,8 +1,8 @@
 // Tells a client's config from the other files that can be a target.
 import path from "node:path";
 import { TargetError } from "../model/errors.ts";
-import { readSavedText, realPathOrNull } from "../sources/disk.ts";
-import { standsForFolder } from "../sources/projects.ts";
+import { standsForFolder } from "../sources/projects/find.ts";
+import { readSavedText, realPathOrNull } from "../util/disk.ts";
 import { placeOfFile } from "./find.ts";
 import type { Machine } from "./machine.ts";
 import { type ClientConfig, readClientConfig } from "./read.ts";

@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { decodeText } from "../sources/encoding.ts";
-import { fileProblem, shown } from "../sources/messages.ts";
-import { ConfigError } from "./error.ts";
-import { syntaxWords } from "./json-syntax.ts";
+import { ConfigError } from "../model/errors.ts";
+import { decodeText } from "../util/encoding.ts";
+import { syntaxWords } from "../util/json-syntax.ts";
+import { fileProblem, shown } from "../util/messages.ts";
 
 const LARGEST_BYTES = 16 * 1024 * 1024;
 

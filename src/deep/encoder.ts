@@ -1,7 +1,7 @@
 // Turns a text into vectors with the user's model.
 import { setImmediate } from "node:timers/promises";
-import { ConfigError } from "../config/error.ts";
-import { shown } from "../sources/messages.ts";
+import { ConfigError } from "../model/errors.ts";
+import { shown } from "../util/messages.ts";
 import { middleLayers, withOutputs } from "./layers.ts";
 import { type ModelFiles, TOKENIZER } from "./model-files.ts";
 import type { Runtime, Tensor } from "./runtime.ts";

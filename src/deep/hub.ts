@@ -1,11 +1,11 @@
 // Fetches a model from Hugging Face, or from the hub that HF_ENDPOINT names.
 import { createHash } from "node:crypto";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import { megabytes } from "../model/source-limits.ts";
-import { at, parseOrNull, textAt } from "../sources/json.ts";
-import { shown } from "../sources/messages.ts";
 import { baseAddress, get } from "../sources/net/get.ts";
 import type { Advice } from "../sources/net/request-error.ts";
+import { at, parseOrNull, textAt } from "../util/json.ts";
+import { shown } from "../util/messages.ts";
 import { DEFAULT_MODEL } from "./default-model.ts";
 import { asModelFiles, chooseFiles, MOST_BYTES, type ModelFiles } from "./model-files.ts";
 import {

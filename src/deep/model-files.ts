@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import { megabytes } from "../model/source-limits.ts";
-import { statOrNull } from "../sources/disk.ts";
-import { fileProblem, shown } from "../sources/messages.ts";
+import { statOrNull } from "../util/disk.ts";
+import { fileProblem, shown } from "../util/messages.ts";
 import type { Setting } from "./store.ts";
 
 export interface ModelFiles {

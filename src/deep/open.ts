@@ -1,7 +1,7 @@
 // The entry of --deep. Nothing in this folder is loaded without it.
-import { ConfigError } from "../config/error.ts";
+
 import type { DeepReading } from "../model/deep.ts";
-import { TargetError } from "../model/errors.ts";
+import { ConfigError, TargetError } from "../model/errors.ts";
 import type { ServerMap } from "../model/server-map.ts";
 import { DEFAULT_MODEL } from "./default-model.ts";
 import { openEncoder } from "./encoder.ts";

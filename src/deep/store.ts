@@ -2,9 +2,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import { cacheFolder } from "../sources/cache-folder.ts";
-import { fileProblem } from "../sources/messages.ts";
+import { fileProblem } from "../util/messages.ts";
 
 export interface Setting {
   cwd: string;

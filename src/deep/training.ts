@@ -1,6 +1,6 @@
 // Embeds the examples when a model is first used, and keeps their vectors.
-import { ConfigError } from "../config/error.ts";
-import { shown } from "../sources/messages.ts";
+import { ConfigError } from "../model/errors.ts";
+import { shown } from "../util/messages.ts";
 import { type Classifier, classifierOf, type Labelled, WEAK } from "./classifier.ts";
 import type { Embedding, Encoder } from "./encoder.ts";
 import { type Example, examples } from "./examples/index.ts";

@@ -5,7 +5,7 @@ import { CHANGE_AREAS, type Change, type ChangeArea, type ServerDiff } from "../
 import { HOLE } from "../model/evidence.ts";
 import { LISTS } from "../model/lock.ts";
 import { type HandlerProfile, OWN_CODE } from "../model/profile.ts";
-import { textAt } from "../sources/json.ts";
+import { textAt } from "../util/json.ts";
 import { capabilityChanges, type Pair, quoted } from "./capabilities.ts";
 import { deedWords } from "./deeds.ts";
 import { findingChanges } from "./findings.ts";

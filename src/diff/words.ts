@@ -4,7 +4,7 @@ import { canonicalJson, sortedSet } from "../lock/canonical.ts";
 import { changedFields, idOf, sameInstructions } from "../lock/definitions.ts";
 import type { Change } from "../model/diff.ts";
 import { type Definition, type Definitions, LISTS, type ListKind } from "../model/lock.ts";
-import { at, entriesAt, isFields, textAt, textsIn } from "../sources/json.ts";
+import { at, entriesAt, isFields, textAt, textsIn } from "../util/json.ts";
 import { quoted } from "./capabilities.ts";
 import { keyOf, type Snapshot } from "./profile.ts";
 

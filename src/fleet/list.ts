@@ -2,9 +2,9 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
-import { decodeText } from "../sources/encoding.ts";
-import { fileProblem, shown, shownTarget } from "../sources/messages.ts";
+import { ConfigError } from "../model/errors.ts";
+import { decodeText } from "../util/encoding.ts";
+import { fileProblem, shown, shownTarget } from "../util/messages.ts";
 
 export interface Shard {
   /** From 1. */

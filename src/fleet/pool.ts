@@ -2,7 +2,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import os from "node:os";
 import { fileURLToPath } from "node:url";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import type { Report } from "../model/review.ts";
 import { type Answer, type Job, REPLACE_ABOVE, TUNING } from "./protocol.ts";
 

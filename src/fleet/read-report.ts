@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import { FORMAT_VERSION, type Report, type Review } from "../model/review.ts";
-import { parseOrNull } from "../sources/json.ts";
-import { errorCode, fileProblem, shown } from "../sources/messages.ts";
+import { parseOrNull } from "../util/json.ts";
+import { errorCode, fileProblem, shown } from "../util/messages.ts";
 import type { ShardFacts } from "./large-report.ts";
 import { ReportSplitter } from "./split-report.ts";
 import { isReview } from "./summary/rows.ts";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
-import { fileProblem, shown } from "../sources/messages.ts";
+import { ConfigError } from "../model/errors.ts";
+import { fileProblem, shown } from "../util/messages.ts";
 
 /** A private file of JSON lines, which holds what would not fit in memory. */
 export class Spool {

@@ -1,8 +1,9 @@
 // The entry of a fleet's worker. It reviews one target after another, and keeps its analysing child warm between them.
-import { ConfigError } from "../config/error.ts";
+
 import { Analyser } from "../isolation/analyser.ts";
-import { withResultCache } from "../review/configured/result-cache.ts";
+import { ConfigError } from "../model/errors.ts";
 import { reportOn } from "../review/report.ts";
+import { withResultCache } from "../review/result-cache.ts";
 import { compiledFolder } from "../sources/cache-folder.ts";
 import { type Answer, type Job, REPLACE_ABOVE, TUNING } from "./protocol.ts";
 

@@ -15,7 +15,7 @@ import { type Environment, homeOf, keyFile, readKey } from "../lock/key.ts";
 import { policyPath, readPolicy } from "../lock/policy.ts";
 import type { Part, SignedServer } from "../model/lock.ts";
 import type { Folders, ServerPolicy } from "../model/policy.ts";
-import { shownTarget } from "../sources/messages.ts";
+import { shownTarget } from "../util/messages.ts";
 import { credentialsAmong, credentialsInWords, passedOn, type Variables, withheldCredentials } from "./environment.ts";
 import { Masker } from "./masking.ts";
 import { Offers } from "./offers.ts";

@@ -1,6 +1,6 @@
 // The guard's own requests. A client may call a tool that it never listed, or listed long ago.
 import { randomBytes } from "node:crypto";
-import { isFields } from "../sources/json.ts";
+import { isFields } from "../util/json.ts";
 import { type Kind, LIST_METHOD } from "./offers.ts";
 import type { Refusal } from "./refusal.ts";
 import type { JsonObject } from "./wire/json-text.ts";

@@ -1,7 +1,7 @@
 // Hides the values of the server's own credentials. Nothing is masked by its shape: a reply may well be about tokens.
 import path from "node:path";
 import type { Node } from "jsonc-parser";
-import { percentDecoded } from "../sources/messages.ts";
+import { percentDecoded } from "../util/messages.ts";
 import { nodeAt } from "./wire/json-text.ts";
 
 const MASK = "[masked]";

@@ -3,7 +3,7 @@ import { idOf, sameInstructions, standingOf } from "../lock/definitions.ts";
 import { whyNotAllowed } from "../lock/policy.ts";
 import type { Definition, Part, SignedServer } from "../model/lock.ts";
 import type { ServerPolicy } from "../model/policy.ts";
-import { shown } from "../sources/messages.ts";
+import { shown } from "../util/messages.ts";
 import type { Refusal } from "./refusal.ts";
 
 /** Resources are left out: they are the user's data, and come and go. */

@@ -2,7 +2,7 @@
 import type { AuditEvent } from "../audit/format.ts";
 import type { AuditLog } from "../audit/write.ts";
 import { printable } from "../checks/secrets.ts";
-import { isFields } from "../sources/json.ts";
+import { isFields } from "../util/json.ts";
 import type { Masker } from "./masking.ts";
 import type { Refusal } from "./refusal.ts";
 import type { Id, Request } from "./wire/messages.ts";

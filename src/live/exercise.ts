@@ -1,7 +1,7 @@
 // Uses a server as a well-meaning client would, and notes what comes of it.
 import { listed, spaced } from "../checks/wording.ts";
 import type { LiveRecord } from "../model/live.ts";
-import { shown } from "../sources/messages.ts";
+import { shown } from "../util/messages.ts";
 import { answerOf } from "./client/client.ts";
 import { variablesNamedIn } from "./launch.ts";
 import { LIVE_LIMITS } from "./limits.ts";

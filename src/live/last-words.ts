@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { LimitName } from "../model/observation.ts";
 import type { Running } from "../sandbox/types.ts";
-import { shown } from "../sources/messages.ts";
+import { shown } from "../util/messages.ts";
 
 const LONGEST = 300;
 const ENDING_MS = 1_000;

@@ -8,7 +8,7 @@ import type { Launch } from "../model/package.ts";
 import type { ServerMap } from "../model/server-map.ts";
 import { isWithin, OUTSIDE, WORK } from "../sandbox/places.ts";
 import type { Sandbox } from "../sandbox/types.ts";
-import { statOrNull } from "../sources/disk.ts";
+import { statOrNull } from "../util/disk.ts";
 
 export interface Settings {
   env: Record<string, string>;

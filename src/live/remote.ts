@@ -3,7 +3,7 @@ import { getAgent } from "@npmcli/agent";
 import { TargetError } from "../model/errors.ts";
 import { type Authentication, emptyRecord, type LiveRecord } from "../model/live.ts";
 import type { Json } from "../model/server-map.ts";
-import { shown, shownTarget } from "../sources/messages.ts";
+import { shown, shownTarget } from "../util/messages.ts";
 import { connectHttp } from "./client/connect-http.ts";
 import { bodyOf, type Endpoint, isOk, request } from "./client/endpoint.ts";
 import { listAll } from "./client/list.ts";

@@ -3,7 +3,7 @@ import { emptyRecord, type LiveFailure, type LiveRecord } from "../model/live.ts
 import { hasHandlers, type ServerMap } from "../model/server-map.ts";
 import { openSandbox, sandboxAvailability } from "../sandbox/index.ts";
 import { SandboxError } from "../sandbox/types.ts";
-import { shown } from "../sources/messages.ts";
+import { shown } from "../util/messages.ts";
 import { givenHosts, withLogins } from "./annotate.ts";
 import { exercise } from "./exercise.ts";
 import { type Installation, InstallError, install } from "./install/install.ts";

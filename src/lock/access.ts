@@ -10,7 +10,7 @@ import { type Launch, PACKAGE_ROOT } from "../model/package.ts";
 import type { Access, Folders } from "../model/policy.ts";
 import type { Effect, Handler, ServerMap } from "../model/server-map.ts";
 import type { Examined } from "../review/examined.ts";
-import { isInside, isSharedFolder, relativeWithSlashes, statOrNull } from "../sources/disk.ts";
+import { isInside, isSharedFolder, relativeWithSlashes, statOrNull } from "../util/disk.ts";
 import { argumentsOf } from "./arguments.ts";
 import { sortedSet } from "./canonical.ts";
 import { HABITS } from "./habits.ts";

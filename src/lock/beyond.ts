@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { LockedServer } from "../model/lock.ts";
 import type { ServerPolicy } from "../model/policy.ts";
-import { isInside } from "../sources/disk.ts";
+import { isInside } from "../util/disk.ts";
 import type { Environment } from "./key.ts";
 import { folderAt, policyOfTool } from "./policy.ts";
 

@@ -1,4 +1,4 @@
-import { isFields } from "../sources/json.ts";
+import { isFields } from "../util/json.ts";
 
 export const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 

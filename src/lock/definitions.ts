@@ -1,7 +1,7 @@
 // The one form of a definition, and what counts as a change to it.
 import { type Definition, type Definitions, LISTS, type ListKind, type Part } from "../model/lock.ts";
 import type { Json } from "../model/server-map.ts";
-import { isFields } from "../sources/json.ts";
+import { isFields } from "../util/json.ts";
 import { byText, canonicalJson, sortedSet } from "./canonical.ts";
 
 const DEEPEST = 200;

@@ -7,8 +7,8 @@ import { type Definitions, LISTS, type LockedCode, type LockedServer, type Part 
 import type { Examined } from "../review/examined.ts";
 import { HOME, WORK } from "../sandbox/places.ts";
 import { contentHash } from "../sources/content-hash.ts";
-import { isInside, realPathOrNull, relativeWithSlashes, statOrNull } from "../sources/disk.ts";
 import { normalName } from "../sources/python/requirement.ts";
+import { isInside, realPathOrNull, relativeWithSlashes, statOrNull } from "../util/disk.ts";
 import { accessOf, type Place } from "./access.ts";
 import { byText, sortedSet } from "./canonical.ts";
 import { canonicalDefinitions, canonicalList, idOf } from "./definitions.ts";

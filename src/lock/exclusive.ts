@@ -5,8 +5,8 @@ import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConfigError } from "../config/error.ts";
-import { childrenOf, statOrNull } from "../sources/disk.ts";
-import { errorCode, fileProblem, shown } from "../sources/messages.ts";
+import { childrenOf, statOrNull } from "../util/disk.ts";
+import { errorCode, fileProblem, shown } from "../util/messages.ts";
 
 /** A turn takes milliseconds. This is for a writer on another machine, or one whose process id was used again. */
 const ABANDONED_AFTER_MS = 30_000;

@@ -6,8 +6,8 @@ import { ConfigError } from "../config/error.ts";
 import { readJsonFile } from "../config/json-file.ts";
 import { LOCK_FILE, LOCK_VERSION, type Lock, type LockedServer, type SignedServer } from "../model/lock.ts";
 import { replaceHidden } from "../report/visible.ts";
-import { textAt } from "../sources/json.ts";
-import { shown } from "../sources/messages.ts";
+import { textAt } from "../util/json.ts";
+import { shown } from "../util/messages.ts";
 import { byText, canonicalJson } from "./canonical.ts";
 import { KEY_VARIABLE, type Key } from "./key.ts";
 

@@ -2,8 +2,8 @@
 import { ConfigError } from "../config/error.ts";
 import { HOLE } from "../model/evidence.ts";
 import type { Definition, Definitions, ListKind, Part, SignedServer } from "../model/lock.ts";
-import { at, isFields } from "../sources/json.ts";
-import { shown } from "../sources/messages.ts";
+import { at, isFields } from "../util/json.ts";
+import { shown } from "../util/messages.ts";
 import { canonicalList, idOf } from "./definitions.ts";
 import { exclusively } from "./exclusive.ts";
 import { lockText, readLock, signed, trusted } from "./file.ts";

@@ -2,13 +2,13 @@
 import path from "node:path";
 import type { LaunchedCode } from "../model/client-config.ts";
 import type { LockedCode } from "../model/lock.ts";
-import { childrenOf, foldersUpFrom, readSavedText, realPathOrNull, statOrNull } from "../sources/disk.ts";
 import { isGitTarget } from "../sources/git/spec.ts";
-import { textAt } from "../sources/json.ts";
-import { peekManifest } from "../sources/manifest.ts";
-import { shownTarget } from "../sources/messages.ts";
+import { peekManifest } from "../sources/projects/manifest.ts";
 import { normalName } from "../sources/python/requirement.ts";
 import { localPath } from "../sources/targets/local-path.ts";
+import { childrenOf, foldersUpFrom, readSavedText, realPathOrNull, statOrNull } from "../util/disk.ts";
+import { textAt } from "../util/json.ts";
+import { shownTarget } from "../util/messages.ts";
 
 export type Identity = Pick<LockedCode, "kind" | "id">;
 

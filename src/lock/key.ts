@@ -4,8 +4,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { ConfigError } from "../config/error.ts";
-import { decodeText } from "../sources/encoding.ts";
-import { errorCode, fileProblem } from "../sources/messages.ts";
+import { decodeText } from "../util/encoding.ts";
+import { errorCode, fileProblem } from "../util/messages.ts";
 
 export const KEY_VARIABLE = "MCPASSAY_LOCK_KEY";
 const SHORTEST = 16;

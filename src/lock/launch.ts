@@ -5,7 +5,7 @@ import { isDistinctive } from "../clients/secrets.ts";
 import type { LockedLaunch } from "../model/lock.ts";
 import type { Launch } from "../model/package.ts";
 import { looksGenerated } from "../scan/secrets/randomness.ts";
-import { shownTarget } from "../sources/messages.ts";
+import { shownTarget } from "../util/messages.ts";
 import { byText, sortedSet } from "./canonical.ts";
 
 const MASK = "[masked]";

@@ -2,7 +2,7 @@
 import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
 import type { LockedServer } from "../model/lock.ts";
 import { type Access, DEFAULT_LIMITS, POLICY_VERSION } from "../model/policy.ts";
-import { at, entriesAt, isFields, textAt, textsIn } from "../sources/json.ts";
+import { at, entriesAt, isFields, textAt, textsIn } from "../util/json.ts";
 import { visibleJson } from "./file.ts";
 
 export const EMPTY_POLICY = `// What \`mcpassay guard\` allows. Edit it freely: locking again keeps your edits.

@@ -13,7 +13,7 @@ import {
   type ServerPolicy,
   type ToolPolicy,
 } from "../model/policy.ts";
-import { shown } from "../sources/messages.ts";
+import { shown } from "../util/messages.ts";
 import { type Environment, homeOf } from "./key.ts";
 
 const LIMITS = Object.keys(DEFAULT_LIMITS) as (keyof Limits)[];

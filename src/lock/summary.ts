@@ -6,7 +6,7 @@ import type { ServerPolicy } from "../model/policy.ts";
 import type { Review } from "../model/review.ts";
 import { hanging, indented, type Line, paint, span } from "../report/terminal/text.ts";
 import { counted, listed, subjectWords, VERDICT_WORDS } from "../report/wording.ts";
-import { isInside } from "../sources/disk.ts";
+import { isInside } from "../util/disk.ts";
 import { KEY_VARIABLE } from "./key.ts";
 import type { Locked, LockResult } from "./lock.ts";
 import { whyNotAllowed } from "./policy.ts";

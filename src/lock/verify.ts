@@ -6,7 +6,7 @@ import { snapshotOfLock } from "../diff/profile.ts";
 import type { Change, Diff, ServerDiff } from "../model/diff.ts";
 import type { SignedServer } from "../model/lock.ts";
 import type { ServerPolicy } from "../model/policy.ts";
-import { shown } from "../sources/messages.ts";
+import { shown } from "../util/messages.ts";
 import { grantsBeyond } from "./beyond.ts";
 import { type Drift, driftOf } from "./definitions.ts";
 import { codeOf } from "./entry.ts";

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import path from "node:path";
 import { type Environment, keyOf, stateFolder, writePrivate } from "../kill/store.ts";
-import { childrenOf } from "../sources/disk.ts";
+import { childrenOf } from "../util/disk.ts";
 
 const folderFor = (real: string, env: Environment) => path.join(stateFolder(env), "backups", keyOf(real));
 const markOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex").slice(0, 16);

@@ -3,7 +3,7 @@ import path from "node:path";
 import { ownExecutable } from "../clients/launch/guard.ts";
 import { ConfigError } from "../config/error.ts";
 import type { Environment } from "../kill/store.ts";
-import { realPathOrNull } from "../sources/disk.ts";
+import { realPathOrNull } from "../util/disk.ts";
 
 /** Folders that last only as long as a shell or a command does. */
 const PASSING = /multishells|node_modules|[\\/]te?mp[\\/]|^\/(run|var\/folders)\//i;

@@ -5,8 +5,8 @@ import path from "node:path";
 import { type Document, encode } from "../clients/document.ts";
 import { ConfigError } from "../config/error.ts";
 import type { Environment } from "../kill/store.ts";
-import { childrenOf, statOrNull } from "../sources/disk.ts";
-import { errorCode, fileProblem } from "../sources/messages.ts";
+import { childrenOf, statOrNull } from "../util/disk.ts";
+import { errorCode, fileProblem } from "../util/messages.ts";
 import { backUp } from "./backups.ts";
 
 const DRAFT = /^\.mcpassay-[\da-f-]{36}\.tmp$/;

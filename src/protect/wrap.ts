@@ -6,7 +6,7 @@ import { valuesOf } from "../clients/launch/options.ts";
 import { dialectOf, parseScript } from "../clients/launch/shell.ts";
 import { referencedNames } from "../clients/references.ts";
 import type { Json } from "../model/server-map.ts";
-import { textsIn } from "../sources/json.ts";
+import { textsIn } from "../util/json.ts";
 import { isValues, type Values } from "./patch.ts";
 
 /** Why an entry stays as it is, with the way out. */

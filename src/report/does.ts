@@ -1,5 +1,5 @@
 import type { HandlerSummary } from "../model/review.ts";
-import { groupedBy } from "./grouped.ts";
+import { groupedBy } from "../util/grouped.ts";
 
 const FILE_VERBS = ["reads", "writes", "deletes"];
 /** The weightiest first. One order also lets tools that do the same be told to be alike. */

@@ -1,8 +1,8 @@
 import type { Log, Notification, Result } from "sarif";
 import type { Report, Review } from "../model/review.ts";
 import type { RuleInfo } from "../model/rule.ts";
+import { groupedBy } from "../util/grouped.ts";
 import { shown } from "./document/shown.ts";
-import { groupedBy } from "./grouped.ts";
 import { printableJson } from "./json.ts";
 import { runWords } from "./live-wording.ts";
 import { CHECKOUT, DISK, HOME, placeInCheckout, rootOf } from "./sarif/locations.ts";

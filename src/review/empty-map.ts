@@ -3,12 +3,12 @@ import type { NotChecked, Package } from "../model/package.ts";
 import { emptyServerMap, type ServerMap } from "../model/server-map.ts";
 import { binaryKind } from "../sources/binaries.ts";
 import { ecosystemOf, ecosystemOfLanguage, languageOf, mainLanguage } from "../sources/code-files.ts";
-import { readSavedText } from "../sources/disk.ts";
-import { entriesAt } from "../sources/json.ts";
-import { peekManifest } from "../sources/manifest.ts";
-import { shown } from "../sources/messages.ts";
-import { isProduct } from "../sources/projects.ts";
+import { isProduct } from "../sources/projects/find.ts";
+import { peekManifest } from "../sources/projects/manifest.ts";
 import { ONLY_ANALYSED } from "../sources/unread.ts";
+import { readSavedText } from "../util/disk.ts";
+import { entriesAt } from "../util/json.ts";
+import { shown } from "../util/messages.ts";
 
 const FILES_SNIFFED = 2_000;
 const DOWNLOADS_RELEASE = /\/releases\b[\s\S]{0,2000}\/download\b/;

@@ -15,11 +15,11 @@ import { scanPackage } from "../scan/scan.ts";
 import { looksGenerated } from "../scan/secrets/randomness.ts";
 import type { SemgrepPass } from "../semgrep/run.ts";
 import type { Clients } from "../sources/clients.ts";
-import { realPathOrNull, relativeWithSlashes } from "../sources/disk.ts";
-import { shownTarget } from "../sources/messages.ts";
 import type { Source } from "../sources/source.ts";
 import type { SupplyContext } from "../supply/context.ts";
 import { gatherSupply } from "../supply/gather.ts";
+import { realPathOrNull, relativeWithSlashes } from "../util/disk.ts";
+import { shownTarget } from "../util/messages.ts";
 import type { Examined } from "./examined.ts";
 import { launchOf, type MappedPackage } from "./map-package.ts";
 

@@ -1,5 +1,5 @@
-import { ConfigError } from "../config/error.ts";
 import { LIVE_LIMITS } from "../live/limits.ts";
+import { ConfigError } from "../model/errors.ts";
 import { isGitTarget } from "../sources/git/spec.ts";
 import type { JudgeContext } from "./judge.ts";
 import type { InnerOptions } from "./options.ts";

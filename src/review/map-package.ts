@@ -5,8 +5,8 @@ import { SOURCE_LIMITS } from "../model/source-limits.ts";
 import type { Clients } from "../sources/clients.ts";
 import { contentHash } from "../sources/content-hash.ts";
 import { Dependencies } from "../sources/dependencies/dependencies.ts";
-import { shown } from "../sources/messages.ts";
 import type { Source } from "../sources/source.ts";
+import { shown } from "../util/messages.ts";
 import { analysisFailed, targetFor } from "./empty-map.ts";
 
 export interface MapContext extends Clients {

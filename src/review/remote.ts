@@ -4,7 +4,7 @@ import { listRemote } from "../live/remote.ts";
 import { TargetError } from "../model/errors.ts";
 import type { Review } from "../model/review.ts";
 import type { ServerMap } from "../model/server-map.ts";
-import { percentDecoded, shown, shownTarget } from "../sources/messages.ts";
+import { percentDecoded, shown, shownTarget } from "../util/messages.ts";
 import { absentSource } from "./configured/code.ts";
 import { judgeOf } from "./judge.ts";
 import { mapPackage } from "./map-package.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
 import type { Analyser } from "../isolation/analyser.ts";
+import { ConfigError } from "../model/errors.ts";
 import { FORMAT_VERSION, type Report } from "../model/review.ts";
 import { VERSION } from "../model/version.ts";
 import { liveContextOf } from "./live-options.ts";

@@ -5,6 +5,7 @@ import { mayAddressModel } from "../checks/description/addressee.ts";
 import { listed } from "../checks/wording.ts";
 import type { Package } from "../model/package.ts";
 import { emptyScan, type FileRole, type Scan, type ShippedText } from "../model/scan.ts";
+import { placesIn } from "../util/places.ts";
 import { commentsIn } from "./comments.ts";
 import {
   isCode,
@@ -17,7 +18,6 @@ import {
   proseKindOf,
   roleOf,
 } from "./file-kinds.ts";
-import { placesIn } from "./places.ts";
 import { findSecrets } from "./secrets/find.ts";
 
 const MB = 1024 * 1024;

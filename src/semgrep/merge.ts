@@ -5,7 +5,7 @@ import { withoutSecrets } from "../checks/secrets.ts";
 import type { Finding } from "../model/review.ts";
 import type { ServerMap } from "../model/server-map.ts";
 import { roleOf } from "../scan/file-kinds.ts";
-import { shown } from "../sources/messages.ts";
+import { shown } from "../util/messages.ts";
 import type { SemgrepResult } from "./output.ts";
 import { byPlace, isBetween, reachOf } from "./reach.ts";
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Location } from "../model/evidence.ts";
 import type { Severity } from "../model/review.ts";
-import { isInside } from "../sources/disk.ts";
+import { isInside } from "../util/disk.ts";
 
 export interface SemgrepResult {
   rule: string;

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { isInside, isSharedFolder, realPathOrNull, statOrNull } from "../sources/disk.ts";
+import { isInside, isSharedFolder, realPathOrNull, statOrNull } from "../util/disk.ts";
 
 export type Outcome = { code: number | null; stdout: string; stderr: string } | { failure: string };
 

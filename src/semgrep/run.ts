@@ -2,12 +2,12 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { counted, listed } from "../checks/wording.ts";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import type { NotChecked } from "../model/package.ts";
 import type { ScannerRun } from "../model/review.ts";
 import type { SemgrepOptions } from "../review/options.ts";
-import { fileProblem, shown } from "../sources/messages.ts";
 import type { Source } from "../sources/source.ts";
+import { fileProblem, shown } from "../util/messages.ts";
 import { readOutput, type SemgrepResult } from "./output.ts";
 import { findProgram, type Outcome, runProgram, trustedFolders } from "./program.ts";
 

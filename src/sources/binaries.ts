@@ -1,5 +1,5 @@
 import path from "node:path";
-import { readStart } from "./disk.ts";
+import { readStart } from "../util/disk.ts";
 
 const SIGNATURES: [RegExp, string][] = [
   [/^7f454c46/, "a Linux program"],

@@ -1,12 +1,12 @@
 // An MCP bundle (`.mcpb`, formerly `.dxt`): a server with its dependencies, and a manifest.json that starts it.
 import path from "node:path";
 import type { Launch } from "../model/package.ts";
+import { statOrNull } from "../util/disk.ts";
+import { at, entriesAt, type Fields, textAt, textsIn } from "../util/json.ts";
+import { shown } from "../util/messages.ts";
 import { ecosystemOf } from "./code-files.ts";
-import { statOrNull } from "./disk.ts";
-import { at, entriesAt, type Fields, textAt, textsIn } from "./json.ts";
-import { readJsonFile } from "./json-file.ts";
+import { readJsonFile } from "./formats/jsonc.ts";
 import { listFiles } from "./listing.ts";
-import { shown } from "./messages.ts";
 import { type PackageFolder, readPackage } from "./package-folder.ts";
 import { type Source, unseenServer } from "./source.ts";
 

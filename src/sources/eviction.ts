@@ -2,11 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
+import { childrenOf, readTextInside, realPathOrNull, statOrNull } from "../util/disk.ts";
+import { at, parseOrNull } from "../util/json.ts";
+import { errorCode } from "../util/messages.ts";
 import { cacheFolder } from "./cache-folder.ts";
-import { childrenOf, readTextInside, realPathOrNull, statOrNull } from "./disk.ts";
 import { removeFolder, sizeOf } from "./folders.ts";
-import { at, parseOrNull } from "./json.ts";
-import { errorCode } from "./messages.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
 const SIZES = "sizes.json";

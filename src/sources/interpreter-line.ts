@@ -1,4 +1,4 @@
-import { readStart } from "./disk.ts";
+import { readStart } from "../util/disk.ts";
 
 /** The program that a script's `#!` line names, past any `env`, and its flags. Null where there is no such line. */
 export function interpreterLine(file: string): string[] | null {

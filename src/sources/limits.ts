@@ -1,8 +1,8 @@
 import { TargetError } from "../model/errors.ts";
 import type { NotChecked } from "../model/package.ts";
 import { megabytes, SOURCE_LIMITS } from "../model/source-limits.ts";
+import { shown, withCommas } from "../util/messages.ts";
 import { ecosystemOf } from "./code-files.ts";
-import { counted, shown } from "./messages.ts";
 
 const MOST_NOTES = 20;
 
@@ -14,7 +14,7 @@ export class LimitError extends TargetError {
 
 export function checkEntryCount(label: string, entries: number): void {
   if (entries <= SOURCE_LIMITS.entries) return;
-  throw new LimitError(label, `holds more than the limit of ${counted(SOURCE_LIMITS.entries)} files and folders`);
+  throw new LimitError(label, `holds more than the limit of ${withCommas(SOURCE_LIMITS.entries)} files and folders`);
 }
 
 export function checkUnpackedSize(label: string, bytes: number): void {
@@ -42,6 +42,6 @@ export function checkFileSize(label: string, file: string, bytes: number): NotCh
 /** Keeps thousands of links from burying the rest of a report. */
 export function fewNotes(notes: NotChecked[]): NotChecked[] {
   if (notes.length <= MOST_NOTES + 1) return notes;
-  const rest = { what: `${counted(notes.length - MOST_NOTES)} more files`, why: "they were left out too" };
+  const rest = { what: `${withCommas(notes.length - MOST_NOTES)} more files`, why: "they were left out too" };
   return [...notes.slice(0, MOST_NOTES), rest];
 }

@@ -3,9 +3,9 @@ import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import type { NotChecked } from "../model/package.ts";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
-import { childrenOf, isInside, isSharedFolder, realPathOrNull, statOrNull } from "./disk.ts";
+import { childrenOf, isInside, isSharedFolder, realPathOrNull, statOrNull } from "../util/disk.ts";
+import { fileProblem, shown } from "../util/messages.ts";
 import { checkEntryCount, checkFileSize, checkNesting, fewNotes } from "./limits.ts";
-import { fileProblem, shown } from "./messages.ts";
 import { isEnvironment } from "./python/installed.ts";
 
 export interface Listing {

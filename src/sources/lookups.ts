@@ -3,10 +3,10 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
+import { readTextInside, realPathOrNull } from "../util/disk.ts";
+import { parseOrNull } from "../util/json.ts";
 import { cacheFolder } from "./cache-folder.ts";
-import { readTextInside, realPathOrNull } from "./disk.ts";
 import { markUsed } from "./eviction.ts";
-import { parseOrNull } from "./json.ts";
 
 /** The kind of question, and all that decides its answer. Only its hash is written down. */
 export type Question = [kind: string, ...parts: string[]];

@@ -1,5 +1,5 @@
 import { TargetError } from "../model/errors.ts";
-import { shown, shownTarget } from "./messages.ts";
+import { shown, shownTarget } from "../util/messages.ts";
 import type { OpenedTarget, SourceContext, TargetKind } from "./source.ts";
 import { archiveTarget } from "./targets/archive.ts";
 import { bundleTarget } from "./targets/bundle.ts";

@@ -1,18 +1,18 @@
 import path from "node:path";
 import type { NotChecked, Package } from "../model/package.ts";
+import { relativeWithSlashes } from "../util/disk.ts";
+import { textAt } from "../util/json.ts";
+import { shown } from "../util/messages.ts";
 import { ecosystemOf } from "./code-files.ts";
 import { mountSiblings } from "./dependencies/siblings.ts";
-import { relativeWithSlashes } from "./disk.ts";
-import { textAt } from "./json.ts";
 import { fewNotes } from "./limits.ts";
 import { type Listing, listFiles } from "./listing.ts";
-import { readManifest } from "./manifest.ts";
-import { shown } from "./messages.ts";
-import type { Entry, Surroundings } from "./project.ts";
-import { addRequirements, ecosystemsAt, mountFolders, projectsAt, projectsBelow } from "./projects.ts";
+import { addRequirements, ecosystemsAt, mountFolders, projectsAt, projectsBelow } from "./projects/find.ts";
+import { readManifest } from "./projects/manifest.ts";
+import type { Entry, Surroundings } from "./projects/project.ts";
+import { repositoryAround, type Workspace, workspaceAround, workspaceAt } from "./projects/workspace.ts";
 import type { OpenedTarget, Source } from "./source.ts";
 import { unreadProjects } from "./unread.ts";
-import { repositoryAround, type Workspace, workspaceAround, workspaceAt } from "./workspace.ts";
 
 export interface PackageFolder extends Surroundings {
   /** Names it in the report, where its manifest does not. */

@@ -1,16 +1,16 @@
 // Opens a file or a folder that is part of something larger, from where its imports can be resolved.
 import path from "node:path";
+import { childrenOf, isSharedFolder, readSavedText, relativeWithSlashes, statOrNull } from "../util/disk.ts";
 import { type Ecosystem, ecosystemOf } from "./code-files.ts";
-import { childrenOf, isSharedFolder, readSavedText, relativeWithSlashes, statOrNull } from "./disk.ts";
 import { LimitError } from "./limits.ts";
 import { type Listing, listFiles, listNearby } from "./listing.ts";
 import { openFolder, type PackageFolder, readPackage } from "./package-folder.ts";
-import { ecosystemsAt, MANIFESTS_OF, namesProject } from "./projects.ts";
+import { ecosystemsAt, MANIFESTS_OF, namesProject } from "./projects/find.ts";
+import { foldersOfRepository, workspaceAround, workspaceAt } from "./projects/workspace.ts";
 import { distributionsIn } from "./python/installed.ts";
 import { normalName } from "./python/requirement.ts";
 import type { OpenedTarget, Source } from "./source.ts";
 import { unreadFile } from "./unread.ts";
-import { foldersOfRepository, workspaceAround, workspaceAt } from "./workspace.ts";
 
 type Origin = Omit<PackageFolder, "root">;
 

@@ -1,7 +1,7 @@
 // The user's own pip, uv, go and git. A reviewed folder must have no say in which program runs, or in its settings.
 import { execFile } from "node:child_process";
 import path from "node:path";
-import { statOrNull } from "./disk.ts";
+import { statOrNull } from "../util/disk.ts";
 
 const PATIENCE_MS = 15_000;
 

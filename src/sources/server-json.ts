@@ -2,9 +2,9 @@
 import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import type { Launch } from "../model/package.ts";
-import { at, type Fields, listAt, textAt } from "./json.ts";
-import { readJsonFile } from "./json-file.ts";
-import { shown, shownTarget } from "./messages.ts";
+import { at, type Fields, listAt, textAt } from "../util/json.ts";
+import { shown, shownTarget } from "../util/messages.ts";
+import { readJsonFile } from "./formats/jsonc.ts";
 import { isPackageName, isRegistryRange } from "./npm/spec.ts";
 import { loneFile, type OpenedTarget, type Source, type SourceContext, unseenServer } from "./source.ts";
 import { npmTarget } from "./targets/npm.ts";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { TargetError } from "../model/errors.ts";
-import { statOrNull } from "./disk.ts";
-import { decodeText } from "./encoding.ts";
-import { fileProblem } from "./messages.ts";
+import { statOrNull } from "../util/disk.ts";
+import { decodeText } from "../util/encoding.ts";
+import { fileProblem } from "../util/messages.ts";
 
 /** One of the user's own files of settings. Null where there is none. */
 export function readSettingsFile(file: string, tool: string): string | null {

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Launch, Package } from "../model/package.ts";
 import { emptyServerMap, type ServerMap } from "../model/server-map.ts";
 import type { Clients } from "./clients.ts";
-import type { Manifest } from "./manifest.ts";
+import type { Manifest } from "./projects/manifest.ts";
 
 export interface SourceContext extends Clients {
   cwd: string;

@@ -2,12 +2,12 @@
 import path from "node:path";
 import type { Package } from "../model/package.ts";
 import { emptyServerMap, type ServerMap } from "../model/server-map.ts";
+import { readSavedText } from "../util/disk.ts";
+import { shown } from "../util/messages.ts";
 import { binaryKind } from "./binaries.ts";
 import { ecosystemOf, languageOf } from "./code-files.ts";
-import { readSavedText } from "./disk.ts";
 import { interpreterLine } from "./interpreter-line.ts";
-import { shown } from "./messages.ts";
-import { isProduct } from "./projects.ts";
+import { isProduct } from "./projects/find.ts";
 import { loneFile, type Source } from "./source.ts";
 
 export const ONLY_ANALYSED = "only JavaScript, TypeScript, Python and Go are analysed";

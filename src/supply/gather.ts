@@ -1,7 +1,7 @@
 // Gathers the facts of one package's supply chain, while the child analyses its code.
 import type { Advisories, ImageSignature, InstallScript, Supply, Tree, TreePackage } from "../model/supply.ts";
-import { shown } from "../sources/messages.ts";
 import type { Source } from "../sources/source.ts";
+import { shown } from "../util/messages.ts";
 import type { SupplyContext } from "./context.ts";
 import { dependencyScripts, type Installer, ownScripts } from "./install/scripts.ts";
 import { SUPPLY_LIMITS } from "./limits.ts";

@@ -2,9 +2,9 @@ import { execFile } from "node:child_process";
 import path from "node:path";
 import type { ImageSignature } from "../model/supply.ts";
 import type { Clients } from "../sources/clients.ts";
-import { parseOrNull, textAt } from "../sources/json.ts";
-import { shown } from "../sources/messages.ts";
 import { environmentWith, findProgram } from "../sources/programs.ts";
+import { parseOrNull, textAt } from "../util/json.ts";
+import { shown } from "../util/messages.ts";
 import { SUPPLY_LIMITS } from "./limits.ts";
 
 const REFERENCE = /^[a-z0-9][\w.:/-]{0,300}(@sha256:[0-9a-f]{64})?$/i;

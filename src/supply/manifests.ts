@@ -2,14 +2,14 @@
 import path from "node:path";
 import type { Location } from "../model/evidence.ts";
 import type { Dependency, Repository } from "../model/supply.ts";
-import { placesIn } from "../scan/places.ts";
-import { readSavedText } from "../sources/disk.ts";
 import { parseGoMod } from "../sources/go/go-mod.ts";
-import { at, entriesAt, textAt } from "../sources/json.ts";
-import { type Manifest, peekManifest } from "../sources/manifest.ts";
-import { shown, shownTarget } from "../sources/messages.ts";
 import { dependencySpec, isExactVersion } from "../sources/npm/spec.ts";
+import { type Manifest, peekManifest } from "../sources/projects/manifest.ts";
 import type { Source } from "../sources/source.ts";
+import { readSavedText } from "../util/disk.ts";
+import { at, entriesAt, textAt } from "../util/json.ts";
+import { shown, shownTarget } from "../util/messages.ts";
+import { placesIn } from "../util/places.ts";
 import { SUPPLY_LIMITS } from "./limits.ts";
 import { parseRepository, repositoryOfModule } from "./repository.ts";
 

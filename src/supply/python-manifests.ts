@@ -1,6 +1,5 @@
 import type { Repository } from "../model/supply.ts";
-import { readSavedText } from "../sources/disk.ts";
-import { at, entriesAt, type Fields, textAt, textsIn } from "../sources/json.ts";
+import { parseTomlOrNull } from "../sources/formats/toml.ts";
 import {
   fromMetadata,
   fromPyproject,
@@ -11,7 +10,8 @@ import {
 } from "../sources/python/manifests.ts";
 import { ceilingOf, type Declared, normalName, parseRequirement, pinnedIn } from "../sources/python/requirement.ts";
 import type { Source } from "../sources/source.ts";
-import { parseTomlOrNull } from "../sources/toml.ts";
+import { readSavedText } from "../util/disk.ts";
+import { at, entriesAt, type Fields, textAt, textsIn } from "../util/json.ts";
 import { SUPPLY_LIMITS } from "./limits.ts";
 import { type Asked, COMMIT_OR_HASH, type Declaration, NO_DECLARATION, plainAddress } from "./manifests.ts";
 import { applies, extrasOf } from "./markers.ts";

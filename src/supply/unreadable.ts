@@ -5,9 +5,9 @@ import { setImmediate } from "node:timers/promises";
 import type { Package } from "../model/package.ts";
 import type { Supply, UnreadableFile } from "../model/supply.ts";
 import { isMedia, roleOf } from "../scan/file-kinds.ts";
-import { placesIn } from "../scan/places.ts";
 import { binaryKind } from "../sources/binaries.ts";
 import { ecosystemOf, languageOf } from "../sources/code-files.ts";
+import { placesIn } from "../util/places.ts";
 import { SUPPLY_LIMITS } from "./limits.ts";
 
 const PLAIN = /\.(json[cl5]?|map|md|txt|ya?ml|toml|lock|css|html?|svg|csv|xml|pyi|sum|mod|d\.[cm]?ts)$/i;

@@ -14,7 +14,7 @@ import {
   renderTerminal,
   review,
 } from "../../src/index.ts";
-import { withResultCache } from "../../src/review/configured/result-cache.ts";
+import { withResultCache } from "../../src/review/result-cache.ts";
 import { approve, KEY_ENV, lockedServer } from "../lock/approve.ts";
 import { closedSchemaFaults } from "../report/schema.ts";
 import { folderWith, isolateSettings, startRegistry } from "../sources/support.ts";

@@ -5,7 +5,7 @@ import { parse } from "jsonc-parser";
 import { describe, expect, test } from "vitest";
 import { createBaseline, readBaseline } from "../../src/config/baseline.ts";
 import { readConfig } from "../../src/config/config.ts";
-import { ConfigError } from "../../src/config/error.ts";
+import { ConfigError } from "../../src/model/errors.ts";
 import { aReport, FULL_REVIEW } from "../report/reviews.ts";
 import { folderWith } from "../sources/support.ts";
 

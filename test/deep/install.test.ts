@@ -3,10 +3,10 @@ import fs from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import path from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { ConfigError } from "../../src/config/error.ts";
 import { findModel } from "../../src/deep/model-files.ts";
 import { openDeep } from "../../src/deep/open.ts";
 import { deepFolder, sha256 } from "../../src/deep/store.ts";
+import { ConfigError } from "../../src/model/errors.ts";
 import { folderWith, isolateSettings, listen } from "../sources/support.ts";
 import { modelFiles, OFFLINE, useInstalledModel } from "./support.ts";
 

@@ -9,7 +9,7 @@ import { readPolicy, whyNotAllowed } from "../../src/lock/policy.ts";
 import { listingAgainstLock } from "../../src/lock/standing.ts";
 import type { SignedServer } from "../../src/model/lock.ts";
 import type { Subject } from "../../src/model/review.ts";
-import { isFields } from "../../src/sources/json.ts";
+import { isFields } from "../../src/util/json.ts";
 import { expectToFit, Project } from "./project.ts";
 
 const TOOLS = `

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Package } from "../../src/model/package.ts";
 import { commentsIn } from "../../src/scan/comments.ts";
-import { placesIn } from "../../src/scan/places.ts";
 import { SCAN_LIMITS, scanPackage } from "../../src/scan/scan.ts";
+import { placesIn } from "../../src/util/places.ts";
 import { folderWith } from "../sources/support.ts";
 import { githubToken, noise } from "./invented.ts";
 

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { beforeEach, expect, test, vi } from "vitest";
 import { review } from "../../src/review.ts";
 import { parseGitSpec } from "../../src/sources/git/spec.ts";
-import { shownTarget } from "../../src/sources/messages.ts";
+import { shownTarget } from "../../src/util/messages.ts";
 import { contentOf, folderWith, isolateSettings, listen, open, packageAt, programs } from "./support.ts";
 
 let home = "";

@@ -3,7 +3,7 @@ import { diff } from "../../diff/diff.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
-import { addJobFlags, addOutputFlags, type JobFlags, type OutputFlags, prepareOutput, runJob } from "../lock-flags.ts";
+import { addJobFlags, addOutputFlags, type JobFlags, type OutputFlags, prepareOutput, runJob } from "../flags/lock.ts";
 
 const FOOTER = `
 Examples:

@@ -5,7 +5,7 @@ import { renderLocked } from "../../lock/summary.ts";
 import { oneOf, parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
-import { addJobFlags, type JobFlags, runJob } from "../lock-flags.ts";
+import { addJobFlags, type JobFlags, runJob } from "../flags/lock.ts";
 import { CommandError, targetErrorLine } from "../messages.ts";
 import { writeStream } from "../output.ts";
 import { screenWidth, wantsColour } from "../screen.ts";

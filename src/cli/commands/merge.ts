@@ -4,7 +4,7 @@ import { SEVERITIES } from "../../model/review.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
-import { FLEET_FORMATS, prepareDelivery, type SummaryFlags } from "../fleet-output.ts";
+import { FLEET_FORMATS, prepareDelivery, type SummaryFlags } from "../fleet/output.ts";
 import { CommandError } from "../messages.ts";
 
 export async function run(argv: string[], context: Context): Promise<number> {

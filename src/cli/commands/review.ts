@@ -6,14 +6,14 @@ import { collect, oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
 import { COMMANDS } from "../commands.ts";
 import type { Context } from "../context.ts";
 import { EXIT, exitCode } from "../exit-code.ts";
-import { addFleetFlags, type FleetFlags, isFleet, runFleet } from "../fleet-flags.ts";
+import { addFleetFlags, type FleetFlags, isFleet, runFleet } from "../flags/fleet.ts";
+import { addLiveFlags, type LiveFlags, liveOptions, secondsOf } from "../flags/live.ts";
+import { addTargetFlags, type TargetFlags, targetOptions } from "../flags/target.ts";
 import { FORMATS, formatOfFile, RENDERERS } from "../formats.ts";
-import { addLiveFlags, type LiveFlags, liveOptions, secondsOf } from "../live-flags.ts";
 import { CommandError, errorLine, targetErrorLine } from "../messages.ts";
 import { prepareFile, writeStream } from "../output.ts";
 import { startProgress } from "../progress.ts";
 import { screenWidth, wantsColour } from "../screen.ts";
-import { addTargetFlags, type TargetFlags, targetOptions } from "../target-flags.ts";
 import { userConfig } from "../user-config.ts";
 
 interface Flags extends FleetFlags, TargetFlags, LiveFlags {

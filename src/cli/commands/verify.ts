@@ -3,7 +3,7 @@ import { verify } from "../../lock/verify.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
-import { addJobFlags, addOutputFlags, type JobFlags, type OutputFlags, prepareOutput, runJob } from "../lock-flags.ts";
+import { addJobFlags, addOutputFlags, type JobFlags, type OutputFlags, prepareOutput, runJob } from "../flags/lock.ts";
 
 const FOOTER = `
 The key is MCPASSAY_LOCK_KEY, or else ~/.config/mcpassay/lock.key.

@@ -12,7 +12,7 @@ import type { LaunchLine } from "../../model/client-config.ts";
 import type { Package } from "../../model/package.ts";
 import type { Recommendation } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
-import { statOrNull } from "../../sources/disk.ts";
+import { statOrNull } from "../../util/disk.ts";
 import type { Setup } from "../configured.ts";
 import { MASK } from "../secrets.ts";
 import { SOME_FOLDER } from "./entry.ts";

@@ -8,7 +8,7 @@ import { listed, spaced } from "../../checks/wording.ts";
 import type { Download } from "../../model/client-config.ts";
 import type { Recommendation } from "../../model/review.ts";
 import type { Json, ServerMap } from "../../model/server-map.ts";
-import { at, type Fields, isFields, textsIn } from "../../sources/json.ts";
+import { at, type Fields, isFields, textsIn } from "../../util/json.ts";
 import type { Setup } from "../configured.ts";
 import type { Format } from "../document.ts";
 import { ENV_KEYS, HEADER_KEYS } from "../entry.ts";

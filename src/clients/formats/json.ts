@@ -1,5 +1,5 @@
 import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { syntaxWords } from "../../config/json-syntax.ts";
+import { syntaxWords } from "../../util/json-syntax.ts";
 import type { Node, Parsed } from "../tree.ts";
 
 /** With comments and trailing commas. */

@@ -1,6 +1,6 @@
 // `docker run`, and the programs that take the same options.
 import type { Container, Word } from "../../model/client-config.ts";
-import { shown } from "../../sources/messages.ts";
+import { shown } from "../../util/messages.ts";
 import { type Launcher, unknown } from "./line.ts";
 import { readOptions } from "./options.ts";
 

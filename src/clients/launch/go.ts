@@ -1,6 +1,6 @@
 import path from "node:path";
 import { isImportPath } from "../../sources/go/module-path.ts";
-import { shown } from "../../sources/messages.ts";
+import { shown } from "../../util/messages.ts";
 import { isPath, type Launcher, localAt, localCode, noteFile, unknown, unlessElsewhere } from "./line.ts";
 
 const VALUED = /^--?(C|tags|ldflags|gcflags|asmflags|mod|modfile|overlay|p|pkgdir|buildmode|compiler|exec|toolexec)$/;

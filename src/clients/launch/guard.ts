@@ -3,9 +3,9 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import type { LaunchedCode, Word } from "../../model/client-config.ts";
 import { LOCK_FILE } from "../../model/lock.ts";
-import { isInside, isSharedFolder, realPathOrNull } from "../../sources/disk.ts";
-import { textAt } from "../../sources/json.ts";
-import { peekManifest } from "../../sources/manifest.ts";
+import { peekManifest } from "../../sources/projects/manifest.ts";
+import { isInside, isSharedFolder, realPathOrNull } from "../../util/disk.ts";
+import { textAt } from "../../util/json.ts";
 import { type Line, pathOf, unknown } from "./line.ts";
 import { type Option, readOptions, valuesOf } from "./options.ts";
 

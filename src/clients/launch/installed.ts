@@ -1,6 +1,6 @@
 // Finds what is installed on this machine, by looking and never by running.
 import path from "node:path";
-import { childrenOf, foldersUpFrom, readSavedText, readStart, realPathOrNull, statOrNull } from "../../sources/disk.ts";
+import { childrenOf, foldersUpFrom, readSavedText, readStart, realPathOrNull, statOrNull } from "../../util/disk.ts";
 import type { Machine } from "../machine.ts";
 import { type Line, pathOf, variableOf } from "./line.ts";
 

@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { Download, LaunchedCode, LaunchLine, Word } from "../../model/client-config.ts";
 import { isGitTarget } from "../../sources/git/spec.ts";
-import { shown } from "../../sources/messages.ts";
+import { shown } from "../../util/messages.ts";
 import { labelOf, type Machine } from "../machine.ts";
 import { hasReference, withFolders } from "../references.ts";
 

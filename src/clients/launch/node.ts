@@ -1,12 +1,12 @@
 // npx and its like, and the runtimes of JavaScript.
 import path from "node:path";
 import type { LaunchedCode, Word } from "../../model/client-config.ts";
-import { foldersUpFrom, isSharedFolder, readSavedText, statOrNull } from "../../sources/disk.ts";
 import { isGitTarget } from "../../sources/git/spec.ts";
-import { textAt } from "../../sources/json.ts";
-import { peekManifest } from "../../sources/manifest.ts";
-import { shown } from "../../sources/messages.ts";
 import { isExactVersion, splitNpmSpec } from "../../sources/npm/spec.ts";
+import { peekManifest } from "../../sources/projects/manifest.ts";
+import { foldersUpFrom, isSharedFolder, readSavedText, statOrNull } from "../../util/disk.ts";
+import { textAt } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { withDefaults } from "../references.ts";
 import { bridged } from "./bridges.ts";
 import { behindGuard, isExecutable } from "./guard.ts";

@@ -1,9 +1,9 @@
 // uv, pipx and Python itself.
 import path from "node:path";
 import type { LaunchedCode, Word } from "../../model/client-config.ts";
-import { statOrNull } from "../../sources/disk.ts";
-import { shown } from "../../sources/messages.ts";
 import { isVersion, parseRequirement, pinnedIn } from "../../sources/python/requirement.ts";
+import { statOrNull } from "../../util/disk.ts";
+import { shown } from "../../util/messages.ts";
 import { withDefaults } from "../references.ts";
 import { bridged } from "./bridges.ts";
 import { moduleFile, onPath, projectCommand, sitesOf } from "./installed.ts";

@@ -1,7 +1,7 @@
 // From a command and its arguments to the code that would run. It reads files, and starts nothing.
 import type { LaunchedCode, LaunchLine, Word } from "../../model/client-config.ts";
-import { isInside, isSharedFolder, readStart, statOrNull } from "../../sources/disk.ts";
-import { shown } from "../../sources/messages.ts";
+import { isInside, isSharedFolder, readStart, statOrNull } from "../../util/disk.ts";
+import { shown } from "../../util/messages.ts";
 import type { Machine } from "../machine.ts";
 import { bridged } from "./bridges.ts";
 import { docker } from "./docker.ts";

@@ -1,5 +1,5 @@
 import type { ArgumentKind } from "../../model/policy.ts";
-import { isFields } from "../../sources/json.ts";
+import { isFields } from "../../util/json.ts";
 import { folded } from "../wire/json-text.ts";
 
 /** Every text that a server could find at a place such as `files[].path`, `paths[]` or `files{}`. */

@@ -3,8 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Folders } from "../../model/policy.ts";
-import { isInside } from "../../sources/disk.ts";
-import { percentDecoded } from "../../sources/messages.ts";
+import { isInside } from "../../util/disk.ts";
+import { percentDecoded } from "../../util/messages.ts";
 
 const MOST_LINKS = 40;
 const LONGEST_PATH = 4096;

@@ -1,7 +1,7 @@
 // Checks arguments against a schema that the reviewed party wrote, so the check itself must not be able to hang.
 import { createContext, Script } from "node:vm";
 import { dereference, type Schema, validate } from "@cfworker/json-schema";
-import { isFields } from "../../sources/json.ts";
+import { isFields } from "../../util/json.ts";
 import { folded } from "../wire/json-text.ts";
 
 const PATIENCE_MS = 1000;

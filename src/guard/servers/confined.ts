@@ -5,7 +5,7 @@ import { ConfigError } from "../../config/error.ts";
 import { TargetError } from "../../model/errors.ts";
 import { type ConfinedOptions, SandboxError, startConfined } from "../../sandbox/index.ts";
 import { languageOf } from "../../sources/code-files.ts";
-import { childrenOf, foldersUpFrom, isInside, realPathOrNull, statOrNull } from "../../sources/disk.ts";
+import { childrenOf, foldersUpFrom, isInside, realPathOrNull, statOrNull } from "../../util/disk.ts";
 import type { Setting } from "../guard.ts";
 import type { ServerProcess } from "./process.ts";
 

@@ -1,5 +1,5 @@
 // Over HTTP, a stateless request repeats some of its fields in headers. A client that speaks stdio leaves that to us.
-import { isFields } from "../../sources/json.ts";
+import { isFields } from "../../util/json.ts";
 import { type Request, statelessVersion } from "../wire/messages.ts";
 
 const NAMED_BY: [method: RegExp, field: string][] = [

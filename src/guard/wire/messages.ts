@@ -1,5 +1,5 @@
 // Reads JSON-RPC, and accepts only what every other reader would take the same way.
-import { isFields } from "../../sources/json.ts";
+import { isFields } from "../../util/json.ts";
 import { ambiguityOf, canonical, folded, type JsonObject, type JsonPath, nodeAt, textOf } from "./json-text.ts";
 
 /** An id as JSON text: `7`, or `"7"` with its quotes. */

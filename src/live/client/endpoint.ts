@@ -3,7 +3,7 @@ import http, { type IncomingMessage, type RequestOptions } from "node:http";
 import https from "node:https";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { VERSION } from "../../model/version.ts";
-import { errorCode } from "../../sources/messages.ts";
+import { errorCode } from "../../util/messages.ts";
 import { LIVE_LIMITS } from "../limits.ts";
 import { TOO_LONG, WireError } from "./wire.ts";
 

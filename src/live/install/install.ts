@@ -1,7 +1,7 @@
 // From a source to something that the sandbox can start. Outside it, files are only downloaded, unpacked and copied.
 import { TargetError } from "../../model/errors.ts";
 import { ecosystemOf } from "../../sources/code-files.ts";
-import { fileProblem, shown } from "../../sources/messages.ts";
+import { fileProblem, shown } from "../../util/messages.ts";
 import { LIVE_LIMITS } from "../limits.ts";
 import { type Installation, InstallError, type InstallRequest, type Job } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { languageOf } from "../../sources/code-files.ts";
-import { readStart, realPathOrNull } from "../../sources/disk.ts";
+import { readStart, realPathOrNull } from "../../util/disk.ts";
 
 const FOLDERS =
   /(^|\/)\.(env|git|hg|svn|jj|ssh|aws|azure|gnupg|kube|docker|terraform|direnv|secrets?|claude|cursor|vscode|idea|codex|gemini)\//i;

@@ -6,6 +6,10 @@ import type { MountedPackage, NotChecked } from "../../model/package.ts";
 import type { Mount } from "../../sandbox/types.ts";
 import { binaryKind } from "../../sources/binaries.ts";
 import { languageOf } from "../../sources/code-files.ts";
+import { walk } from "../../sources/folders.ts";
+import { listNearby } from "../../sources/listing.ts";
+import { ecosystemsAt } from "../../sources/projects/find.ts";
+import type { Source } from "../../sources/source.ts";
 import {
   childrenOf,
   foldersUpFrom,
@@ -14,12 +18,8 @@ import {
   readSavedText,
   readStart,
   statOrNull,
-} from "../../sources/disk.ts";
-import { walk } from "../../sources/folders.ts";
-import { listNearby } from "../../sources/listing.ts";
-import { shown } from "../../sources/messages.ts";
-import { ecosystemsAt } from "../../sources/projects.ts";
-import type { Source } from "../../sources/source.ts";
+} from "../../util/disk.ts";
+import { shown } from "../../util/messages.ts";
 import type { Kept } from "./cache.ts";
 import { isPrivate } from "./private-files.ts";
 import type { Installation, Job, Outcome } from "./types.ts";

@@ -3,7 +3,7 @@ import type { Ending } from "../../model/observation.ts";
 import type { NotChecked } from "../../model/package.ts";
 import { openSandbox } from "../../sandbox/index.ts";
 import type { Command, SandboxOptions } from "../../sandbox/types.ts";
-import { shown } from "../../sources/messages.ts";
+import { shown } from "../../util/messages.ts";
 import { makeReadable } from "./stage.ts";
 import type { InstallStep, Job } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { errorCode } from "../../sources/messages.ts";
 import { environmentWith } from "../../sources/programs.ts";
+import { errorCode } from "../../util/messages.ts";
 import type { Job } from "./types.ts";
 
 interface ToolRun {

@@ -1,5 +1,5 @@
 import type { ChecklistAnswer } from "../../model/review.ts";
-import { groupedBy } from "../grouped.ts";
+import { groupedBy } from "../../util/grouped.ts";
 import { openQuestions, withRanges } from "../wording.ts";
 import { joined, list, paragraph, type Section, section, strong, type Text, table } from "./blocks.ts";
 import type { Context } from "./context.ts";

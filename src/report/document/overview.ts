@@ -1,5 +1,5 @@
 import type { Report } from "../../model/review.ts";
-import { groupedBy } from "../grouped.ts";
+import { groupedBy } from "../../util/grouped.ts";
 import {
   configuredWords,
   counted,

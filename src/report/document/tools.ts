@@ -1,6 +1,6 @@
 import type { Capability, HandlerSummary } from "../../model/review.ts";
+import { groupedBy } from "../../util/grouped.ts";
 import { doesWords } from "../does.ts";
-import { groupedBy } from "../grouped.ts";
 import { INPUT_WORDS, listed, noneWords } from "../wording.ts";
 import {
   aside,

@@ -1,7 +1,7 @@
 import type { HandlerSummary, Reach } from "../../model/review.ts";
+import { groupedBy } from "../../util/grouped.ts";
 import type { Tone } from "../document/blocks.ts";
 import { byRisk } from "../document/tools.ts";
-import { groupedBy } from "../grouped.ts";
 
 /** More boxes than this, and the lines between them can no longer be followed. */
 export const MOST_GROUPS = 10;

@@ -1,6 +1,6 @@
 import type { Finding, Review } from "../../model/review.ts";
+import { groupedBy } from "../../util/grouped.ts";
 import { shownLines } from "../document/shown.ts";
-import { groupedBy } from "../grouped.ts";
 import { type PlaceWords, placesOf } from "../places.ts";
 import { isMinor, listed, qualifiersOf } from "../wording.ts";
 import { firstOf, labelled, roomBesideLabel } from "./facts.ts";

@@ -1,6 +1,6 @@
 import type { HandlerSummary } from "../../model/review.ts";
+import { groupedBy } from "../../util/grouped.ts";
 import { doesWords } from "../does.ts";
-import { groupedBy } from "../grouped.ts";
 import { INPUT_WORDS, listed } from "../wording.ts";
 import { table } from "./table.ts";
 import { indented, type Line, type Style, span } from "./text.ts";

@@ -5,11 +5,11 @@ import type { Configured, LaunchedCode } from "../../model/client-config.ts";
 import { TargetError } from "../../model/errors.ts";
 import { emptyServerMap, type ServerMap } from "../../model/server-map.ts";
 import { binaryKind } from "../../sources/binaries.ts";
-import { isSharedFolder, readSavedText, realPathOrNull, statOrNull } from "../../sources/disk.ts";
-import { entriesAt, textAt } from "../../sources/json.ts";
-import { shown } from "../../sources/messages.ts";
 import { openTarget } from "../../sources/open.ts";
 import type { Source, SourceContext } from "../../sources/source.ts";
+import { isSharedFolder, readSavedText, realPathOrNull, statOrNull } from "../../util/disk.ts";
+import { entriesAt, textAt } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { noServerFound } from "../empty-map.ts";
 import type { MappedPackage } from "../map-package.ts";
 

@@ -13,15 +13,15 @@ import { isDistinctive } from "../../clients/secrets.ts";
 import { TargetError } from "../../model/errors.ts";
 import type { Recommendation, Review } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
-import { shown } from "../../sources/messages.ts";
 import type { Source } from "../../sources/source.ts";
+import { shown } from "../../util/messages.ts";
 import { type Judge, judgeOf } from "../judge.ts";
 import { type MappedPackage, mapPackage } from "../map-package.ts";
+import { withResultCache } from "../result-cache.ts";
 import type { Context } from "../targets.ts";
 import { absentSource, codeOf, type Openable, openCode, type Start, serverOf, startOf } from "./code.ts";
 import { atLockedVersion } from "./locked.ts";
 import { unmentioned } from "./mentions.ts";
-import { withResultCache } from "./result-cache.ts";
 
 const DOWNLOADS_AT_ONCE = 6;
 const MOST_PEERS = 100;

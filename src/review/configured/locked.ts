@@ -1,13 +1,13 @@
 // Where a launch line names no exact version, a guard starts the approved one. That is the one to review.
 import type { Setup } from "../../clients/configured.ts";
 import type { Machine } from "../../clients/machine.ts";
-import { ConfigError } from "../../config/error.ts";
 import { readLock, trusted } from "../../lock/file.ts";
 import { entriesFor } from "../../lock/find.ts";
 import { identityOf } from "../../lock/identity.ts";
 import { readKey } from "../../lock/key.ts";
 import type { LaunchLine } from "../../model/client-config.ts";
-import { statOrNull } from "../../sources/disk.ts";
+import { ConfigError } from "../../model/errors.ts";
+import { statOrNull } from "../../util/disk.ts";
 
 export function atLockedVersion(setup: Setup, machine: Machine): Setup {
   const { line } = setup.configured;

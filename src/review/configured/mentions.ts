@@ -2,9 +2,9 @@
 import { spaced } from "../../checks/wording.ts";
 import type { ServerMap } from "../../model/server-map.ts";
 import { languageOf } from "../../sources/code-files.ts";
-import { readSavedText } from "../../sources/disk.ts";
-import { declaredDependencies } from "../../sources/manifest.ts";
+import { declaredDependencies } from "../../sources/projects/manifest.ts";
 import type { Source } from "../../sources/source.ts";
+import { readSavedText } from "../../util/disk.ts";
 
 const LARGEST_FILE = 32 * 1024 * 1024;
 const DOCUMENT = /\.(md|rst|txt|json|ya?ml|toml|example|sample)$|(^|\/)(METADATA|PKG-INFO|\.env.*)$/i;

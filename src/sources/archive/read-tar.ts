@@ -2,8 +2,8 @@ import { createGunzip } from "node:zlib";
 import type { ReadEntry } from "tar";
 import { Parser } from "tar/parse";
 import { TargetError } from "../../model/errors.ts";
+import { errorCode, shown } from "../../util/messages.ts";
 import { checkUnpackedSize } from "../limits.ts";
-import { errorCode, shown } from "../messages.ts";
 import type { Archive, Entry } from "./entries.ts";
 import { entrySegments, foldersToStrip } from "./entry-path.ts";
 

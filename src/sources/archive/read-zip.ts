@@ -1,8 +1,8 @@
 import { crc32, inflateRawSync } from "node:zlib";
 import yauzl from "yauzl";
 import { TargetError } from "../../model/errors.ts";
+import { shown } from "../../util/messages.ts";
 import { checkEntryCount } from "../limits.ts";
-import { shown } from "../messages.ts";
 import type { Archive, Entry } from "./entries.ts";
 import { entrySegments, sharedFolders } from "./entry-path.ts";
 

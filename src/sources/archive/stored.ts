@@ -1,10 +1,10 @@
 import path from "node:path";
 import type { NotChecked } from "../../model/package.ts";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { readTextInside, realPathOrNull } from "../../util/disk.ts";
+import { parseOrNull } from "../../util/json.ts";
 import { cacheFolder } from "../cache-folder.ts";
-import { readTextInside, realPathOrNull } from "../disk.ts";
 import { markUsed } from "../eviction.ts";
-import { parseOrNull } from "../json.ts";
 
 /** The hash of an archive. */
 export interface ArchiveDigest {

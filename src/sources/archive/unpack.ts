@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
 import type { NotChecked } from "../../model/package.ts";
+import { errorCode, fileProblem, shown } from "../../util/messages.ts";
 import { checkEntryCount, checkFileSize, checkNesting, checkUnpackedSize, fewNotes } from "../limits.ts";
-import { errorCode, fileProblem, shown } from "../messages.ts";
 import type { Archive, Entry, Layout } from "./entries.ts";
 import { entrySegments } from "./entry-path.ts";
 

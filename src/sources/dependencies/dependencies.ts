@@ -1,9 +1,9 @@
 import { TargetError } from "../../model/errors.ts";
 import type { NotChecked } from "../../model/package.ts";
 import type { Sdk } from "../../model/review.ts";
+import { shown } from "../../util/messages.ts";
 import type { Clients } from "../clients.ts";
 import { type Ecosystem, ecosystemOfLanguage } from "../code-files.ts";
-import { shown } from "../messages.ts";
 import type { Source } from "../source.ts";
 import type { Finder } from "./finder.ts";
 import { GoFinder } from "./go.ts";

@@ -1,8 +1,8 @@
 import path from "node:path";
-import { foldersUpFrom, realPathOrNull } from "../disk.ts";
-import { textAt } from "../json.ts";
-import { peekManifest } from "../manifest.ts";
+import { foldersUpFrom, realPathOrNull } from "../../util/disk.ts";
+import { textAt } from "../../util/json.ts";
 import { isPackageName } from "../npm/spec.ts";
+import { peekManifest } from "../projects/manifest.ts";
 
 export interface Installed {
   root: string;

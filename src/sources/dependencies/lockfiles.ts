@@ -1,6 +1,6 @@
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
-import { readSavedText, relativeWithSlashes } from "../disk.ts";
-import { at, parseOrNull, textAt } from "../json.ts";
+import { readSavedText, relativeWithSlashes } from "../../util/disk.ts";
+import { at, parseOrNull, textAt } from "../../util/json.ts";
 import { isExactVersion } from "../npm/spec.ts";
 import type { Source } from "../source.ts";
 
@@ -59,7 +59,7 @@ async function fromPnpm(text: string, { name, folder }: LockQuery): Promise<stri
       .split(/^---$/m)
       .at(-1)
       ?.split(/^packages:/m)[0] ?? "";
-  const lock = (await import("../yaml.ts")).parseYamlOrNull(head);
+  const lock = (await import("../formats/yaml.ts")).parseYamlOrNull(head);
   const importer = at(lock, "importers", folder || ".") ?? (folder ? null : lock);
   for (const section of ["dependencies", "optionalDependencies", "devDependencies"]) {
     const version = textAt(importer, section, name, "version") ?? textAt(importer, section, name);

@@ -1,12 +1,12 @@
 import { TargetError } from "../../model/errors.ts";
 import type { NotChecked } from "../../model/package.ts";
 import type { Sdk } from "../../model/review.ts";
+import { isInside } from "../../util/disk.ts";
+import { textAt } from "../../util/json.ts";
 import type { Clients } from "../clients.ts";
-import { isInside } from "../disk.ts";
-import { textAt } from "../json.ts";
 import { listFiles } from "../listing.ts";
-import { declaredDependencies, peekManifest } from "../manifest.ts";
 import { dependencySpec, isExactVersion, isPackageName, type NpmSpec } from "../npm/spec.ts";
+import { declaredDependencies, peekManifest } from "../projects/manifest.ts";
 import type { Source } from "../source.ts";
 import type { Finder, Obtained } from "./finder.ts";
 import { findInstalled, type Installed } from "./installed.ts";

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
 import type { Package } from "../../model/package.ts";
-import { isInside, realPathOrNull, relativeWithSlashes } from "../disk.ts";
-import { textAt } from "../json.ts";
+import { isInside, realPathOrNull, relativeWithSlashes } from "../../util/disk.ts";
+import { textAt } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { listFiles } from "../listing.ts";
-import { declaredDependencies, type Manifest, peekManifest } from "../manifest.ts";
-import { shown } from "../messages.ts";
 import { isPackageName } from "../npm/spec.ts";
-import type { Workspace } from "../workspace.ts";
+import { declaredDependencies, type Manifest, peekManifest } from "../projects/manifest.ts";
+import type { Workspace } from "../projects/workspace.ts";
 
 /** Mounts the packages of the same repository that a package depends on, directly or through one another. */
 export function mountSiblings(pkg: Package, manifest: Manifest, workspace: Workspace | null, repository: string): void {

@@ -1,11 +1,11 @@
 import { TargetError } from "../../model/errors.ts";
+import { textAt } from "../../util/json.ts";
+import { shown, shownTarget } from "../../util/messages.ts";
 import { inScratch, store } from "../archive/store.ts";
 import { findStored, type Stored } from "../archive/stored.ts";
 import type { ClientOptions } from "../clients.ts";
-import { textAt } from "../json.ts";
 import { LimitError } from "../limits.ts";
 import { type Question, recall, remember } from "../lookups.ts";
-import { shown, shownTarget } from "../messages.ts";
 import { Git } from "./run.ts";
 import type { GitSpec } from "./spec.ts";
 import { treeArchive } from "./tree.ts";

@@ -4,9 +4,9 @@ import os from "node:os";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
-import { statOrNull } from "../disk.ts";
+import { statOrNull } from "../../util/disk.ts";
+import { percentDecoded, shown, shownTarget } from "../../util/messages.ts";
 import { checkDownloadSize } from "../limits.ts";
-import { percentDecoded, shown, shownTarget } from "../messages.ts";
 import { environmentWith, findProgram } from "../programs.ts";
 
 const TIME_LIMIT_MS = 10 * 60 * 1000;

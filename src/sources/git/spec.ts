@@ -1,5 +1,5 @@
 import { TargetError } from "../../model/errors.ts";
-import { percentDecoded, shown, shownTarget } from "../messages.ts";
+import { percentDecoded, shown, shownTarget } from "../../util/messages.ts";
 
 export interface GitSpec {
   /** As git takes it. It may hold a token. */

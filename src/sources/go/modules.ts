@@ -1,9 +1,9 @@
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
+import { statOrNull } from "../../util/disk.ts";
+import { textAt } from "../../util/json.ts";
 import { type ArchiveDigest, findStored } from "../archive/stored.ts";
 import type { ClientOptions, FetchedPackage } from "../clients.ts";
-import { statOrNull } from "../disk.ts";
-import { textAt } from "../json.ts";
 import { type Question, recall, remember } from "../lookups.ts";
 import { withoutCredentials } from "../net/get.ts";
 import { isMissing, RequestError } from "../net/request-error.ts";

@@ -2,11 +2,11 @@ import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
 import type { Requirement } from "../../model/package.ts";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
-import { readSavedText, realPathOrNull } from "../disk.ts";
-import { readManifestText } from "../manifest.ts";
-import { shown } from "../messages.ts";
-import type { Project, Surroundings } from "../project.ts";
-import { foldersOfRepository } from "../workspace.ts";
+import { readSavedText, realPathOrNull } from "../../util/disk.ts";
+import { shown } from "../../util/messages.ts";
+import { readManifestText } from "../projects/manifest.ts";
+import type { Project, Surroundings } from "../projects/project.ts";
+import { foldersOfRepository } from "../projects/workspace.ts";
 import { type GoMod, parseGoMod } from "./go-mod.ts";
 
 /** Null where the folder has no go.mod. */

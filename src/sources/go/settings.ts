@@ -2,9 +2,9 @@
 import os from "node:os";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
-import { matchesName } from "../folder-pattern.ts";
 import { baseAddress } from "../net/get.ts";
 import { ask } from "../programs.ts";
+import { matchesName } from "../projects/folder-pattern.ts";
 import { readSettingsFile } from "../settings-file.ts";
 
 export interface Proxy {

@@ -7,8 +7,8 @@ import { getAgent } from "@npmcli/agent";
 import registryFetch from "npm-registry-fetch";
 import { TargetError } from "../../model/errors.ts";
 import { VERSION } from "../../model/version.ts";
+import { errorCode } from "../../util/messages.ts";
 import { checkDownloadSize } from "../limits.ts";
-import { errorCode } from "../messages.ts";
 import { type Advice, RequestError } from "./request-error.ts";
 
 export interface Download {

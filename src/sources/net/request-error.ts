@@ -1,5 +1,5 @@
 import { TargetError } from "../../model/errors.ts";
-import { shown } from "../messages.ts";
+import { shown } from "../../util/messages.ts";
 
 /** What to tell the user of one kind of registry. */
 export interface Advice {

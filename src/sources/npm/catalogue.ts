@@ -1,5 +1,5 @@
+import { at, entriesAt, isFields, textAt } from "../../util/json.ts";
 import type { ArchiveDigest } from "../archive/stored.ts";
-import { at, entriesAt, isFields, textAt } from "../json.ts";
 import { type Question, recall, remember } from "../lookups.ts";
 import { isExactVersion } from "./spec.ts";
 

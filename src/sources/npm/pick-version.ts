@@ -2,7 +2,7 @@ import rcompare from "semver/functions/rcompare.js";
 import satisfies from "semver/functions/satisfies.js";
 import valid from "semver/functions/valid.js";
 import validRange from "semver/ranges/valid.js";
-import { textAt } from "../json.ts";
+import { textAt } from "../../util/json.ts";
 import type { Catalogue } from "./catalogue.ts";
 
 /** The version that npm would install: a tag's; else `latest` if it is in range; else the newest, avoiding deprecated. */

@@ -1,10 +1,10 @@
 import { TargetError } from "../../model/errors.ts";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { parseOrNull } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { findStored } from "../archive/stored.ts";
 import type { ClientOptions, FetchedPackage } from "../clients.ts";
-import { parseOrNull } from "../json.ts";
 import { isFresh } from "../lookups.ts";
-import { shown } from "../messages.ts";
 import { briefly } from "../net/patience.ts";
 import { type Catalogue, type Release, readCatalogue, saveCatalogue, toCatalogue } from "./catalogue.ts";
 import type { RegistryRequest } from "./request.ts";

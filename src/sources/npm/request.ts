@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { TargetError } from "../../model/errors.ts";
-import { errorCode, fileProblem } from "../messages.ts";
+import { errorCode, fileProblem } from "../../util/messages.ts";
 import { type Download, download } from "../net/download.ts";
 import type { Advice } from "../net/request-error.ts";
 import { type NpmSettings, pathSetting, textSetting } from "./settings.ts";

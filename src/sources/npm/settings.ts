@@ -2,7 +2,7 @@ import os from "node:os";
 import path from "node:path";
 import { parse } from "ini";
 import { TargetError } from "../../model/errors.ts";
-import { realPathOrNull } from "../disk.ts";
+import { realPathOrNull } from "../../util/disk.ts";
 import { readSettingsFile } from "../settings-file.ts";
 
 /** By their names in an .npmrc. */

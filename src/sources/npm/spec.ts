@@ -1,5 +1,5 @@
 import { TargetError } from "../../model/errors.ts";
-import { shown } from "../messages.ts";
+import { shown } from "../../util/messages.ts";
 
 export interface NpmSpec {
   name: string;

@@ -1,12 +1,12 @@
 import { TargetError } from "../../model/errors.ts";
 import type { NotChecked } from "../../model/package.ts";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { decodeText } from "../../util/encoding.ts";
+import { at } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { type ArchiveDigest, findStored, type Stored } from "../archive/stored.ts";
 import type { ClientOptions, FetchedPackage } from "../clients.ts";
-import { decodeText } from "../encoding.ts";
-import { at } from "../json.ts";
 import { isFresh, type Question, recall, remember } from "../lookups.ts";
-import { shown } from "../messages.ts";
 import { type Get, get, withoutCredentials } from "../net/get.ts";
 import { briefly } from "../net/patience.ts";
 import { type Advice, isMissing } from "../net/request-error.ts";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { childrenOf, statOrNull } from "../disk.ts";
+import { childrenOf, statOrNull } from "../../util/disk.ts";
 import { normalName } from "./requirement.ts";
 
 export interface InstalledDistribution {

@@ -1,6 +1,6 @@
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
-import { readSavedText } from "../disk.ts";
-import { entriesAt, parseOrNull, textAt } from "../json.ts";
+import { readSavedText } from "../../util/disk.ts";
+import { entriesAt, parseOrNull, textAt } from "../../util/json.ts";
 import { fromRequirementsFile } from "./manifests.ts";
 import { normalName, pinnedIn } from "./requirement.ts";
 

@@ -1,9 +1,9 @@
 // The files in which a Python project names itself and its dependencies. None of them is run.
 import path from "node:path";
-import { readSavedText } from "../disk.ts";
-import { parseIni } from "../ini.ts";
-import { at, entriesAt, type Fields, textAt, textsIn } from "../json.ts";
-import { parseTomlOrNull } from "../toml.ts";
+import { readSavedText } from "../../util/disk.ts";
+import { at, entriesAt, type Fields, textAt, textsIn } from "../../util/json.ts";
+import { parseIni } from "../formats/ini.ts";
+import { parseTomlOrNull } from "../formats/toml.ts";
 import { type Declared, fromPoetry, normalName, parseRequirement } from "./requirement.ts";
 
 export interface Declaration {

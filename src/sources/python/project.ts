@@ -1,13 +1,13 @@
 import path from "node:path";
 import type { Requirement } from "../../model/package.ts";
-import { readSavedText, statOrNull } from "../disk.ts";
-import { matchFolders } from "../folder-pattern.ts";
-import { at, entriesAt, type Fields, textAt, textsIn } from "../json.ts";
-import { readManifestText } from "../manifest.ts";
-import { shown } from "../messages.ts";
-import type { Project, Surroundings } from "../project.ts";
-import { parseToml, parseTomlOrNull } from "../toml.ts";
-import { foldersOfRepository } from "../workspace.ts";
+import { readSavedText, statOrNull } from "../../util/disk.ts";
+import { at, entriesAt, type Fields, textAt, textsIn } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
+import { parseToml, parseTomlOrNull } from "../formats/toml.ts";
+import { matchFolders } from "../projects/folder-pattern.ts";
+import { readManifestText } from "../projects/manifest.ts";
+import type { Project, Surroundings } from "../projects/project.ts";
+import { foldersOfRepository } from "../projects/workspace.ts";
 import { distributionsIn, type InstalledDistribution, installedUnder } from "./installed.ts";
 import { lockedIn } from "./locks.ts";
 import {

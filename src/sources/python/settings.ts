@@ -2,14 +2,14 @@
 import os from "node:os";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
-import { statOrNull } from "../disk.ts";
-import { parseIni } from "../ini.ts";
-import { at, textAt, textsIn } from "../json.ts";
+import { statOrNull } from "../../util/disk.ts";
+import { at, textAt, textsIn } from "../../util/json.ts";
+import { parseIni } from "../formats/ini.ts";
+import { parseToml } from "../formats/toml.ts";
 import { isFresh, type Question, recall, remember } from "../lookups.ts";
 import { baseAddress } from "../net/get.ts";
 import { ask } from "../programs.ts";
 import { readSettingsFile } from "../settings-file.ts";
-import { parseToml } from "../toml.ts";
 
 export interface IndexSettings {
   indexes: URL[];

@@ -1,7 +1,8 @@
 // A project's page on an index, in JSON (PEP 691) or HTML (PEP 503).
+
+import { at, parseOrNull, textAt } from "../../util/json.ts";
+import { percentDecoded } from "../../util/messages.ts";
 import type { ArchiveDigest } from "../archive/stored.ts";
-import { at, parseOrNull, textAt } from "../json.ts";
-import { percentDecoded } from "../messages.ts";
 import { withoutCredentials } from "../net/get.ts";
 import { isVersion, normalName } from "./requirement.ts";
 

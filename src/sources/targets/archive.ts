@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { megabytes, SOURCE_LIMITS } from "../../model/source-limits.ts";
-import { statOrNull } from "../disk.ts";
+import { statOrNull } from "../../util/disk.ts";
 import { LimitError } from "../limits.ts";
 import { openFolder } from "../package-folder.ts";
 import type { TargetKind } from "../source.ts";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readSavedText, realPathOrNull } from "../disk.ts";
+import { readSavedText, realPathOrNull } from "../../util/disk.ts";
 import type { TargetKind } from "../source.ts";
 import { localPath } from "./local-path.ts";
 

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
+import { statOrNull } from "../../util/disk.ts";
+import { shown } from "../../util/messages.ts";
 import { binaryKind } from "../binaries.ts";
 import { languageOf } from "../code-files.ts";
-import { statOrNull } from "../disk.ts";
 import { interpreterLine } from "../interpreter-line.ts";
 import { checkFileSize } from "../limits.ts";
-import { shown } from "../messages.ts";
 import { openFile } from "../part-of-package.ts";
 import type { TargetKind } from "../source.ts";
 import { localPath } from "./local-path.ts";

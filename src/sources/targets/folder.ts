@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { statOrNull } from "../disk.ts";
+import { statOrNull } from "../../util/disk.ts";
 import { openAnyFolder } from "../part-of-package.ts";
-import { standsForFolder } from "../projects.ts";
+import { standsForFolder } from "../projects/find.ts";
 import type { TargetKind } from "../source.ts";
 import { localPath } from "./local-path.ts";
 

@@ -1,10 +1,10 @@
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
-import { relativeWithSlashes, statOrNull } from "../disk.ts";
+import { relativeWithSlashes, statOrNull } from "../../util/disk.ts";
+import { shown, shownTarget } from "../../util/messages.ts";
 import { isGitTarget, parseGitSpec } from "../git/spec.ts";
-import { shown, shownTarget } from "../messages.ts";
 import { openAnyFolder, openFile } from "../part-of-package.ts";
-import { standsForFolder } from "../projects.ts";
+import { standsForFolder } from "../projects/find.ts";
 import type { Source, TargetKind } from "../source.ts";
 
 export const gitTarget: TargetKind = {

@@ -1,8 +1,8 @@
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
-import { relativeWithSlashes } from "../disk.ts";
+import { relativeWithSlashes } from "../../util/disk.ts";
+import { shown } from "../../util/messages.ts";
 import { isImportPath } from "../go/module-path.ts";
-import { shown } from "../messages.ts";
 import { readPackage } from "../package-folder.ts";
 import { mainFileIn } from "../part-of-package.ts";
 import type { TargetKind } from "../source.ts";

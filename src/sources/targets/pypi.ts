@@ -1,5 +1,5 @@
 import { TargetError } from "../../model/errors.ts";
-import { shown, shownTarget } from "../messages.ts";
+import { shown, shownTarget } from "../../util/messages.ts";
 import { readPackage } from "../package-folder.ts";
 import { isVersion, parseRequirement } from "../python/requirement.ts";
 import type { TargetKind } from "../source.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readStart, statOrNull } from "../disk.ts";
-import { decodeText } from "../encoding.ts";
+import { readStart, statOrNull } from "../../util/disk.ts";
+import { decodeText } from "../../util/encoding.ts";
 import type { TargetKind } from "../source.ts";
 import { localPath } from "./local-path.ts";
 

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { errorCode, fileProblem, shown } from "../messages.ts";
+import { errorCode, fileProblem, shown } from "../../util/messages.ts";
 import { splitNpmSpec } from "../npm/spec.ts";
 import { localPath } from "./local-path.ts";
 

@@ -1,6 +1,6 @@
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
 import { TargetError } from "../../model/errors.ts";
-import { shown } from "../messages.ts";
+import { shown } from "../../util/messages.ts";
 
 /** One JSON value in a file. The offsets in `tree` count from `start`. */
 export interface Document {

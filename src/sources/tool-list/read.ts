@@ -4,9 +4,9 @@ import { TargetError } from "../../model/errors.ts";
 import type { Location } from "../../model/evidence.ts";
 import { emptyServerMap, type Handler, type Json, listedOnly, type ServerMap } from "../../model/server-map.ts";
 import { megabytes, SOURCE_LIMITS } from "../../model/source-limits.ts";
-import { readSavedText } from "../disk.ts";
-import { isFields } from "../json.ts";
-import { shown } from "../messages.ts";
+import { readSavedText } from "../../util/disk.ts";
+import { isFields } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { loneFile, type Source } from "../source.ts";
 import { documentsIn, member, nestedTooDeeply } from "./documents.ts";
 

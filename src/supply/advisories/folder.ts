@@ -1,14 +1,14 @@
 // `--advisories`: OSV records on disk, as OSV's exports or a checkout of an advisory database hold them.
 import fs from "node:fs";
 import path from "node:path";
-import { ConfigError } from "../../config/error.ts";
+import { ConfigError } from "../../model/errors.ts";
 import type { Advisories, TreePackage } from "../../model/supply.ts";
-import { childrenOf, statOrNull } from "../../sources/disk.ts";
-import { decodeText } from "../../sources/encoding.ts";
-import { at, listAt, parseOrNull, textAt } from "../../sources/json.ts";
-import { shown } from "../../sources/messages.ts";
 import type { Source } from "../../sources/source.ts";
 import { localPath } from "../../sources/targets/local-path.ts";
+import { childrenOf, statOrNull } from "../../util/disk.ts";
+import { decodeText } from "../../util/encoding.ts";
+import { at, listAt, parseOrNull, textAt } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { affects, distinct, fromRegistries, keyOf, keyOfEntry, OSV_ECOSYSTEMS, toAdvisory } from "./records.ts";
 
 export class AdvisoryFolder {

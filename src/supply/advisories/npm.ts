@@ -1,7 +1,7 @@
 import satisfies from "semver/functions/satisfies.js";
 import type { Advisory, TreePackage } from "../../model/supply.ts";
-import { at, isFields, listAt, textAt, textsIn } from "../../sources/json.ts";
-import { shown } from "../../sources/messages.ts";
+import { at, isFields, listAt, textAt, textsIn } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { isMalware, severityNamed } from "./records.ts";
 
 /** The answer to `npm audit`'s question: for each name, the advisories on any of its versions. Null for another answer. */

@@ -1,8 +1,8 @@
 // OSV's API: one batch of questions gives ids, and each record is then fetched by itself.
 import type { Package } from "../../model/package.ts";
 import { type Advisories, type Advisory, isUnknown, type TreePackage } from "../../model/supply.ts";
-import { at, isFields, listAt, textAt } from "../../sources/json.ts";
 import type { Question } from "../../sources/lookups.ts";
+import { at, isFields, listAt, textAt } from "../../util/json.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 import { askForJson } from "../lookups/json-service.ts";
 import { HOUR_MS, type Lookups } from "../lookups/lookups.ts";

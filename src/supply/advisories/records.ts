@@ -5,10 +5,10 @@ import valid from "semver/functions/valid.js";
 import type { Package } from "../../model/package.ts";
 import type { Severity } from "../../model/review.ts";
 import { type Advisory, isRepositoryAddress, type TreePackage } from "../../model/supply.ts";
-import { at, entriesAt, listAt, textAt, textsIn } from "../../sources/json.ts";
-import { shown } from "../../sources/messages.ts";
 import { isVersion, normalName } from "../../sources/python/requirement.ts";
 import type { Source } from "../../sources/source.ts";
+import { at, entriesAt, listAt, textAt, textsIn } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { severityOfVector } from "./cvss.ts";
 
 type Ecosystem = Package["ecosystem"];

@@ -1,9 +1,9 @@
 // What a package runs when it is installed, as far as its files say.
 import type { Location } from "../../model/evidence.ts";
 import type { Package } from "../../model/package.ts";
-import { readSavedText } from "../../sources/disk.ts";
-import { at, entriesAt, textAt, textsIn } from "../../sources/json.ts";
-import { peekManifest } from "../../sources/manifest.ts";
+import { peekManifest } from "../../sources/projects/manifest.ts";
+import { readSavedText } from "../../util/disk.ts";
+import { at, entriesAt, textAt, textsIn } from "../../util/json.ts";
 import { finderIn } from "../manifests.ts";
 import type { Part } from "./command-line.ts";
 import { hooksOf } from "./npm-hooks.ts";
@@ -50,7 +50,9 @@ function pathFiles(root: string, files: string[]): Hook[] {
 /** A wheel is only unpacked. Anything else is built, by code of its own choice. */
 async function builds(root: string, files: string[]): Promise<Hook[]> {
   if (files.some((file) => /^[^/]+\.dist-info\/WHEEL$/.test(file))) return [];
-  const pyproject = (await import("../../sources/toml.ts")).parseTomlOrNull(readSavedText(root, "pyproject.toml"));
+  const pyproject = (await import("../../sources/formats/toml.ts")).parseTomlOrNull(
+    readSavedText(root, "pyproject.toml"),
+  );
   const backend = textAt(pyproject, "build-system", "build-backend") ?? "setuptools";
   const module = backend.split(":")[0]?.replaceAll(".", "/");
   const ownBackend = textsIn(at(pyproject, "build-system", "backend-path")).flatMap((it) => [

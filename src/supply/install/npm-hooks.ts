@@ -1,6 +1,6 @@
 import path from "node:path";
-import { statOrNull } from "../../sources/disk.ts";
-import { at, textAt } from "../../sources/json.ts";
+import { statOrNull } from "../../util/disk.ts";
+import { at, textAt } from "../../util/json.ts";
 
 /** What npm runs for a package from a registry. */
 export const INSTALL_HOOKS = ["preinstall", "install", "postinstall"];

@@ -1,7 +1,7 @@
 // Puts one package's questions to its registry, the advisory services and its repository, all at once.
 import { TargetError } from "../../model/errors.ts";
 import { type Advisories, isUnknown, type Tree, type TreePackage, type Unknown } from "../../model/supply.ts";
-import { shown } from "../../sources/messages.ts";
+import { shown } from "../../util/messages.ts";
 import { askOsv } from "../advisories/osv.ts";
 import { distinct, fromRegistries } from "../advisories/records.ts";
 import { compareWithRepository } from "../comparison/compare.ts";

@@ -2,9 +2,9 @@ import { isUnknown, type Release, type TreePackage, type Unknown, type Upkeep } 
 import { isImportPath } from "../../sources/go/module-path.ts";
 import { isRetracted, ProxiedModule } from "../../sources/go/proxy.ts";
 import { type GoSettings, matchesModule } from "../../sources/go/settings.ts";
-import { shown } from "../../sources/messages.ts";
 import { withoutCredentials } from "../../sources/net/get.ts";
 import { isMissing } from "../../sources/net/request-error.ts";
+import { shown } from "../../util/messages.ts";
 import { DAY_MS, type Lookups } from "./lookups.ts";
 import { dayOf, type Registry, type Used } from "./registry.ts";
 import { isPublic } from "./services.ts";

@@ -1,5 +1,5 @@
-import { parseOrNull } from "../../sources/json.ts";
 import { get } from "../../sources/net/get.ts";
+import { parseOrNull } from "../../util/json.ts";
 
 const MOST_BYTES = 32 * 1024 * 1024;
 const ADVICE = { noun: "service", missing: "", refused: "", untrusted: "", tool: "proxy" };

@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { TargetError } from "../../model/errors.ts";
 import type { Unknown } from "../../model/supply.ts";
-import { at, textAt } from "../../sources/json.ts";
 import { type Question, recall, remember } from "../../sources/lookups.ts";
-import { shown } from "../../sources/messages.ts";
 import { isMissing, RequestError } from "../../sources/net/request-error.ts";
+import { at, textAt } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 
 export const HOUR_MS = 60 * 60 * 1000;

@@ -1,10 +1,10 @@
 // What an npm registry says of one version: who published it and when, its signature and its provenance.
 import { verify } from "node:crypto";
 import { isUnknown, type Provenance, type Release, type Unknown } from "../../model/supply.ts";
-import { at, entriesAt, listAt, textAt } from "../../sources/json.ts";
 import type { Question } from "../../sources/lookups.ts";
-import { shown } from "../../sources/messages.ts";
 import { digestOf } from "../../sources/npm/catalogue.ts";
+import { at, entriesAt, listAt, textAt } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { parseRepository } from "../repository.ts";
 import { askForJson } from "./json-service.ts";
 import { DAY_MS } from "./lookups.ts";

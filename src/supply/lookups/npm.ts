@@ -8,14 +8,14 @@ import {
   type Unknown,
   type Upkeep,
 } from "../../model/supply.ts";
-import { at, entriesAt, isFields, parseOrNull, textAt } from "../../sources/json.ts";
-import { shown } from "../../sources/messages.ts";
 import { withoutCredentials } from "../../sources/net/get.ts";
 import { pickVersion } from "../../sources/npm/pick-version.ts";
 import { BRIEF_METADATA } from "../../sources/npm/registries.ts";
 import { readNpmSettings, registryFor } from "../../sources/npm/settings.ts";
 import { dependencySpec, isExactVersion, isPackageName } from "../../sources/npm/spec.ts";
 import type { Source } from "../../sources/source.ts";
+import { at, entriesAt, isFields, parseOrNull, textAt } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { fromBulkAnswer } from "../advisories/npm.ts";
 import type { SupplyContext } from "../context.ts";
 import { INSTALL_HOOKS } from "../install/npm-hooks.ts";

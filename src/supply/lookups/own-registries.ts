@@ -1,5 +1,5 @@
-import { readSavedText } from "../../sources/disk.ts";
 import type { Source } from "../../sources/source.ts";
+import { readSavedText } from "../../util/disk.ts";
 import { below, outlineOf } from "../tree/outline.ts";
 
 /**

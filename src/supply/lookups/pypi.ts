@@ -8,10 +8,7 @@ import {
   type Unknown,
   type Upkeep,
 } from "../../model/supply.ts";
-import { readSavedText } from "../../sources/disk.ts";
-import { at, listAt, parseOrNull, textAt, textsIn } from "../../sources/json.ts";
 import type { Question } from "../../sources/lookups.ts";
-import { shown } from "../../sources/messages.ts";
 import { RequestError } from "../../sources/net/request-error.ts";
 import type { Catalogue, Indexes } from "../../sources/python/indexes.ts";
 import { distributionsIn } from "../../sources/python/installed.ts";
@@ -20,6 +17,9 @@ import { pickRelease } from "../../sources/python/pick-file.ts";
 import { isDistributionName, newestFirst, normalName, parseRequirement } from "../../sources/python/requirement.ts";
 import type { IndexFile } from "../../sources/python/simple-api.ts";
 import type { Source } from "../../sources/source.ts";
+import { readSavedText } from "../../util/disk.ts";
+import { at, listAt, parseOrNull, textAt, textsIn } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 import type { Asked } from "../manifests.ts";
 import { applies, extrasOf } from "../markers.ts";

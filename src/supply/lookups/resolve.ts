@@ -1,6 +1,6 @@
 // Works out what an install would bring, from a registry's metadata alone.
 import { isUnknown, type Unknown } from "../../model/supply.ts";
-import { shown } from "../../sources/messages.ts";
+import { shown } from "../../util/messages.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 import { flatten, merged, type Node } from "../tree/graph.ts";
 import { DAY_MS, type Failure, type Lookups } from "./lookups.ts";

@@ -1,6 +1,6 @@
 // The in-toto statements inside attestations. The registry checks their certificates when it takes them in.
 import type { ArchiveDigest } from "../../sources/archive/stored.ts";
-import { listAt, parseOrNull, textAt } from "../../sources/json.ts";
+import { listAt, parseOrNull, textAt } from "../../util/json.ts";
 
 export const decodedStatement = (base64: string | null): unknown =>
   parseOrNull(Buffer.from(base64 ?? "", "base64").toString());

@@ -1,5 +1,5 @@
 import type { TreePackage } from "../../model/supply.ts";
-import { at, textsIn } from "../../sources/json.ts";
+import { at, textsIn } from "../../util/json.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 import { npmDependencies } from "../manifests.ts";
 

@@ -1,5 +1,5 @@
 // The lockfiles of npm, pnpm, Yarn and Bun, as graphs.
-import { at, entriesAt, isFields, parseOrNull, textAt } from "../../sources/json.ts";
+import { at, entriesAt, isFields, parseOrNull, textAt } from "../../util/json.ts";
 import { plainAddress } from "../manifests.ts";
 import { type Node, nodesBy, npmNeeds } from "./graph.ts";
 import { below, type Outline, outlineOf } from "./outline.ts";

@@ -1,11 +1,11 @@
 // The lockfiles of uv, Poetry, PDM, pip and Pipenv.
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
 import type { TreePackage } from "../../model/supply.ts";
-import { readSavedText } from "../../sources/disk.ts";
-import { at, entriesAt, isFields, listAt, parseOrNull, textAt, textsIn } from "../../sources/json.ts";
+import { parseTomlOrNull } from "../../sources/formats/toml.ts";
 import { fromRequirementsFile } from "../../sources/python/manifests.ts";
 import { allows, normalName, parseRequirement, pinnedIn } from "../../sources/python/requirement.ts";
-import { parseTomlOrNull } from "../../sources/toml.ts";
+import { readSavedText } from "../../util/disk.ts";
+import { at, entriesAt, isFields, listAt, parseOrNull, textAt, textsIn } from "../../util/json.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 import { type Asked, plainAddress } from "../manifests.ts";
 import { applies, extrasOf, holds } from "../markers.ts";

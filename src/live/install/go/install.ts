@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Mount } from "../../../sandbox/types.ts";
-import { readSavedText, statOrNull } from "../../../sources/disk.ts";
 import { parseGoMod } from "../../../sources/go/go-mod.ts";
 import { listFiles } from "../../../sources/listing.ts";
-import { shown } from "../../../sources/messages.ts";
 import { mainFileIn } from "../../../sources/part-of-package.ts";
 import { ask } from "../../../sources/programs.ts";
-import { isProduct } from "../../../sources/projects.ts";
+import { isProduct } from "../../../sources/projects/find.ts";
+import { readSavedText, statOrNull } from "../../../util/disk.ts";
+import { shown } from "../../../util/messages.ts";
 import { keep, keyOf } from "../cache.ts";
 import {
   APP,

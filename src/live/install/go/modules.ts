@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { GoMod } from "../../../sources/go/go-mod.ts";
 import { isImportPath, isModuleVersion } from "../../../sources/go/module-path.ts";
-import { shown } from "../../../sources/messages.ts";
+import { shown } from "../../../util/messages.ts";
 import { keep, keyOf } from "../cache.ts";
 import { makeReadable } from "../stage.ts";
 import { runTool } from "../tool.ts";

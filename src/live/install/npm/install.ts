@@ -2,11 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { TargetError } from "../../../model/errors.ts";
 import type { NotChecked } from "../../../model/package.ts";
-import { foldersUpFrom, statOrNull } from "../../../sources/disk.ts";
 import { sizeOf } from "../../../sources/folders.ts";
-import { textAt } from "../../../sources/json.ts";
-import { shown } from "../../../sources/messages.ts";
 import { readNpmSettings, registryFor } from "../../../sources/npm/settings.ts";
+import { foldersUpFrom, statOrNull } from "../../../util/disk.ts";
+import { textAt } from "../../../util/json.ts";
+import { shown } from "../../../util/messages.ts";
 import { keep, keyOf, recentOr } from "../cache.ts";
 import {
   APP,

@@ -1,6 +1,7 @@
 // What a package.json asks to have installed.
-import { at, entriesAt, type Fields, textAt, textsIn } from "../../../sources/json.ts";
+
 import { isPackageName } from "../../../sources/npm/spec.ts";
+import { at, entriesAt, type Fields, textAt, textsIn } from "../../../util/json.ts";
 
 export interface Need {
   /** The name that it is imported by. */

@@ -5,16 +5,16 @@ import satisfies from "semver/functions/satisfies.js";
 import { SOURCE_LIMITS } from "../../../model/source-limits.ts";
 import { digestOf, tamperedWith } from "../../../sources/archive/store.ts";
 import { cacheFolder } from "../../../sources/cache-folder.ts";
-import { statOrNull } from "../../../sources/disk.ts";
 import { markUsed } from "../../../sources/eviction.ts";
-import { at, type Fields, parseOrNull, textAt } from "../../../sources/json.ts";
 import { isFresh, type Question, recall, remember } from "../../../sources/lookups.ts";
-import { shown } from "../../../sources/messages.ts";
 import { type Catalogue, type Release, toCatalogue } from "../../../sources/npm/catalogue.ts";
 import { pickVersion } from "../../../sources/npm/pick-version.ts";
 import { BRIEF_METADATA, tarballAddress } from "../../../sources/npm/registries.ts";
 import { readNpmSettings, registryFor } from "../../../sources/npm/settings.ts";
 import type { NpmSpec } from "../../../sources/npm/spec.ts";
+import { statOrNull } from "../../../util/disk.ts";
+import { at, type Fields, parseOrNull, textAt } from "../../../util/json.ts";
+import { shown } from "../../../util/messages.ts";
 import { InstallError, type Job } from "../types.ts";
 
 export interface Published extends Release {

@@ -1,8 +1,8 @@
 // A package's scripts, as npm would run them.
 import path from "node:path";
-import { childrenOf, statOrNull } from "../../../sources/disk.ts";
-import { type Fields, textAt } from "../../../sources/json.ts";
-import { peekManifest } from "../../../sources/manifest.ts";
+import { peekManifest } from "../../../sources/projects/manifest.ts";
+import { childrenOf, statOrNull } from "../../../util/disk.ts";
+import { type Fields, textAt } from "../../../util/json.ts";
 import { APP } from "../stage.ts";
 import type { PlannedStep } from "../steps.ts";
 

@@ -1,9 +1,9 @@
 // Which file of a package is started.
 import path from "node:path";
 import { binaryKind } from "../../../sources/binaries.ts";
-import { isInside, realPathOrNull, statOrNull } from "../../../sources/disk.ts";
 import { interpreterLine } from "../../../sources/interpreter-line.ts";
-import { entriesAt, type Fields, textAt } from "../../../sources/json.ts";
+import { isInside, realPathOrNull, statOrNull } from "../../../util/disk.ts";
+import { entriesAt, type Fields, textAt } from "../../../util/json.ts";
 import type { Start } from "../types.ts";
 
 export const isTypeScript = (file: string) => /\.([cm]?ts|[jt]sx)$/.test(file);

@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Mount } from "../../../sandbox/types.ts";
-import { childrenOf } from "../../../sources/disk.ts";
-import { shown } from "../../../sources/messages.ts";
 import type { Declared } from "../../../sources/python/requirement.ts";
+import { childrenOf } from "../../../util/disk.ts";
+import { shown } from "../../../util/messages.ts";
 import { keep, keyOf, recentOr } from "../cache.ts";
 import { makeReadable } from "../stage.ts";
 import { tellingLine } from "../steps.ts";

@@ -1,9 +1,9 @@
 import path from "node:path";
 import type { NotChecked } from "../../../model/package.ts";
 import { SYSTEM_PATH } from "../../../sandbox/system.ts";
-import { readSavedText } from "../../../sources/disk.ts";
-import { shown } from "../../../sources/messages.ts";
 import { type Declared, isVersion } from "../../../sources/python/requirement.ts";
+import { readSavedText } from "../../../util/disk.ts";
+import { shown } from "../../../util/messages.ts";
 import { keep, keyOf } from "../cache.ts";
 import {
   APP,

@@ -1,11 +1,11 @@
 // Finds a Python that the package supports. A project's own environment is never asked: starting it runs its code.
 import os from "node:os";
 import path from "node:path";
-import { childrenOf, statOrNull } from "../../../sources/disk.ts";
-import { parseOrNull, textsIn } from "../../../sources/json.ts";
-import { shown } from "../../../sources/messages.ts";
 import { ask, findProgram } from "../../../sources/programs.ts";
 import { allows } from "../../../sources/python/requirement.ts";
+import { childrenOf, statOrNull } from "../../../util/disk.ts";
+import { parseOrNull, textsIn } from "../../../util/json.ts";
+import { shown } from "../../../util/messages.ts";
 import { InstallError, type Job } from "../types.ts";
 
 export interface Python {

@@ -1,8 +1,8 @@
 // The versions that a project was written for, where its ranges allow others.
 import type { NotChecked, Package } from "../../../model/package.ts";
 import type { Mount } from "../../../sandbox/types.ts";
-import { readSavedText } from "../../../sources/disk.ts";
 import { allows, isDistributionName, isVersion } from "../../../sources/python/requirement.ts";
+import { readSavedText } from "../../../util/disk.ts";
 import { InstallError, type Job } from "../types.ts";
 import { environmentOf } from "./environment.ts";
 import type { Python } from "./interpreter.ts";

@@ -1,8 +1,7 @@
 // What a Python package says of how it is installed and started. Its manifests are read as text.
 import path from "node:path";
-import { readSavedText } from "../../../sources/disk.ts";
-import { at, entriesAt, type Fields, isFields, textAt, textsIn } from "../../../sources/json.ts";
-import { namesProject } from "../../../sources/projects.ts";
+import { parseTomlOrNull } from "../../../sources/formats/toml.ts";
+import { namesProject } from "../../../sources/projects/find.ts";
 import {
   fromMetadata,
   fromPyproject,
@@ -12,7 +11,8 @@ import {
   fromSetupPy,
 } from "../../../sources/python/manifests.ts";
 import { type Declared, fromPoetry, parseRequirement } from "../../../sources/python/requirement.ts";
-import { parseTomlOrNull } from "../../../sources/toml.ts";
+import { readSavedText } from "../../../util/disk.ts";
+import { at, entriesAt, type Fields, isFields, textAt, textsIn } from "../../../util/json.ts";
 
 export interface ConsoleScript {
   name: string;

@@ -1,8 +1,8 @@
 // How a Python server is started.
 import path from "node:path";
-import { readSavedText } from "../../../sources/disk.ts";
-import { shown } from "../../../sources/messages.ts";
 import { normalName } from "../../../sources/python/requirement.ts";
+import { readSavedText } from "../../../util/disk.ts";
+import { shown } from "../../../util/messages.ts";
 import { InstallError, type Job } from "../types.ts";
 import type { ConsoleScript } from "./project.ts";
 

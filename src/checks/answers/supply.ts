@@ -1,14 +1,14 @@
 // The items of the supply chain, where no finding of medium severity or more has answered them.
 import { isUnknown, type Supply } from "../../model/supply.ts";
-import { type Answerer, askPerson, fail, failOn, notApplicable, notChecked, pass } from "../answers/answer.ts";
 import type { Answer, Inquiry } from "../check.ts";
+import { addressOf, jobOf, provenanceOf, releaseOf } from "../supply/common.ts";
+import { baseImages, dockerfilesIn } from "../supply/container-build.ts";
+import { answeredUpkeep } from "../supply/dependencies.ts";
+import { deedsOf } from "../supply/install-script.ts";
+import { provenAccounts } from "../supply/publisher.ts";
+import { serviceNamedBy } from "../supply/services.ts";
 import { counted, listed, spaced } from "../wording.ts";
-import { addressOf, jobOf, provenanceOf, releaseOf } from "./common.ts";
-import { baseImages, dockerfilesIn } from "./container-build.ts";
-import { answeredUpkeep } from "./dependencies.ts";
-import { deedsOf } from "./install-script.ts";
-import { provenAccounts } from "./publisher.ts";
-import { serviceNamedBy } from "./services.ts";
+import { type Answerer, askPerson, fail, failOn, notApplicable, notChecked, pass } from "./answer.ts";
 
 type SupplyAnswerer = (supply: Supply, inquiry: Inquiry) => Answer;
 

@@ -1,5 +1,5 @@
-import type { Package, Requirement } from "../model/package.ts";
-import type { Ecosystem } from "./code-files.ts";
+import type { Package, Requirement } from "../../model/package.ts";
+import type { Ecosystem } from "../code-files.ts";
 
 /** What a Python or Go project says of itself. */
 export interface Project {

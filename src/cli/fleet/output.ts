@@ -1,20 +1,20 @@
 // Writes the result of a fleet or a merge, and works out its exit code.
 import fs from "node:fs";
 import path from "node:path";
-import { jsonPieces, type LargeReport } from "../fleet/large-report.ts";
-import { summaryAsCsv } from "../fleet/summary/csv.ts";
-import { summaryAsHtml, summaryAsMarkdown } from "../fleet/summary/document.ts";
-import { type Earlier, readEarlier } from "../fleet/summary/earlier.ts";
-import { summaryOf } from "../fleet/summary/summary.ts";
-import { summaryForTerminal } from "../fleet/summary/terminal.ts";
-import { SEVERITIES, type Severity } from "../model/review.ts";
-import { oneOf, refuseEmpty } from "./arguments.ts";
-import type { Context } from "./context.ts";
-import { EXIT, exitCode } from "./exit-code.ts";
-import { formatOfFile } from "./formats.ts";
-import { CommandError, errorLine, targetErrorLine } from "./messages.ts";
-import { prepareFile, writeStream } from "./output.ts";
-import { screenWidth, wantsColour } from "./screen.ts";
+import { jsonPieces, type LargeReport } from "../../fleet/large-report.ts";
+import { summaryAsCsv } from "../../fleet/summary/csv.ts";
+import { summaryAsHtml, summaryAsMarkdown } from "../../fleet/summary/document.ts";
+import { type Earlier, readEarlier } from "../../fleet/summary/earlier.ts";
+import { summaryOf } from "../../fleet/summary/summary.ts";
+import { summaryForTerminal } from "../../fleet/summary/terminal.ts";
+import { SEVERITIES, type Severity } from "../../model/review.ts";
+import { oneOf, refuseEmpty } from "../arguments.ts";
+import type { Context } from "../context.ts";
+import { EXIT, exitCode } from "../exit-code.ts";
+import { formatOfFile } from "../formats.ts";
+import { CommandError, errorLine, targetErrorLine } from "../messages.ts";
+import { prepareFile, writeStream } from "../output.ts";
+import { screenWidth, wantsColour } from "../screen.ts";
 
 export interface SummaryFlags {
   format?: string;

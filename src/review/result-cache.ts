@@ -6,12 +6,12 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { deserialize, serialize } from "node:v8";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { Analyser, Outcome } from "../../isolation/analyser.ts";
-import type { AnalysisRequest } from "../../model/analysis.ts";
-import { cacheFolder } from "../../sources/cache-folder.ts";
-import { contentHash } from "../../sources/content-hash.ts";
-import { childrenOf, statOrNull } from "../../sources/disk.ts";
-import { markUsed } from "../../sources/eviction.ts";
+import type { Analyser, Outcome } from "../isolation/analyser.ts";
+import type { AnalysisRequest } from "../model/analysis.ts";
+import { cacheFolder } from "../sources/cache-folder.ts";
+import { contentHash } from "../sources/content-hash.ts";
+import { markUsed } from "../sources/eviction.ts";
+import { childrenOf, statOrNull } from "../util/disk.ts";
 
 /** Room for a fleet. */
 export const RESULT_LIMITS = { files: 20_000, bytes: 1024 * 1024 * 1024 };

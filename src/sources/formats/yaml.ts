@@ -1,5 +1,5 @@
 import { parse, YAMLError } from "yaml";
-import { TargetError } from "../model/errors.ts";
+import { TargetError } from "../../model/errors.ts";
 
 /** Every scalar stays text, so that version 1.10 does not become 1.1. `subject` names the file in an error. */
 export function parseYaml(text: string, subject: string): unknown {

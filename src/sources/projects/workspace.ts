@@ -1,11 +1,11 @@
 import path from "node:path";
-import { SOURCE_LIMITS } from "../model/source-limits.ts";
-import { foldersUpFrom, isSharedFolder, readSavedText, statOrNull } from "./disk.ts";
+import { SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { foldersUpFrom, isSharedFolder, readSavedText, statOrNull } from "../../util/disk.ts";
+import { at, textAt, textsIn } from "../../util/json.ts";
+import { shown, withCommas } from "../../util/messages.ts";
+import { LimitError } from "../limits.ts";
 import { matchFolders } from "./folder-pattern.ts";
-import { at, textAt, textsIn } from "./json.ts";
-import { LimitError } from "./limits.ts";
 import { peekManifest } from "./manifest.ts";
-import { counted, shown } from "./messages.ts";
 
 /** A monorepo. */
 export interface Workspace {
@@ -20,7 +20,7 @@ export async function workspaceAt(root: string): Promise<Workspace | null> {
   const members = matchFolders(root, await patternsAt(root)).filter((it) => statOrNull(path.join(it, "package.json")));
   if (members.length === 0) return null;
   if (members.length > SOURCE_LIMITS.workspacePackages) {
-    throw new LimitError(root, `holds more than the limit of ${counted(SOURCE_LIMITS.workspacePackages)} packages`);
+    throw new LimitError(root, `holds more than the limit of ${withCommas(SOURCE_LIMITS.workspacePackages)} packages`);
   }
   const byName = new Map<string, string>();
   for (const member of members) {
@@ -65,6 +65,6 @@ async function patternsAt(folder: string): Promise<string[]> {
   const lists = [declared, at(declared, "packages")];
   const pnpm = readSavedText(folder, "pnpm-workspace.yaml");
   const subject = `The pnpm-workspace.yaml in ${shown(folder)}`;
-  if (pnpm !== null) lists.push(at((await import("./yaml.ts")).parseYaml(pnpm, subject), "packages"));
+  if (pnpm !== null) lists.push(at((await import("../formats/yaml.ts")).parseYaml(pnpm, subject), "packages"));
   return lists.flatMap(textsIn);
 }

@@ -1,14 +1,14 @@
 // `mcpassay review --from`: from the flags to a run, with its progress and its stop.
-import { distinct, readList, type Shard } from "../fleet/list.ts";
-import { defaultWorkers } from "../fleet/pool.ts";
-import { withFleet } from "../fleet/run.ts";
-import { refuseEmpty } from "./arguments.ts";
-import type { Context } from "./context.ts";
-import type { FleetRequest } from "./fleet-flags.ts";
-import { prepareDelivery } from "./fleet-output.ts";
-import { CommandError, errorLine } from "./messages.ts";
-import { startProgress } from "./progress.ts";
-import { isInteractive } from "./screen.ts";
+import { distinct, readList, type Shard } from "../../fleet/list.ts";
+import { defaultWorkers } from "../../fleet/pool.ts";
+import { withFleet } from "../../fleet/run.ts";
+import { refuseEmpty } from "../arguments.ts";
+import type { Context } from "../context.ts";
+import type { FleetRequest } from "../flags/fleet.ts";
+import { CommandError, errorLine } from "../messages.ts";
+import { startProgress } from "../progress.ts";
+import { isInteractive } from "../screen.ts";
+import { prepareDelivery } from "./output.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const MOST = { workers: 256, shards: 10_000, seconds: 86_400 };

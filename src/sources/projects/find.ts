@@ -1,18 +1,18 @@
 // Which projects a folder holds, in any ecosystem.
 import path from "node:path";
-import { TargetError } from "../model/errors.ts";
-import type { Package } from "../model/package.ts";
-import { SOURCE_LIMITS } from "../model/source-limits.ts";
-import { type Ecosystem, ecosystemOf } from "./code-files.ts";
-import { isInside, readSavedText, realPathOrNull, relativeWithSlashes, statOrNull } from "./disk.ts";
-import { readGoProject } from "./go/project.ts";
-import { textAt } from "./json.ts";
-import { LimitError } from "./limits.ts";
-import { listFiles } from "./listing.ts";
+import { TargetError } from "../../model/errors.ts";
+import type { Package } from "../../model/package.ts";
+import { SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { isInside, readSavedText, realPathOrNull, relativeWithSlashes, statOrNull } from "../../util/disk.ts";
+import { textAt } from "../../util/json.ts";
+import { shown, withCommas } from "../../util/messages.ts";
+import { type Ecosystem, ecosystemOf } from "../code-files.ts";
+import { readGoProject } from "../go/project.ts";
+import { LimitError } from "../limits.ts";
+import { listFiles } from "../listing.ts";
+import { readPythonProject } from "../python/project.ts";
 import { declaredDependencies, peekManifest } from "./manifest.ts";
-import { counted, shown } from "./messages.ts";
 import type { Entry, Project, Surroundings } from "./project.ts";
-import { readPythonProject } from "./python/project.ts";
 
 export const MANIFESTS_OF: Record<Ecosystem, string[]> = {
   npm: ["package.json"],
@@ -50,7 +50,7 @@ export function projectsBelow(root: string, files: string[], withNpm: boolean): 
     (it) => it.includes("/") && MANIFESTS.includes(path.posix.basename(it)) && isProduct(it),
   );
   if (manifests.length > SOURCE_LIMITS.workspacePackages) {
-    throw new LimitError(root, `holds more than the limit of ${counted(SOURCE_LIMITS.workspacePackages)} packages`);
+    throw new LimitError(root, `holds more than the limit of ${withCommas(SOURCE_LIMITS.workspacePackages)} packages`);
   }
   const own = manifests.length > 0 ? ecosystemsAt(root) : [];
   function isApart(folder: string, manifest: string): boolean {

@@ -1,19 +1,19 @@
 // What the commands `lock`, `verify` and `diff` share.
 import path from "node:path";
 import type { Command } from "commander";
-import { renderDiffJson, renderDiffMarkdown, renderDiffTerminal } from "../diff/render.ts";
-import type { JobOptions } from "../lock/options.ts";
-import type { Diff } from "../model/diff.ts";
-import { oneOf, refuseEmpty } from "./arguments.ts";
-import type { Context } from "./context.ts";
-import { diffExitCode } from "./exit-code.ts";
-import { formatOfFile } from "./formats.ts";
-import { addLiveFlags, type LiveFlags, liveOptions } from "./live-flags.ts";
-import { CommandError, targetErrorLine } from "./messages.ts";
-import { prepareFile, writeStream } from "./output.ts";
-import { startProgress } from "./progress.ts";
-import { screenWidth, wantsColour } from "./screen.ts";
-import { addTargetFlags, type TargetFlags, targetOptions } from "./target-flags.ts";
+import { renderDiffJson, renderDiffMarkdown, renderDiffTerminal } from "../../diff/render.ts";
+import type { JobOptions } from "../../lock/options.ts";
+import type { Diff } from "../../model/diff.ts";
+import { oneOf, refuseEmpty } from "../arguments.ts";
+import type { Context } from "../context.ts";
+import { diffExitCode } from "../exit-code.ts";
+import { formatOfFile } from "../formats.ts";
+import { CommandError, targetErrorLine } from "../messages.ts";
+import { prepareFile, writeStream } from "../output.ts";
+import { startProgress } from "../progress.ts";
+import { screenWidth, wantsColour } from "../screen.ts";
+import { addLiveFlags, type LiveFlags, liveOptions } from "./live.ts";
+import { addTargetFlags, type TargetFlags, targetOptions } from "./target.ts";
 
 export interface JobFlags extends TargetFlags, LiveFlags {
   lock?: string;

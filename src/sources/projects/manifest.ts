@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { TargetError } from "../model/errors.ts";
-import { megabytes, SOURCE_LIMITS } from "../model/source-limits.ts";
-import { readSavedText, readTextInside } from "./disk.ts";
-import { entriesAt, type Fields, isFields, parseOrNull } from "./json.ts";
-import { shown } from "./messages.ts";
+import { TargetError } from "../../model/errors.ts";
+import { megabytes, SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { readSavedText, readTextInside } from "../../util/disk.ts";
+import { entriesAt, type Fields, isFields, parseOrNull } from "../../util/json.ts";
+import { shown } from "../../util/messages.ts";
 
 /** A package.json. Any field may be of any type. */
 export type Manifest = Fields;

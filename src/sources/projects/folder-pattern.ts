@@ -1,6 +1,6 @@
 import path from "node:path";
-import { SOURCE_LIMITS } from "../model/source-limits.ts";
-import { childrenOf } from "./disk.ts";
+import { SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { childrenOf } from "../../util/disk.ts";
 
 const MOST_PATTERNS = 2_000;
 

@@ -1,9 +1,9 @@
 // The options of each command that starts a server in the sandbox, or connects to a remote one.
 import type { Command } from "commander";
-import { LIVE_LIMITS } from "../live/limits.ts";
-import type { ReviewOptions } from "../review/options.ts";
-import { collect } from "./arguments.ts";
-import { CommandError } from "./messages.ts";
+import { LIVE_LIMITS } from "../../live/limits.ts";
+import type { ReviewOptions } from "../../review/options.ts";
+import { collect } from "../arguments.ts";
+import { CommandError } from "../messages.ts";
 
 export interface LiveFlags {
   header?: string[];

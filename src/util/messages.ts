@@ -25,7 +25,7 @@ export function fileProblem(error: unknown): string {
   return FILE_PROBLEMS[code] ?? code;
 }
 
-export function counted(count: number): string {
+export function withCommas(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 

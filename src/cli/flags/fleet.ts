@@ -1,9 +1,9 @@
 // The options that make a review a fleet's. Only a run that uses them loads the rest.
 import type { Command } from "commander";
-import type { ReviewOptions } from "../index.ts";
-import { collect } from "./arguments.ts";
-import type { Context } from "./context.ts";
-import type { SummaryFlags } from "./fleet-output.ts";
+import type { ReviewOptions } from "../../index.ts";
+import { collect } from "../arguments.ts";
+import type { Context } from "../context.ts";
+import type { SummaryFlags } from "../fleet/output.ts";
 
 export interface FleetFlags {
   from?: string[];
@@ -36,5 +36,5 @@ export function isFleet({ from, workers, shard, resume, since, targetTimeout }: 
 }
 
 export async function runFleet(request: FleetRequest, context: Context): Promise<number> {
-  return (await import("./fleet-run.ts")).reviewFleet(request, context);
+  return (await import("../fleet/run.ts")).reviewFleet(request, context);
 }

@@ -1,7 +1,7 @@
 import { type ParseError, parse } from "jsonc-parser";
-import { TargetError } from "../model/errors.ts";
-import { readSavedText } from "./disk.ts";
-import { type Fields, isFields } from "./json.ts";
+import { TargetError } from "../../model/errors.ts";
+import { readSavedText } from "../../util/disk.ts";
+import { type Fields, isFields } from "../../util/json.ts";
 
 /** A JSON object as people save it, with comments and trailing commas. `subject` names the file in an error. */
 export function readJsonFile(folder: string, name: string, subject: string): Fields {

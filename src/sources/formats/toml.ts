@@ -1,6 +1,6 @@
 import { parse, TomlError } from "smol-toml";
-import { TargetError } from "../model/errors.ts";
-import type { Fields } from "./json.ts";
+import { TargetError } from "../../model/errors.ts";
+import type { Fields } from "../../util/json.ts";
 
 /** `subject` names the file in an error. */
 export function parseToml(text: string, subject: string): Fields {
