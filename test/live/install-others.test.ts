@@ -1,11 +1,9 @@
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { requirementLine } from "../../src/live/install/python/environment.ts";
-import { RESTRAINTS } from "../../src/live/install/python/pip.ts";
 import { parseRequirement } from "../../src/sources/python/requirement.ts";
 import { folderWith, isolateSettings, listen, open, programs, wheelOf, zipOf } from "../sources/support.ts";
 import { filesUnder, installed, outputOf } from "./install-support.ts";
@@ -82,7 +80,7 @@ def build_wheel(folder):
     expect([asked, fs.existsSync(marker)]).toEqual([[], false]);
   });
 
-  // Whether pip obeys such a name depends on its version, so the restraints are tried by themselves too.
+  // Whether pip obeys such a name depends on its version, so test/sandbox tries its confinement by itself too.
   test("a wheel cannot have its command written outside the install", async () => {
     const outside = folderWith();
     const commands = { "notes-1.0.dist-info/entry_points.txt": `[console_scripts]\n${outside}/made = notes:main` };
@@ -93,19 +91,32 @@ def build_wheel(folder):
     expect(filesUnder(outside)).toEqual([]);
   });
 
-  test("pip can change nothing outside its working folder", () => {
-    const top = folderWith({ "own/file": "", "own2/kept": "kept" });
-    const attempts = `
-for attempt in ["open('new', 'w')", "open('../own2/kept').read()", "open('../own2/kept', 'a')", "os.mkdir('../made')",
-                "os.rename('file', '../own2/kept')", "os.remove('../own2/kept')", "os.chmod('../own2/kept', 0o777)"]:
-    try: eval(attempt); print("done")
-    except PermissionError: print("refused")`;
-    const { stdout } = spawnSync("python3", ["-I", "-c", RESTRAINTS + attempts], {
-      cwd: `${top}/own`,
-      encoding: "utf8",
+  test("pip keeps the user's index and settings, and writes none of their files", async () => {
+    const index = indexWith([["notes", "1.0", { "notes.py": "WHERE = 'index'" }, ["extra"]]]);
+    const { url } = await listen((request, response) => {
+      const file = path.join(index, request.url.replace(/\/$/, "/index.html"));
+      if (request.headers.authorization !== `Basic ${btoa("me:made-up")}`) response.writeHead(401).end();
+      else if (!fs.existsSync(file)) response.writeHead(404).end();
+      else response.writeHead(200, { "content-type": "text/html" }).end(fs.readFileSync(file));
     });
-    expect(stdout.trim().split("\n")).toEqual(["done", "done", ...Array(5).fill("refused")]);
-    expect(filesUnder(top)).toEqual(["own", "own/file", "own/new", "own2", "own2/kept"]);
+    const own = folderWith({
+      "extra-1.0-py3-none-any.whl": wheelOf("extra", "1.0", { "extra.py": "WHERE = 'links'" }),
+    });
+    const settings = `[global]\nindex-url = ${url}\nfind-links = ${own}\nlog = ${own}/pip.log\ncache-dir = ${own}/cache`;
+    vi.stubEnv("PIP_CONFIG_FILE", path.join(folderWith({ "pip.conf": settings }), "pip.conf"));
+    fs.writeFileSync(path.join(process.env.HOME, ".netrc"), "machine 127.0.0.1 login me password made-up");
+    const server = { "server.py": "import notes, extra; print(notes.WHERE, extra.WHERE)", "requirements.txt": "notes" };
+    expect(await outputOf(await installed(folderWith(server)))).toBe("index links");
+    expect(filesUnder(own)).toEqual(["extra-1.0-py3-none-any.whl"]);
+  });
+
+  test("a file that pip is kept from writing is named", async () => {
+    const report = path.join(folderWith(), "report.json");
+    vi.stubEnv("PIP_REPORT", report);
+    const pypiIndex = indexWith([["notes", "1.0"]]);
+    await expect(
+      installed(folderWith({ "server.py": "", "requirements.txt": "notes" }), { pypiIndex }),
+    ).rejects.toThrow(`pip was kept from writing ${report}, outside the install`);
   });
 
   test("a script that only makes a server is run as the SDK's own command would", async () => {

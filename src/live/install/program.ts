@@ -1,4 +1,5 @@
 // An executable, or a script in a language that is not analysed.
+
 import path from "node:path";
 import { SYSTEM_PATH } from "../../sandbox/system.ts";
 import { binaryKind } from "../../sources/binaries.ts";
@@ -7,8 +8,10 @@ import { interpreterLine } from "../../sources/interpreter-line.ts";
 import { findProgram } from "../../sources/programs.ts";
 import { statOrNull } from "../../util/disk.ts";
 import { shown } from "../../util/messages.ts";
+import { APP, copyStage } from "./app.ts";
 import { keep, keyOf } from "./cache.ts";
-import { APP, appIn, copyFiles, hashOf, installationOf, makeReadable, stageOf } from "./stage.ts";
+import { installationOf } from "./installation.ts";
+import { hashOf, stageOf } from "./stage.ts";
 import { type Installation, InstallError, type Job } from "./types.ts";
 
 /** By language, or by kind of compiled code. */
@@ -41,8 +44,7 @@ export async function installProgram(job: Job): Promise<Installation> {
   const inside = path.posix.join(APP, file);
   const start = runtime ? { command: runtime, args: [...flags, inside] } : { command: inside, args: [] };
   const kept = await keep(keyOf("program", hashOf(stage), start), job, async (draft) => {
-    copyFiles(stage.top, stage.files, appIn(draft));
-    makeReadable(appIn(draft));
+    copyStage(stage, draft);
     return { ...start, env: {}, steps: [], notes: [] };
   });
   return installationOf(job, stage, kept, { runtimes: runtime ? [runtime] : [] });

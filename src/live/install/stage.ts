@@ -1,34 +1,18 @@
-// The copy of a target that goes into the sandbox. The target itself is never mounted.
+// Which files of a target are copied for the sandbox. The target itself is never mounted.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { MountedPackage, NotChecked } from "../../model/package.ts";
-import type { Mount } from "../../sandbox/types.ts";
 import { binaryKind } from "../../sources/binaries.ts";
 import { languageOf } from "../../sources/code-files.ts";
-import { walk } from "../../sources/folders.ts";
 import { listNearby } from "../../sources/listing.ts";
 import { ecosystemsAt } from "../../sources/projects/find.ts";
 import type { Source } from "../../sources/source.ts";
-import {
-  childrenOf,
-  foldersUpFrom,
-  isInside,
-  isSharedFolder,
-  readSavedText,
-  readStart,
-  statOrNull,
-} from "../../util/disk.ts";
+import { childrenOf, foldersUpFrom, isInside, isSharedFolder, readSavedText } from "../../util/disk.ts";
 import { shown } from "../../util/messages.ts";
-import type { Kept } from "./cache.ts";
 import { isPrivate } from "./private-files.ts";
-import type { Installation, Job, Outcome } from "./types.ts";
+import type { Job } from "./types.ts";
 
-/** Where the copy is, inside. */
-export const APP = "/app";
-
-/** A larger package is mounted read-only, since a copy for each start would be slow. */
-const MOST_COPIED_BYTES = 64 * 1024 * 1024;
 const SHARED_SETTINGS = /^(package|[jt]sconfig[\w.-]*)\.json$/;
 
 export interface Stage {
@@ -109,56 +93,4 @@ export function hashOf({ top, files, own }: Stage): string {
     hash.update(`\0${file}\0${content.length}\0`).update(content);
   }
   return hash.digest("hex");
-}
-
-/** Makes no links. An archive's modes were dropped when it was unpacked, so what looks like a program may be run. */
-export function copyFiles(from: string, files: string[], to: string): void {
-  for (const folder of new Set([".", ...files.map((file) => path.dirname(file))])) {
-    fs.mkdirSync(path.join(to, folder), { recursive: true });
-  }
-  for (const file of files) {
-    const copy = path.join(to, file);
-    fs.copyFileSync(path.join(from, file), copy, fs.constants.COPYFILE_FICLONE);
-    fs.chmodSync(copy, /^(2321|7f454c46)/.test(readStart(copy).toString("hex", 0, 4)) ? 0o755 : 0o644);
-  }
-}
-
-/** Undoes a strict umask, and the modes that a script has set, since the server may run as another user. */
-export function makeReadable(folder: string): void {
-  walk(folder, (file, stats) => {
-    const mode = stats.isDirectory() || stats.mode & 0o100 ? 0o755 : 0o644;
-    if (!stats.isSymbolicLink() && (stats.mode & 0o7777) !== mode) fs.chmodSync(file, mode);
-  });
-}
-
-export const appIn = (folder: string) => path.join(folder, "app");
-
-/** For the steps of an install. */
-export const writableApp = (draft: string): Mount => ({ source: appIn(draft), target: APP, access: "write" });
-
-/** `result.ownBytes` is the size without `node_modules`, where that is a real folder. */
-export function installationOf(
-  { source }: Job,
-  stage: Stage,
-  { folder, result, bytes, cached }: Kept<Outcome & { ownBytes?: number }>,
-  more: Partial<Pick<Installation, "mounts" | "runtimes">> = {},
-): Installation {
-  const { ownBytes, notes, ...outcome } = result;
-  const access = (ownBytes ?? bytes) > MOST_COPIED_BYTES ? "read" : "copy";
-  const mounts: Mount[] = [{ source: appIn(folder), target: APP, access }];
-  const modules = path.join(appIn(folder), "node_modules");
-  // A script may have left a link there, which a mount would follow on this machine.
-  if (access === "copy" && statOrNull(modules) && fs.lstatSync(modules).isDirectory()) {
-    mounts.push({ source: modules, target: `${APP}/node_modules`, access: "read" });
-  }
-  const inside = path.posix.join(APP, stage.own);
-  return {
-    ...outcome,
-    notes: [...stage.notes, ...notes],
-    mounts: [...mounts, ...(more.mounts ?? [])],
-    runtimes: more.runtimes ?? [],
-    folder: inside,
-    cwd: source.published && !source.isBundle ? null : inside,
-    cached,
-  };
 }

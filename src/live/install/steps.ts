@@ -4,7 +4,7 @@ import type { NotChecked } from "../../model/package.ts";
 import { openSandbox } from "../../sandbox/index.ts";
 import type { Command, SandboxOptions } from "../../sandbox/types.ts";
 import { shown } from "../../util/messages.ts";
-import { makeReadable } from "./stage.ts";
+import { makeReadable } from "./app.ts";
 import type { InstallStep, Job } from "./types.ts";
 
 export interface PlannedStep extends Pick<InstallStep, "package" | "kind" | "command"> {

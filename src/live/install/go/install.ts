@@ -8,18 +8,10 @@ import { ask } from "../../../sources/programs.ts";
 import { isProduct } from "../../../sources/projects/find.ts";
 import { readSavedText, statOrNull } from "../../../util/disk.ts";
 import { shown } from "../../../util/messages.ts";
+import { APP, appIn, copyFiles, isRealFolder, makeReadable, writableApp } from "../app.ts";
 import { keep, keyOf } from "../cache.ts";
-import {
-  APP,
-  appIn,
-  copyFiles,
-  hashOf,
-  installationOf,
-  makeReadable,
-  type Stage,
-  stageOf,
-  writableApp,
-} from "../stage.ts";
+import { installationOf } from "../installation.ts";
+import { hashOf, type Stage, stageOf } from "../stage.ts";
 import { runSteps } from "../steps.ts";
 import { type Installation, InstallError, type Job } from "../types.ts";
 import { modulesFor, PLAIN_GO } from "./modules.ts";
@@ -67,8 +59,6 @@ export async function installGo(job: Job): Promise<Installation> {
   });
   return installationOf(job, stage, kept);
 }
-
-const isRealFolder = (folder: string) => fs.lstatSync(folder).isDirectory();
 
 async function findGo(language: string, job: Job): Promise<{ program: string; version: string }> {
   const [home, named = ""] = (await ask("go", ["env", "GOROOT", "GOVERSION"], PLAIN_GO, job.signal))?.split("\n") ?? [];

@@ -1,12 +1,15 @@
 // The modules that a build needs. go downloads them outside the sandbox, for a go.mod of ours that holds only versions.
+
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import type { GoMod } from "../../../sources/go/go-mod.ts";
 import { isImportPath, isModuleVersion } from "../../../sources/go/module-path.ts";
+import { environmentWith } from "../../../sources/programs.ts";
 import { shown } from "../../../util/messages.ts";
+import { makeReadable } from "../app.ts";
 import { keep, keyOf } from "../cache.ts";
-import { makeReadable } from "../stage.ts";
-import { runTool } from "../tool.ts";
+import { complaintOf } from "../complaint.ts";
 import { InstallError, type Job } from "../types.ts";
 
 /** Whatever the user or the target has set, no other toolchain, workspace or flag applies. */
@@ -72,7 +75,8 @@ async function download(go: string, cwd: string, modules: string, job: Job): Pro
     GONOPROXY: noProxy || "none",
     GOVCS: "*:off",
   };
-  const complaint = await runTool({ program: go, args: ["mod", "download"], cwd, env }, job);
+  const child = spawn(go, ["mod", "download"], { cwd, env: environmentWith(env), stdio: ["ignore", "ignore", "pipe"] });
+  const complaint = await complaintOf(child, job.signal);
   if (complaint === null) return;
   const problem = shown(complaint.replace(/^go: /gm, "").replace(/\s+/g, " "), 300);
   throw new InstallError(`The modules cannot be downloaded: ${problem}. Check GOPROXY, or vendor them.`);

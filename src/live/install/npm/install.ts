@@ -7,18 +7,10 @@ import { readNpmSettings, registryFor } from "../../../sources/npm/settings.ts";
 import { foldersUpFrom, statOrNull } from "../../../util/disk.ts";
 import { textAt } from "../../../util/json.ts";
 import { shown } from "../../../util/messages.ts";
+import { APP, appIn, copyFiles, makeReadable, writableApp } from "../app.ts";
 import { keep, keyOf, recentOr } from "../cache.ts";
-import {
-  APP,
-  appIn,
-  copyFiles,
-  hashOf,
-  installationOf,
-  makeReadable,
-  type Stage,
-  stageOf,
-  writableApp,
-} from "../stage.ts";
+import { installationOf } from "../installation.ts";
+import { hashOf, type Stage, stageOf } from "../stage.ts";
 import { notesOnFailures, runSteps } from "../steps.ts";
 import { type Installation, InstallError, type InstallStep, type Job, type Start } from "../types.ts";
 import { identityOf, writeModules } from "./modules.ts";

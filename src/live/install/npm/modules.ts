@@ -1,4 +1,5 @@
 // Writes node_modules. Links are made last, and only here, so that no file can be written through one.
+
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
@@ -8,8 +9,8 @@ import { listFiles } from "../../../sources/listing.ts";
 import { peekManifest } from "../../../sources/projects/manifest.ts";
 import { isInside, statOrNull } from "../../../util/disk.ts";
 import { shown } from "../../../util/messages.ts";
+import { copyFiles } from "../app.ts";
 import { isPrivate } from "../private-files.ts";
-import { copyFiles } from "../stage.ts";
 import { InstallError, type Job } from "../types.ts";
 import type { Published, Registry } from "./registry.ts";
 import { commandsIn } from "./start.ts";

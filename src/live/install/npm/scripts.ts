@@ -3,7 +3,7 @@ import path from "node:path";
 import { peekManifest } from "../../../sources/projects/manifest.ts";
 import { childrenOf, statOrNull } from "../../../util/disk.ts";
 import { type Fields, textAt } from "../../../util/json.ts";
-import { APP } from "../stage.ts";
+import { APP } from "../app.ts";
 import type { PlannedStep } from "../steps.ts";
 
 const NODE_PREFIX = path.dirname(path.dirname(process.execPath));

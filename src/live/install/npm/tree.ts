@@ -12,7 +12,7 @@ import type { Node as Locked } from "../../../supply/tree/graph.ts";
 import { type Lock, NPM_LOCKS } from "../../../supply/tree/npm-locks.ts";
 import { readSavedText, relativeWithSlashes } from "../../../util/disk.ts";
 import type { Fields } from "../../../util/json.ts";
-import { withCommas as counted, shown } from "../../../util/messages.ts";
+import { shown, withCommas } from "../../../util/messages.ts";
 import type { Stage } from "../stage.ts";
 import { InstallError } from "../types.ts";
 import { isBundled, type Need, needsOf, overrideIn, suitsMachine } from "./needs.ts";
@@ -82,7 +82,7 @@ export async function resolveTree(projects: Project[], context: Context): Promis
       const parent = present ? holder : top;
       const folder = path.posix.join(parent.folder, "node_modules", need.key);
       if (placed.length >= MOST_PACKAGES || folder.split("node_modules/").length > DEEPEST) {
-        const limit = `${counted(MOST_PACKAGES)} packages, nested ${DEEPEST} deep`;
+        const limit = `${withCommas(MOST_PACKAGES)} packages, nested ${DEEPEST} deep`;
         throw new InstallError(`The dependencies pass the limit of ${limit}. Bundle the server, and name that file.`);
       }
       parent.children.set(need.key, choice.origin);

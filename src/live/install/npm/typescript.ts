@@ -1,6 +1,6 @@
 // Starts TypeScript that has no build, or whose build needs what the sandbox lacks.
 import path from "node:path";
-import { APP, makeReadable, writableApp } from "../stage.ts";
+import { APP, makeReadable, writableApp } from "../app.ts";
 import { runSteps } from "../steps.ts";
 import type { InstallStep, Job } from "../types.ts";
 import { extract } from "./modules.ts";

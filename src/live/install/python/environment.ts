@@ -1,17 +1,15 @@
-// A virtual environment of wheels. pip only unpacks them, outside the sandbox, and nothing ever writes to it again.
+// A virtual environment of wheels. pip only unpacks them, and nothing ever writes to it again.
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Mount } from "../../../sandbox/types.ts";
+import { removeFolder } from "../../../sources/folders.ts";
 import type { Declared } from "../../../sources/python/requirement.ts";
 import { childrenOf } from "../../../util/disk.ts";
-import { shown } from "../../../util/messages.ts";
+import { isRealFolder, makeReadable } from "../app.ts";
 import { keep, keyOf, recentOr } from "../cache.ts";
-import { makeReadable } from "../stage.ts";
-import { tellingLine } from "../steps.ts";
-import { runTool } from "../tool.ts";
-import { InstallError, type Job } from "../types.ts";
-import type { Python } from "./interpreter.ts";
-import { PIP } from "./pip.ts";
+import type { Job } from "../types.ts";
+import { installWheels, type Wheels } from "./pip.ts";
 
 /** Where it is, inside. */
 export const ENVIRONMENT = "/opt/venv";
@@ -26,74 +24,44 @@ export function requirementLine({ name, range, line = "" }: Declared): string {
   return `${name}${extras}${range ?? ""}${marker ? ` ;${marker}` : ""}`;
 }
 
-/** `pins` are `name==version`, for whichever of them is needed. */
-export async function environmentOf(python: Python, lines: string[], pins: string[], job: Job): Promise<Mount> {
-  const indexes = lines.length > 0 ? (await (await job.clients.pypi()).addresses()).map(String) : [];
-  const request = keyOf("wheels", python, lines, pins, indexes);
-  const make = async (draft: string) => {
-    const folder = path.join(draft, "venv");
-    const minor = python.version.split(".", 2).join(".");
-    const packages = path.join(folder, "lib", `python${minor}`, "site-packages");
-    for (const it of [packages, path.join(folder, "bin")]) fs.mkdirSync(it, { recursive: true });
-    if (lines.length > 0) await installWheels(python, lines, pins, { cwd: draft, packages }, job);
-    moveCommands(path.join(packages, "bin"), path.join(folder, "bin"));
-    for (const name of ["python", "python3"]) {
-      fs.rmSync(path.join(folder, "bin", name), { force: true });
-      fs.symlinkSync(python.executable, path.join(folder, "bin", name));
-    }
-    const settings = `home = ${path.dirname(python.executable)}\ninclude-system-site-packages = false\n`;
-    fs.writeFileSync(path.join(folder, "pyvenv.cfg"), settings);
-    makeReadable(folder);
-    return null;
-  };
+export async function environmentOf(wheels: Wheels, job: Job): Promise<Mount> {
+  const hasWheels = wheels.lines.length > 0;
+  const indexes = hasWheels ? (await (await job.clients.pypi()).addresses()).map(String) : [];
+  const request = keyOf("wheels", wheels, indexes);
   // Only pip knows what the ranges mean today, so each day has its own.
-  const today = lines.length > 0 && Math.floor(Date.now() / DAY_MS);
-  const { folder } = await recentOr(request, job, () => keep(keyOf(request, today), job, make));
+  const today = hasWheels && Math.floor(Date.now() / DAY_MS);
+  const resolve = () => keep(keyOf(request, today), job, (draft) => make(wheels, fs.realpathSync.native(draft), job));
+  const { folder } = await recentOr(request, job, resolve);
   return { source: path.join(folder, "venv"), target: ENVIRONMENT, access: "read" };
 }
 
-async function installWheels(
-  python: Python,
-  lines: string[],
-  pins: string[],
-  { cwd, packages }: { cwd: string; packages: string },
-  job: Job,
-): Promise<void> {
-  if (job.clients.offline) throw new InstallError("The dependencies are not in the cache. Run once without --offline.");
-  job.onProgress("Installing wheels");
-  fs.writeFileSync(path.join(cwd, "pins.txt"), pins.join("\n"));
-  const flags = "--only-binary=:all: --no-user --no-input --quiet --disable-pip-version-check --no-cache-dir".split(
-    " ",
-  );
-  const args = ["-I", "-c", PIP, "install", ...flags, "--constraint=pins.txt", `--target=${packages}`, "--", ...lines];
-  const env = { ...(await (await job.clients.pypi()).forPip()), PIP_REQUIRE_VIRTUALENV: "0", TMPDIR: cwd };
-  const complaint = await runTool({ program: python.executable, args, cwd, env }, job);
-  if (complaint === null) return;
-  if (/No module named '?pip/.test(complaint)) {
-    throw new InstallError(`Python ${python.version} has no pip. Install it (python3-pip on Debian), and try again.`);
+async function make(wheels: Wheels, draft: string, job: Job): Promise<null> {
+  const { executable, version } = wheels.python;
+  const [folder, pipFolder] = [path.join(draft, "venv"), path.join(draft, "pip")];
+  const packages = path.join(folder, "lib", `python${version.split(".", 2).join(".")}`, "site-packages");
+  const commands = path.join(folder, "bin");
+  for (const it of [packages, commands, pipFolder]) fs.mkdirSync(it, { recursive: true });
+  // A link cannot take a folder's place.
+  if (wheels.lines.length > 0) fs.renameSync(await installWheels(wheels, pipFolder, job), packages);
+  removeFolder(pipFolder);
+  moveCommands(path.join(packages, "bin"), commands);
+  for (const name of ["python", "python3"]) {
+    fs.rmSync(path.join(commands, name), { force: true });
+    fs.symlinkSync(executable, path.join(commands, name));
   }
-  const outside = /may not change (.*)/.exec(complaint)?.[1];
-  if (outside) {
-    throw new InstallError(
-      `pip was kept from writing ${shown(outside)}, outside the install. Unless your pip settings name that, a wheel does: do not install it.`,
-    );
-  }
-  const missing = /No matching distribution found for (.*)/.exec(complaint)?.[1];
-  const byAddress = /([\w.-]+)==0\+from\.an\.address/.exec(complaint)?.[1];
-  const problem = byAddress
-    ? `${shown(byAddress)} is asked for by its address, and only indexes are used`
-    : missing
-      ? `no wheel of ${shown(missing)} for Python ${python.version} was found`
-      : tellingLine(complaint);
-  throw new InstallError(`The dependencies cannot be installed: ${problem}. Check the index, or try another Python.`);
+  const settings = `home = ${path.dirname(executable)}\ninclude-system-site-packages = false\n`;
+  fs.writeFileSync(path.join(folder, "pyvenv.cfg"), settings);
+  makeReadable(folder);
+  return null;
 }
 
 /** pip writes this machine's Python into each. */
 function moveCommands(from: string, to: string): void {
+  if (!isRealFolder(from)) return;
   for (const { name } of childrenOf(from).filter((child) => child.isFile())) {
-    fs.renameSync(path.join(from, name), path.join(to, name));
-    const content = fs.readFileSync(path.join(to, name), "latin1");
-    if (/^#!.*python/.test(content))
-      fs.writeFileSync(path.join(to, name), content.replace(/.*/, `#!${PYTHON}`), "latin1");
+    const command = path.join(to, name);
+    fs.renameSync(path.join(from, name), command);
+    const content = fs.readFileSync(command, "latin1");
+    if (/^#!.*python/.test(content)) fs.writeFileSync(command, content.replace(/.*/, `#!${PYTHON}`), "latin1");
   }
 }

@@ -4,18 +4,10 @@ import { SYSTEM_PATH } from "../../../sandbox/system.ts";
 import { type Declared, isVersion } from "../../../sources/python/requirement.ts";
 import { readSavedText } from "../../../util/disk.ts";
 import { shown } from "../../../util/messages.ts";
+import { APP, copyStage, writableApp } from "../app.ts";
 import { keep, keyOf } from "../cache.ts";
-import {
-  APP,
-  appIn,
-  copyFiles,
-  hashOf,
-  installationOf,
-  makeReadable,
-  type Stage,
-  stageOf,
-  writableApp,
-} from "../stage.ts";
+import { installationOf } from "../installation.ts";
+import { hashOf, type Stage, stageOf } from "../stage.ts";
 import { notesOnFailures, type PlannedStep, runSteps } from "../steps.ts";
 import { type Installation, InstallError, type Job } from "../types.ts";
 import { ENVIRONMENT, environmentOf, PYTHON, requirementLine } from "./environment.ts";
@@ -64,11 +56,10 @@ export async function installPython(job: Job): Promise<Installation> {
   const env = { PATH, PYTHONPATH: [...new Set(roots)].join(":"), PYTHONUNBUFFERED: "1", VIRTUAL_ENV: ENVIRONMENT };
 
   const build = isBundle ? null : project.build;
-  const tools =
-    build && (await environmentOf(python, registryLines(build.requires), [], job).catch(unbuilt(job, notes)));
+  const backend = build && { python, lines: registryLines(build.requires), pins: [] };
+  const tools = backend && (await environmentOf(backend, job).catch(unbuilt(job, notes)));
   const kept = await keep(keyOf("python", hashOf(stage), python, start, env, Boolean(tools)), job, async (draft) => {
-    copyFiles(stage.top, stage.files, appIn(draft));
-    makeReadable(appIn(draft));
+    copyStage(stage, draft);
     const steps = tools
       ? await runSteps([buildStep(build, inside, PATH, job)], { mounts: [writableApp(draft), tools], runtimes }, job)
       : [];

@@ -28,7 +28,7 @@ export async function pinnedEnvironment(
   const held = needsFirstSdk(pkg) ? ["mcp<2"] : [];
   const pins = lines.length > 0 ? [...locked, ...held] : [];
   try {
-    const environment = await environmentOf(python, lines, pins, job);
+    const environment = await environmentOf({ python, lines, pins }, job);
     const why = "its code uses what version 2 removed, so it was started with version 1. A plain install may not start";
     if (held.length > 0) notes.push({ what: "the server with mcp 2, which its requirements allow", why });
     return environment;
@@ -36,7 +36,7 @@ export async function pinnedEnvironment(
     if (!(error instanceof InstallError) || pins.length === 0) throw error;
     const why = `they could not be installed for Python ${python.version}, so the newest that are allowed were used`;
     notes.push({ what: "the server with the dependencies that it was written for", why });
-    return environmentOf(python, lines, [], job);
+    return environmentOf({ python, lines, pins: [] }, job);
   }
 }
 

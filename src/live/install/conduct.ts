@@ -1,9 +1,9 @@
 // Which of the things that an install did are judged.
-import { placeThatPersists } from "../checks/live/persistence.ts";
-import { isChange } from "../checks/live/seen.ts";
-import type { Observation } from "../model/observation.ts";
-import { HOME, isWithin } from "../sandbox/places.ts";
-import type { InstallStep } from "./install/types.ts";
+import { placeThatPersists } from "../../checks/live/persistence.ts";
+import { isChange } from "../../checks/live/seen.ts";
+import type { Observation } from "../../model/observation.ts";
+import { HOME, isWithin } from "../../sandbox/places.ts";
+import type { InstallStep } from "./types.ts";
 
 /** A build is its author's business, but for what it does with the user's home and secrets. */
 function concernsUser(seen: Observation): boolean {
