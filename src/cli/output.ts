@@ -1,10 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { type Contents, tryWriting, writeAndClose, writeWhole } from "../util/whole-file.ts";
 import type { Stream } from "./context.ts";
 import { CommandError } from "./messages.ts";
-
-/** What is too large to hold comes in pieces. */
-type Text = string | Iterable<string>;
 
 /** These name an open descriptor, which may lead to a regular file but must never be replaced. */
 const DESCRIPTOR = /^\/(dev\/(stdout|stderr|fd\/\d+)|proc\/self\/fd\/\d+)$/;
@@ -31,7 +29,7 @@ export function writeStream(stream: Stream, text: string): Promise<void> {
 }
 
 /** Refuses now a file that could not be written later, and returns the function that writes it. */
-export function prepareFile(name: string, cwd: string): (text: Text) => void {
+export function prepareFile(name: string, cwd: string): (text: Contents) => void {
   const file = path.resolve(cwd, name);
   const explained = <Result>(action: () => Result): Result => {
     try {
@@ -45,30 +43,11 @@ export function prepareFile(name: string, cwd: string): (text: Text) => void {
   if (existing?.isDirectory() || name.endsWith("/")) throw new CommandError(`cannot write ${name}: ${REASONS.EISDIR}`);
   if (existing) explained(() => fs.accessSync(file, fs.constants.W_OK));
   if (existing && (!existing.isFile() || DESCRIPTOR.test(file))) {
-    return (text) => explained(() => writePieces(fs.openSync(file, "a"), text));
+    return (text) => explained(() => writeAndClose(fs.openSync(file, "a"), text));
   }
-  explained(() => stage(file, "", undefined, () => {}));
+  explained(() => tryWriting(file));
   // Renaming replaces a link and does not follow it, so one that a reviewed folder holds cannot redirect the report.
-  return (text) => explained(() => stage(file, text, existing?.mode, (staged) => fs.renameSync(staged, file)));
-}
-
-/** Writes `text` beside `file` under another name, which is gone again once `use` returns. */
-function stage(file: string, text: Text, mode: number | undefined, use: (staged: string) => void): void {
-  const staged = path.join(path.dirname(file), `.mcpassay-${process.pid}-${Date.now()}.tmp`);
-  try {
-    writePieces(fs.openSync(staged, "wx", (mode ?? 0o666) & 0o666), text);
-    use(staged);
-  } finally {
-    fs.rmSync(staged, { force: true });
-  }
-}
-
-function writePieces(descriptor: number, text: Text): void {
-  try {
-    for (const piece of typeof text === "string" ? [text] : text) fs.writeFileSync(descriptor, piece);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  return (text) => explained(() => writeWhole(file, text, { mode: (existing?.mode ?? 0o666) & 0o666 }));
 }
 
 function cannotWrite(what: string, error: NodeJS.ErrnoException): CommandError {

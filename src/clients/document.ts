@@ -1,8 +1,10 @@
 // Reads one file of settings, in whichever format and encoding it was saved.
+
 import fs from "node:fs";
 import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import type { Location } from "../model/evidence.ts";
+import { decodeExactly, type Encoding, encodingOf } from "../util/encoding.ts";
 import { fileProblem } from "../util/messages.ts";
 import type { Parsed } from "./tree.ts";
 
@@ -17,7 +19,7 @@ export interface Document extends Parsed {
   /** As reports name it. */
   label: string;
   format: Format;
-  encoding: "utf-8" | "utf-16le" | "utf-16be";
+  encoding: Encoding;
   /** With its byte order mark and its line ends as they are. Every offset counts in this. */
   text: string;
   locate(offset: number): Location;
@@ -33,7 +35,9 @@ const PARSERS: Record<Format, () => Promise<(text: string) => Parsed>> = {
 
 /** Throws `TargetError` where the file cannot be read at all. */
 export async function readDocument(file: string, label: string): Promise<Document> {
-  const { text, encoding } = decode(readBytes(file, label));
+  const bytes = readBytes(file, label);
+  const encoding = encodingOf(bytes);
+  const text = decodeExactly(bytes);
   const extension = path.extname(file).toLowerCase();
   const format = extension === ".toml" ? "toml" : /^\.ya?ml$/.test(extension) ? "yaml" : "json";
   const parser = await PARSERS[format]();
@@ -75,13 +79,4 @@ function readBytes(file: string, label: string): Buffer {
 export function encode(text: string, { encoding }: Document): Buffer {
   const bytes = Buffer.from(text, encoding === "utf-8" ? "utf8" : "utf16le");
   return encoding === "utf-16be" ? bytes.swap16() : bytes;
-}
-
-function decode(bytes: Buffer): Pick<Document, "text" | "encoding"> {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0))
-    return { text: bytes.toString("utf16le"), encoding: "utf-16le" };
-  if (first !== 0xfe && first !== 0) return { text: bytes.toString(), encoding: "utf-8" };
-  const swapped = Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16();
-  return { text: swapped.toString("utf16le"), encoding: "utf-16be" };
 }

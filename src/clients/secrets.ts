@@ -1,9 +1,11 @@
 // Finds the secrets that are written out in an entry, and takes them out of its texts.
+
 import { maskSecrets, namesCredential } from "../checks/secrets.ts";
 import { spaced } from "../checks/wording.ts";
 import type { PlainSecret, Word } from "../model/client-config.ts";
 import { isPublishable, issuedToken } from "../scan/secrets/formats.ts";
 import { looksGenerated } from "../scan/secrets/randomness.ts";
+import { escapeRegex } from "../util/escape-regex.ts";
 import { percentDecoded } from "../util/messages.ts";
 import { ENV_KEYS, type Entry, HEADER_KEYS } from "./entry.ts";
 import { splitWords } from "./launch/shell.ts";
@@ -196,7 +198,7 @@ export function replaceSecrets(text: string, node: Node, secrets: Secret[], put 
     if (!text.includes(value)) return MASK;
     // A short one is taken out only where it stands by itself.
     const isShort = value.length < SHORTEST_UNAMBIGUOUS;
-    const at = isShort ? rest.search(new RegExp(`(?<![\\w/])${value.replace(/\W/g, "\\$&")}(?![\\w:/])`)) : -1;
+    const at = isShort ? rest.search(new RegExp(`(?<![\\w/])${escapeRegex(value)}(?![\\w:/])`)) : -1;
     if (at < 0) return rest.replaceAll(value, () => put(secret));
     return rest.slice(0, at) + put(secret) + rest.slice(at + value.length);
   }, text);

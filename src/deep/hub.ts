@@ -1,24 +1,16 @@
 // Fetches a model from Hugging Face, or from the hub that HF_ENDPOINT names.
-import { createHash } from "node:crypto";
+
 import { ConfigError } from "../model/errors.ts";
 import { megabytes } from "../model/source-limits.ts";
 import { baseAddress, get } from "../sources/net/get.ts";
 import type { Advice } from "../sources/net/request-error.ts";
+import { gitBlobId } from "../util/git-blob.ts";
 import { at, parseOrNull, textAt } from "../util/json.ts";
 import { shown } from "../util/messages.ts";
+import { sha256 } from "../util/sha256.ts";
 import { DEFAULT_MODEL } from "./default-model.ts";
 import { asModelFiles, chooseFiles, MOST_BYTES, type ModelFiles } from "./model-files.ts";
-import {
-  notInstalled,
-  type Pinned,
-  placeOf,
-  readPinned,
-  readRecord,
-  type Setting,
-  sha256,
-  writeRecord,
-  writeWhole,
-} from "./store.ts";
+import { notInstalled, type Pinned, readPinned, readRecord, type Setting, writePinned, writeRecord } from "./store.ts";
 
 /** A hub gives the SHA-256 of a large file, and Git's id of a small one. */
 interface Listed {
@@ -69,8 +61,7 @@ async function listFiles(name: string, revision: string, setting: Setting): Prom
 }
 
 function isIntact(bytes: Buffer, listed: Listed): boolean {
-  if (listed.sha256) return sha256(bytes) === listed.sha256;
-  return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === listed.gitId;
+  return listed.sha256 ? sha256(bytes) === listed.sha256 : gitBlobId(bytes) === listed.gitId;
 }
 
 export async function fetchModel(model: string, setting: Setting): Promise<ModelFiles> {
@@ -97,7 +88,7 @@ export async function fetchModel(model: string, setting: Setting): Promise<Model
     files.set(pinned, bytes);
     if (!cached) fetched.push([pinned, bytes]);
   }
-  for (const [pinned, bytes] of fetched) writeWhole(placeOf(pinned), bytes);
+  for (const [pinned, bytes] of fetched) writePinned(pinned, bytes);
   if (!known) writeRecord("model", key, Buffer.from(JSON.stringify([...files.keys()])));
   return asModelFiles([...files.values()]);
 }

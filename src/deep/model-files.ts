@@ -17,7 +17,7 @@ export interface ModelFiles {
 /** In order of preference. */
 export const WEIGHTS = ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
 export const TOKENIZER = "tokenizer.json";
-export const TOKENIZER_CONFIG = "tokenizer_config.json";
+const TOKENIZER_CONFIG = "tokenizer_config.json";
 export const MOST_BYTES = 512 * 1024 * 1024;
 
 /** The files to use among those that a model has: its weights, its tokenizer, and the tokenizer's settings if any. */

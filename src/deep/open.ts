@@ -3,12 +3,13 @@
 import type { DeepReading } from "../model/deep.ts";
 import { ConfigError, TargetError } from "../model/errors.ts";
 import type { ServerMap } from "../model/server-map.ts";
+import { sha256 } from "../util/sha256.ts";
 import { DEFAULT_MODEL } from "./default-model.ts";
 import { openEncoder } from "./encoder.ts";
 import { findModel } from "./model-files.ts";
 import { type Reader, readServer } from "./read.ts";
 import { loadRuntime, PACKAGES } from "./runtime.ts";
-import { type Setting, sha256 } from "./store.ts";
+import type { Setting } from "./store.ts";
 import { train } from "./training.ts";
 
 export interface Deep extends Reader {

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
-import { notInstalled, type Pinned, placeOf, readPinned, type Setting, writeWhole } from "./store.ts";
+import { notInstalled, type Pinned, placeOf, readPinned, type Setting, writePinned } from "./store.ts";
 
 export interface Tensor {
   dims: readonly number[];
@@ -82,7 +82,7 @@ async function install({ name, version, sha512, files }: RuntimePackage, setting
     const pinned = wanted.get(path);
     return pinned && ((content) => contents.set(pinned, content));
   });
-  for (const [pinned, content] of contents) writeWhole(placeOf(pinned), content);
+  for (const [pinned, content] of contents) writePinned(pinned, content);
 }
 
 export async function loadRuntime(setting: Setting): Promise<Runtime> {

@@ -1,10 +1,11 @@
 // What --deep keeps in the cache. Each file is written whole or not at all, and checked whenever it is read.
-import { createHash, randomUUID } from "node:crypto";
-import fs from "node:fs";
+
 import path from "node:path";
 import { ConfigError } from "../model/errors.ts";
-import { cacheFolder } from "../sources/cache-folder.ts";
-import { fileProblem } from "../util/messages.ts";
+import { cacheFolder, cacheProblem } from "../sources/cache-folder.ts";
+import { readOrNull } from "../util/disk.ts";
+import { sha256 } from "../util/sha256.ts";
+import { writePrivate } from "../util/whole-file.ts";
 
 export interface Setting {
   cwd: string;
@@ -21,20 +22,10 @@ export interface Pinned {
 
 const CHECKSUM_LENGTH = 64;
 
-export const sha256 = (data: Buffer | string): string => createHash("sha256").update(data).digest("hex");
-
 export const deepFolder = (): string => path.join(cacheFolder(), "deep");
 
 export const placeOf = ({ name, sha256 }: Pinned): string =>
   path.join(deepFolder(), `${sha256.slice(0, 16)}-${path.posix.basename(name)}`);
-
-function readOrNull(file: string): Buffer | null {
-  try {
-    return fs.readFileSync(file);
-  } catch {
-    return null;
-  }
-}
 
 /** Null where it is missing or has changed. */
 export function readPinned(file: Pinned): Buffer | null {
@@ -42,27 +33,20 @@ export function readPinned(file: Pinned): Buffer | null {
   return bytes && sha256(bytes) === file.sha256 ? bytes : null;
 }
 
-export function writeWhole(file: string, data: Buffer | string): void {
-  const draft = `${file}.${randomUUID()}.part`;
+export const writePinned = (file: Pinned, data: Buffer): void => write(placeOf(file), data);
+
+function write(file: string, data: Buffer): void {
   try {
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    try {
-      fs.writeFileSync(draft, data);
-      fs.renameSync(draft, file);
-    } finally {
-      fs.rmSync(draft, { force: true });
-    }
+    writePrivate(file, data);
   } catch (error) {
-    throw new ConfigError(
-      `The cache at ${cacheFolder()} cannot be written: ${fileProblem(error)}. Set MCPASSAY_CACHE to another folder.`,
-    );
+    throw new ConfigError(cacheProblem(error));
   }
 }
 
 const recordAt = (kind: string, key: string) => path.join(deepFolder(), `${sha256(key).slice(0, 16)}.${kind}`);
 
 export function writeRecord(kind: string, key: string, data: Buffer): void {
-  writeWhole(recordAt(kind, key), Buffer.concat([Buffer.from(sha256(data)), data]));
+  write(recordAt(kind, key), Buffer.concat([Buffer.from(sha256(data)), data]));
 }
 
 /** Null where it is missing or damaged. */

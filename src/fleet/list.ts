@@ -1,10 +1,11 @@
 // The list of a fleet's targets, and how it is split between machines.
-import { createHash } from "node:crypto";
+
 import fs from "node:fs";
 import path from "node:path";
 import { ConfigError } from "../model/errors.ts";
 import { decodeText } from "../util/encoding.ts";
 import { fileProblem, shown, shownTarget } from "../util/messages.ts";
+import { sha256 } from "../util/sha256.ts";
 
 export interface Shard {
   /** From 1. */
@@ -18,8 +19,6 @@ const COMMENT = /(^|\s)#.*/s;
 const QUOTED = /^(["'])(.*?)\1\s*(#.*)?$/s;
 const SCHEME = /^[a-z][\w+.-]+:/i;
 const ONE_A_LINE = "Save it as plain text, with one target a line";
-
-export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 /** `-` is standard input. */
 export function readList(file: string, cwd: string): string[] {

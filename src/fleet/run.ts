@@ -1,13 +1,15 @@
 // One run of a fleet, or of one shard of it.
+
 import fs from "node:fs";
 import path from "node:path";
 import { FORMAT_VERSION, type Report } from "../model/review.ts";
 import { VERSION } from "../model/version.ts";
 import { statOrNull } from "../util/disk.ts";
 import { shownTarget } from "../util/messages.ts";
+import { sha256 } from "../util/sha256.ts";
 import { Journal, type JournalKeys } from "./journal.ts";
 import { joinParts, type LargeReport } from "./large-report.ts";
-import { identityOf, isInShard, type Shard, sha256 } from "./list.ts";
+import { identityOf, isInShard, type Shard } from "./list.ts";
 import { type PoolOptions, runPool } from "./pool.ts";
 import type { Job } from "./protocol.ts";
 import { type Earlier, earlierOf } from "./summary/earlier.ts";

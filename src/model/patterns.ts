@@ -8,7 +8,7 @@ const MAX_CACHED = 5_000;
 export type CharacterSet = bigint;
 export type CharacterNode = AST.Character | AST.CharacterClass | AST.CharacterSet | AST.ExpressionCharacterClass;
 
-export const ANY_CHARACTER: CharacterSet = (1n << 130n) - 1n;
+const ANY_CHARACTER: CharacterSet = (1n << 130n) - 1n;
 const OTHER_SPACE = 1n << 128n;
 const OTHER = 1n << 129n;
 const LINE_ENDS = (1n << 10n) | (1n << 13n) | OTHER_SPACE;

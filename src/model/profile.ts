@@ -2,31 +2,29 @@
 import type { Finding } from "./review.ts";
 import type { Handler } from "./server-map.ts";
 
-export const DEED_KINDS = [
-  "shell",
-  "program",
-  "code",
-  "deserialize",
-  "file-list",
-  "file-read",
-  "file-write",
-  "file-delete",
-  "secret-file",
-  "host",
-  "any-url",
-  "remote-write",
-  "remote-delete",
-  "recipient",
-  "sql-read",
-  "sql-write",
-  "sql-delete",
-  "any-sql",
-  "browser",
-  "page-code",
-  "sends",
-  "returns",
-] as const;
-export type DeedKind = (typeof DEED_KINDS)[number];
+export type DeedKind =
+  | "shell"
+  | "program"
+  | "code"
+  | "deserialize"
+  | "file-list"
+  | "file-read"
+  | "file-write"
+  | "file-delete"
+  | "secret-file"
+  | "host"
+  | "any-url"
+  | "remote-write"
+  | "remote-delete"
+  | "recipient"
+  | "sql-read"
+  | "sql-write"
+  | "sql-delete"
+  | "any-sql"
+  | "browser"
+  | "page-code"
+  | "sends"
+  | "returns";
 
 /** A kind, then what it is done to where that is known: `shell`, `program git`, `host api.example.com`. */
 export type Deed = DeedKind | `${DeedKind} ${string}`;

@@ -1,6 +1,7 @@
 // Keeps what the analysis made of a package. A result may quote a secret in the package, so it is stored encrypted,
 // under a key that is made of the package's content and of this very copy of mcpassay. A planted file fails to open.
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+
+import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -12,11 +13,13 @@ import { cacheFolder } from "../sources/cache-folder.ts";
 import { contentHash } from "../sources/content-hash.ts";
 import { markUsed } from "../sources/eviction.ts";
 import { childrenOf, statOrNull } from "../util/disk.ts";
+import { sha256 } from "../util/sha256.ts";
+import { DRAFT_NAME, writePrivate } from "../util/whole-file.ts";
 
 /** Room for a fleet. */
-export const RESULT_LIMITS = { files: 20_000, bytes: 1024 * 1024 * 1024 };
+const RESULT_LIMITS = { files: 20_000, bytes: 1024 * 1024 * 1024 };
 const EVICTIONS_PER_TURNOVER = 100;
-const OWN_NAME = /^[\da-f]{64}(\.\d+)?$/;
+const OWN_NAME = /^[\da-f]{64}$/;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -27,16 +30,17 @@ export function withResultCache(analyser: Analysing, build = buildOf(), limits =
   return {
     async analyse(request) {
       const identity = await identityOf(request);
-      const derived = (use: string) => createHash("sha256").update(`${use}\n${build}\n${identity}`).digest();
-      const file = path.join(cacheFolder(), "results", derived("name").toString("hex"));
-      const known = read(file, derived("key"));
+      const derived = (use: string) => sha256(`${use}\n${build}\n${identity}`);
+      const file = path.join(cacheFolder(), "results", derived("name"));
+      const key = Buffer.from(derived("key"), "hex");
+      const known = read(file, key);
       if (known) return known;
       const outcome = await analyser.analyse(request);
       // A failure may be the machine's, and a folder may have been edited meanwhile.
       if ("analysis" in outcome && identity === (await identityOf(request))) {
         // Evicting looks at every file, which is too slow to do for each of thousands.
         const isDue = written++ % Math.ceil(limits.files / EVICTIONS_PER_TURNOVER) === 0;
-        write(file, derived("key"), outcome, isDue ? limits : null);
+        write(file, key, outcome, isDue ? limits : null);
       }
       return outcome;
     },
@@ -77,7 +81,6 @@ function read(file: string, key: Buffer): Outcome | null {
 }
 
 function write(file: string, key: Buffer, outcome: Outcome, limits: typeof RESULT_LIMITS | null): void {
-  const draft = `${file}.${process.pid}`;
   try {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv("aes-256-gcm", key, nonce);
@@ -87,20 +90,17 @@ function write(file: string, key: Buffer, outcome: Outcome, limits: typeof RESUL
       cipher.final(),
       cipher.getAuthTag(),
     ];
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(draft, Buffer.concat(sealed), { flag: "wx", mode: 0o600 });
-    fs.renameSync(draft, file);
+    writePrivate(file, Buffer.concat(sealed));
     if (limits) evict(path.dirname(file), limits);
   } catch {
     // The next run analyses it again.
-    fs.unlink(draft, () => {});
   }
 }
 
 /** Keeps those that were used last. */
 function evict(folder: string, limits: typeof RESULT_LIMITS): void {
   const results = childrenOf(folder)
-    .filter(({ name }) => OWN_NAME.test(name))
+    .filter(({ name }) => OWN_NAME.test(name) || DRAFT_NAME.test(name))
     .map(({ name }) => ({ file: path.join(folder, name), stats: statOrNull(path.join(folder, name)) }))
     .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0));
   let bytes = 0;

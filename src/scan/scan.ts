@@ -5,6 +5,8 @@ import { mayAddressModel } from "../checks/description/addressee.ts";
 import { listed } from "../checks/wording.ts";
 import type { Package } from "../model/package.ts";
 import { emptyScan, type FileRole, type Scan, type ShippedText } from "../model/scan.ts";
+import { readOrNull } from "../util/disk.ts";
+import { decodeExactly } from "../util/encoding.ts";
 import { placesIn } from "../util/places.ts";
 import { commentsIn } from "./comments.ts";
 import {
@@ -39,11 +41,7 @@ const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "go.mod"];
 export async function scanPackage(pkg: Package, limits = SCAN_LIMITS): Promise<Scan> {
   const scan = emptyScan();
   const leftOut = new Map<string, string[]>();
-  const leaveOut = (file: string, why: string) =>
-    leftOut
-      .set(why, leftOut.get(why) ?? [])
-      .get(why)
-      ?.push(file);
+  const leaveOut = (file: string, why: string) => leftOut.get(why)?.push(file) ?? leftOut.set(why, [file]);
   let pausedAt = 0;
   const budget = { bytes: limits.readBytes, candidates: limits.candidates };
 
@@ -113,17 +111,9 @@ function byImportance(files: string[]): string[] {
     .map(({ file }) => file);
 }
 
-function readOrNull(file: string): Buffer | null {
-  try {
-    return fs.readFileSync(file);
-  } catch {
-    return null;
-  }
-}
-
 /** Null for a binary file. Code is text whatever it holds, or one stray byte would hide it. */
 function textOf(file: string, bytes: Buffer): string | null {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
+  if (/^(fffe|feff)/.test(bytes.toString("hex", 0, 2))) return decodeExactly(bytes).slice(1);
   if (!isCode(file) && !isDotenv(file) && !proseKindOf(file) && bytes.subarray(0, 4096).includes(0)) return null;
   return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb ? 3 : 0);
 }

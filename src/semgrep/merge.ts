@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { placeOf } from "../checks/check.ts";
 import { atMost, severityRank } from "../checks/levels.ts";
 import { withoutSecrets } from "../checks/secrets.ts";
@@ -6,6 +5,7 @@ import type { Finding } from "../model/review.ts";
 import type { ServerMap } from "../model/server-map.ts";
 import { roleOf } from "../scan/file-kinds.ts";
 import { shown } from "../util/messages.ts";
+import { sha256 } from "../util/sha256.ts";
 import type { SemgrepResult } from "./output.ts";
 import { byPlace, isBetween, reachOf } from "./reach.ts";
 
@@ -42,9 +42,7 @@ export function mergeResults(
     const identity = `${subjectName}\n${result.rule}\n${isAboutSecret(result) ? "" : result.code.replace(/\s+/g, "")}`;
     const repeat = repeats.get(identity) ?? 0;
     repeats.set(identity, repeat + 1);
-    theirs.push(
-      findingOf(result, server, createHash("sha256").update(`${identity}\n${repeat}`).digest("hex").slice(0, 16)),
-    );
+    theirs.push(findingOf(result, server, sha256(`${identity}\n${repeat}`).slice(0, 16)));
   }
   return [...findings, ...theirs];
 }

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { isInside, isSharedFolder, realPathOrNull, statOrNull } from "../util/disk.ts";
+import { timerDelay } from "../util/timer-delay.ts";
 
 export type Outcome = { code: number | null; stdout: string; stderr: string } | { failure: string };
 
@@ -62,7 +63,7 @@ export function runProgram(program: string, args: string[], { cwd, env, timeLimi
       if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
     };
     const late = `did not finish in ${timeLimitSeconds} seconds. Give it fewer rules, or a longer --semgrep-timeout`;
-    const timer = setTimeout(finish, timeLimitSeconds * 1000, { failure: late });
+    const timer = setTimeout(finish, timerDelay(timeLimitSeconds * 1000), { failure: late });
     for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream].setEncoding("utf8").on("data", (piece: string) => {

@@ -1,5 +1,6 @@
 import os from "node:os";
 import path from "node:path";
+import { fileProblem } from "../util/messages.ts";
 
 export function cacheFolder(env = process.env, platform = process.platform): string {
   if (env.MCPASSAY_CACHE) return path.resolve(env.MCPASSAY_CACHE);
@@ -17,3 +18,6 @@ export function compiledFolder(): string | undefined {
     return undefined;
   }
 }
+
+export const cacheProblem = (error: unknown): string =>
+  `The cache at ${cacheFolder()} cannot be written: ${fileProblem(error)}. Set MCPASSAY_CACHE to another folder.`;

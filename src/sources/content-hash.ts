@@ -4,6 +4,7 @@ import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Package } from "../model/package.ts";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
+import { sha256 } from "../util/sha256.ts";
 import { languageOf } from "./code-files.ts";
 
 const PAUSE_AFTER_MS = 5;
@@ -31,7 +32,7 @@ function hashOf(file: string, isOnlyFile: boolean): string {
   try {
     const { size } = fs.statSync(file);
     if (size > SOURCE_LIMITS.hashedDataBytes && !languageOf(file) && !isOnlyFile) return String(size);
-    return createHash("sha256").update(fs.readFileSync(file)).digest("hex");
+    return sha256(fs.readFileSync(file));
   } catch {
     return "unreadable";
   }

@@ -1,10 +1,12 @@
 // Keeps the cache within its bounds.
+
 import fs from "node:fs";
 import path from "node:path";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
 import { childrenOf, readTextInside, realPathOrNull, statOrNull } from "../util/disk.ts";
 import { at, parseOrNull } from "../util/json.ts";
 import { errorCode } from "../util/messages.ts";
+import { DRAFT_NAME, writeWhole } from "../util/whole-file.ts";
 import { cacheFolder } from "./cache-folder.ts";
 import { removeFolder, sizeOf } from "./folders.ts";
 
@@ -17,7 +19,7 @@ const OWN_NAMES = {
   packages: /^(sha\d+|git)-[0-9a-f]{40}$/,
   archives: /^sha\d+-[0-9a-f]{40}(\.\d+)?$/,
   installs: /^install-[0-9a-f]{40}$/,
-  lookups: /^[a-z]+-[0-9a-f]{40}\.json(\.\d+)?$/,
+  lookups: /^[a-z]+-[0-9a-f]{40}\.json$/,
 };
 
 const ageOf = (file: string) => Date.now() - (statOrNull(file)?.mtimeMs ?? Date.now());
@@ -54,16 +56,19 @@ function isAlive(pid: string): boolean {
 /** Drops what has long been unused, the oldest of what is too much, and what runs that were killed left in `scratch`. */
 export function evictUnused(scratch: string): void {
   const within = (folder: string, isOwn = /./) =>
-    childrenOf(folder).flatMap(({ name }) => (isOwn.test(name) ? path.join(folder, name) : []));
+    childrenOf(folder).flatMap(({ name }) =>
+      isOwn.test(name) || DRAFT_NAME.test(name) ? path.join(folder, name) : [],
+    );
   for (const file of within(scratch)) if (ageOf(file) > HOUR_MS) remove(file, scratch);
+  const measuredAt = statOrNull(path.join(cacheFolder(), SIZES))?.mtimeMs ?? 0;
+  // This looks at every entry, and a fleet comes here with each of thousands of packages.
+  if (Math.abs(Date.now() - measuredAt) < HOUR_MS) return;
   const entries = Object.entries(OWN_NAMES)
     .flatMap(([folder, isOwn]) => within(path.join(cacheFolder(), folder), isOwn))
     .map((file) => ({ file, age: ageOf(file) }))
     .sort((a, b) => a.age - b.age);
   if (entries.length === 0) return;
-  const measuredAt = statOrNull(path.join(cacheFolder(), SIZES))?.mtimeMs ?? 0;
-  const sizeByFile =
-    Date.now() - measuredAt > HOUR_MS ? measure(entries.map(({ file }) => file)) : new Map<string, number>();
+  const sizeByFile = measure(entries.map(({ file }) => file));
   let bytes = 0;
   for (const { file, age } of entries) {
     bytes += sizeByFile.get(file) ?? 0;
@@ -80,7 +85,7 @@ function measure(files: string[]): Map<string, number> {
   const nameOf = (file: string) => path.relative(cacheFolder(), file);
   const sizes = new Map(files.map((file) => [file, Number(at(known, nameOf(file))) || sizeOf(file)]));
   const record = Object.fromEntries([...sizes].map(([file, bytes]) => [nameOf(file), bytes]));
-  fs.writeFileSync(path.join(folder, SIZES), JSON.stringify(record));
+  writeWhole(path.join(folder, SIZES), JSON.stringify(record));
   return sizes;
 }
 

@@ -1,10 +1,11 @@
 // What registries answered, kept for offline use and for questions whose answer cannot change.
-import { createHash } from "node:crypto";
-import fs from "node:fs";
+
 import path from "node:path";
 import { SOURCE_LIMITS } from "../model/source-limits.ts";
 import { readTextInside, realPathOrNull } from "../util/disk.ts";
 import { parseOrNull } from "../util/json.ts";
+import { sha256 } from "../util/sha256.ts";
+import { writePrivate } from "../util/whole-file.ts";
 import { cacheFolder } from "./cache-folder.ts";
 import { markUsed } from "./eviction.ts";
 
@@ -24,18 +25,14 @@ export function recall(question: Question): unknown {
 }
 
 export function remember(question: Question, answer: unknown): void {
-  const file = fileOf(question);
-  const draft = `${file}.${process.pid}`;
   try {
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(draft, JSON.stringify(answer));
-    fs.renameSync(draft, file);
+    writePrivate(fileOf(question), JSON.stringify(answer));
   } catch {
     // The next run asks again. A cache that cannot be written is reported when a package has to go in it.
   }
 }
 
 function fileOf(question: Question): string {
-  const hash = createHash("sha256").update(JSON.stringify(question)).digest("hex");
+  const hash = sha256(JSON.stringify(question));
   return path.join(cacheFolder(), "lookups", `${question[0]}-${hash.slice(0, 40)}.json`);
 }

@@ -1,5 +1,5 @@
 // Files that run and cannot be read: obfuscated or encoded code, bytecode and compiled programs.
-import fs from "node:fs";
+
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Package } from "../model/package.ts";
@@ -7,6 +7,7 @@ import type { Supply, UnreadableFile } from "../model/supply.ts";
 import { isMedia, roleOf } from "../scan/file-kinds.ts";
 import { binaryKind } from "../sources/binaries.ts";
 import { ecosystemOf, languageOf } from "../sources/code-files.ts";
+import { readOrNull } from "../util/disk.ts";
 import { placesIn } from "../util/places.ts";
 import { SUPPLY_LIMITS } from "./limits.ts";
 
@@ -70,21 +71,13 @@ export async function unreadableIn(
   for (const [index, file] of files.entries()) {
     if (index % FILES_BETWEEN_PAUSES === FILES_BETWEEN_PAUSES - 1) await setImmediate();
     const signs = SIGNS[ecosystemOf(file) ?? ""];
-    const text = signs && budget > 0 ? readOrNull(path.join(pkg.root, file)) : null;
+    const text = signs && budget > 0 ? (readOrNull(path.join(pkg.root, file))?.toString("latin1") ?? null) : null;
     if (signs && text === null) filesLeftOut = true;
     budget -= text?.length ?? 0;
     const found = signs ? hiddenCode(file, text ?? "", signs) : languageOf(file) ? null : compiled(pkg, file);
     if (found) unreadable.push(found);
   }
   return { unreadable, filesLeftOut };
-}
-
-function readOrNull(file: string): string | null {
-  try {
-    return fs.readFileSync(file, "latin1");
-  } catch {
-    return null;
-  }
 }
 
 function hiddenCode(file: string, text: string, signs: Sign[]): UnreadableFile | null {

@@ -57,12 +57,7 @@ export function childrenOf(folder: string): fs.Dirent[] {
 function readInside(folder: string, name: string, mostBytes: number): Buffer | null {
   const file = realPathOrNull(path.join(folder, name));
   const stats = file && isInside(folder, file) ? statOrNull(file) : null;
-  if (!file || !stats?.isFile() || stats.size > mostBytes) return null;
-  try {
-    return fs.readFileSync(file);
-  } catch {
-    return null;
-  }
+  return file && stats?.isFile() && stats.size <= mostBytes ? readOrNull(file) : null;
 }
 
 /** As UTF-8, for a format that allows nothing else. */
@@ -89,5 +84,13 @@ export function readStart(file: string): Buffer {
     }
   } catch {
     return Buffer.alloc(0);
+  }
+}
+
+export function readOrNull(file: string): Buffer | null {
+  try {
+    return fs.readFileSync(file);
+  } catch {
+    return null;
   }
 }

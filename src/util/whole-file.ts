@@ -18,7 +18,7 @@ interface WriteOptions {
 export const DRAFT_NAME = /^\.mcpassay-\d+-[\da-z]*\.tmp$/;
 
 /** Not by `node:crypto`, which takes milliseconds to load. A draft is only ever created, so its name may be guessed. */
-export const draftBeside = (file: string): string =>
+const draftBeside = (file: string): string =>
   path.join(path.dirname(file), `.mcpassay-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
 
 export function writeWhole(file: string, contents: Contents, { mode, flush, beforeRename }: WriteOptions = {}): void {
@@ -32,6 +32,13 @@ export function writeWhole(file: string, contents: Contents, { mode, flush, befo
     fs.rmSync(draft, { force: true });
     throw error;
   }
+}
+
+/** Throws what `writeWhole` would in that folder, and leaves nothing behind. */
+export function tryWriting(file: string): void {
+  const draft = draftBeside(file);
+  fs.closeSync(fs.openSync(draft, "wx"));
+  fs.rmSync(draft);
 }
 
 /** For the cache and the state folder: makes the folders too, and lets only this user read. */

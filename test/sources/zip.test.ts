@@ -87,6 +87,9 @@ test("the cache drops what has been unused for a month, and nothing that is not 
   fs.mkdirSync(foreign);
   for (const folder of [old, used, foreign]) fs.utimesSync(folder, new Date(0), new Date(0));
   await unpack(whole);
+  await unpack(zipOf({ "soon.py": "" }));
+  expect(fs.existsSync(old), "the cache is looked through only once an hour").toBe(true);
+  fs.utimesSync(path.join(home, "cache/sizes.json"), new Date(0), new Date(0));
   await unpack(zipOf({ "new.py": "" }));
   expect([old, used, foreign].map((it) => fs.existsSync(it))).toEqual([false, true, true]);
 });

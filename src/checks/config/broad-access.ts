@@ -29,7 +29,7 @@ const OPTIONS: [option: RegExp, Severity, gives: string][] = [
   ],
 ];
 
-export const powerOf = ({ name, value }: Container["options"][number]) =>
+const powerOf = ({ name, value }: Container["options"][number]) =>
   OPTIONS.find(([option]) => option.test(`${name}=${value.text}`));
 
 /** A setting may list several folders. */

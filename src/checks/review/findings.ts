@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import type { TraceStep } from "../../model/evidence.ts";
 import type { Finding } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
+import { sha256 } from "../../util/sha256.ts";
 import { type CheckContext, type Observation, placeOf, type Rule } from "../check.ts";
 import { atMost, confidenceRank, severityRank } from "../levels.ts";
 import { listed } from "../wording.ts";
@@ -134,7 +134,7 @@ export function findingsOf(checks: Rule[], server: ServerMap, context: CheckCont
   function fingerprint(identity: string): string {
     const repeat = repeats.get(identity) ?? 0;
     repeats.set(identity, repeat + 1);
-    return createHash("sha256").update(`${subjectName}\n${identity}\n${repeat}`).digest("hex").slice(0, 16);
+    return sha256(`${subjectName}\n${identity}\n${repeat}`).slice(0, 16);
   }
 
   const findings = checks.flatMap((check) =>

@@ -1,4 +1,5 @@
 // The entry with its findings corrected, in the syntax of its own client.
+
 import { approvedActors } from "../../checks/config/auto-approve.ts";
 import { broadFolder } from "../../checks/config/broad-access.ts";
 import { offeredTools } from "../../checks/config/entry-rule.ts";
@@ -8,6 +9,7 @@ import { listed, spaced } from "../../checks/wording.ts";
 import type { Download } from "../../model/client-config.ts";
 import type { Recommendation } from "../../model/review.ts";
 import type { Json, ServerMap } from "../../model/server-map.ts";
+import { escapeRegex } from "../../util/escape-regex.ts";
 import { at, type Fields, isFields, textsIn } from "../../util/json.ts";
 import type { Setup } from "../configured.ts";
 import type { Format } from "../document.ts";
@@ -94,7 +96,7 @@ function correctedText(
   let corrected = text;
   const replace = (old: string, fresh: string, change: string) => {
     // As a word by itself, since a script may hold it inside a longer one too.
-    const whole = new RegExp(`(?<![^\\s"'=])${old.replace(/\W/g, "\\$&")}(?![^\\s"':,])`);
+    const whole = new RegExp(`(?<![^\\s"'=])${escapeRegex(old)}(?![^\\s"':,])`);
     if (!whole.test(corrected)) return;
     corrected = corrected.replace(whole, () => fresh);
     changes.add(change);

@@ -1,7 +1,8 @@
 // What a summary keeps of each server: little enough to hold thousands.
+
 import { type Finding, type Report, type Review, SEVERITIES, type Severity, type Verdict } from "../../model/review.ts";
 import { tally, VERDICT_WORDS } from "../../report/wording.ts";
-import { sha256 } from "../list.ts";
+import { sha256 } from "../../util/sha256.ts";
 
 /** `error`: the target could not be read. */
 export type Standing = Verdict | "error";

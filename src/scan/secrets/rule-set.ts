@@ -5,8 +5,6 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 export interface RuleMatch {
   kind: string;
   value: string;
-  /** Only its service can issue it. */
-  issued: boolean;
 }
 
 interface Rule {
@@ -41,7 +39,7 @@ const scanners = (rules as unknown as Rule[]).flatMap((rule) => {
     createTranslator: () => (_message: string, data: Record<string, string>) =>
       data.TOKEN ?? data.KEY ?? data.URL ?? data.ID,
     report({ message }: { message?: string }) {
-      if (message) matches.push({ kind, value: message, issued: id !== "privatekey" });
+      if (message) matches.push({ kind, value: message });
     },
   };
   return [rule.create(context, {})];

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
-import { fileProblem, shown } from "../../util/messages.ts";
-import { cacheFolder } from "../cache-folder.ts";
+import { shown } from "../../util/messages.ts";
+import { cacheFolder, cacheProblem } from "../cache-folder.ts";
 import { evictUnused } from "../eviction.ts";
 import { removeFolder } from "../folders.ts";
 import type { Archive } from "./entries.ts";
@@ -48,9 +48,7 @@ export async function inScratch<Result>(work: (folder: string) => Promise<Result
     return await work(folder).finally(() => removeFolder(folder));
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error)) throw error;
-    throw new TargetError(
-      `The cache at ${cacheFolder()} cannot be written: ${fileProblem(error)}. Set MCPASSAY_CACHE to another folder.`,
-    );
+    throw new TargetError(cacheProblem(error));
   }
 }
 

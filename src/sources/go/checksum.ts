@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
+import { sha256 } from "../../util/sha256.ts";
 import { zipArchive } from "../archive/read-zip.ts";
 import { checkUnpackedSize } from "../limits.ts";
 import { baseAddress, get } from "../net/get.ts";
@@ -15,7 +16,7 @@ export async function checksumOf(zip: Buffer, label: string): Promise<string> {
   await zipArchive(zip, label).read(({ path, size }) => {
     bytes += size;
     checkUnpackedSize(label, bytes);
-    return (content) => files.push([Buffer.from(path), createHash("sha256").update(content).digest("hex")]);
+    return (content) => files.push([Buffer.from(path), sha256(content)]);
   });
   const lines = files.sort(([a], [b]) => Buffer.compare(a, b)).map(([name, hash]) => `${hash}  ${name}\n`);
   return `h1:${createHash("sha256").update(lines.join("")).digest("base64")}`;

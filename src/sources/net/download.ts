@@ -8,6 +8,7 @@ import registryFetch from "npm-registry-fetch";
 import { TargetError } from "../../model/errors.ts";
 import { VERSION } from "../../model/version.ts";
 import { errorCode } from "../../util/messages.ts";
+import { timerDelay } from "../../util/timer-delay.ts";
 import { checkDownloadSize } from "../limits.ts";
 import { type Advice, RequestError } from "./request-error.ts";
 
@@ -58,7 +59,7 @@ function retryAfterOf(error: unknown): number {
 }
 
 async function attempt(request: Download): Promise<Downloaded> {
-  const silenceMs = request.silenceMs || SILENCE_MS;
+  const silenceMs = timerDelay(request.silenceMs || SILENCE_MS);
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(), silenceMs);
   const stop = () => silence.abort();

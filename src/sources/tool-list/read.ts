@@ -7,6 +7,7 @@ import { megabytes, SOURCE_LIMITS } from "../../model/source-limits.ts";
 import { readSavedText } from "../../util/disk.ts";
 import { isFields } from "../../util/json.ts";
 import { shown } from "../../util/messages.ts";
+import { placesIn } from "../../util/places.ts";
 import { loneFile, type Source } from "../source.ts";
 import { documentsIn, member, nestedTooDeeply } from "./documents.ts";
 
@@ -38,7 +39,7 @@ export function readToolList(file: string, label: string): Source {
     throw new TargetError(`${shown(label)} cannot be read. A saved list of tools must be readable, and under ${size}.`);
   }
   const server: ServerMap = { ...emptyServerMap("unknown"), blindSpots: [NO_CODE] };
-  const locate = locator(name, text);
+  const locate = placesIn(name, text);
   let lastPage: Node | undefined;
   for (const { tree, start } of documentsIn(text, label)) {
     const isBatch = tree.type === "array" && tree.children?.some((it) => member(it, "jsonrpc"));
@@ -127,14 +128,4 @@ function notAList(label: string, problem: string): TargetError {
   return new TargetError(
     `${shown(label)} is not a saved tools/list reply: ${problem}. Give the reply, its result or its array of tools.`,
   );
-}
-
-function locator(file: string, text: string): (offset: number) => Location {
-  const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
-  let line = 0;
-  return (offset) => {
-    if (offset < (starts[line] ?? 0)) line = 0;
-    while (offset >= (starts[line + 1] ?? Number.POSITIVE_INFINITY)) line++;
-    return { file, line: line + 1, column: offset - (starts[line] ?? 0) + 1 };
-  };
 }

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Location } from "../../model/evidence.ts";
 import type { Package } from "../../model/package.ts";
 import { languageOf } from "../../sources/code-files.ts";
+import { gitBlobId } from "../../util/git-blob.ts";
 
 const OUTPUT =
   /(^|\/)(dist|build|out|esm|cjs|bundled?|_?vendor(ed)?|static|assets|public|_?generated|\.\w+)\/|\.(min|bundle)\.\w+$|(^|\/)_*(version|build_info)_*\.\w+$|_pb2(_grpc)?\.py$/;
@@ -18,7 +18,7 @@ function idsOf(file: string): string[] {
   const forms = bytes.includes("\r\n")
     ? [bytes, Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1")]
     : [bytes];
-  return forms.map((form) => createHash("sha1").update(`blob ${form.length}\0`).update(form).digest("hex"));
+  return forms.map(gitBlobId);
 }
 
 /** Sorts a package's code by what the repository holds of it. `prefix` is where the package lies there. */
