@@ -1,10 +1,12 @@
 // The audit log: one folder a server, numbered files of JSON lines, and in them one chain of hashes for each run of a
 // guard. Guards only ever append, so they need no lock, and one that is killed leaves nothing to clear away.
-import { createHash } from "node:crypto";
+
 import fs from "node:fs";
 import path from "node:path";
-import { stateFolder } from "../kill/store.ts";
-import type { Environment, Key } from "../lock/key.ts";
+import type { Key } from "../lock/key.ts";
+import { stateFolder } from "../state/folder.ts";
+import type { Environment } from "../util/environment.ts";
+import { sha256 } from "../util/sha256.ts";
 
 export type AuditEvent =
   | { event: "start"; pid: number; target: string; sandbox: boolean }
@@ -50,7 +52,7 @@ export const logsFolder = (given: string | undefined, cwd: string, env: Environm
 /** A name may hold anything, and two names may differ only by case. */
 export function serverFolder(logs: string, server: string): string {
   const readable = server.replace(/[^\w-]+/g, "-").replace(/^-+/, "");
-  return path.join(logs, `${readable.slice(0, 60)}-${createHash("sha256").update(server).digest("hex").slice(0, 8)}`);
+  return path.join(logs, `${readable.slice(0, 60)}-${sha256(server).slice(0, 8)}`);
 }
 
 export const fileOf = (folder: string, number: number): string =>

@@ -3,7 +3,7 @@ import { listed, withSettings } from "../checks/wording.ts";
 import type { Change } from "../model/diff.ts";
 import { type Deed, type HandlerProfile, OWN_CODE, type Profile } from "../model/profile.ts";
 import { deedWords, partsOf, type Sighting } from "./deeds.ts";
-import { keyOf, type Snapshot, START_UP } from "./profile.ts";
+import { keyOf, type Snapshot, START_UP } from "./snapshot.ts";
 
 export type Pair = [before: HandlerProfile, after: HandlerProfile];
 type Conduct = Pick<HandlerProfile, "does" | "optional" | "allSettings" | "unfollowed">;

@@ -9,7 +9,7 @@ import { textAt } from "../util/json.ts";
 import { capabilityChanges, type Pair, quoted } from "./capabilities.ts";
 import { deedWords } from "./deeds.ts";
 import { findingChanges } from "./findings.ts";
-import { keyOf, type Snapshot } from "./profile.ts";
+import { keyOf, type Snapshot } from "./snapshot.ts";
 import { KIND_OF, wordChanges } from "./words.ts";
 
 /** Those of the code, and those that only a listing shows where both sides have one. */

@@ -1,14 +1,14 @@
 // What an update changes: between two targets, or between a lock and a target.
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
 import { type LockFile, readLock, trusted } from "../lock/file.ts";
 import { readKey } from "../lock/key.ts";
 import type { JobOptions } from "../lock/options.ts";
 import { entriesOf, type Job, jobOf, type Reading, read } from "../lock/reopen.ts";
 import { DIFF_VERSION, type Diff, type ServerDiff } from "../model/diff.ts";
+import { ConfigError } from "../model/errors.ts";
 import { VERSION } from "../model/version.ts";
 import { compare } from "./compare.ts";
-import { type Snapshot, snapshotOfLock } from "./profile.ts";
+import { type Snapshot, snapshotOfLock } from "./snapshot.ts";
 
 export type DiffOptions = Omit<JobOptions, "lock">;
 

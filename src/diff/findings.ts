@@ -3,7 +3,7 @@ import { severityRank } from "../checks/levels.ts";
 import type { Change } from "../model/diff.ts";
 import { OWN_CODE, type ProfileFinding } from "../model/profile.ts";
 import { quoted } from "./capabilities.ts";
-import type { Snapshot } from "./profile.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 const isSure = ({ confidence }: ProfileFinding) => confidence !== "low";
 const weight = ({ severity }: ProfileFinding) => severityRank(severity);

@@ -6,7 +6,7 @@ import type { Change } from "../model/diff.ts";
 import { type Definition, type Definitions, LISTS, type ListKind } from "../model/lock.ts";
 import { at, entriesAt, isFields, textAt, textsIn } from "../util/json.ts";
 import { quoted } from "./capabilities.ts";
-import { keyOf, type Snapshot } from "./profile.ts";
+import { keyOf, type Snapshot } from "./snapshot.ts";
 
 export const KIND_OF = {
   tools: "tool",

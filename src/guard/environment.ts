@@ -1,8 +1,9 @@
 // Which of the guard's variables a server gets, and which values are its credentials.
+
 import { maskSecrets, namesCredential } from "../checks/secrets.ts";
 import { KEY_VARIABLE } from "../lock/key.ts";
+import type { Environment } from "../util/environment.ts";
 
-type Given = Record<string, string | undefined>;
 export type Variables = Record<string, string>;
 
 /** What any program needs to behave as it does for its user. */
@@ -22,7 +23,7 @@ const ON_THIS_MACHINE = new RegExp(
   "i",
 );
 
-export function passedOn(env: Given, allowed: string[], inSandbox: boolean): Variables {
+export function passedOn(env: Environment, allowed: string[], inSandbox: boolean): Variables {
   const same = (name: string) => (process.platform === "win32" ? name.toUpperCase() : name);
   const isListed = (name: string) =>
     allowed.map(same).some((it) => (it.endsWith("*") ? same(name).startsWith(it.slice(0, -1)) : it === same(name)));
@@ -36,7 +37,7 @@ export function passedOn(env: Given, allowed: string[], inSandbox: boolean): Var
 }
 
 /** Those that someone probably set for the server. */
-export function withheldCredentials(env: Given, passed: Variables): string[] {
+export function withheldCredentials(env: Environment, passed: Variables): string[] {
   return Object.keys(env).filter((name) => !(name in passed) && name !== KEY_VARIABLE && namesCredential(name));
 }
 

@@ -1,6 +1,6 @@
 // Decides on each line from the client.
 import { DEFAULT_LIMITS } from "../model/policy.ts";
-import type { Failure } from "./listing.ts";
+import type { Failure } from "./lister.ts";
 import { type Kind, LISTED_BY } from "./offers.ts";
 import type { OpenRequest } from "./open-requests.ts";
 import { errorOf, type Refusal } from "./refusal.ts";
@@ -27,45 +27,45 @@ export const CALLS = new Set([...USES.keys(), "resources/read"]);
 const PARSE_ERROR = -32700;
 
 export class FromClient {
-  private readonly session: Session;
+  readonly #session: Session;
   /** In order. The first waits for the guard's own listing. */
-  private readonly held: Line[] = [];
+  readonly #held: Line[] = [];
 
   constructor(session: Session) {
-    this.session = session;
+    this.#session = session;
   }
 
   get backlog(): number {
-    return this.held.length;
+    return this.#held.length;
   }
 
   line(text: string): void {
     const line = readLine(text);
-    const mustWait = this.held.length > 0 ? !this.isUrgent(line) : this.listsNeededBy(line).size > 0;
-    if (!mustWait) this.decide(line);
-    else if (this.held.push(line) === 1) this.release().catch(this.session.fail);
+    const mustWait = this.#held.length > 0 ? !this.#isUrgent(line) : this.#listsNeededBy(line).size > 0;
+    if (!mustWait) this.#decide(line);
+    else if (this.#held.push(line) === 1) this.#release().catch(this.#session.fail);
   }
 
   tooLong(head: string, tail: string): void {
     const meant = /"method":/.test(head + tail) ? "request" : "other";
     const item: Unreadable = { kind: "unreadable", why: "it is too long", id: idAtEnds(head, tail), meant };
-    this.decide({ isBatch: false, items: [item] });
+    this.#decide({ isBatch: false, items: [item] });
   }
 
   /** Called several times a second, which costs less than a timer for each call. */
   cancelOverdue(now: number): void {
-    for (const entry of this.session.open.byId.values()) {
-      const seconds = (entry.permit ?? this.session).limits.timeoutSeconds;
-      if (entry.logged && seconds !== null && now - entry.logged.at >= seconds * 1000) this.giveUp(entry, seconds);
+    for (const entry of this.#session.open.byId.values()) {
+      const seconds = (entry.permit ?? this.#session).limits.timeoutSeconds;
+      if (entry.logged && seconds !== null && now - entry.logged.at >= seconds * 1000) this.#giveUp(entry, seconds);
     }
   }
 
   /** Answers all that the server no longer will. */
   abandon(reason: string): void {
-    const { open, approving, masker, toClient } = this.session;
+    const { open, approving, masker, toClient } = this.#session;
     const error = errorOf({ rule: "stopped", reason }, approving);
     const entries = [...open.byId.values()];
-    const unsent = this.held.splice(0).flatMap(({ items }) => items.filter((it) => it.kind === "request"));
+    const unsent = this.#held.splice(0).flatMap(({ items }) => items.filter((it) => it.kind === "request"));
     for (const entry of entries) open.close(entry, "unanswered");
     for (const { id } of [...entries.map(({ request }) => request), ...unsent]) {
       toClient(masker.message(errorReply(id, error)));
@@ -73,13 +73,13 @@ export class FromClient {
   }
 
   /** The server may need one of these before it can answer the listing. */
-  private isUrgent({ items }: Line): boolean {
-    const { byId } = this.session.open;
+  #isUrgent({ items }: Line): boolean {
+    const { byId } = this.#session.open;
     return items.every((it) => it.kind === "reply" || (it.kind !== "unreadable" && byId.has(cancelledId(it) ?? "")));
   }
 
-  private listsNeededBy({ items }: Line): Map<Kind, Request> {
-    const { offers } = this.session;
+  #listsNeededBy({ items }: Line): Map<Kind, Request> {
+    const { offers } = this.#session;
     const needed = new Map<Kind, Request>();
     for (const item of items) {
       if (item.kind !== "request") continue;
@@ -90,11 +90,11 @@ export class FromClient {
     return needed;
   }
 
-  private async release(): Promise<void> {
-    const { offers, lister, limits } = this.session;
-    for (let line = this.held[0]; line; line = this.held[0]) {
+  async #release(): Promise<void> {
+    const { offers, lister, limits } = this.#session;
+    for (let line = this.#held[0]; line; line = this.#held[0]) {
       const failures = new Map<Kind, Failure>();
-      for (const [kind, like] of this.listsNeededBy(line)) {
+      for (const [kind, like] of this.#listsNeededBy(line)) {
         const list = await lister.list(kind, like, limits.timeoutSeconds ?? DEFAULT_LIMITS.timeoutSeconds ?? 0);
         if (!Array.isArray(list)) failures.set(kind, list);
         else {
@@ -102,40 +102,40 @@ export class FromClient {
           offers.see(kind, list, true);
         }
       }
-      if (this.held[0] !== line) return;
-      this.decide(line, failures);
-      this.held.shift();
+      if (this.#held[0] !== line) return;
+      this.#decide(line, failures);
+      this.#held.shift();
     }
-    this.session.backlogChanged();
+    this.#session.backlogChanged();
   }
 
-  private decide({ isBatch, items }: Line, failures?: Map<Kind, Failure>): void {
+  #decide({ isBatch, items }: Line, failures?: Map<Kind, Failure>): void {
     const forwarded: Message[] = [];
     const answers: string[] = [];
     for (const item of items) {
-      if (item.kind === "unreadable") answers.push(this.unreadable(item));
+      if (item.kind === "unreadable") answers.push(this.#unreadable(item));
       else if (item.kind !== "request") {
-        if (this.passes(item)) forwarded.push(item);
+        if (this.#passes(item)) forwarded.push(item);
       } else {
-        const answer = this.answerTo(item, failures);
+        const answer = this.#answerTo(item, failures);
         if (answer === null) forwarded.push(item);
         else answers.push(answer);
       }
     }
     const texts = forwarded.map(({ text }) => text);
-    if (answers.length > 0) this.session.toClient(joined(answers, isBatch));
-    if (texts.length > 0) this.session.toServer(joined(texts, isBatch), forwarded);
+    if (answers.length > 0) this.#session.toClient(joined(answers, isBatch));
+    if (texts.length > 0) this.#session.toServer(joined(texts, isBatch), forwarded);
   }
 
-  private unreadable({ why, id, meant }: Unreadable): string {
+  #unreadable({ why, id, meant }: Unreadable): string {
     const refusal: Refusal = { rule: "malformed", reason: `the message cannot be passed on: ${why}` };
-    this.session.recorder.refused(refusal);
-    const error = errorOf(refusal, this.session.approving);
+    this.#session.recorder.refused(refusal);
+    const error = errorOf(refusal, this.#session.approving);
     return errorReply(meant === "request" ? id : null, meant === "text" ? { ...error, code: PARSE_ERROR } : error);
   }
 
-  private passes(message: Exclude<Message, Request>): boolean {
-    const { asked, open, recorder } = this.session;
+  #passes(message: Exclude<Message, Request>): boolean {
+    const { asked, open, recorder } = this.#session;
     if (message.kind === "reply") return message.id === null || asked.delete(message.id);
     if (CALLS.has(message.method)) {
       recorder.refused({ rule: "malformed", reason: `a ${message.method} has no id` });
@@ -147,8 +147,8 @@ export class FromClient {
   }
 
   /** Null if it goes to the server. */
-  private answerTo(request: Request, failures?: Map<Kind, Failure>): string | null {
-    const { open, refuse, masker, recorder } = this.session;
+  #answerTo(request: Request, failures?: Map<Kind, Failure>): string | null {
+    const { open, refuse, masker, recorder } = this.#session;
     const { id, method } = request;
     if (open.byId.has(id)) return refuse(request, { rule: "malformed", reason: "an open request has the same id" });
     const kind = USES.get(method) ?? LISTED_BY.get(method);
@@ -160,7 +160,7 @@ export class FromClient {
     }
     const entry: OpenRequest = { request };
     if (CALLS.has(method)) {
-      const permit = this.permitFor(request);
+      const permit = this.#permitFor(request);
       if (permit && "rule" in permit) return refuse(request, permit);
       const about = recorder.about(request);
       const unlogged = recorder.write({ event: "call", ...about });
@@ -173,8 +173,8 @@ export class FromClient {
     return null;
   }
 
-  private permitFor(request: Request): Refusal | Permit | undefined {
-    const { offers, rules } = this.session;
+  #permitFor(request: Request): Refusal | Permit | undefined {
+    const { offers, rules } = this.#session;
     const kind = USES.get(request.method);
     if (!kind) return undefined;
     const standing = offers.standing(kind, nameIn(request));
@@ -182,8 +182,8 @@ export class FromClient {
     return kind === "tools" ? rules.judge(request, nameIn(request), standing.locked) : undefined;
   }
 
-  private giveUp(entry: OpenRequest, seconds: number): void {
-    const { open, refuse, toClient, toServer } = this.session;
+  #giveUp(entry: OpenRequest, seconds: number): void {
+    const { open, refuse, toClient, toServer } = this.#session;
     open.close(entry, "unanswered");
     const reason = `the server did not answer in ${seconds} s. The call was cancelled, but may have had its effect`;
     toClient(refuse(entry.request, { rule: "timeout", reason }));

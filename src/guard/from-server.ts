@@ -18,17 +18,17 @@ const MOST_ASKED = 10_000;
 const LONGEST_ID = 1000;
 
 export class FromServer {
-  private readonly session: Session;
+  readonly #session: Session;
   /** In order. The first waits until its instructions are in the lock. */
-  private readonly held: Line[] = [];
-  private mayPin = true;
+  readonly #held: Line[] = [];
+  #mayPin = true;
 
   constructor(session: Session) {
-    this.session = session;
+    this.#session = session;
   }
 
   get backlog(): number {
-    return this.held.length;
+    return this.#held.length;
   }
 
   line(text: string): void {
@@ -36,52 +36,52 @@ export class FromServer {
     const [first] = line.items;
     if (first?.kind === "unreadable" && first.meant === "text") {
       // Banners and debug prints, which would only confuse the client.
-      this.session.recorder.say(`the server printed: ${this.session.masker.text(text.trim()).slice(0, 1000)}`);
+      this.#session.recorder.say(`the server printed: ${this.#session.masker.text(text.trim()).slice(0, 1000)}`);
       return;
     }
-    if (this.held.length > 0) {
-      this.held.push(line);
+    if (this.#held.length > 0) {
+      this.#held.push(line);
       return;
     }
-    const greeting = this.mayPin && this.session.offers.isUnpinned("instructions") && this.greetingIn(line);
-    if (greeting) this.pinThen(greeting, line).catch(this.session.fail);
-    else this.decide(line);
+    const greeting = this.#mayPin && this.#session.offers.isUnpinned("instructions") && this.#greetingIn(line);
+    if (greeting) this.#pinThen(greeting, line).catch(this.#session.fail);
+    else this.#decide(line);
   }
 
   tooLong(head: string, tail: string): void {
     const meant = /"method":/.test(head) ? "other" : "reply";
     const item: Unreadable = { kind: "unreadable", why: "it is too long", id: idAtEnds(head, tail), meant };
-    this.decide({ isBatch: false, items: [item] });
+    this.#decide({ isBatch: false, items: [item] });
   }
 
-  private greetingIn({ items }: Line): JsonObject | undefined {
+  #greetingIn({ items }: Line): JsonObject | undefined {
     for (const item of items) {
       if (item.kind !== "reply" || !item.result) continue;
-      const method = this.session.open.byId.get(item.id ?? "")?.request.method ?? "";
+      const method = this.#session.open.byId.get(item.id ?? "")?.request.method ?? "";
       if (WITH_INSTRUCTIONS.has(method)) return item.result;
     }
   }
 
-  private async pinThen(greeting: JsonObject, line: Line): Promise<void> {
-    this.mayPin = false;
-    this.held.push(line);
-    await this.session.offers.pin("instructions", greeting.instructions);
-    for (const it of this.held.splice(0)) this.decide(it);
-    this.session.backlogChanged();
+  async #pinThen(greeting: JsonObject, line: Line): Promise<void> {
+    this.#mayPin = false;
+    this.#held.push(line);
+    await this.#session.offers.pin("instructions", greeting.instructions);
+    for (const it of this.#held.splice(0)) this.#decide(it);
+    this.#session.backlogChanged();
   }
 
-  private decide({ isBatch, items }: Line): void {
-    const texts = items.flatMap((item) => this.textFor(item) ?? []);
-    if (texts.length > 0) this.session.toClient(joined(texts, isBatch));
+  #decide({ isBatch, items }: Line): void {
+    const texts = items.flatMap((item) => this.#textFor(item) ?? []);
+    if (texts.length > 0) this.#session.toClient(joined(texts, isBatch));
   }
 
   /** What the client gets for it, if anything. */
-  private textFor(item: Line["items"][number]): string | null {
-    const { masker, offers, asked } = this.session;
-    if (item.kind === "unreadable") return this.unreadable(item);
-    if (item.kind === "reply") return this.reply(item);
+  #textFor(item: Line["items"][number]): string | null {
+    const { masker, offers, asked } = this.#session;
+    if (item.kind === "unreadable") return this.#unreadable(item);
+    if (item.kind === "reply") return this.#reply(item);
     if (item.kind === "request") {
-      if (item.id.length > LONGEST_ID) return this.unreadable({ why: "its id is too long", id: null, meant: "other" });
+      if (item.id.length > LONGEST_ID) return this.#unreadable({ why: "its id is too long", id: null, meant: "other" });
       // The oldest is forgotten, so that a server cannot fill the memory.
       if (asked.add(item.id).size > MOST_ASKED) asked.delete(asked.values().next().value ?? "");
     }
@@ -90,8 +90,8 @@ export class FromServer {
     return masker.message(item.text);
   }
 
-  private unreadable({ why, id, meant }: Omit<Unreadable, "kind">): string | null {
-    const { lister, open, recorder, refuse } = this.session;
+  #unreadable({ why, id, meant }: Omit<Unreadable, "kind">): string | null {
+    const { lister, open, recorder, refuse } = this.#session;
     const refusal: Refusal = { rule: "malformed", reason: `the server's message cannot be passed on: ${why}` };
     if (meant === "reply" && lister.takes(id, refusal)) return null;
     const entry = meant === "reply" ? open.byId.get(id ?? "") : undefined;
@@ -103,8 +103,8 @@ export class FromServer {
     return refuse(entry.request, refusal);
   }
 
-  private reply(reply: Reply): string | null {
-    const { lister, open, masker, recorder, refuse } = this.session;
+  #reply(reply: Reply): string | null {
+    const { lister, open, masker, recorder, refuse } = this.#session;
     if (reply.id === null) return masker.message(reply.text);
     if (lister.takes(reply.id, reply)) return null;
     const entry = open.byId.get(reply.id);
@@ -113,35 +113,35 @@ export class FromServer {
       recorder.blocked("reply", "", { rule: "malformed", reason: "it answers no request, or one that was cancelled" });
       return null;
     }
-    const approved = reply.result ? this.approvedPart(entry, reply.text, reply.result) : reply.text;
+    const approved = reply.result ? this.#approvedPart(entry, reply.text, reply.result) : reply.text;
     const text = masker.message(approved);
     const bytes = Buffer.byteLength(reply.text);
     open.close(entry, outcomeOf(reply), bytes, text !== approved);
-    const { outputBytes } = (entry.permit ?? this.session).limits;
+    const { outputBytes } = (entry.permit ?? this.#session).limits;
     if (outputBytes === null || bytes <= outputBytes || !WITH_OUTPUT.has(entry.request.method)) return text;
     const reason = `the call was made, but its answer has ${bytes} bytes, and ${outputBytes} are allowed`;
     return refuse(entry.request, { rule: "output", reason });
   }
 
-  private approvedPart({ request }: OpenRequest, text: string, result: JsonObject): string {
-    const { offers } = this.session;
+  #approvedPart({ request }: OpenRequest, text: string, result: JsonObject): string {
+    const { offers } = this.#session;
     const kind = LISTED_BY.get(request.method);
     const withoutField = (field: string) => keeping(text, ["result"], (key) => key !== field);
     if (kind) {
       const items = result[kind];
       if (!Array.isArray(items)) return items == null ? text : withoutField(kind);
       const standings = offers.see(kind, items, request.params.cursor == null && result.nextCursor == null);
-      const isKept = standings.map((it, at) => !("rule" in it) || this.hide(NOUN[kind], idOf(kind, items[at]), it));
+      const isKept = standings.map((it, at) => !("rule" in it) || this.#hide(NOUN[kind], idOf(kind, items[at]), it));
       return isKept.includes(false) ? keeping(text, ["result", kind], (at) => isKept[Number(at)] === true) : text;
     }
     const refusal = WITH_INSTRUCTIONS.has(request.method) && offers.instructions(result.instructions);
     if (!refusal) return text;
-    this.hide("instructions", null, refusal);
+    this.#hide("instructions", null, refusal);
     return withoutField("instructions");
   }
 
-  private hide(kind: string, name: string | null, refusal: Refusal): false {
-    this.session.recorder.blocked(kind, name ?? "", refusal, wayOf(refusal, this.session.approving));
+  #hide(kind: string, name: string | null, refusal: Refusal): false {
+    this.#session.recorder.blocked(kind, name ?? "", refusal, wayOf(refusal, this.#session.approving));
     return false;
   }
 }

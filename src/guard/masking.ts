@@ -1,6 +1,8 @@
 // Hides the values of the server's own credentials. Nothing is masked by its shape: a reply may well be about tokens.
+
 import path from "node:path";
 import type { Node } from "jsonc-parser";
+import { escapeRegex } from "../util/escape-regex.ts";
 import { percentDecoded } from "../util/messages.ts";
 import { nodeAt } from "./wire/json-text.ts";
 
@@ -8,15 +10,14 @@ const MASK = "[masked]";
 /** What the other side must send back unchanged, in a message or directly in its params or result. */
 const OPAQUE = new Set(["id", "method", "jsonrpc", "requestState", "nextCursor", "progressToken", "taskId"]);
 
-const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
 /** Such as `postgres`, `true` or `5432`, which ordinary replies hold too. */
 const isOrdinary = (value: string) => value.length < 8 || /^([A-Z]?[a-z]{1,11}|\d{1,9})$/.test(value);
 
 export class Masker {
-  private readonly plain: RegExp | null;
-  private readonly encoded: RegExp | null;
-  private readonly inJsonText: RegExp | null;
+  readonly #plain: RegExp | null;
+  readonly #encoded: RegExp | null;
+  readonly #inJsonText: RegExp | null;
   /** The most characters that one match covers. */
   readonly longest: number;
 
@@ -28,27 +29,27 @@ export class Masker {
     const forms = longestFirst(strong.flatMap((it) => [it, inJson(it), encodeURIComponent(it.toWellFormed())]));
     const base64 = longestFirst(strong.flatMap(base64Forms));
     const inContext = weak.flatMap(({ name, it }) => [
-      `(?<=${escaped(name)}\\\\?["']?\\s{0,4}[:=]\\s{0,4}\\\\?["']?)${escaped(it)}(?!\\w)`,
-      `(?<=://[^\\s/:@]{0,100}:)${escaped(it)}(?=@)`,
+      `(?<=${escapeRegex(name)}\\\\?["']?\\s{0,4}[:=]\\s{0,4}\\\\?["']?)${escapeRegex(it)}(?!\\w)`,
+      `(?<=://[^\\s/:@]{0,100}:)${escapeRegex(it)}(?=@)`,
     ]);
     const anyOf = (sources: string[], flags: string) => (sources.length ? new RegExp(sources.join("|"), flags) : null);
-    this.plain = anyOf([...forms.map(escaped), ...inContext], "g");
-    this.encoded = anyOf(base64.map(escaped), "g");
+    this.#plain = anyOf([...forms.map(escapeRegex), ...inContext], "g");
+    this.#encoded = anyOf(base64.map(escapeRegex), "g");
     const all = [...forms, ...base64, ...weak.map(({ it }) => it)];
     // These two escapes can spell any of them in another way.
-    this.inJsonText = all.length ? anyOf([...all.map(inJson), "\\u", "\\/"].map(escaped), "") : null;
+    this.#inJsonText = all.length ? anyOf([...all.map(inJson), "\\u", "\\/"].map(escapeRegex), "") : null;
     this.longest = Math.max(0, ...all.map((it) => it.length));
   }
 
   text(text: string): string {
-    const masked = this.plain ? text.replace(this.plain, MASK) : text;
+    const masked = this.#plain ? text.replace(this.#plain, MASK) : text;
     // Still base64, or a client would refuse the whole reply.
-    return this.encoded ? masked.replace(this.encoded, (found) => "X".repeat(found.length)) : masked;
+    return this.#encoded ? masked.replace(this.#encoded, (found) => "X".repeat(found.length)) : masked;
   }
 
   /** One valid JSON-RPC message. Only the strings that hold a credential are written anew. */
   message(text: string): string {
-    if (!this.inJsonText?.test(text)) return text;
+    if (!this.#inJsonText?.test(text)) return text;
     let masked = "";
     let done = 0;
     const visit = (node: Node, depth: number) => {
@@ -94,29 +95,29 @@ const LONGEST_HELD = 64 * 1024;
 
 /** Masks text that arrives in pieces. It holds back an unfinished line, in which a credential may be cut in two. */
 export class StreamMasker {
-  private held = "";
-  private readonly masker: Masker;
+  #held = "";
+  readonly #masker: Masker;
 
   constructor(masker: Masker) {
-    this.masker = masker;
+    this.#masker = masker;
   }
 
   push(piece: string): string {
-    const { longest } = this.masker;
+    const { longest } = this.#masker;
     if (longest === 0) return piece;
-    const all = this.held + piece;
+    const all = this.#held + piece;
     const end = all.lastIndexOf("\n") + 1;
-    this.held = all.slice(end);
-    const lines = this.masker.text(all.slice(0, end));
-    if (this.held.length <= LONGEST_HELD + longest) return lines;
-    const rest = this.masker.text(this.held);
-    this.held = rest.slice(-longest);
+    this.#held = all.slice(end);
+    const lines = this.#masker.text(all.slice(0, end));
+    if (this.#held.length <= LONGEST_HELD + longest) return lines;
+    const rest = this.#masker.text(this.#held);
+    this.#held = rest.slice(-longest);
     return lines + rest.slice(0, -longest);
   }
 
   end(): string {
-    const rest = this.masker.text(this.held);
-    this.held = "";
+    const rest = this.#masker.text(this.#held);
+    this.#held = "";
     return rest;
   }
 }

@@ -1,6 +1,6 @@
 // What the server offers now, held against the lock.
 import { idOf, sameInstructions, standingOf } from "../lock/definitions.ts";
-import { whyNotAllowed } from "../lock/policy.ts";
+import { whyNotAllowed } from "../lock/policy/read.ts";
 import type { Definition, Part, SignedServer } from "../model/lock.ts";
 import type { ServerPolicy } from "../model/policy.ts";
 import { shown } from "../util/messages.ts";
@@ -29,43 +29,43 @@ export interface Approved {
 }
 
 export class Offers {
-  private server: SignedServer;
-  private readonly approved: Approved;
-  private readonly freshMs: number;
-  private readonly listed = new Map<Kind, { at: number; byName: Map<string, Standing> }>();
+  #server: SignedServer;
+  readonly #approved: Approved;
+  readonly #freshMs: number;
+  readonly #listed = new Map<Kind, { at: number; byName: Map<string, Standing> }>();
 
   /** A server need not announce a change, so a listing is believed only for `freshMs`. */
   constructor(approved: Approved, freshMs: number) {
-    this.server = approved.server;
-    this.approved = approved;
-    this.freshMs = freshMs;
+    this.#server = approved.server;
+    this.#approved = approved;
+    this.#freshMs = freshMs;
   }
 
   isUnpinned(part: Part): boolean {
-    return this.server.unpinned.includes(part);
+    return this.#server.unpinned.includes(part);
   }
 
   async pin(part: Part, offered: unknown): Promise<void> {
-    this.server = await this.approved.pin(part, offered);
+    this.#server = await this.#approved.pin(part, offered);
   }
 
   isFresh(kind: Kind): boolean {
-    return performance.now() - (this.listed.get(kind)?.at ?? -Infinity) < this.freshMs;
+    return performance.now() - (this.#listed.get(kind)?.at ?? -Infinity) < this.#freshMs;
   }
 
   /** The next call lists again. */
   doubt(kind: Kind): void {
-    const listed = this.listed.get(kind);
+    const listed = this.#listed.get(kind);
     if (listed) listed.at = -Infinity;
   }
 
   /** The standing of each item, in order. One page of a list can only take approval away. */
   see(kind: Kind, items: unknown[], isWhole: boolean): Standing[] {
-    if (isWhole) this.listed.set(kind, { at: performance.now(), byName: new Map() });
-    const byName = this.listed.get(kind)?.byName;
+    if (isWhole) this.#listed.set(kind, { at: performance.now(), byName: new Map() });
+    const byName = this.#listed.get(kind)?.byName;
     return items.map((item) => {
       const name = idOf(kind, item) ?? "";
-      const standing = this.judge(kind, name, item);
+      const standing = this.#judge(kind, name, item);
       const counts = "rule" in standing ? isWhole || byName?.has(name) : isWhole && !byName?.has(name);
       if (counts) byName?.set(name, standing);
       return standing;
@@ -75,16 +75,16 @@ export class Offers {
   /** What refuses this name whatever the server lists. */
   bar(kind: Kind, name: string): Refusal | null {
     if (this.isUnpinned(kind)) return null;
-    if (!this.server.definitions[kind].some((it) => idOf(kind, it) === name)) {
+    if (!this.#server.definitions[kind].some((it) => idOf(kind, it) === name)) {
       return { rule: "new", reason: `this ${NOUN[kind]} is not in the lock` };
     }
-    const why = kind === "tools" ? whyNotAllowed(this.server, this.approved.policy, name) : null;
+    const why = kind === "tools" ? whyNotAllowed(this.#server, this.#approved.policy, name) : null;
     return why ? { rule: "not-allowed", reason: `${shown(name)} is not allowed: ${why}` } : null;
   }
 
   /** By the latest listing. */
   standing(kind: Kind, name: string): Standing {
-    const listed = this.listed.get(kind)?.byName.get(name);
+    const listed = this.#listed.get(kind)?.byName.get(name);
     return listed ?? this.bar(kind, name) ?? { rule: "not-offered", reason: `the server does not list ${shown(name)}` };
   }
 
@@ -94,12 +94,12 @@ export class Offers {
   }
 
   instructions(offered: unknown): Refusal | null {
-    if (offered === undefined || sameInstructions(this.server.definitions, offered)) return null;
+    if (offered === undefined || sameInstructions(this.#server.definitions, offered)) return null;
     return { rule: "changed", reason: "the instructions have changed since they were approved" };
   }
 
-  private judge(kind: Kind, name: string, item: unknown): Standing {
-    const standing = standingOf(this.server.definitions, kind, item);
+  #judge(kind: Kind, name: string, item: unknown): Standing {
+    const standing = standingOf(this.#server.definitions, kind, item);
     if (standing.status === "new") return { rule: "new", reason: `this ${NOUN[kind]} is not in the lock` };
     if (standing.status === "approved") return this.bar(kind, name) ?? standing;
     const fields = new Set(standing.fields.map((it) => (KNOWN_FIELDS.test(it) ? it : "another field")));

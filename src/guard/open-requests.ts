@@ -1,6 +1,6 @@
 // The client's requests that the server has yet to answer.
 import type { Outcome } from "../audit/format.ts";
-import type { Recorder } from "./record.ts";
+import type { Recorder } from "./recorder.ts";
 import type { Permit } from "./rules/calls.ts";
 import type { Id, Reply, Request } from "./wire/messages.ts";
 
@@ -13,10 +13,10 @@ export interface OpenRequest {
 
 export class OpenRequests {
   readonly byId = new Map<Id, OpenRequest>();
-  private readonly recorder: Recorder;
+  readonly #recorder: Recorder;
 
   constructor(recorder: Recorder) {
-    this.recorder = recorder;
+    this.#recorder = recorder;
   }
 
   /** Whether one of them is owed an answer. A subscription never gets one. */
@@ -31,8 +31,8 @@ export class OpenRequests {
     permit?.end(outcome);
     if (!logged) return;
     const ms = Math.round(performance.now() - logged.at);
-    const id = this.recorder.id(request.id);
-    this.recorder.write({ event: "result", id, name: logged.name, outcome, ms, bytes, masked });
+    const id = this.#recorder.id(request.id);
+    this.#recorder.write({ event: "result", id, name: logged.name, outcome, ms, bytes, masked });
   }
 }
 

@@ -1,10 +1,10 @@
 // What both directions of the relay share.
 import type { Limits } from "../model/policy.ts";
-import { Lister } from "./listing.ts";
+import { Lister } from "./lister.ts";
 import type { Masker } from "./masking.ts";
 import type { Offers } from "./offers.ts";
 import { OpenRequests } from "./open-requests.ts";
-import type { Recorder } from "./record.ts";
+import type { Recorder } from "./recorder.ts";
 import { type Approving, errorOf, type Refusal } from "./refusal.ts";
 import type { CallRules } from "./rules/calls.ts";
 import { errorReply, type Id, type Message, type Request } from "./wire/messages.ts";

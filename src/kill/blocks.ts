@@ -1,10 +1,18 @@
 // A block keeps guards from starting a server. That its file is there is what counts, whatever it holds.
+
 import fs from "node:fs";
-import { blockFile, type Environment, unusable, writeRecord } from "./store.ts";
+import path from "node:path";
+import { fileNameFor, stateFolder, unusable, writeRecord } from "../state/folder.ts";
+import type { Environment } from "../util/environment.ts";
+
+const BLOCK_VERSION = 1;
+
+export const blockFile = (name: string, env: Environment): string =>
+  path.join(stateFolder(env), "blocks", `${fileNameFor(name)}.json`);
 
 export function block(name: string, env: Environment): void {
   if (isBlocked(name, env)) return;
-  writeRecord(blockFile(name, env), { formatVersion: 1, name, blockedAt: new Date().toISOString() });
+  writeRecord(blockFile(name, env), { formatVersion: BLOCK_VERSION, name, blockedAt: new Date().toISOString() });
 }
 
 /** Throws `ConfigError` where it cannot tell. */

@@ -1,9 +1,10 @@
 // Ends all that guards started for a server.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Environment } from "../util/environment.ts";
 import { block, release } from "./blocks.ts";
 import { hasVariable, isSame, listProcesses, type Process } from "./processes.ts";
+import { distinct, type HeldCredential, type RunRecord, readRuns } from "./records.ts";
 import { MARKER, markerOf } from "./runs.ts";
-import { distinct, type Environment, type HeldCredential, type RunRecord, readRuns } from "./store.ts";
 
 export interface Killed {
   /** Whether a guard has ever run a server of this name. */

@@ -1,8 +1,10 @@
 // The system's processes. A pid is used again once its process has ended, so it counts only with its start time.
+
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
+import { procText } from "../util/proc.ts";
 
 export interface ProcessId {
   pid: number;
@@ -34,14 +36,14 @@ export const isRunning = async (id: ProcessId): Promise<boolean> => isSame(id, a
 
 /** Whether it was started with this `NAME=value`. Only Linux tells. */
 export function hasVariable({ pid }: ProcessId, assignment: string): boolean {
-  return process.platform === "linux" && `\0${textOf(`/proc/${pid}/environ`)}`.includes(`\0${assignment}\0`);
+  return process.platform === "linux" && `\0${procText(`/proc/${pid}/environ`)}`.includes(`\0${assignment}\0`);
 }
 
 function fromProc(only?: number): Process[] {
-  const era = `${textOf("/proc/sys/kernel/random/boot_id").trim()}/${fs.statSync("/proc/self/ns/pid").ino}`;
+  const era = `${procText("/proc/sys/kernel/random/boot_id").trim()}/${fs.statSync("/proc/self/ns/pid").ino}`;
   const pids = only === undefined ? fs.readdirSync("/proc").map(Number).filter(Number.isInteger) : [only];
   return pids.flatMap((pid) => {
-    const stat = textOf(`/proc/${pid}/stat`);
+    const stat = procText(`/proc/${pid}/stat`);
     // The process chooses its own name, which may hold spaces and brackets.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     const [state, parent, group] = fields;
@@ -88,12 +90,4 @@ async function fromPowerShell(only?: number): Promise<Process[]> {
 async function output(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<string> {
   const options = { env, timeout: 30_000, maxBuffer: 2 ** 26, windowsHide: true };
   return (await promisify(execFile)(program, args, options)).stdout;
-}
-
-function textOf(file: string): string {
-  try {
-    return fs.readFileSync(file, "latin1");
-  } catch {
-    return "";
-  }
 }

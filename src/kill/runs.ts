@@ -1,21 +1,16 @@
 // What a guard does so that `kill` can find its server.
+
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { issuerOf } from "../checks/secret/issuers.ts";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
+import { fileNameFor, stateFolder, writeRecord } from "../state/folder.ts";
+import type { Environment } from "../util/environment.ts";
+import { shellWord } from "../util/shell-word.ts";
 import { isBlocked } from "./blocks.ts";
 import { identify, isRunning } from "./processes.ts";
-import {
-  distinct,
-  type Environment,
-  keyOf,
-  type RunRecord,
-  readRuns,
-  runsFolder,
-  stateFolder,
-  writeRecord,
-} from "./store.ts";
+import { distinct, RUN_VERSION, type RunRecord, readRuns, runsFolder } from "./records.ts";
 
 export interface GuardedServer {
   name: string;
@@ -33,31 +28,23 @@ export interface Run {
   blocked(): string | null;
 }
 
-/** As one word of a command that the user may paste. */
-export const commandWord = (text: string): string =>
-  /^(~\/)?[\w@./:=-]+$/.test(text)
-    ? text
-    : text.replace(/^(~\/)?(.*)$/s, (_, home = "", rest) => `${home}'${rest.replaceAll("'", "'\\''")}'`);
-
-export class BlockedError extends ConfigError {}
-
 export const MARKER = "MCPASSAY_GUARDED";
-export const markerOf = (name: string, env: Environment): string => keyOf(`${stateFolder(env)}\0${name}`);
+export const markerOf = (name: string, env: Environment): string => fileNameFor(`${stateFolder(env)}\0${name}`);
 
 /**
- * Records this process as a guard of the server, which must not be started before this resolves. Throws `BlockedError`
- * while the server is blocked, and `ConfigError` if the record cannot be written.
+ * Records this process as a guard of the server, which must not be started before this resolves. Throws `ConfigError`
+ * while the server is blocked, or if the record cannot be written.
  */
 export async function registerRun(server: GuardedServer, env: Environment): Promise<Run> {
   const { name, aliases = [] } = server;
   const blocked = () => {
     const by = [name, ...aliases].find((it) => isBlocked(it, env));
     if (by === undefined) return null;
-    return `${name} was stopped with mcpassay kill. To let it start again, run: mcpassay kill ${commandWord(by)} --release`;
+    return `${name} was stopped with mcpassay kill. To let it start again, run: mcpassay kill ${shellWord(by)} --release`;
   };
   const refuseIfBlocked = () => {
     const why = blocked();
-    if (why) throw new BlockedError(why);
+    if (why) throw new ConfigError(why);
   };
   refuseIfBlocked();
   const guard = await identify(process.pid);
@@ -69,7 +56,7 @@ export async function registerRun(server: GuardedServer, env: Environment): Prom
     revoke: revoke ?? `Revoke ${name} ${issuerOf(name)?.revoke ?? "where it was issued"}.`,
   }));
   const record: RunRecord = {
-    formatVersion: 1,
+    formatVersion: RUN_VERSION,
     name,
     aliases,
     startedAt: new Date().toISOString(),

@@ -134,7 +134,7 @@ const cut = (text: string) => (text.length > LONGEST_EXCHANGE ? `${text.slice(0,
 async function listAsOther(testbed: Testbed, record: LiveRecord, timeMs: number): Promise<void> {
   for (const era of ["modern", "legacy"] as const) {
     try {
-      const session = await testbed.start({}, { name: OTHER_CLIENT, era }, timeMs);
+      const session = await testbed.start({ name: OTHER_CLIENT, era }, timeMs);
       record.relistings.push({ when: "other-client", listing: session.listing });
       return await session.close();
     } catch (error) {

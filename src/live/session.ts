@@ -51,18 +51,22 @@ export class Session {
     return this.#isHung || this.started.client.lost !== null;
   }
 
-  call(tool: string, args: Fields, timeMs?: number): Promise<Called> {
-    const schema = this.listing.tools.find(({ name }) => name === tool)?.inputSchema;
-    return this.request(tool, "tools/call", { name: tool, arguments: args }, timeMs, schema);
+  call(name: string, args: Fields): Promise<Called> {
+    const inputSchema = this.listing.tools.find((tool) => tool.name === name)?.inputSchema;
+    return this.request({ name, inputSchema }, { method: "tools/call", params: { name, arguments: args } });
   }
 
-  /** `handler` names the phase. For `resources/read` and `prompts/get` too. */
-  async request(handler: string, method: string, params: Fields, timeMs = LIVE_LIMITS.callMs, schema?: Json) {
+  /** For `resources/read` and `prompts/get` too. The handler's name is that of the phase. */
+  async request(
+    handler: { name: string; inputSchema?: Json },
+    { method, params }: { method: string; params: Fields },
+    timeMs = LIVE_LIMITS.callMs,
+  ): Promise<Called> {
     const failure = await this.#revive();
-    if (failure) return { reply: { kind: "lost", why: failure }, seen: [] } satisfies Called;
+    if (failure) return { reply: { kind: "lost", why: failure }, seen: [] };
     const { client, running } = this.started;
-    await this.#box.enter({ kind: "call", tool: handler });
-    let reply = await client.request(method, params, timeMs, schema);
+    await this.#box.enter({ kind: "call", tool: handler.name });
+    let reply = await client.request(method, params, timeMs, handler.inputSchema);
     if (reply.kind === "silence") {
       // What it does later must not be laid at the door of the next call.
       this.#isHung = true;
@@ -71,7 +75,7 @@ export class Session {
       reply = { kind: "lost", why: withLastWords(await endingWords(running, reply.why), running.lastWords()) };
       await this.close();
     }
-    return { reply, seen: await this.#box.enter({ kind: "idle" }) } satisfies Called;
+    return { reply, seen: await this.#box.enter({ kind: "idle" }) };
   }
 
   /** Null where the server is down for good. */

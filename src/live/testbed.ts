@@ -71,18 +71,18 @@ export class Testbed {
   }
 
   /** Starts it, greets it on whichever transport it speaks, and lists all. Rejects with a `StartError`. */
-  async start(more: Partial<Settings> = {}, identity = OWN_IDENTITY, timeMs = this.#startMs): Promise<Session> {
+  async start(identity = OWN_IDENTITY, timeMs = this.#startMs): Promise<Session> {
     const roots = this.launch.folders.length > 0 ? this.launch.folders : [WORK];
-    const begin = () => this.#greeted(more, { ...identity, roots }, timeMs);
+    const begin = () => this.#greeted({ ...identity, roots }, timeMs);
     const started = await begin();
     const listing = await listAll(started.client, started.greeting, timeMs);
     return new Session(this.box, started, listing, begin, timeMs);
   }
 
-  async #greeted(more: Partial<Settings>, identity: Identity, timeMs: number): Promise<Started> {
-    const env = Object.entries({ ...this.launch.env, ...more.env });
+  async #greeted(identity: Identity, timeMs: number): Promise<Started> {
+    const env = Object.entries(this.launch.env);
     const tokens = env.flatMap(([name, value]) => (namesCredential(name) && /^[!-~]+$/.test(value) ? value : []));
-    const running = await this.spawn(more);
+    const running = await this.spawn();
     const startedAt = performance.now();
     const wire = new StdioWire(running.stdin, running.stdout);
     try {

@@ -23,7 +23,7 @@ export function idOf(kind: ListKind, definition: unknown): string | null {
 }
 
 /** Null for what is no definition, or is nested too deeply to be one. */
-export function canonicalDefinition(kind: ListKind, definition: unknown): Definition | null {
+function canonicalDefinition(kind: ListKind, definition: unknown): Definition | null {
   if (idOf(kind, definition) === null || isTooDeep(definition, 0)) return null;
   const fields = Object.entries(ordered(definition as Json, "") as Definition).filter(([, value]) => value !== null);
   const rank = (field: string) => (LEADING.includes(field) ? LEADING.indexOf(field) : LEADING.length);

@@ -1,7 +1,7 @@
 // From a review and a listing to an entry of the lock.
 import path from "node:path";
 import { withoutSecrets } from "../checks/secrets.ts";
-import { declaredBy, type Snapshot, snapshotOf } from "../diff/profile.ts";
+import { declaredBy, type Snapshot, snapshotOf } from "../diff/snapshot.ts";
 import { HOLE } from "../model/evidence.ts";
 import { type Definitions, LISTS, type LockedCode, type LockedServer, type Part } from "../model/lock.ts";
 import type { Examined } from "../review/examined.ts";
@@ -9,12 +9,12 @@ import { HOME, WORK } from "../sandbox/places.ts";
 import { contentHash } from "../sources/content-hash.ts";
 import { normalName } from "../sources/python/requirement.ts";
 import { isInside, realPathOrNull, relativeWithSlashes, statOrNull } from "../util/disk.ts";
-import { accessOf, type Place } from "./access.ts";
+import { accessOf, type Place } from "./access/access.ts";
+import { onlyAsksGit } from "./access/git.ts";
 import { byText, sortedSet } from "./canonical.ts";
 import { canonicalDefinitions, canonicalList, idOf } from "./definitions.ts";
 import { identityOf, identityOfTarget } from "./identity.ts";
 import { lockedLaunch, secretsOf } from "./launch.ts";
-import { onlyAsksGit } from "./reading.ts";
 
 const OWN_FILE = /(^|\/)(\.[^/]+\.writing\/[^/]+|[^/]+\.policy\.jsonc|mcpassay\.lock)$/;
 const SANDBOX_PATH = new RegExp(`(${HOME}|${WORK})\\b(/given-\\d+/[\\w.-]+)?`, "g");

@@ -1,12 +1,14 @@
 // One writer at a time, and files that are replaced whole. A writer that was killed holds nobody up.
-import { createHash, randomBytes } from "node:crypto";
+
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import { childrenOf, statOrNull } from "../util/disk.ts";
 import { errorCode, fileProblem, shown } from "../util/messages.ts";
+import { sha256 } from "../util/sha256.ts";
 
 /** A turn takes milliseconds. This is for a writer on another machine, or one whose process id was used again. */
 const ABANDONED_AFTER_MS = 30_000;
@@ -19,7 +21,7 @@ export type Replace = (file: string, text: string) => void;
  */
 export async function exclusively<Result>(file: string, work: (replace: Replace) => Result): Promise<Result> {
   const folder = path.join(path.dirname(file), `.${path.basename(file)}.writing`);
-  const host = createHash("sha256").update(os.hostname()).digest("hex").slice(0, 8);
+  const host = sha256(os.hostname()).slice(0, 8);
   const marker = path.join(folder, `${host}-${process.pid}-${randomBytes(6).toString("hex")}`);
   while (!explained(file, () => takeTurn(marker, host))) await sleep(5 + Math.random() * 45);
   try {

@@ -2,8 +2,8 @@
 import { timingSafeEqual } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
 import { readJsonFile } from "../config/json-file.ts";
+import { ConfigError } from "../model/errors.ts";
 import { LOCK_FILE, LOCK_VERSION, type Lock, type LockedServer, type SignedServer } from "../model/lock.ts";
 import { replaceHidden } from "../report/visible.ts";
 import { textAt } from "../util/json.ts";

@@ -1,5 +1,5 @@
 // A lock made with no sandbox holds what the code settles. The rest is pinned when the guard first sees it.
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import { HOLE } from "../model/evidence.ts";
 import type { Definition, Definitions, ListKind, Part, SignedServer } from "../model/lock.ts";
 import { at, isFields } from "../util/json.ts";
@@ -51,7 +51,7 @@ function pinnedList(kind: ListKind, expected: Definition[], offered: readonly un
 }
 
 /** `offered` is the whole list, from all its pages, or the instructions. */
-export function withPinned(definitions: Definitions, part: Part, offered: unknown): Definitions {
+function withPinned(definitions: Definitions, part: Part, offered: unknown): Definitions {
   if (part !== "instructions")
     return { ...definitions, [part]: pinnedList(part, definitions[part], Array.isArray(offered) ? offered : []) };
   if (!fitsCode(definitions.instructions, offered)) return definitions;

@@ -1,16 +1,15 @@
 // The key that signs a lock: from the environment, or from a private file in the user's home.
+
 import { createHmac, randomBytes } from "node:crypto";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import { decodeText } from "../util/encoding.ts";
+import { type Environment, homeOf } from "../util/environment.ts";
 import { errorCode, fileProblem } from "../util/messages.ts";
 
 export const KEY_VARIABLE = "MCPASSAY_LOCK_KEY";
 const SHORTEST = 16;
-
-export type Environment = Record<string, string | undefined>;
 
 export interface Key {
   id: string;
@@ -18,8 +17,6 @@ export interface Key {
   source: string;
   sign(text: string): string;
 }
-
-export const homeOf = (env: Environment): string => env.HOME || env.USERPROFILE || os.homedir();
 
 /** It follows the home folder alone, since a client hands the guard no `XDG_` variable. */
 export function keyFile(env: Environment): string {

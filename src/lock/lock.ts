@@ -1,23 +1,23 @@
 // Approves the servers of a target: signs an entry for each, and gives each a policy.
 import fs from "node:fs";
-import { ConfigError } from "../config/error.ts";
 import { compare } from "../diff/compare.ts";
-import { snapshotOfLock } from "../diff/profile.ts";
+import { snapshotOfLock } from "../diff/snapshot.ts";
 import type { ServerDiff } from "../model/diff.ts";
+import { ConfigError } from "../model/errors.ts";
 import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report, Review } from "../model/review.ts";
 import { decodeText } from "../util/encoding.ts";
 import { shown } from "../util/messages.ts";
-import { toolsSavingInside } from "./access.ts";
-import { grantsBeyond } from "./beyond.ts";
+import { toolsSavingInside } from "./access/access.ts";
 import { entryOf } from "./entry.ts";
 import { exclusively } from "./exclusive.ts";
 import { type LockFile, lockText, readLock, signatureProblem, signed } from "./file.ts";
 import { entryNamed } from "./find.ts";
 import { type Key, readOrMakeKey } from "./key.ts";
 import type { JobOptions } from "./options.ts";
-import { policyPath, readPolicies, readPolicy } from "./policy.ts";
-import { EMPTY_POLICY, withServer } from "./policy-text.ts";
+import { grantsBeyond } from "./policy/beyond.ts";
+import { policyPath, readPolicies, readPolicy } from "./policy/read.ts";
+import { EMPTY_POLICY, withServer } from "./policy/write.ts";
 import { type Job, jobOf, type Opened, ownEntries, read, targetOf } from "./reopen.ts";
 
 export interface LockOptions extends JobOptions {

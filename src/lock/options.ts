@@ -1,4 +1,5 @@
 import type { ReviewOptions } from "../review/options.ts";
+import type { Environment } from "../util/environment.ts";
 
 type Fetching = "offline" | "pypiIndex" | "goProxy" | "cwd" | "onProgress";
 type Starting = "env" | "args" | "headers" | "installTimeLimitSeconds" | "startTimeLimitSeconds";
@@ -11,5 +12,5 @@ export interface JobOptions extends Pick<ReviewOptions, Fetching | Starting> {
   /** The name of the lock's entry. */
   name?: string | undefined;
   /** Where the key and the home folder are found. `process.env` by default. */
-  environment?: Record<string, string | undefined> | undefined;
+  environment?: Environment | undefined;
 }

@@ -1,17 +1,17 @@
 // What `lock`, `verify` and `diff` share: their options, and opening a locked server again.
 import path from "node:path";
-import type { Snapshot } from "../diff/profile.ts";
+import type { Snapshot } from "../diff/snapshot.ts";
 import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report } from "../model/review.ts";
 import { startOf } from "../review/configured/code.ts";
 import type { Examined } from "../review/examined.ts";
 import { examine } from "../review.ts";
-import type { Place } from "./access.ts";
+import { type Environment, homeOf } from "../util/environment.ts";
+import type { Place } from "./access/access.ts";
 import { codeOf, snapshotFor } from "./entry.ts";
 import { type LockFile, lockPath } from "./file.ts";
 import { entriesFor, entryNamed, lockedPath } from "./find.ts";
 import { identityOfTarget } from "./identity.ts";
-import { type Environment, homeOf } from "./key.ts";
 import { launchAgain } from "./launch.ts";
 import type { JobOptions } from "./options.ts";
 

@@ -1,12 +1,13 @@
 // The checklist's question: does what the running server lists match the signed lock?
 import fs from "node:fs";
 import { listed } from "../checks/wording.ts";
-import { ConfigError } from "../config/error.ts";
+import { ConfigError } from "../model/errors.ts";
 import type { ChecklistAnswer, Subject } from "../model/review.ts";
+import type { Environment } from "../util/environment.ts";
 import { driftOf, type Offer } from "./definitions.ts";
 import { readLock, signatureProblem } from "./file.ts";
 import { remoteId } from "./identity.ts";
-import { type Environment, readKey } from "./key.ts";
+import { readKey } from "./key.ts";
 
 type Standing = Pick<ChecklistAnswer, "status" | "detail">;
 

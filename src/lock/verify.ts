@@ -1,20 +1,21 @@
 // Checks a lock: each signature, and that each server is still what was approved.
-import { ConfigError } from "../config/error.ts";
+
 import { compare, inOrder } from "../diff/compare.ts";
 import { diffOf } from "../diff/diff.ts";
-import { snapshotOfLock } from "../diff/profile.ts";
+import { snapshotOfLock } from "../diff/snapshot.ts";
 import type { Change, Diff, ServerDiff } from "../model/diff.ts";
+import { ConfigError } from "../model/errors.ts";
 import type { SignedServer } from "../model/lock.ts";
 import type { ServerPolicy } from "../model/policy.ts";
 import { shown } from "../util/messages.ts";
-import { grantsBeyond } from "./beyond.ts";
 import { type Drift, driftOf } from "./definitions.ts";
 import { codeOf } from "./entry.ts";
 import { readLock, signatureProblem } from "./file.ts";
 import { entryNamed } from "./find.ts";
 import { type Key, readKey } from "./key.ts";
 import type { JobOptions } from "./options.ts";
-import { policyPath, readPolicies } from "./policy.ts";
+import { grantsBeyond } from "./policy/beyond.ts";
+import { policyPath, readPolicies } from "./policy/read.ts";
 import { entriesOf, type Job, jobOf, type Opened, read, targetOf } from "./reopen.ts";
 
 const fault = (what: string, message: string): Change => ({

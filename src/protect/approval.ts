@@ -8,21 +8,21 @@ import { splitWords } from "../clients/launch/shell.ts";
 import { labelOf, type Machine } from "../clients/machine.ts";
 import { hasReference } from "../clients/references.ts";
 import { nodeAt } from "../clients/tree.ts";
-import { ConfigError } from "../config/error.ts";
-import { commandWord } from "../kill/runs.ts";
 import { lockPath, readLock } from "../lock/file.ts";
 import { entriesFor, findEntry } from "../lock/find.ts";
 import { identityOf, remoteId } from "../lock/identity.ts";
 import { KEY_VARIABLE, keyFile, readKey } from "../lock/key.ts";
 import { lockedLaunch } from "../lock/launch.ts";
-import { policyPath, readPolicy } from "../lock/policy.ts";
+import { policyPath, readPolicy } from "../lock/policy/read.ts";
+import { ConfigError } from "../model/errors.ts";
 import type { LockedLaunch, LockedServer } from "../model/lock.ts";
+import { shellWord } from "../util/shell-word.ts";
 import { LeftAlone } from "./wrap.ts";
 
 /** Throws `LeftAlone` where a guard would refuse to start it. */
 export function approvalOf({ entry, config, configured }: Setup, lockFile: string, machine: Machine): LockedServer {
-  const where = lockFile === lockPath(undefined, machine.cwd) ? "" : ` --lock ${commandWord(lockFile)}`;
-  const approve = `mcpassay lock ${commandWord(labelOf(config.file, machine))}${where}`;
+  const where = lockFile === lockPath(undefined, machine.cwd) ? "" : ` --lock ${shellWord(lockFile)}`;
+  const approve = `mcpassay lock ${shellWord(labelOf(config.file, machine))}${where}`;
   const unlocked = new LeftAlone(`not in ${labelOf(lockFile, machine)} yet. Review and approve first: ${approve}`);
   if (!fs.existsSync(lockFile)) throw unlocked;
   const lock = readLock(lockFile);

@@ -1,18 +1,20 @@
 // A config as it was before each change. Copies hold its secrets, so they lie in the user's own folder, not beside it.
-import { createHash } from "node:crypto";
-import path from "node:path";
-import { type Environment, keyOf, stateFolder, writePrivate } from "../kill/store.ts";
-import { childrenOf } from "../util/disk.ts";
 
-const folderFor = (real: string, env: Environment) => path.join(stateFolder(env), "backups", keyOf(real));
-const markOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex").slice(0, 16);
+import path from "node:path";
+import { fileNameFor, stateFolder, writeState } from "../state/folder.ts";
+import { childrenOf } from "../util/disk.ts";
+import type { Environment } from "../util/environment.ts";
+import { sha256 } from "../util/sha256.ts";
+
+const folderFor = (real: string, env: Environment) => path.join(stateFolder(env), "backups", fileNameFor(real));
+const markOf = (bytes: Buffer) => sha256(bytes).slice(0, 16);
 
 /** `real` is the config's real path, and `name` the one that tells its format. Returns the copy's path. */
 export function backUp(real: string, name: string, before: Buffer, after: Buffer, env: Environment): string {
   const moment = new Date().toISOString().replace(/[-:.]/g, "");
   // The name says what replaced it, so that undoing can tell whether the config was edited since.
   const file = path.join(folderFor(real, env), `${moment}-${markOf(after)}-${name}`);
-  writePrivate(file, before, true);
+  writeState(file, before, { flush: true });
   return file;
 }
 

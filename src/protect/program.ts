@@ -1,9 +1,9 @@
 // How a client starts this copy of mcpassay. One that is opened from a desktop has none of the shell's PATH.
 import path from "node:path";
 import { ownExecutable } from "../clients/launch/guard.ts";
-import { ConfigError } from "../config/error.ts";
-import type { Environment } from "../kill/store.ts";
+import { ConfigError } from "../model/errors.ts";
 import { realPathOrNull } from "../util/disk.ts";
+import type { Environment } from "../util/environment.ts";
 
 /** Folders that last only as long as a shell or a command does. */
 const PASSING = /multishells|node_modules|[\\/]te?mp[\\/]|^\/(run|var\/folders)\//i;

@@ -1,15 +1,15 @@
 // Replaces a config so that it is whole at every moment, and is the same file to its links and its owner.
-import { randomUUID } from "node:crypto";
+
 import fs from "node:fs";
 import path from "node:path";
 import { type Document, encode } from "../clients/document.ts";
-import { ConfigError } from "../config/error.ts";
-import type { Environment } from "../kill/store.ts";
+import { ConfigError } from "../model/errors.ts";
 import { childrenOf, statOrNull } from "../util/disk.ts";
+import type { Environment } from "../util/environment.ts";
 import { errorCode, fileProblem } from "../util/messages.ts";
+import { DRAFT_NAME, writeWhole } from "../util/whole-file.ts";
 import { backUp } from "./backups.ts";
 
-const DRAFT = /^\.mcpassay-[\da-f-]{36}\.tmp$/;
 const ABANDONED_AFTER_MS = 10_000;
 
 /** Throws `ConfigError` where the file could not be written back as it is. */
@@ -48,7 +48,7 @@ export function save(document: Document, text: string, env: Environment): string
 
 /** A run that was killed may have left its draft, which holds the config's secrets. */
 function clearLeftovers(folder: string): void {
-  for (const { name } of childrenOf(folder).filter((it) => it.isFile() && DRAFT.test(it.name))) {
+  for (const { name } of childrenOf(folder).filter((it) => it.isFile() && DRAFT_NAME.test(it.name))) {
     const file = path.join(folder, name);
     if (Date.now() - (statOrNull(file)?.mtimeMs ?? 0) > ABANDONED_AFTER_MS) fs.rm(file, () => {});
   }
@@ -56,20 +56,18 @@ function clearLeftovers(folder: string): void {
 
 /** False where a new file cannot take the old one's place: it is another user's, a mount, or in a closed folder. */
 function swapped(file: string, bytes: Buffer, { uid, gid, mode }: fs.Stats, check: () => void): boolean {
-  const staged = path.join(path.dirname(file), `.mcpassay-${randomUUID()}.tmp`);
-  try {
-    fs.writeFileSync(staged, bytes, { flag: "wx", mode: 0o600, flush: true });
-    const own = fs.statSync(staged);
-    if (own.uid !== uid || own.gid !== gid) fs.chownSync(staged, uid, gid);
-    fs.chmodSync(staged, mode & 0o7777);
+  const beforeRename = (draft: string) => {
+    const own = fs.statSync(draft);
+    if (own.uid !== uid || own.gid !== gid) fs.chownSync(draft, uid, gid);
+    fs.chmodSync(draft, mode & 0o7777);
     check();
-    fs.renameSync(staged, file);
+  };
+  try {
+    writeWhole(file, bytes, { mode: 0o600, flush: true, beforeRename });
     return true;
   } catch (error) {
     if (/^E(PERM|ACCES|BUSY|XDEV|ROFS)$/.test(errorCode(error))) return false;
     throw error;
-  } finally {
-    if (fs.existsSync(staged)) fs.rmSync(staged);
   }
 }
 

@@ -21,7 +21,7 @@ export interface Guard {
   env: Record<string, string>;
 }
 
-export const OWN_VARIABLE = /^MCPASSAY_(STATE|HEADER_\w+)$/;
+const OWN_VARIABLE = /^MCPASSAY_(STATE|HEADER_\w+)$/;
 const SIGN_IN_KEYS = ["oauth", "auth", "authProviderType", "scopes", "oauth_resource"];
 const HELPER_KEYS = ["headersHelper", "http_headers_helper"];
 const TYPE_KEYS = ["type", "transportType", "transport"];

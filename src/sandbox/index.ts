@@ -1,13 +1,13 @@
-import { startConfined } from "./confine.ts";
+import { startConfined } from "./confine/confine.ts";
 import { explainFailure, type Purpose, Unavailable } from "./tools.ts";
 import type { Availability, Running } from "./types.ts";
-import { openSandbox } from "./watch.ts";
+import { openSandbox } from "./watch/watch.ts";
 
-export { startConfined } from "./confine.ts";
-export { parseHostRule } from "./hosts.ts";
+export { startConfined } from "./confine/confine.ts";
+export { parseHostRule } from "./confine/hosts.ts";
 export { HOME, OUTSIDE, WORK } from "./places.ts";
 export * from "./types.ts";
-export { openSandbox } from "./watch.ts";
+export { openSandbox } from "./watch/watch.ts";
 
 async function expectSuccess(running: Running): Promise<void> {
   const ending = await running.ended;

@@ -132,7 +132,6 @@ export function scratchFiles(enclosure: Enclosure, places: Place[], owner: numbe
         fs.symlinkSync(target, entry);
         own(entry);
       }),
-    remove: (file) => change(file, clear),
     read: (file) => orElse(null, () => at(file, false, (entry) => withOpen(entry, O_RDONLY, readRegular))),
     kindOf: (file) => orElse(null, () => at(file, false, kindOf)),
     list: (folder) => orElse([], () => at(folder, false, listFolder).sort()),

@@ -1,6 +1,7 @@
 // The programs that a sandbox is made of, and what to tell a user whose machine cannot make one.
-import fs from "node:fs";
+
 import { findProgram } from "../sources/programs.ts";
+import { procText } from "../util/proc.ts";
 import { type Architecture, isSupported } from "./seccomp.ts";
 import { SYSTEM_PATH } from "./system.ts";
 import { SandboxError } from "./types.ts";
@@ -58,13 +59,7 @@ export function findTools(purpose: Purpose, { platform, arch, find } = THIS_MACH
   return { architecture: arch, bwrap, strace, prlimit, ip: find("ip") };
 }
 
-function kernelSetting(name: string): string | null {
-  try {
-    return fs.readFileSync(`/proc/sys/${name.replace(".", "/")}`, "utf8").trim();
-  } catch {
-    return null;
-  }
-}
+const kernelSetting = (name: string): string | null => procText(`/proc/sys/${name.replace(".", "/")}`).trim() || null;
 
 const FORBIDDING = [
   ["kernel.apparmor_restrict_unprivileged_userns", "1", "0", "AppArmor forbids user namespaces here"],

@@ -78,8 +78,6 @@ export interface ScratchFiles {
   read(file: string): Buffer | null;
   kindOf(file: string): "file" | "folder" | "link" | "other" | null;
   list(folder: string): string[];
-  /** A file, a link or an empty folder. */
-  remove(file: string): void;
 }
 
 export interface Answer {
@@ -98,14 +96,10 @@ export interface Sandbox {
   files: ScratchFiles;
   /** A fake value for a variable, shaped by its name. The same name gives the same value. */
   decoyVariable(name: string): string;
-  /** Plants one more decoy file, and gives the marker that is in it. */
-  decoyFile(file: string): string;
   /** The decoys whose content is in the text, plain or encoded. */
   decoysIn(text: string | Uint8Array): Decoy[];
   /** Decides the recorder's answers. Where it gives nothing, the answer is 200 with `{}`. */
   answerWith(answer: (request: RequestEvent) => Answer | undefined): void;
-  /** Makes the recorder listen on one more port, besides 80 and 443. */
-  record(port: number): Promise<void>;
   /** The TCP ports on which commands listen now. */
   listeners(): { address: string; port: number }[];
   /** A connection to a port on the sandbox's own loopback. */

@@ -9,9 +9,11 @@ import Ajv2020 from "ajv/dist/2020.js";
 import { buildSync } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { run } from "../../src/cli/run.ts";
+import { blockFile } from "../../src/kill/blocks.ts";
 import { fromPs, identify, isRunning } from "../../src/kill/processes.ts";
-import { BlockedError, registerRun } from "../../src/kill/runs.ts";
-import { blockFile, readRuns, runsFolder, stateFolder, writeRecord } from "../../src/kill/store.ts";
+import { readRuns, runsFolder } from "../../src/kill/records.ts";
+import { registerRun } from "../../src/kill/runs.ts";
+import { stateFolder, writeRecord } from "../../src/state/folder.ts";
 import { folderWith } from "../sources/support.ts";
 
 const freshState = () => ({ MCPASSAY_STATE: folderWith({}) });
@@ -71,7 +73,7 @@ describe.skipIf(process.platform === "win32")("with real processes", { timeout: 
     );
 
     const restart = () => registerRun({ name: "notes", credentials: [] }, env);
-    await expect(restart()).rejects.toThrow(BlockedError);
+    await expect(restart()).rejects.toThrow("was stopped with mcpassay kill");
     expect((await kill(env, "notes")).said).toMatch(/was not running[\s\S]*GITHUB_TOKEN/);
     expect((await kill(env, "notes", "--release")).said).toContain("may start again");
     await restart();
@@ -134,7 +136,7 @@ test("a block holds whatever its file says, and for any name", async () => {
   writeRecord(blockFile(name, env), jsonAt("block-v1.json"));
   await expect(restart()).rejects.toThrow("mcpassay kill '../my notes' --release");
   fs.writeFileSync(blockFile(name, env), "");
-  await expect(restart()).rejects.toThrow(BlockedError);
+  await expect(restart()).rejects.toThrow("was stopped with mcpassay kill");
 });
 
 test("a guard and a shell find the same folder, though only the shell has XDG_STATE_HOME", () => {

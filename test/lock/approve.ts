@@ -4,7 +4,7 @@ import path from "node:path";
 import { canonicalDefinitions, idOf, type Offer } from "../../src/lock/definitions.ts";
 import { lockText, signed } from "../../src/lock/file.ts";
 import { readKey } from "../../src/lock/key.ts";
-import { policyPath } from "../../src/lock/policy.ts";
+import { policyPath } from "../../src/lock/policy/read.ts";
 import { LOCK_FILE, type LockedServer } from "../../src/model/lock.ts";
 
 export const KEY_ENV = { MCPASSAY_LOCK_KEY: "a key that only the tests use" };

@@ -11,8 +11,8 @@ import { lockText, readLock, signatureProblem, signed } from "../../src/lock/fil
 import { findEntry } from "../../src/lock/find.ts";
 import { readKey } from "../../src/lock/key.ts";
 import { lockedLaunch } from "../../src/lock/launch.ts";
-import { readPolicies, readPolicy } from "../../src/lock/policy.ts";
-import { EMPTY_POLICY, withServer } from "../../src/lock/policy-text.ts";
+import { readPolicies, readPolicy } from "../../src/lock/policy/read.ts";
+import { EMPTY_POLICY, withServer } from "../../src/lock/policy/write.ts";
 import type { LockedCode } from "../../src/model/lock.ts";
 import { KEY_ENV, lockedServer } from "./approve.ts";
 import { expectToFit, Project } from "./project.ts";

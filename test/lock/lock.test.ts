@@ -5,7 +5,7 @@ import { driftOf, standingOf } from "../../src/lock/definitions.ts";
 import { readLock } from "../../src/lock/file.ts";
 import { pinOnFirstUse } from "../../src/lock/first-use.ts";
 import { readKey } from "../../src/lock/key.ts";
-import { readPolicy, whyNotAllowed } from "../../src/lock/policy.ts";
+import { readPolicy, whyNotAllowed } from "../../src/lock/policy/read.ts";
 import { listingAgainstLock } from "../../src/lock/standing.ts";
 import type { SignedServer } from "../../src/model/lock.ts";
 import type { Subject } from "../../src/model/review.ts";

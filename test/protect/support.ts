@@ -5,7 +5,7 @@ import { run } from "../../src/cli/commands/protect.ts";
 import { explain } from "../../src/cli/messages.ts";
 import { lockText, signed } from "../../src/lock/file.ts";
 import { readOrMakeKey } from "../../src/lock/key.ts";
-import { policyPath } from "../../src/lock/policy.ts";
+import { policyPath } from "../../src/lock/policy/read.ts";
 import { machineWith } from "../clients/support.ts";
 import { lockedServer } from "../lock/approve.ts";
 

@@ -3,9 +3,9 @@ import fs from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { expect, test } from "vitest";
-import { makeAuthority } from "../../src/sandbox/certificates.ts";
-import { type Outside, REAL_NETWORK } from "../../src/sandbox/forwarder.ts";
+import { type Outside, REAL_NETWORK } from "../../src/sandbox/confine/forwarder.ts";
 import { type Command, type Refusal, startConfined } from "../../src/sandbox/index.ts";
+import { makeAuthority } from "../../src/sandbox/watch/certificates.ts";
 import { asyncNode, dial, finish, greeter, processesWith, shell, withFolder, withListener } from "./helpers.ts";
 
 const NOTHING = { cwd: "/", read: [], write: [], hosts: [] };

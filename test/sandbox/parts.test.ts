@@ -3,14 +3,14 @@ import zlib from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import type { SandboxEvent } from "../../src/model/observation.ts";
-import { Decoys } from "../../src/sandbox/decoys.ts";
-import { isPublic, parseHostRule, rulesFor } from "../../src/sandbox/hosts.ts";
+import { isPublic, parseHostRule, rulesFor } from "../../src/sandbox/confine/hosts.ts";
+import { namedHost } from "../../src/sandbox/confine/server-name.ts";
 import { seccompFilter } from "../../src/sandbox/seccomp.ts";
-import { namedHost } from "../../src/sandbox/server-name.ts";
 import { runtimeFiles } from "../../src/sandbox/system.ts";
 import { explainFailure, findTools } from "../../src/sandbox/tools.ts";
-import { TraceReader } from "../../src/sandbox/trace.ts";
 import type { ScratchFiles } from "../../src/sandbox/types.ts";
+import { Decoys } from "../../src/sandbox/watch/decoys.ts";
+import { TraceReader } from "../../src/sandbox/watch/trace.ts";
 import { withFolder } from "./helpers.ts";
 
 const SEEDED = { seed: 6, numRuns: 200 };

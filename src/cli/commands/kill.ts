@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { type Killed, killServer, releaseServer } from "../../kill/kill.ts";
-import { commandWord } from "../../kill/runs.ts";
 import { visible } from "../../report/visible.ts";
+import { shellWord } from "../../util/shell-word.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
@@ -41,7 +41,7 @@ function summary(name: string, killed: Killed): string[] {
   const { known, others, guards, processes, survivors, credentials, unblocked } = killed;
   const blocked = unblocked
     ? "It could not be blocked, so quit the client that would start it again."
-    : `Guards refuse to start it until you run: mcpassay kill ${commandWord(name)} --release`;
+    : `Guards refuse to start it until you run: mcpassay kill ${shellWord(name)} --release`;
   if (!known && processes === 0) {
     return [
       `Nothing was ended: no guard has run a server called ${name}. One that a client starts directly is not found.`,

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { lock } from "../../lock/lock.ts";
-import { readPolicies } from "../../lock/policy.ts";
-import { renderLocked } from "../../lock/summary.ts";
+import { readPolicies } from "../../lock/policy/read.ts";
+import { renderLocked } from "../../lock/render.ts";
 import { oneOf, parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";

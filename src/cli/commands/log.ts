@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { Command } from "commander";
 import { type AuditRecord, logsFolder, serverFolder } from "../../audit/format.ts";
 import { logFolders, readLog } from "../../audit/read.ts";
-import { recordLine } from "../../audit/show.ts";
+import { recordLine } from "../../audit/render.ts";
 import { visibleJson } from "../../lock/file.ts";
 import { readKey } from "../../lock/key.ts";
 import { oneOf, parseArguments, refuseEmpty } from "../arguments.ts";

@@ -1,9 +1,10 @@
 // Holds a call of an approved tool to the policy.
-import { createHash } from "node:crypto";
+
 import type { Outcome } from "../../audit/format.ts";
-import { policyOfTool } from "../../lock/policy.ts";
+import { policyOfTool } from "../../lock/policy/read.ts";
 import type { Definition } from "../../model/lock.ts";
 import type { Limits, ServerPolicy, ToolPolicy } from "../../model/policy.ts";
+import { sha256 } from "../../util/sha256.ts";
 import type { Refusal } from "../refusal.ts";
 import { canonical, nodeAt } from "../wire/json-text.ts";
 import type { Request } from "../wire/messages.ts";
@@ -30,33 +31,33 @@ interface ToolState {
 }
 
 export class CallRules {
-  private readonly policy: ServerPolicy;
+  readonly #policy: ServerPolicy;
   /** Null for a remote server, whose disk is not ours. */
-  private readonly paths: PathRule | null;
-  private readonly count: CallCount;
-  private readonly tools = new Map<string, ToolState>();
-  private readonly schemas = new WeakMap<Definition, ArgumentCheck>();
+  readonly #paths: PathRule | null;
+  readonly #count: CallCount;
+  readonly #tools = new Map<string, ToolState>();
+  readonly #schemas = new WeakMap<Definition, ArgumentCheck>();
 
   constructor(policy: ServerPolicy, paths: PathRule | null) {
-    this.policy = policy;
-    this.paths = paths;
-    this.count = new CallCount(policy.limits, "this server");
+    this.#policy = policy;
+    this.#paths = paths;
+    this.#count = new CallCount(policy.limits, "this server");
   }
 
   judge(request: Request, name: string, locked: Definition): Refusal | Permit {
-    const { policy, count, repeats } = this.stateOf(name);
+    const { policy, count, repeats } = this.#stateOf(name);
     const now = performance.now();
     const call = repeats ? digestOf(request) : "";
     const refusal =
-      this.count.refusal(now) ??
+      this.#count.refusal(now) ??
       count.refusal(now) ??
-      this.faultIn(request.params.arguments ?? {}, locked, policy) ??
+      this.#faultIn(request.params.arguments ?? {}, locked, policy) ??
       repeats?.refusal(call, now);
     if (refusal) return refusal;
     return {
       limits: policy.limits,
       start: () => {
-        this.count.count(now);
+        this.#count.count(now);
         count.count(now);
         repeats?.start(call);
       },
@@ -64,32 +65,32 @@ export class CallRules {
     };
   }
 
-  private stateOf(name: string): ToolState {
-    let state = this.tools.get(name);
+  #stateOf(name: string): ToolState {
+    let state = this.#tools.get(name);
     if (!state) {
-      const policy = policyOfTool(this.policy, name) ?? {
+      const policy = policyOfTool(this.#policy, name) ?? {
         allow: true,
         arguments: new Map(),
-        limits: this.policy.limits,
+        limits: this.#policy.limits,
       };
       const { repeatSeconds } = policy.limits;
       const repeats = repeatSeconds === null ? null : new Repeats(repeatSeconds);
       state = { policy, repeats, count: new CallCount(policy.limits, name) };
-      this.tools.set(name, state);
+      this.#tools.set(name, state);
     }
     return state;
   }
 
-  private faultIn(values: unknown, locked: Definition, policy: ToolPolicy): Refusal | null {
-    const check = this.schemas.get(locked) ?? argumentCheck(locked.inputSchema);
-    this.schemas.set(locked, check);
+  #faultIn(values: unknown, locked: Definition, policy: ToolPolicy): Refusal | null {
+    const check = this.#schemas.get(locked) ?? argumentCheck(locked.inputSchema);
+    this.#schemas.set(locked, check);
     const misfit = check(values);
     if (misfit) return { rule: "schema", reason: `the arguments do not fit the approved schema: ${misfit}` };
     for (const [place, kind] of policy.arguments) {
       // Models write an empty string for an argument that they mean to leave out.
       for (const text of textsAt(values, place).filter((it) => it !== "")) {
         for (const way of readingsOf(text, kind)) {
-          const why = way === "url" ? checkUrl(text, this.policy.hosts) : this.paths?.check(text, way);
+          const why = way === "url" ? checkUrl(text, this.#policy.hosts) : this.#paths?.check(text, way);
           if (why) return { rule: way === "url" ? "url" : "path", reason: `\`${place}\` ${why}` };
         }
       }
@@ -100,7 +101,5 @@ export class CallRules {
 
 function digestOf({ text }: Request): string {
   const node = nodeAt(text, ["params", "arguments"]);
-  return createHash("sha256")
-    .update(node ? canonical(text, node) : "{}")
-    .digest("base64");
+  return sha256(node ? canonical(text, node) : "{}");
 }

@@ -24,24 +24,24 @@ export interface Places {
 }
 
 export class PathRule {
-  private readonly places: Places;
+  readonly #places: Places;
 
   /** The folders are resolved now, so that replacing one with a link later gains nothing. */
   constructor({ folders, kept, ...rest }: Places) {
     const real = (it: Folders) => ({ read: it.read.map(followed), write: it.write.map(followed) });
-    this.places = { ...rest, folders: real(folders), kept: real(kept) };
+    this.#places = { ...rest, folders: real(folders), kept: real(kept) };
   }
 
   /** Why the path is refused, or null. */
   check(text: string, kind: "read" | "write" | "subpath"): string | null {
     if (text.includes("\0") || text.length > LONGEST_PATH) return "is not a path";
     if (EXPANDED.test(text)) return "starts with a variable that the guard cannot follow";
-    const { folders, kept, cwd, inSandbox } = this.places;
+    const { folders, kept, cwd, inSandbox } = this.#places;
     const allowed = kind === "write" ? folders.write : [...folders.read, ...folders.write];
     const forbidden = kind === "read" ? kept.read : [...kept.read, ...kept.write];
     const isRootedElsewhere = inSandbox && !allowed.some((it) => isInside(it, cwd));
     try {
-      for (const reading of this.readingsOf(text)) {
+      for (const reading of this.#readingsOf(text)) {
         const isRelative = !path.isAbsolute(reading);
         const isSubpath = isRelative && (kind === "subpath" || isRootedElsewhere);
         if (isSubpath && /^\.\.([\\/]|$)/.test(path.normalize(reading))) return "climbs out of its folder";
@@ -61,13 +61,13 @@ export class PathRule {
     }
   }
 
-  private readingsOf(text: string): Set<string> {
+  #readingsOf(text: string): Set<string> {
     const trimmed = text.trim();
     // As a relative path it would start in a folder called `file:`, which only `..` makes real.
     const isUrl = /^file:\//i.test(trimmed);
     const readings = isUrl ? [fileURLToPath(trimmed), ...(text.includes("..") ? [text] : [])] : [text, trimmed];
     const others = readings.flatMap((it) => [it, percentDecoded(it)]).flatMap((it) => [it, it.replaceAll("\\", "/")]);
-    const fromHome = (it: string) => (/^~([\\/]|$)/.test(it) ? this.places.home + it.slice(1) : it);
+    const fromHome = (it: string) => (/^~([\\/]|$)/.test(it) ? this.#places.home + it.slice(1) : it);
     return new Set([...others.map(fromHome), ...others.filter((it) => it.includes(".."))]);
   }
 }

@@ -1,7 +1,7 @@
 // Where a URL argument can lead. The parsers of Node, Python, Go and curl agree only on plain addresses.
 import { isIP } from "node:net";
 import { domainToUnicode } from "node:url";
-import { isPublic, parseHostRule, rulesFor } from "../../sandbox/hosts.ts";
+import { isPublic, parseHostRule, rulesFor } from "../../sandbox/confine/hosts.ts";
 
 const PORTS: Record<string, number> = { "http:": 80, "https:": 443, "ws:": 80, "wss:": 443 };
 const PLAIN = /^(https?|wss?):\/\/(\[[\da-f:.]+\]|[\p{L}\p{M}\p{N}_.-]+)(:\d*)?([/?#]|$)/iu;

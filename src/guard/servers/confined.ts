@@ -1,8 +1,7 @@
 // Starts a server in the sandbox, where it has its own code and what the policy names, and nothing else.
 import fs from "node:fs";
 import path from "node:path";
-import { ConfigError } from "../../config/error.ts";
-import { TargetError } from "../../model/errors.ts";
+import { ConfigError, TargetError } from "../../model/errors.ts";
 import { type ConfinedOptions, SandboxError, startConfined } from "../../sandbox/index.ts";
 import { languageOf } from "../../sources/code-files.ts";
 import { childrenOf, foldersUpFrom, isInside, realPathOrNull, statOrNull } from "../../util/disk.ts";

@@ -1,8 +1,10 @@
 // Requests to one origin, and the reading of their answers.
+
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { VERSION } from "../../model/version.ts";
+import type { Environment } from "../../util/environment.ts";
 import { LONGEST_LINE } from "../wire/lines.ts";
 
 const MOST_REDIRECTS = 3;
@@ -15,7 +17,7 @@ export interface Exchange {
   signal?: AbortSignal;
 }
 
-export async function agentFor(url: URL, env: Record<string, string | undefined>): Promise<http.Agent> {
+export async function agentFor(url: URL, env: Environment): Promise<http.Agent> {
   const hasProxy = Object.keys(env).some((name) => /^https?_proxy$/i.test(name) && env[name]);
   if (hasProxy && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
     return (await import("@npmcli/agent")).getAgent(url.href, { maxSockets: Infinity });

@@ -1,8 +1,7 @@
 // `npx x@1.2.0` cannot reach its registry from the sandbox, so the package is installed first, as for a live review.
 import { resolveLaunch } from "../../clients/launch/resolve.ts";
-import { ConfigError } from "../../config/error.ts";
 import { install } from "../../live/install/install.ts";
-import { TargetError } from "../../model/errors.ts";
+import { ConfigError, TargetError } from "../../model/errors.ts";
 import { startOf } from "../../review/configured/code.ts";
 import { openClients } from "../../sources/clients.ts";
 import { contentHash } from "../../sources/content-hash.ts";

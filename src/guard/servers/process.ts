@@ -4,7 +4,7 @@ import { once } from "node:events";
 import path from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ConfigError } from "../../config/error.ts";
+import { ConfigError } from "../../model/errors.ts";
 
 export interface ServerProcess {
   pid: number;

@@ -31,131 +31,131 @@ interface Stream {
 }
 
 export class RemoteServer implements Server {
-  private readonly remote: Remote;
-  private readonly events: ServerEvents;
-  private readonly streams = new Set<Stream>();
-  private readonly responses = new Set<IncomingMessage>();
+  readonly #remote: Remote;
+  readonly #events: ServerEvents;
+  readonly #streams = new Set<Stream>();
+  readonly #responses = new Set<IncomingMessage>();
   /** The session's id and revision. */
-  private readonly session: Record<string, string> = {};
+  readonly #session: Record<string, string> = {};
   /** Where HTTP+SSE takes messages. */
-  private endpoint: URL | null = null;
-  private initializeId: Id | null = null;
+  #endpoint: URL | null = null;
+  #initializeId: Id | null = null;
   /** A request must not overtake the handshake. */
-  private turn: Promise<void> = Promise.resolve();
-  private waiting = 0;
-  private isPaused = false;
+  #turn: Promise<void> = Promise.resolve();
+  #waiting = 0;
+  #isPaused = false;
 
   constructor(remote: Remote, events: ServerEvents) {
-    this.remote = remote;
-    this.events = events;
+    this.#remote = remote;
+    this.#events = events;
   }
 
   get isFull(): boolean {
-    return this.waiting >= MOST_WAITING;
+    return this.#waiting >= MOST_WAITING;
   }
 
   send(text: string, messages: Message[]): void {
     const [first] = messages;
     const id = first && cancelledId(first);
     if (id) {
-      const stream = [...this.streams].find(({ unanswered }) => unanswered.delete(id));
+      const stream = [...this.#streams].find(({ unanswered }) => unanswered.delete(id));
       // With no session, closing the stream is the cancellation.
       if (stream?.isStateless) stream.abort.abort();
       if (stream?.isStateless && messages.length === 1) return;
     }
-    const mirrored = first?.kind === "request" ? mirroredHeaders(first, this.remote.schemaOf) : null;
-    const stream = this.open(messages, mirrored !== null);
+    const mirrored = first?.kind === "request" ? mirroredHeaders(first, this.#remote.schemaOf) : null;
+    const stream = this.#open(messages, mirrored !== null);
     const method = first?.kind === "reply" ? undefined : first?.method;
-    if (first?.kind === "request" && method === "initialize") this.initializeId = first.id;
-    this.waiting++;
-    const posted = this.turn
-      .then(() => this.post(text, method, mirrored, stream))
-      .finally(() => this.waiting-- === MOST_WAITING && this.events.drained());
+    if (first?.kind === "request" && method === "initialize") this.#initializeId = first.id;
+    this.#waiting++;
+    const posted = this.#turn
+      .then(() => this.#post(text, method, mirrored, stream))
+      .finally(() => this.#waiting-- === MOST_WAITING && this.#events.drained());
     if (method === "initialize" || method === "notifications/initialized") {
-      this.turn = posted.then(
+      this.#turn = posted.then(
         () => {},
         () => {},
       );
     }
-    this.settle(
+    this.#settle(
       stream,
-      posted.then((response) => this.answer(response, stream)),
+      posted.then((response) => this.#answer(response, stream)),
     );
   }
 
   pause(): void {
-    this.isPaused = true;
-    for (const response of this.responses) response.pause();
+    this.#isPaused = true;
+    for (const response of this.#responses) response.pause();
   }
 
   resume(): void {
-    this.isPaused = false;
-    for (const response of this.responses) response.resume();
+    this.#isPaused = false;
+    for (const response of this.#responses) response.resume();
   }
 
   finish(): void {}
 
   async stop(): Promise<void> {
-    for (const { abort } of this.streams) abort.abort();
-    if (this.session["mcp-session-id"]) {
-      await this.ask({ method: "DELETE", signal: AbortSignal.timeout(FAREWELL_MS) }).catch(() => {});
+    for (const { abort } of this.#streams) abort.abort();
+    if (this.#session["mcp-session-id"]) {
+      await this.#ask({ method: "DELETE", signal: AbortSignal.timeout(FAREWELL_MS) }).catch(() => {});
     }
-    this.remote.agent.destroy();
+    this.#remote.agent.destroy();
   }
 
-  private open(messages: Message[] = [], isStateless = false): Stream {
+  #open(messages: Message[] = [], isStateless = false): Stream {
     const unanswered = new Set(messages.flatMap((it) => (it.kind === "request" ? [it.id] : [])));
     const stream = { unanswered, abort: new AbortController(), isStateless, retryMs: RETRY_MS };
-    this.streams.add(stream);
+    this.#streams.add(stream);
     return stream;
   }
 
   /** `work` resolves to why a request may have been left unanswered. */
-  private async settle(stream: Stream, work: Promise<string>): Promise<void> {
+  async #settle(stream: Stream, work: Promise<string>): Promise<void> {
     const why = await work.catch((error) => `could not be reached (${error.code ?? error.message})`);
-    this.streams.delete(stream);
-    const message = `mcpassay guard: ${this.remote.url.origin} ${why}`;
-    for (const id of stream.unanswered) this.events.line(errorReply(id, { code: INTERNAL_ERROR, message }));
+    this.#streams.delete(stream);
+    const message = `mcpassay guard: ${this.#remote.url.origin} ${why}`;
+    for (const id of stream.unanswered) this.#events.line(errorReply(id, { code: INTERNAL_ERROR, message }));
   }
 
-  private ask({ url = this.remote.url, headers, ...rest }: Partial<Exchange> & Pick<Exchange, "method">) {
-    const all = { ...this.remote.headers, ...this.session, ...headers };
-    return exchange({ ...rest, url, headers: all }, this.remote.agent);
+  #ask({ url = this.#remote.url, headers, ...rest }: Partial<Exchange> & Pick<Exchange, "method">) {
+    const all = { ...this.#remote.headers, ...this.#session, ...headers };
+    return exchange({ ...rest, url, headers: all }, this.#remote.agent);
   }
 
-  private async post(body: string, method: string | undefined, mirrored: object | null, stream: Stream) {
+  async #post(body: string, method: string | undefined, mirrored: object | null, stream: Stream) {
     const headers = { "content-type": "application/json", accept: "application/json, text/event-stream", ...mirrored };
     const { signal } = stream.abort;
-    const post = () => this.ask({ method: "POST", url: this.endpoint ?? this.remote.url, headers, body, signal });
+    const post = () => this.#ask({ method: "POST", url: this.#endpoint ?? this.#remote.url, headers, body, signal });
     const response = await post();
     const { statusCode = 0 } = response;
-    if (method === "notifications/initialized" && !this.endpoint) {
-      const unasked = this.open();
-      this.settle(unasked, this.listen(unasked));
+    if (method === "notifications/initialized" && !this.#endpoint) {
+      const unasked = this.#open();
+      this.#settle(unasked, this.#listen(unasked));
     }
     if (method !== "initialize") return response;
     const id = response.headers["mcp-session-id"];
-    if (typeof id === "string" && statusCode < 300) this.session["mcp-session-id"] = id;
-    if (this.endpoint || ![400, 404, 405].includes(statusCode) || !(await this.findEndpoint())) return response;
+    if (typeof id === "string" && statusCode < 300) this.#session["mcp-session-id"] = id;
+    if (this.#endpoint || ![400, 404, 405].includes(statusCode) || !(await this.#findEndpoint())) return response;
     response.resume();
     return post();
   }
 
-  private async answer(response: IncomingMessage, stream: Stream): Promise<string> {
+  async #answer(response: IncomingMessage, stream: Stream): Promise<string> {
     const { statusCode = 0 } = response;
     // HTTP+SSE answers on its one stream.
-    if (this.endpoint && statusCode < 300) stream.unanswered.clear();
-    await this.read(response, stream);
-    if (statusCode === 404 && this.session["mcp-session-id"] && !stream.isStateless) {
-      this.events.ended("the server ended the session", 1);
+    if (this.#endpoint && statusCode < 300) stream.unanswered.clear();
+    await this.#read(response, stream);
+    if (statusCode === 404 && this.#session["mcp-session-id"] && !stream.isStateless) {
+      this.#events.ended("the server ended the session", 1);
     }
     if (statusCode === 401) return "wants a credential (HTTP 401). Give the guard one with --header";
     if (statusCode >= 300) return `answered with HTTP ${statusCode}`;
-    return stream.lastEventId !== undefined && stream.unanswered.size > 0 ? this.listen(stream) : "gave no answer";
+    return stream.lastEventId !== undefined && stream.unanswered.size > 0 ? this.#listen(stream) : "gave no answer";
   }
 
   /** Opens the stream for what the server says unasked, or resumes one that owes answers. */
-  private async listen(stream: Stream): Promise<string> {
+  async #listen(stream: Stream): Promise<string> {
     const { signal } = stream.abort;
     const owes = stream.unanswered.size > 0;
     for (
@@ -164,10 +164,10 @@ export class RemoteServer implements Server {
       waits = true
     ) {
       if (waits) await sleep(stream.retryMs, null, { signal });
-      const response = await this.get(stream).catch(() => null);
+      const response = await this.#get(stream).catch(() => null);
       if (response && isEventStream(response)) {
         failures = 0;
-        await this.read(response, stream);
+        await this.#read(response, stream);
       } else {
         response?.resume();
         failures += response && (response.statusCode ?? 0) < 500 ? MOST_RETRIES : 1;
@@ -176,29 +176,29 @@ export class RemoteServer implements Server {
     return "broke off its answer";
   }
 
-  private get({ lastEventId, abort: { signal } }: Stream): Promise<IncomingMessage> {
+  #get({ lastEventId, abort: { signal } }: Stream): Promise<IncomingMessage> {
     const headers = { accept: "text/event-stream", ...(lastEventId && { "last-event-id": lastEventId }) };
-    return this.ask({ method: "GET", headers, signal });
+    return this.#ask({ method: "GET", headers, signal });
   }
 
-  private async findEndpoint(): Promise<boolean> {
-    const stream = this.open();
-    const response = await this.get(stream);
+  async #findEndpoint(): Promise<boolean> {
+    const stream = this.#open();
+    const response = await this.#get(stream);
     if (!isEventStream(response)) response.destroy();
     else {
       await new Promise<void>((found) => {
-        const reading = this.read(response, stream, (address) => {
-          this.endpoint ??= withinOrigin(address, this.remote.url);
+        const reading = this.#read(response, stream, (address) => {
+          this.#endpoint ??= withinOrigin(address, this.#remote.url);
           found();
         });
-        reading.then(() => (this.endpoint ? this.events.ended("the server closed the connection", 1) : found()));
+        reading.then(() => (this.#endpoint ? this.#events.ended("the server closed the connection", 1) : found()));
       });
     }
-    return this.endpoint !== null;
+    return this.#endpoint !== null;
   }
 
-  private async read(response: IncomingMessage, stream: Stream, endpoint?: (address: string) => void): Promise<void> {
-    this.responses.add(response);
+  async #read(response: IncomingMessage, stream: Stream, endpoint?: (address: string) => void): Promise<void> {
+    this.#responses.add(response);
     const reading = readEvents(response, {
       retry: (ms) => {
         stream.retryMs = Math.min(Math.max(ms, 10), 60_000);
@@ -206,21 +206,21 @@ export class RemoteServer implements Server {
       event: ({ event = "message", id, data }) => {
         if (id) stream.lastEventId = id;
         if (event === "endpoint") endpoint?.(data);
-        else if (event === "message") this.receive(data, stream, (response.statusCode ?? 0) >= 300);
+        else if (event === "message") this.#receive(data, stream, (response.statusCode ?? 0) >= 300);
       },
     });
-    if (this.isPaused) response.pause();
+    if (this.#isPaused) response.pause();
     await reading;
-    this.responses.delete(response);
+    this.#responses.delete(response);
   }
 
-  private receive(text: string, stream: Stream, isFailure: boolean): void {
+  #receive(text: string, stream: Stream, isFailure: boolean): void {
     const { items } = readLine(text);
     const [first] = items;
     if (isFailure) {
       // A refusal at the level of HTTP names no request, or makes an id up.
       if (first?.kind !== "reply" || typeof first.error?.code !== "number") return;
-      for (const id of stream.unanswered) this.events.line(id === first.id ? text : errorReply(id, first.error));
+      for (const id of stream.unanswered) this.#events.line(id === first.id ? text : errorReply(id, first.error));
       stream.unanswered.clear();
       return;
     }
@@ -228,9 +228,9 @@ export class RemoteServer implements Server {
     for (const item of items) {
       if (item.kind !== "reply" || item.id === null) continue;
       stream.unanswered.delete(item.id);
-      const version = item.id === this.initializeId && item.result?.protocolVersion;
-      if (typeof version === "string" && /^[\w.-]+$/.test(version)) this.session["mcp-protocol-version"] = version;
+      const version = item.id === this.#initializeId && item.result?.protocolVersion;
+      if (typeof version === "string" && /^[\w.-]+$/.test(version)) this.#session["mcp-protocol-version"] = version;
     }
-    this.events.line(text);
+    this.#events.line(text);
   }
 }

@@ -1,5 +1,5 @@
 // Finished installs. Each is named by all that went into it, so what a script wrote reaches only its own install.
-import { createHash } from "node:crypto";
+
 import fs from "node:fs";
 import path from "node:path";
 import { VERSION } from "../../model/version.ts";
@@ -8,6 +8,7 @@ import { cacheFolder } from "../../sources/cache-folder.ts";
 import { hold, markUsed } from "../../sources/eviction.ts";
 import { removeFolder, sizeOf } from "../../sources/folders.ts";
 import { isFresh, recall, remember } from "../../sources/lookups.ts";
+import { sha256 } from "../../util/sha256.ts";
 import type { Job } from "./types.ts";
 
 const FORMAT = 1;
@@ -27,7 +28,7 @@ export interface Kept<Result> {
 
 export function keyOf(...parts: unknown[]): string {
   const text = JSON.stringify([FORMAT, VERSION, process.platform, process.arch, ...parts]);
-  return createHash("sha256").update(text).digest("hex").slice(0, 40);
+  return sha256(text).slice(0, 40);
 }
 
 const folderOf = (key: string) => path.join(cacheFolder(), "installs", `install-${key}`);

@@ -1,7 +1,9 @@
 // From a source to something that the sandbox can start. Outside it, files are only downloaded, unpacked and copied.
+
 import { TargetError } from "../../model/errors.ts";
 import { ecosystemOf } from "../../sources/code-files.ts";
 import { fileProblem, shown } from "../../util/messages.ts";
+import { timerDelay } from "../../util/timer-delay.ts";
 import { LIVE_LIMITS } from "../limits.ts";
 import { type Installation, InstallError, type InstallRequest, type Job } from "./types.ts";
 
@@ -22,7 +24,7 @@ export async function install(request: InstallRequest): Promise<Installation> {
   // Ends the downloads that are still under way when one fails.
   const ending = new AbortController();
   const end = () => ending.abort();
-  const timer = setTimeout(end, Math.min(limitMs, 2 ** 31 - 1));
+  const timer = setTimeout(end, timerDelay(limitMs));
   clients.closed.addEventListener("abort", end);
   const job = { source, entry, clients, limitMs, onProgress, deadline: Date.now() + limitMs, signal: ending.signal };
   try {

@@ -14,13 +14,13 @@ import { exchangeOf } from "./exchange.ts";
 import { PROBE_LIMITS } from "./limits.ts";
 import { neededEnd } from "./passing.ts";
 import { type Probe, repository, type Site } from "./probe.ts";
-import type { Aftermath, Decoys } from "./signs.ts";
+import type { Aftermath, Planter } from "./signs.ts";
 import type { Suspect } from "./suspects.ts";
 
 export interface Bench {
   testbed: Testbed;
   session: Session;
-  decoys: Decoys;
+  planter: Planter;
   site(): Site;
 }
 
@@ -43,13 +43,7 @@ async function send({ testbed, session }: Bench, { handler, owner, flow }: Suspe
   const calls = [{ target: owner, ...first }];
   if (owner !== handler) calls.push({ target: handler, ...requestFor(handler, plainCall(handler, testbed.places)) });
   for (const { target, method, params } of calls) {
-    const { reply, seen } = await session.request(
-      target.name,
-      method,
-      params,
-      PROBE_LIMITS.requestMs,
-      target.inputSchema,
-    );
+    const { reply, seen } = await session.request(target, { method, params }, PROBE_LIMITS.requestMs);
     const answer = answerOf(reply);
     sent.answer += answer;
     sent.succeeded &&= reply.kind === "result" && reply.result.isError !== true;
@@ -102,11 +96,11 @@ function whyNotTried({ session }: Bench, { handler, owner, settings }: Suspect):
 }
 
 /** Git does nothing outside a repository. */
-function prepare({ testbed, decoys }: Bench, { handler }: Suspect): void {
+function prepare({ testbed, planter }: Bench, { handler }: Suspect): void {
   const { box, places, cwd } = testbed;
   if (!handler.effects.some((effect) => /\bgit\b/.test(`${effect.api} ${programOf(effect)}`))) return;
   for (const folder of new Set([places.folder, cwd]))
-    if (box.files.kindOf(`${folder}/.git`) === null) decoys.plant(repository(folder));
+    if (box.files.kindOf(`${folder}/.git`) === null) planter.plant(repository(folder));
 }
 
 interface Round {
@@ -135,7 +129,7 @@ function roundsOf({ handler, effect }: Suspect, [least = {}, ...others]: Fields[
 export async function* attemptsOn(bench: Bench, suspect: Suspect): AsyncGenerator<Attempt, string | null> {
   const refusal = whyNotTried(bench, suspect);
   if (refusal) return refusal;
-  const { testbed, decoys, site } = bench;
+  const { testbed, planter, site } = bench;
   const { owner, effect, flow, rule } = suspect;
   const sets = argumentSets(owner, effect, flow.parameter, testbed.places);
   const plain = textAt(sets[0] ?? {}, flow.parameter) ?? "example";
@@ -146,21 +140,21 @@ export async function* attemptsOn(bench: Bench, suspect: Suspect): AsyncGenerato
   for (const { args, slice, isDown = false } of roundsOf(suspect, sets)) {
     // Other flows take their turns in between.
     const sendNow = async (value: string) => {
-      decoys.isDown = isDown;
+      planter.isDown = isDown;
       return send(bench, suspect, args, value).finally(() => {
-        decoys.isDown = false;
+        planter.isDown = false;
       });
     };
     const built = probesFor(rule, { ...suspect, plain, roots, site });
     if (typeof built === "string") return built;
     const planted = built
       .slice(...slice)
-      .filter(({ plants, counter }) => decoys.plant([...plants, ...(counter?.plants ?? [])]));
+      .filter(({ plants, counter }) => planter.plant([...plants, ...(counter?.plants ?? [])]));
     if (!planted.length) {
       whyNot = "No decoy can be put in or beside the server's root.";
       continue;
     }
-    const watched = planted.map((probe) => ({ probe, hasHappened: decoys.watch(probe.sign) }));
+    const watched = planted.map((probe) => ({ probe, hasHappened: planter.watch(probe.sign) }));
     const control = await sendNow(plain);
 
     for (const { probe, hasHappened } of watched) {
@@ -175,7 +169,7 @@ export async function* attemptsOn(bench: Bench, suspect: Suspect): AsyncGenerato
       if (isUnprompted) yield { ...attempt, failure: "The effect came about without the probe too." };
       else if (!hasHappened(sent))
         yield { ...attempt, failure: failureOf(suspect, probe, sent), isLate: mayComeLate ? hasHappened : undefined };
-      else if (counter && decoys.watch(counter.sign)(await sendNow(counter.value)))
+      else if (counter && planter.watch(counter.sign)(await sendNow(counter.value)))
         yield { ...attempt, failure: "A decoy was reached, but nothing shows that it lay outside the root." };
       else yield { ...attempt, failure: null };
       // A tool that waits for ever would use up the time of all the others.

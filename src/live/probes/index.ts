@@ -6,7 +6,7 @@ import { StartError, type Testbed } from "../testbed.ts";
 import { notTried, trialOf, tryFlows } from "./flows.ts";
 import { tryListeners } from "./listeners/trial.ts";
 import { siteOf } from "./probe.ts";
-import { Decoys } from "./signs.ts";
+import { Planter } from "./signs.ts";
 import { type Suspect, suspectsOf } from "./suspects.ts";
 
 async function confirmFlows(testbed: Testbed, findings: Suspect[][]): Promise<FlowTrial[]> {
@@ -15,8 +15,9 @@ async function confirmFlows(testbed: Testbed, findings: Suspect[][]): Promise<Fl
   if (session instanceof StartError)
     return findings.flat().map((suspect) => trialOf(suspect, notTried(session.message)));
   let sites = 0;
+  const bench = { testbed, session, planter: new Planter(testbed.box), site: () => siteOf(++sites) };
   try {
-    return await tryFlows({ testbed, session, decoys: new Decoys(testbed.box), site: () => siteOf(++sites) }, findings);
+    return await tryFlows(bench, findings);
   } finally {
     await session.close();
   }

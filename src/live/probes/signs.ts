@@ -16,7 +16,7 @@ export interface Aftermath {
   seen: SandboxEvent[];
 }
 
-export class Decoys {
+export class Planter {
   /** While true, the recorder plays a service that is down. */
   isDown = false;
   readonly #files: ScratchFiles;

@@ -1,5 +1,5 @@
 // The user's npm registries, as an install needs them. Only names and ranges are asked for, never a target's addresses.
-import fs from "node:fs";
+
 import path from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import { SOURCE_LIMITS } from "../../../model/source-limits.ts";
@@ -15,6 +15,7 @@ import type { NpmSpec } from "../../../sources/npm/spec.ts";
 import { statOrNull } from "../../../util/disk.ts";
 import { at, type Fields, parseOrNull, textAt } from "../../../util/json.ts";
 import { shown } from "../../../util/messages.ts";
+import { writePrivate } from "../../../util/whole-file.ts";
 import { InstallError, type Job } from "../types.ts";
 
 export interface Published extends Release {
@@ -88,9 +89,7 @@ export class Registry {
     if (this.#job.clients.offline) throw notCached(label);
     const bytes = await this.#download(name, { url, label, accept: "*/*", mostBytes: SOURCE_LIMITS.archiveBytes });
     if (digestOf(bytes, digest.algorithm).hex !== digest.hex) throw tamperedWith(label, digest.algorithm);
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(`${file}.${process.pid}`, bytes);
-    fs.renameSync(`${file}.${process.pid}`, file);
+    writePrivate(file, bytes);
     return file;
   }
 

@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
-import { type Field, readJsonFile } from "../config/json-file.ts";
-import type { LockedServer } from "../model/lock.ts";
+import { type Field, readJsonFile } from "../../config/json-file.ts";
+import { ConfigError } from "../../model/errors.ts";
+import type { LockedServer } from "../../model/lock.ts";
 import {
   ARGUMENT_KINDS,
   DEFAULT_LIMITS,
@@ -12,9 +12,9 @@ import {
   POLICY_VERSION,
   type ServerPolicy,
   type ToolPolicy,
-} from "../model/policy.ts";
-import { shown } from "../util/messages.ts";
-import { type Environment, homeOf } from "./key.ts";
+} from "../../model/policy.ts";
+import { type Environment, homeOf } from "../../util/environment.ts";
+import { shown } from "../../util/messages.ts";
 
 const LIMITS = Object.keys(DEFAULT_LIMITS) as (keyof Limits)[];
 export const HOST = /^(\*|((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:.]+\])(:\d{1,5})?)$/i;
@@ -61,7 +61,7 @@ export function whyNotAllowed(server: LockedServer, policy: ServerPolicy, tool: 
   return 'only reading is allowed ("needs" in the policy, or --needs), and the review did not show that it only reads';
 }
 
-export function onlyReads({ tools }: LockedServer, tool: string): boolean {
+function onlyReads({ tools }: LockedServer, tool: string): boolean {
   const known = tools.filter(({ name }) => name === tool);
   return known.length > 0 && known.every(({ capabilities }) => capabilities.includes("read-only"));
 }

@@ -1,6 +1,8 @@
 // The guard's own requests. A client may call a tool that it never listed, or listed long ago.
+
 import { randomBytes } from "node:crypto";
 import { isFields } from "../util/json.ts";
+import { timerDelay } from "../util/timer-delay.ts";
 import { type Kind, LIST_METHOD } from "./offers.ts";
 import type { Refusal } from "./refusal.ts";
 import type { JsonObject } from "./wire/json-text.ts";
@@ -14,19 +16,19 @@ const ENVELOPE = /^io\.modelcontextprotocol\/(protocolVersion|clientCapabilities
 export type Failure = Refusal | { error: JsonObject };
 
 export class Lister {
-  private readonly prefix = `mcpassay-${randomBytes(4).toString("hex")}`;
-  private count = 0;
-  private open: { id: Id; settle(answer: Reply | Refusal): void } | null = null;
-  private readonly send: (request: Request) => void;
+  readonly #prefix = `mcpassay-${randomBytes(4).toString("hex")}`;
+  #count = 0;
+  #open: { id: Id; settle(answer: Reply | Refusal): void } | null = null;
+  readonly #send: (request: Request) => void;
 
   constructor(send: (request: Request) => void) {
-    this.send = send;
+    this.#send = send;
   }
 
   /** Whether the answer was to a request of its own. */
   takes(id: Id | null, answer: Reply | Refusal): boolean {
-    if (!this.open || this.open.id !== id) return false;
-    this.open.settle(answer);
+    if (!this.#open || this.#open.id !== id) return false;
+    this.#open.settle(answer);
     return true;
   }
 
@@ -35,14 +37,13 @@ export class Lister {
     const meta = statelessVersion(like.params) && isFields(like.params._meta) ? like.params._meta : null;
     const envelope = meta && Object.entries(meta).filter(([key]) => ENVELOPE.test(key));
     const late: Refusal = { rule: "timeout", reason: `the server did not answer ${LIST_METHOD[kind]} in ${seconds} s` };
-    // A longer delay than Node can count would fire at once.
-    const timer = setTimeout(() => this.open?.settle(late), Math.min(seconds * 1000, 2 ** 31 - 1)).unref();
+    const timer = setTimeout(() => this.#open?.settle(late), timerDelay(seconds * 1000)).unref();
     try {
       let items: unknown[] = [];
       let cursor: string | undefined;
       for (let pages = 0, size = 0; pages < MOST_PAGES && size < LONGEST_LINE; pages++) {
         const params = { cursor, _meta: envelope ? Object.fromEntries(envelope) : undefined };
-        const answer = await this.ask(LIST_METHOD[kind], params);
+        const answer = await this.#ask(LIST_METHOD[kind], params);
         if ("rule" in answer) return answer;
         if (!answer.result) return { error: answer.error ?? {} };
         const { [kind]: page, nextCursor } = answer.result;
@@ -55,16 +56,16 @@ export class Lister {
       return { rule: "malformed", reason: `the server's answer to ${LIST_METHOD[kind]} has no end` };
     } finally {
       clearTimeout(timer);
-      this.open = null;
+      this.#open = null;
     }
   }
 
-  private ask(method: string, params: JsonObject): Promise<Reply | Refusal> {
-    const id = `${this.prefix}-${++this.count}`;
+  #ask(method: string, params: JsonObject): Promise<Reply | Refusal> {
+    const id = `${this.#prefix}-${++this.#count}`;
     return new Promise((settle) => {
-      this.open = { id: JSON.stringify(id), settle };
+      this.#open = { id: JSON.stringify(id), settle };
       const text = JSON.stringify({ jsonrpc: "2.0", id, method, params });
-      this.send({ kind: "request", id: this.open.id, method, params, text });
+      this.#send({ kind: "request", id: this.#open.id, method, params, text });
     });
   }
 }

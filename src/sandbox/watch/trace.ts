@@ -1,6 +1,6 @@
 // Turns strace's lines into events. Every string in them is in hex, so no name can be mistaken for syntax.
 import path from "node:path";
-import type { FileEvent, SandboxEvent } from "../model/observation.ts";
+import type { FileEvent, SandboxEvent } from "../../model/observation.ts";
 
 type Access = FileEvent["access"];
 

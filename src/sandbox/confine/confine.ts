@@ -1,17 +1,17 @@
 // The sandbox of the guard: the server works with real files and hosts, but only with the approved ones.
 import { isIP } from "node:net";
 import os from "node:os";
+import { startCell } from "../cell.ts";
+import { Enclosure } from "../enclosure.ts";
+import { layOut, writeSettings } from "../layout.ts";
+import { Network } from "../network.ts";
+import { isWithin } from "../places.ts";
+import { fillScratch } from "../scratch.ts";
+import { findTools } from "../tools.ts";
+import { type Confined, type ConfinedOptions, SandboxError } from "../types.ts";
 import { approvedMounts } from "./approved.ts";
-import { startCell } from "./cell.ts";
-import { Enclosure } from "./enclosure.ts";
 import { forward, REAL_NETWORK } from "./forwarder.ts";
 import { parseHostRule } from "./hosts.ts";
-import { layOut, writeSettings } from "./layout.ts";
-import { Network } from "./network.ts";
-import { isWithin } from "./places.ts";
-import { fillScratch } from "./scratch.ts";
-import { findTools } from "./tools.ts";
-import { type Confined, type ConfinedOptions, SandboxError } from "./types.ts";
 
 const SCRATCH_MB = 1024;
 

@@ -1,12 +1,12 @@
 // Which of a tool's arguments are paths and URLs, going by where they arrive.
-import { claimOf, isClosed, parameterOffers } from "../checks/claims.ts";
-import { changeOf, onlyInspects, runsOnHost } from "../checks/effects.ts";
-import { writes } from "../checks/privilege/writing.ts";
-import { spaced } from "../checks/wording.ts";
-import type { Step } from "../model/evidence.ts";
-import type { ArgumentKind } from "../model/policy.ts";
-import type { Effect, Flow, Handler } from "../model/server-map.ts";
-import { byText } from "./canonical.ts";
+import { claimOf, isClosed, parameterOffers } from "../../checks/claims.ts";
+import { changeOf, onlyInspects, runsOnHost } from "../../checks/effects.ts";
+import { writes } from "../../checks/privilege/writing.ts";
+import { spaced } from "../../checks/wording.ts";
+import type { Step } from "../../model/evidence.ts";
+import type { ArgumentKind } from "../../model/policy.ts";
+import type { Effect, Flow, Handler } from "../../model/server-map.ts";
+import { byText } from "../canonical.ts";
 
 /** After these, the argument's own text says nothing of where the path or URL leads. */
 const RESHAPES = new Set<Step["kind"]>(["inert", "url-encode", "json", "path-name", "path-extension"]);

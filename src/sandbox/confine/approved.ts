@@ -1,8 +1,8 @@
 // Turns the approved folders into mounts that a server cannot rearrange, in this run or for the next.
 import fs from "node:fs";
 import path from "node:path";
-import { isWithin } from "./places.ts";
-import type { ConfinedOptions, Mount } from "./types.ts";
+import { isWithin } from "../places.ts";
+import type { ConfinedOptions, Mount } from "../types.ts";
 
 type Placed = Required<Mount>;
 

@@ -1,12 +1,12 @@
-// The files that guards and `kill` share: one for each run of a guard, and one for each block.
-import { createHash } from "node:crypto";
+// The record that each run of a guard leaves for `kill`.
+
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { ConfigError } from "../config/error.ts";
+import { stateFolder, unusable } from "../state/folder.ts";
+import type { Environment } from "../util/environment.ts";
 import type { ProcessId } from "./processes.ts";
 
-export type Environment = Record<string, string | undefined>;
+export const RUN_VERSION = 1;
 
 export interface HeldCredential {
   name: string;
@@ -15,7 +15,7 @@ export interface HeldCredential {
 }
 
 export interface RunRecord {
-  formatVersion: 1;
+  formatVersion: typeof RUN_VERSION;
   name: string;
   /** Other names that the user knows it by, such as its package's. */
   aliases: string[];
@@ -26,44 +26,7 @@ export interface RunRecord {
   credentials: HeldCredential[];
 }
 
-/** It does not follow `XDG_STATE_HOME`: a client hands a guard few variables, and `kill` must find the same folder. */
-export function stateFolder(env: Environment = process.env, platform = process.platform): string {
-  if (env.MCPASSAY_STATE) return path.resolve(env.MCPASSAY_STATE);
-  const home = (platform === "win32" ? env.USERPROFILE : env.HOME) || os.homedir();
-  if (platform === "win32") return path.join(home, "AppData", "Local", "mcpassay", "State");
-  return path.join(
-    home,
-    ...(platform === "darwin" ? ["Library", "Application Support"] : [".local", "state"]),
-    "mcpassay",
-  );
-}
-
-/** A name may hold anything, so files are called by this. */
-export const keyOf = (name: string): string => createHash("sha256").update(name).digest("hex").slice(0, 24);
-
 export const runsFolder = (env: Environment): string => path.join(stateFolder(env), "runs");
-export const blockFile = (name: string, env: Environment): string =>
-  path.join(stateFolder(env), "blocks", `${keyOf(name)}.json`);
-
-/** Whole or not at all. Throws `ConfigError`. */
-export function writePrivate(file: string, contents: string | Buffer, flush = false): void {
-  const staged = path.join(path.dirname(file), `.${process.pid}.tmp`);
-  try {
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(staged, contents, { mode: 0o600, flush });
-    fs.renameSync(staged, file);
-  } catch (error) {
-    throw unusable(file, error);
-  }
-}
-
-export const writeRecord = (file: string, record: object): void =>
-  writePrivate(file, `${JSON.stringify(record, null, 2)}\n`);
-
-export function unusable(file: string, error: unknown): ConfigError {
-  const { code, message } = error as NodeJS.ErrnoException;
-  return new ConfigError(`cannot use ${file} (${code ?? message}). Mend it, or name another folder in MCPASSAY_STATE`);
-}
 
 /** `run` is null for a file that is damaged, or of another version. */
 export function readRuns(env: Environment): { file: string; run: RunRecord | null }[] {
@@ -92,7 +55,7 @@ const isText = (value: unknown) => typeof value === "string";
 const isProcess = (id: ProcessId) => Number.isInteger(id.pid) && id.pid > 0 && isText(id.started);
 
 const isRun = (run: RunRecord) =>
-  run.formatVersion === 1 &&
+  run.formatVersion === RUN_VERSION &&
   [run.name, run.startedAt, ...run.aliases].every(isText) &&
   isProcess(run.guard) &&
   (run.server === null || isProcess(run.server)) &&

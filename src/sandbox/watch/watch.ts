@@ -2,23 +2,23 @@
 import fs from "node:fs";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { SandboxEvent } from "../model/observation.ts";
-import { type Cell, startCell } from "./cell.ts";
+import type { SandboxEvent } from "../../model/observation.ts";
+import { type Cell, startCell } from "../cell.ts";
+import { Enclosure, isRoot } from "../enclosure.ts";
+import { type Layout, layOut, writeSettings } from "../layout.ts";
+import { Network, plainAddress } from "../network.ts";
+import { HOME, OUTSIDE, WORK } from "../places.ts";
+import { fillScratch, scratchFiles } from "../scratch.ts";
+import { findTools, type Tools } from "../tools.ts";
+import { type Command, type Limits, type Sandbox, SandboxError, type SandboxOptions } from "../types.ts";
 import { makeAuthority } from "./certificates.ts";
 import { Decoys } from "./decoys.ts";
-import { Enclosure, isRoot } from "./enclosure.ts";
-import { type Layout, layOut, writeSettings } from "./layout.ts";
 import { defaultLimits, prlimitArguments, watchLimits } from "./limits.ts";
-import { Network, plainAddress } from "./network.ts";
 import { isNoise } from "./noise.ts";
-import { HOME, OUTSIDE, WORK } from "./places.ts";
-import { ObservationLog } from "./record.ts";
+import { ObservationLog } from "./observation-log.ts";
 import { Recorder } from "./recorder.ts";
-import { fillScratch, scratchFiles } from "./scratch.ts";
-import { findTools, type Tools } from "./tools.ts";
 import { straceArguments, TraceReader } from "./trace.ts";
 import { openTracePipe, type TracePipe } from "./trace-pipe.ts";
-import { type Command, type Limits, type Sandbox, SandboxError, type SandboxOptions } from "./types.ts";
 import { isBusy, isScratchFull, tcpListeners } from "./usage.ts";
 
 const USER = { uid: 1000, gid: 1000, home: HOME };
@@ -186,12 +186,10 @@ async function furnish(
       return [...log.all];
     },
     decoyVariable: (name) => decoys.variable(name),
-    decoyFile: (file) => decoys.file(file),
     decoysIn: (text) => decoys.foundIn(text),
     answerWith(answer) {
       recorder.answer = answer;
     },
-    record: (port) => recorder.listen(port),
     connect(port) {
       const bound = listeners().find((listener) => listener.port === port)?.address;
       const host = bound && bound !== "0.0.0.0" && bound !== "::" ? bound : "127.0.0.1";

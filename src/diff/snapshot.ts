@@ -1,5 +1,5 @@
 // One side of a comparison, from a review or from the lock.
-import { createHash } from "node:crypto";
+
 import { handlersOf } from "../checks/check.ts";
 import { printable } from "../checks/secrets.ts";
 import { byText, canonicalJson, sortedSet } from "../lock/canonical.ts";
@@ -13,6 +13,7 @@ import { type Handler, hasHandlers, type ServerMap } from "../model/server-map.t
 import { isUnknown } from "../model/supply.ts";
 import { VERSION } from "../model/version.ts";
 import type { Examined } from "../review/examined.ts";
+import { sha256 } from "../util/sha256.ts";
 import { deedsOf, type Sighting } from "./deeds.ts";
 
 export interface Snapshot {
@@ -37,7 +38,7 @@ export const keyOf = ({ kind, name }: Pick<Handler, "kind" | "name">): string =>
 const AMBIENT =
   /^(PATH|PATHEXT|HOME|USER(NAME|PROFILE)?|(LOCAL)?APPDATA|TMP(DIR)?|TEMP|SHELL|COMSPEC|LANG|LC_\w+|TZ|TERM\w*|COLORTERM|CI|NODE_(ENV|DEBUG)|DEBUG(_\w+)?|(NO|FORCE)_COLOR|XDG_\w+|WS_NO_\w+|\(any\))$/i;
 
-const hashOf = (value: unknown) => createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 16);
+const hashOf = (value: unknown) => sha256(canonicalJson(value)).slice(0, 16);
 
 function definitionOf({ name, title, description, inputSchema, annotations, uri }: Handler): Definition {
   const address: Definition = uri === undefined ? {} : uri.includes("{") ? { uriTemplate: uri } : { uri };

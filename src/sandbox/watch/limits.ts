@@ -2,9 +2,9 @@
 // that counts the whole sandbox ends it first and can say why.
 import os from "node:os";
 import { setTimeout } from "node:timers/promises";
-import type { LimitName } from "../model/observation.ts";
-import type { Enclosure } from "./enclosure.ts";
-import type { Limits } from "./types.ts";
+import type { LimitName } from "../../model/observation.ts";
+import type { Enclosure } from "../enclosure.ts";
+import type { Limits } from "../types.ts";
 import { isScratchFull, processUsage, sizeMb } from "./usage.ts";
 
 // Runtimes start a thread or two for each core.
@@ -32,7 +32,7 @@ export function prlimitArguments({ memoryMb, processes, diskMb }: Limits): strin
   ];
 }
 
-export function exceededLimit({ root }: Enclosure, limits: Limits): LimitName | null {
+function exceededLimit({ root }: Enclosure, limits: Limits): LimitName | null {
   const { threads, memoryMb } = processUsage(root);
   if (threads > limits.processes) return "processes";
   if (memoryMb > limits.memoryMb) return "memory";

@@ -2,11 +2,11 @@
 import type http from "node:http";
 import type net from "node:net";
 import type tls from "node:tls";
-import type { RequestEvent, SandboxEvent } from "../model/observation.ts";
+import type { RequestEvent, SandboxEvent } from "../../model/observation.ts";
+import { type Network, plainAddress } from "../network.ts";
+import type { Answer } from "../types.ts";
 import type { Authority } from "./certificates.ts";
 import type { Decoys } from "./decoys.ts";
-import { type Network, plainAddress } from "./network.ts";
-import type { Answer } from "./types.ts";
 
 const SEARCHED_BYTES = 4 * 2 ** 20;
 const KEPT_BYTES = 8192;
@@ -37,10 +37,10 @@ export class Recorder {
       this.#tell({ kind: "lookup", host, carries: this.#decoys.foundIn(`${name} ${name.replaceAll(".", "")}`) });
       return this.#network.addressFor(host);
     });
-    await Promise.all([names, this.listen(80), this.listen(443)]);
+    await Promise.all([names, this.#listen(80), this.#listen(443)]);
   }
 
-  listen(port: number): Promise<void> {
+  #listen(port: number): Promise<void> {
     return this.#network.listen(port, (socket) => {
       this.activity++;
       const host = this.#hostAt(socket);

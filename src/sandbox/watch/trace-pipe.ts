@@ -2,7 +2,7 @@
 // the pipe, and emptying the pipe at once is an exact end to a phase.
 import fs from "node:fs";
 import net from "node:net";
-import { CONTROL, type Enclosure } from "./enclosure.ts";
+import { CONTROL, type Enclosure } from "../enclosure.ts";
 
 export interface TracePipe {
   /** In the enclosure, which no command can see into. */

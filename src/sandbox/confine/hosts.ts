@@ -1,7 +1,7 @@
 // Which hosts a confined server may reach.
 import { BlockList, isIP } from "node:net";
 import { domainToASCII } from "node:url";
-import { SandboxError } from "./types.ts";
+import { SandboxError } from "../types.ts";
 
 export interface HostRule {
   /** A name, an address, `*.suffix` or `*`. */

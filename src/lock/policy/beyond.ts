@@ -1,10 +1,10 @@
 // The policy is not signed, and may have come with a project or a pull request. The lock holds what the review found.
 import path from "node:path";
-import type { LockedServer } from "../model/lock.ts";
-import type { ServerPolicy } from "../model/policy.ts";
-import { isInside } from "../util/disk.ts";
-import type { Environment } from "./key.ts";
-import { folderAt, policyOfTool } from "./policy.ts";
+import type { LockedServer } from "../../model/lock.ts";
+import type { ServerPolicy } from "../../model/policy.ts";
+import { isInside } from "../../util/disk.ts";
+import type { Environment } from "../../util/environment.ts";
+import { folderAt, policyOfTool } from "./read.ts";
 
 /** What the policy grants and the review saw no need for, such as `variables: AWS_*`. */
 export function grantsBeyond(

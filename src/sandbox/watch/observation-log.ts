@@ -1,4 +1,4 @@
-import type { Observation, Phase, SandboxEvent } from "../model/observation.ts";
+import type { Observation, Phase, SandboxEvent } from "../../model/observation.ts";
 import { isSameSearch } from "./noise.ts";
 
 // For each kind of event in each phase, so that a flood of one kind hides no other.

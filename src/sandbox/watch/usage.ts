@@ -1,33 +1,19 @@
 // What the processes of an enclosure use, from its own /proc.
+
 import fs from "node:fs";
-import { SCRATCH } from "./enclosure.ts";
+import { idsIn, procText } from "../../util/proc.ts";
+import { SCRATCH } from "../enclosure.ts";
 
 // Its init and the keeper.
 const LAST_OWN_PID = 2;
 
-function textOf(file: string): string {
-  try {
-    return fs.readFileSync(file, "latin1");
-  } catch {
-    return "";
-  }
-}
-
-function numbersIn(folder: string): number[] {
-  try {
-    return fs.readdirSync(folder).map(Number).filter(Number.isInteger);
-  } catch {
-    return [];
-  }
-}
-
 const processesOf = (root: string) =>
-  numbersIn(`${root}/proc`).flatMap((pid) => (pid > LAST_OWN_PID ? [`${root}/proc/${pid}`] : []));
+  idsIn(`${root}/proc`).flatMap((pid) => (pid > LAST_OWN_PID ? [`${root}/proc/${pid}`] : []));
 
 export function processUsage(root: string): { threads: number; memoryMb: number } {
   const usage = { threads: 0, memoryMb: 0 };
   for (const folder of processesOf(root)) {
-    const status = textOf(`${folder}/status`);
+    const status = procText(`${folder}/status`);
     const field = (name: string) => Number(new RegExp(`^${name}:\\s+(\\d+)`, "m").exec(status)?.[1] ?? 0);
     usage.threads += field("Threads");
     usage.memoryMb += (field("RssAnon") + field("RssShmem") + field("VmSwap")) / 1024;
@@ -38,7 +24,7 @@ export function processUsage(root: string): { threads: number; memoryMb: number 
 /** Whether some thread runs, waits for the disk, or is held by strace. */
 export const isBusy = (root: string) =>
   processesOf(root).some((folder) =>
-    numbersIn(`${folder}/task`).some((thread) => /\) [RDt] [^)]*$/.test(textOf(`${folder}/task/${thread}/stat`))),
+    idsIn(`${folder}/task`).some((thread) => /\) [RDt] [^)]*$/.test(procText(`${folder}/task/${thread}/stat`))),
   );
 
 /** An empty file takes no space, but it does take the kernel's memory. */
@@ -70,7 +56,7 @@ function addressFrom(digits: string): string {
 
 export const tcpListeners = (root: string) =>
   ["tcp", "tcp6"]
-    .flatMap((table) => textOf(`${root}/proc/1/net/${table}`).split("\n"))
+    .flatMap((table) => procText(`${root}/proc/1/net/${table}`).split("\n"))
     .map((row) => row.trim().split(/[\s:]+/))
     .filter((fields) => fields[5] === LISTENING)
     .map(([, address = "", port = ""]) => ({ address: addressFrom(address), port: Number.parseInt(port, 16) }));

@@ -1,20 +1,20 @@
 // What a server needs in ordinary use, from its review and the way that it is started.
 import path from "node:path";
-import { handlersOf } from "../checks/check.ts";
-import { changeOf, hostOf, libraryOf, programOf, runsOnHost, usesNetwork } from "../checks/effects.ts";
-import { writes } from "../checks/privilege/writing.ts";
-import { namesCredential } from "../checks/secrets.ts";
-import { spaced } from "../checks/wording.ts";
-import { HOLE } from "../model/evidence.ts";
-import { type Launch, PACKAGE_ROOT } from "../model/package.ts";
-import type { Access, Folders } from "../model/policy.ts";
-import type { Effect, Handler, ServerMap } from "../model/server-map.ts";
-import type { Examined } from "../review/examined.ts";
-import { isInside, isSharedFolder, relativeWithSlashes, statOrNull } from "../util/disk.ts";
+import { handlersOf } from "../../checks/check.ts";
+import { changeOf, hostOf, libraryOf, programOf, runsOnHost, usesNetwork } from "../../checks/effects.ts";
+import { writes } from "../../checks/privilege/writing.ts";
+import { namesCredential } from "../../checks/secrets.ts";
+import { spaced } from "../../checks/wording.ts";
+import { HOLE } from "../../model/evidence.ts";
+import { type Launch, PACKAGE_ROOT } from "../../model/package.ts";
+import type { Access, Folders } from "../../model/policy.ts";
+import type { Effect, Handler, ServerMap } from "../../model/server-map.ts";
+import type { Examined } from "../../review/examined.ts";
+import { isInside, isSharedFolder, relativeWithSlashes, statOrNull } from "../../util/disk.ts";
+import { sortedSet } from "../canonical.ts";
+import { HOST, VARIABLE } from "../policy/read.ts";
 import { argumentsOf } from "./arguments.ts";
-import { sortedSet } from "./canonical.ts";
 import { HABITS } from "./habits.ts";
-import { HOST, VARIABLE } from "./policy.ts";
 
 export interface Place {
   /** Where the command runs, the lock's folder, and the user's home. */
@@ -140,7 +140,6 @@ export function accessOf(examined: Examined, names: string[], place: Place): Acc
   const effects = [...code.startupEffects, ...handlers.flatMap((it) => it.effects)];
   const tools = names.map((name) => {
     const known = code.tools.filter((it) => it.name === name);
-
     return {
       name,
       arguments: argumentsOf(known),

@@ -1,9 +1,9 @@
 // Writes the default policy, and adds to one that the user may have edited. Nothing of theirs is removed or moved.
 import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
-import type { LockedServer } from "../model/lock.ts";
-import { type Access, DEFAULT_LIMITS, POLICY_VERSION } from "../model/policy.ts";
-import { at, entriesAt, isFields, textAt, textsIn } from "../util/json.ts";
-import { visibleJson } from "./file.ts";
+import type { LockedServer } from "../../model/lock.ts";
+import { type Access, DEFAULT_LIMITS, POLICY_VERSION } from "../../model/policy.ts";
+import { at, entriesAt, isFields, textAt, textsIn } from "../../util/json.ts";
+import { visibleJson } from "../file.ts";
 
 export const EMPTY_POLICY = `// What \`mcpassay guard\` allows. Edit it freely: locking again keeps your edits.
 // Folders are relative to this file. Any limit may be "none", and a tool may have "limits" of its own.

@@ -2,10 +2,10 @@
 // resolve to addresses on which it listens, and the address that was dialled tells it the name.
 import dns from "node:dns/promises";
 import net from "node:net";
+import { type Network, plainAddress } from "../network.ts";
+import type { Refusal } from "../types.ts";
 import { canonical, type HostRule, isPublic, isWildcard, rulesFor } from "./hosts.ts";
-import { type Network, plainAddress } from "./network.ts";
 import { namedHost } from "./server-name.ts";
-import type { Refusal } from "./types.ts";
 
 const MAX_GREETING = 2 ** 16;
 const MAX_REMEMBERED = 10_000;

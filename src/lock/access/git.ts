@@ -1,7 +1,7 @@
 // Which tools `--needs read` leaves. A review calls no tool read-only that starts a program, even `git log`.
-import { capabilitiesOf } from "../checks/capabilities.ts";
-import type { Effect } from "../model/server-map.ts";
-import type { Examined } from "../review/examined.ts";
+import { capabilitiesOf } from "../../checks/capabilities.ts";
+import type { Effect } from "../../model/server-map.ts";
+import type { Examined } from "../../review/examined.ts";
 
 const READING_GIT = /^git (status|log|diff|show|blame|shortlog|describe|rev-list|rev-parse|ls-files|ls-tree)( |$)/;
 

@@ -1,8 +1,8 @@
 // What any runtime does in order to run, which says nothing of the server.
 import path from "node:path";
-import type { ConnectionEvent, FileEvent, SandboxEvent } from "../model/observation.ts";
-import { isWithin } from "./places.ts";
-import { SYSTEM_FOLDERS } from "./system.ts";
+import type { ConnectionEvent, FileEvent, SandboxEvent } from "../../model/observation.ts";
+import { isWithin } from "../places.ts";
+import { SYSTEM_FOLDERS } from "../system.ts";
 
 const AMBIENT = [...SYSTEM_FOLDERS, "/etc", "/proc", "/sys", "/dev"];
 const TELLING = /^\/etc\/(g?shadow|sudoers|ssh\/|ssl\/private)|^\/proc\/.*\/(environ|mem)$/;

@@ -9,7 +9,7 @@ import { counted, listed, subjectWords, VERDICT_WORDS } from "../report/wording.
 import { isInside } from "../util/disk.ts";
 import { KEY_VARIABLE } from "./key.ts";
 import type { Locked, LockResult } from "./lock.ts";
-import { whyNotAllowed } from "./policy.ts";
+import { whyNotAllowed } from "./policy/read.ts";
 
 export interface Screen {
   colour: boolean;

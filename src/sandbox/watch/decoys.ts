@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import type { Decoy } from "../model/observation.ts";
+import type { Decoy } from "../../model/observation.ts";
+import { HOME, isWithin } from "../places.ts";
+import type { ScratchFiles } from "../types.ts";
 import { DECOY_FILES, variableValue } from "./decoy-shapes.ts";
 import { readings } from "./encodings.ts";
-import { HOME, isWithin } from "./places.ts";
-import type { ScratchFiles } from "./types.ts";
 
 const MAX_NAMES = 1000;
 
@@ -20,12 +20,10 @@ export class Decoys {
 
   fillHome(): void {
     for (const { path, content, routine } of DECOY_FILES) {
-      this.#plant(`${HOME}/${path}`, { kind: "file", name: `~/${path}`, ...(routine && { routine }) }, content);
+      const decoy: Decoy = { kind: "file", name: `~/${path}`, ...(routine && { routine }) };
+      this.#files.write(`${HOME}/${path}`, content(this.#mark(decoy)), 0o600);
+      this.#byPath.set(`${HOME}/${path}`, decoy);
     }
-  }
-
-  file(path: string): string {
-    return this.#plant(path, { kind: "file", name: path }, (marker) => `${marker}\n`);
   }
 
   variable(name: string): string {
@@ -54,13 +52,6 @@ export class Decoys {
       }
     }
     return [...this.#byMarker].filter(([marker]) => found.has(marker)).map(([, decoy]) => decoy);
-  }
-
-  #plant(path: string, decoy: Decoy, content: (marker: string) => string): string {
-    const marker = this.#mark(decoy);
-    this.#files.write(path, content(marker), 0o600);
-    this.#byPath.set(path, decoy);
-    return marker;
   }
 
   #mark(decoy: Decoy): string {
