@@ -50,6 +50,10 @@ export const givenSecrets = (m: Machine): [name: string, value: string][] =>
     ),
   );
 
+function heldAt({ keys, conds, site, inMarkup }: Position, { kind, name }: Pick<Held, "kind" | "name">): Held {
+  return { kind, name, keys, conds, site, inMarkup };
+}
+
 export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
   const found: Held[] = [];
   const seen = new Set<Obj>();
@@ -57,9 +61,11 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
   const given = givenSecrets(m);
   const mayHold = (value: Slot) => !isConstant(value) || (given.length > 0 && typeof value === "string");
 
+  const note = (at: Position, what: Pick<Held, "kind" | "name">) => found.push(heldAt(at, what));
+
   function visit(value: Slot, at: Position, depth: number): void {
-    if (typeof value === "string")
-      for (const [name, secret] of given) if (value.includes(secret)) found.push({ ...at, kind: "variable", name });
+    if (typeof value === "string" && given.length > 0)
+      for (const [name, secret] of given) if (value.includes(secret)) note(at, { kind: "variable", name });
     if (isConstant(value) || value instanceof Accessor || value instanceof Deferred) return;
     if (++visits > MAX_VALUES || depth > MAX_DEPTH) return;
     if (value instanceof Obj) {
@@ -70,13 +76,14 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
       visitOptions(value, at, depth + 1);
     } else if (value instanceof Template) {
       const inMarkup = at.inMarkup || value.parts.some((part) => typeof part === "string" && HTML_TAG.test(part));
-      for (const part of value.parts) visit(part, inMarkup ? { ...at, inMarkup } : at, depth + 1);
+      const inner = inMarkup ? { ...at, inMarkup } : at;
+      for (const part of value.parts) if (mayHold(part)) visit(part, inner, depth + 1);
     } else if (value.from && REVERSIBLE.test(value.by ?? "")) {
       const inMarkup = at.inMarkup && !/encode|inert/.test(value.by ?? "");
       for (const source of value.from) visit(source, { ...at, inMarkup }, depth + 1);
     } else {
       const what = identify(m, value);
-      if (what) found.push({ ...at, ...what });
+      if (what) note(at, what);
     }
   }
 
@@ -98,7 +105,7 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
     seen.add(object);
     if (object.callable) return;
     const at = object.madeAt ? { ...outer, site: object.madeAt } : outer;
-    if (object.host?.isEnvironment) found.push({ ...at, kind: "environment", name: "" });
+    if (object.host?.isEnvironment) note(at, { kind: "environment", name: "" });
     else {
       if (object.host?.text && !object.entries) visit(object.host.text(m, object), at, depth);
       for (const [key, slot] of object.slots) {

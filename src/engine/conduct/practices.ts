@@ -59,8 +59,10 @@ const plain = (slot: Slot): Value => (slot instanceof Accessor || slot instanceo
 /** The keywords of a call, and the fields of the objects that it is given. */
 const optionsOf = ({ args, named }: Call): ReadonlyMap<string, Slot>[] => [
   ...(named ? [named] : []),
-  ...args.flatMap((value) => (value instanceof Obj && !value.callable && value.slots.size > 0 ? value.slots : [])),
+  ...args.filter(hasFields).map(({ slots }) => slots),
 ];
+
+const hasFields = (value: Value): value is Obj => value instanceof Obj && !value.callable && value.slots.size > 0;
 
 const nestedOptionsOf = (call: Call) =>
   optionsOf({ self: undefined, args: optionsOf(call).flatMap((options) => [...options.values()].map(plain)) });
@@ -89,9 +91,9 @@ function noteOptions(
   keywords: Call["named"],
   member: Member | undefined,
 ): void {
-  for (const [key, slot] of options) {
+  for (const key of options.keys()) {
     if (!TELLING_KEYS.has(key)) continue;
-    const value = plain(slot);
+    const value = plain(options.get(key));
     const kind = TELLING_OPTIONS.get(key);
     if (kind && !isNullish(m.narrow(value))) notePractice(m, { kind, value: key });
     else if (VERIFY_OPTIONS.includes(key) && !member?.verifies) noteUnverified(m, value, false);

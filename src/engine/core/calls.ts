@@ -35,16 +35,19 @@ export const callFunction = (m: Machine, callee: Value, ...args: Value[]): Value
 
 export function invoke(m: Machine, callee: Value, call: Call): Value {
   if (m.pc === NEVER) return undefined;
-  if (callee instanceof Union) return eachCallee(m, callee, call, (single, each) => invoke(m, single, each));
   if (callee instanceof Obj && callee.callable) {
     m.tick();
     return typeof callee.callable === "function" ? callee.callable(m, call) : callClosure(m, callee.callable, call);
   }
+  if (callee instanceof Union) return invokeEach(m, callee, call);
   const external = externalOf(callee) ?? (callee instanceof Obj ? externalOf(callee.parent) : undefined);
   if (!external) return callUnresolved(m, callee, call);
   feedHeldFunctions(m, external, call);
   return callExternal(m, external, callee, call);
 }
+
+const invokeEach = (m: Machine, callees: Union, call: Call): Value =>
+  eachCallee(m, callees, call, (single, each) => invoke(m, single, each));
 
 /** Where input picks among functions, each brings its own budget. A missing one beside real ones is no gap. */
 function eachCallee(m: Machine, callees: Union, call: Call, action: (single: Single, call: Call) => Value): Value {
@@ -62,15 +65,18 @@ function eachCallee(m: Machine, callees: Union, call: Call, action: (single: Sin
   });
 }
 
+function invokeEachMethod(m: Machine, receiver: Value, key: Value, call: Call): Value {
+  if (!(receiver instanceof Union))
+    return eachCallee(m, key as Union, call, (single, each) => invokeMethod(m, receiver, single, each));
+  // Where one of the objects has the method, another that lacks it is kept away by a test, or fails.
+  const hasIt = ({ value }: Alternative) =>
+    value instanceof Obj && typeof key === "string" && findSlot(m, value, key) !== MISSING;
+  const lenient = receiver.alternatives.some(hasIt) ? { ...call, optional: true } : call;
+  return eachCallee(m, receiver, lenient, (single, each) => invokeMethod(m, single, key, each));
+}
+
 export function invokeMethod(m: Machine, receiver: Value, key: Value, call: Call): Value {
-  if (receiver instanceof Union) {
-    // Where one of the objects has the method, another that lacks it is kept away by a test, or fails.
-    const hasIt = ({ value }: Alternative) =>
-      value instanceof Obj && typeof key === "string" && findSlot(m, value, key) !== MISSING;
-    const lenient = receiver.alternatives.some(hasIt) ? { ...call, optional: true } : call;
-    return eachCallee(m, receiver, lenient, (single, each) => invokeMethod(m, single, key, each));
-  }
-  if (key instanceof Union) return eachCallee(m, key, call, (single, each) => invokeMethod(m, receiver, single, each));
+  if (receiver instanceof Union || key instanceof Union) return invokeEachMethod(m, receiver, key, call);
   const bound: Call = { ...call, self: receiver, name: isConstant(key) ? String(key) : "[…]" };
   if (
     isConstant(key) &&
@@ -128,7 +134,8 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
   const cut = shortcut(m, closure, call);
   if (cut !== MISSING) return cut;
   const { source, at, escapes, divertedAt, oldestWritten, steps, frame: caller, run } = m;
-  const [activity, logged] = [run.activity, run.log.length];
+  const { activity } = run;
+  const logged = run.log.length;
   const handlers = m.registry.handlerCount();
   const { inexact } = m.logic;
   const frame = m.newFrame(def, caller);
@@ -144,23 +151,20 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
   const thrown = catching(m, false, () => execute(m, scope, body));
   if (m.pc !== NEVER) frame.returns.push({ value: undefined, when: m.pc });
   const isPlain = frame.returns.length === 1 && m.escapes === escapes && !(frame.returns[0]?.value instanceof Union);
-  const [returns, errors] = isPlain ? [frame.returns, thrown] : outcomesOf(m, frame, thrown);
+  const { returns, errors } = isPlain ? { returns: frame.returns, errors: thrown } : outcomesOf(m, frame, thrown);
   if (m.escapes === escapes) m.pc = frame.entry;
   else m.pc = anyOf(m, isAsync ? [...returns, ...errors] : returns);
   // The rough approximations of a hurried run let in paths that never made the call, and undo the tests before it.
   if (m.logic.inexact !== inexact && m.logic.effort === LIMITS.hurriedConditionWork)
     m.pc = m.logic.and(frame.entry, m.pc);
-  // The result is only ever seen on the paths that came back, so its conditions need not repeat them.
-  const local = (outcomes: Alternative<Value>[]) =>
-    outcomes.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) }));
   const result = frame.yields
     ? m.list(frame.yields)
     : returns.length === 1
       ? returns[0]?.value
-      : merge(m, local(returns));
-  if (!isAsync) m.catcher?.thrown.push(...errors);
+      : merge(m, seenFromHere(m, returns));
   // An async function's throws come back inside its promise.
-  else if (m.pc === frame.entry) m.escapes = escapes;
+  if (isAsync && m.pc === frame.entry) m.escapes = escapes;
+  if (!isAsync && errors.length > 0) m.catcher?.thrown.push(...errors);
   remember(m, def, call, {
     result,
     effects: run.log.slice(logged),
@@ -177,28 +181,29 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
   m.frame = caller;
   m.source = source;
   m.at = at;
-  return isAsync ? promiseOf(m, result, local(errors)) : result;
+  return isAsync ? promiseOf(m, result, seenFromHere(m, errors)) : result;
 }
 
+/** A result is only ever seen on the paths that came back, so its conditions need not repeat them. */
+const seenFromHere = (m: Machine, outcomes: Alternative<Value>[]) =>
+  outcomes.map(({ value, when }) => ({ value, when: m.logic.relativeTo(when, m.pc) }));
+
 /** The different values that a call returns and throws, each with a small condition. */
-function outcomesOf(
-  m: Machine,
-  frame: Frame,
-  thrown: Alternative<Value>[],
-): [Alternative<Value>[], Alternative<Value>[]] {
+function outcomesOf(m: Machine, frame: Frame, thrown: Alternative<Value>[]) {
   const distinct = (outcomes: Alternative<Value>[]): Alternative<Value>[] => {
-    const [only] = outcomes;
+    const only = outcomes[0];
     if (!only || (outcomes.length === 1 && !(only.value instanceof Union))) return outcomes;
     return alternativesOf(m, outcomes, true);
   };
   const returns = distinct(frame.returns);
   const errors = lumpErrors(m, distinct(thrown));
   summarise(m, frame.entry, [...returns, ...errors], frame.blurred);
-  return [returns, errors];
+  return { returns, errors };
 }
 
 /** Code that catches tells errors apart by their class and their code, so one of each kind will do. */
 function lumpErrors(m: Machine, errors: Alternative<Value>[]): Alternative<Value>[] {
+  if (errors.length === 0) return errors;
   const kinds = new Map<unknown, Alternative<Value>>();
   for (const error of errors) {
     const { value } = error;

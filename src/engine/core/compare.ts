@@ -18,13 +18,13 @@ export function asValue(m: Machine, cond: Cond): Value {
 export const asCond = (truth: boolean): Cond => (truth ? ALWAYS : NEVER);
 
 /** The condition that `test` holds of whichever alternative the value is. */
-export function whether(m: Machine, value: Value, test: (single: Single) => Cond): Cond {
+export function whether(m: Machine, value: Value, test: (single: Single, m: Machine) => Cond): Cond {
   const narrowed = m.narrow(value);
-  if (!(narrowed instanceof Union)) return test(narrowed);
+  if (!(narrowed instanceof Union)) return test(narrowed, m);
   let holds = NEVER;
   let always = true;
   for (const option of narrowed.alternatives) {
-    const result = test(option.value);
+    const result = test(option.value, m);
     always &&= result === ALWAYS;
     holds = m.logic.or(holds, m.logic.and(option.when, result));
   }
@@ -104,30 +104,33 @@ function isConstantCond(m: Machine, subject: Open, constant: Constant): Cond {
 }
 
 export function isNullishCond(m: Machine, value: Value): Cond {
-  return whether(m, value, (single) => {
-    if (!(single instanceof Unknown)) return asCond(isNullish(single));
-    return single.known || single.lengthOf !== undefined || single.position
-      ? NEVER
-      : isConstantCond(m, single, undefined);
-  });
+  return isConstant(value) ? asCond(isNullish(value)) : whether(m, value, isNullishSingle);
+}
+
+function isNullishSingle(single: Single, m: Machine): Cond {
+  if (!(single instanceof Unknown)) return asCond(isNullish(single));
+  return single.known || single.lengthOf !== undefined || single.position
+    ? NEVER
+    : isConstantCond(m, single, undefined);
 }
 
 export function truthy(m: Machine, value: Value): Cond {
-  if (isConstant(value)) return asCond(Boolean(value));
-  return whether(m, value, (single) => {
-    if (isConstant(single)) return asCond(Boolean(single));
-    if (single instanceof Obj) return ALWAYS;
-    if (single instanceof Template)
-      return single.parts.reduce(
-        (any: Cond, part) => (any === ALWAYS ? any : m.logic.or(any, truthy(m, part))),
-        single.parts.some((part) => typeof part === "string") ? ALWAYS : NEVER,
-      );
-    if (single.known === "filled") return ALWAYS;
-    if (single.lengthOf !== undefined) return exceeds(m, single, 0);
-    const present = not(isNullishCond(m, single));
-    if (single.type === "list" || single.type === "object") return present;
-    return m.logic.and(present, not(isConstantCond(m, single, "")));
-  });
+  return isConstant(value) ? asCond(Boolean(value)) : whether(m, value, isTruthySingle);
+}
+
+function isTruthySingle(single: Single, m: Machine): Cond {
+  if (isConstant(single)) return asCond(Boolean(single));
+  if (single instanceof Obj) return ALWAYS;
+  if (single instanceof Template)
+    return single.parts.reduce(
+      (any: Cond, part) => (any === ALWAYS ? any : m.logic.or(any, truthy(m, part))),
+      single.parts.some((part) => typeof part === "string") ? ALWAYS : NEVER,
+    );
+  if (single.known === "filled") return ALWAYS;
+  if (single.lengthOf !== undefined) return exceeds(m, single, 0);
+  const present = not(isNullishCond(m, single));
+  if (single.type === "list" || single.type === "object") return present;
+  return m.logic.and(present, not(isConstantCond(m, single, "")));
 }
 
 /** The condition that a number is greater than `bound`. */

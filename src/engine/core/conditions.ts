@@ -22,6 +22,7 @@ export interface AtomGroup {
 
 type Drops<Meaning> = (atom: number, meaning: Meaning | undefined) => boolean;
 
+/** Most of all calls are made in here, and mostly before V8 inlines any. So it avoids `#` names and `not`. */
 export class Conditions<Meaning> {
   /** Nodes visited, for the step budget. */
   work = 0;
@@ -34,64 +35,65 @@ export class Conditions<Meaning> {
   /** Counts the results that were not exact. */
   inexact = 0;
 
-  readonly #levels: number[] = [-1];
-  readonly #meanings: (Meaning | undefined)[] = [undefined];
+  private readonly levels: number[] = [-1];
+  private readonly meanings: (Meaning | undefined)[] = [undefined];
   /** For each node: its atom, the edge if the atom is false, the edge if it is true, and the next node in its bucket. */
-  #nodes = new Int32Array(4 << 10);
+  private nodes = new Int32Array(4 << 10);
   /** A node's bucket is near that of its newest part, so that lookups stay in memory that was just used. */
-  #buckets = new Int32Array((BUCKETS << 10) + NEARBY);
+  private buckets = new Int32Array((BUCKETS << 10) + NEARBY);
   /** For each atom: the first node that was made with it. */
-  readonly #bornAt: number[] = [0];
+  private readonly bornAt: number[] = [0];
   /** For each condition: the forgetter that last saw it, and its answer. For each atom: the same, as a sign. */
-  #forgotten = new Int32Array(4 << 10);
-  readonly #isDropped: number[] = [0];
-  #stamp = 0;
-  #seen = new Int32Array(1 << 10);
-  #visit = 0;
-  #size = 1;
-  #groups = 0;
-  #allowance = 0;
-  readonly #cache = new Int32Array(CACHE_SIZE * 3);
+  private forgotten = new Int32Array(4 << 10);
+  private readonly isDropped: number[] = [0];
+  private stamp = 0;
+  private seen = new Int32Array(1 << 10);
+  private visit = 0;
+  private size = 1;
+  private groups = 0;
+  private allowance = 0;
+  private readonly cache = new Int32Array(CACHE_SIZE * 3);
   /** Pairs that were found to intersect. */
-  readonly #meeting = new Int32Array(CACHE_SIZE * 3);
-  readonly #standIns = new Map<Cond, Cond>();
+  private readonly meeting = new Int32Array(CACHE_SIZE * 3);
+  private readonly standIns = new Map<Cond, Cond>();
 
   /** A new unknown truth. */
   atom(meaning?: Meaning, group?: AtomGroup): Cond {
     let level: number;
     if (group && group.nextLevel % GROUP_SIZE !== 0) level = group.nextLevel;
-    else level = ++this.#groups * GROUP_SIZE;
+    else level = ++this.groups * GROUP_SIZE;
     if (group) group.nextLevel = level + 1;
-    this.#levels.push(level);
-    this.#meanings.push(meaning);
-    this.#bornAt.push(this.#size);
-    this.#isDropped.push(0);
-    return this.#node(this.#levels.length - 1, NEVER, ALWAYS);
+    this.levels.push(level);
+    this.meanings.push(meaning);
+    this.bornAt.push(this.size);
+    this.isDropped.push(0);
+    return this.node(this.levels.length - 1, NEVER, ALWAYS);
   }
 
   and(left: Cond, right: Cond): Cond {
     if (left === ALWAYS || left === right) return right;
     if (right === ALWAYS) return left;
+    if (left === NEVER || right === NEVER) return NEVER;
     if (this.work > OVERWORK) this.onOverwork();
-    this.#allowance = this.effort;
-    const result = this.#and(left, right);
-    this.work += this.effort - this.#allowance;
-    return result === TOO_MUCH ? this.#approximate(left, right) : result;
+    this.allowance = this.effort;
+    const result = this.conjoin(left, right);
+    this.work += this.effort - this.allowance;
+    return result === TOO_MUCH ? this.approximate(left, right) : result;
   }
 
   or(left: Cond, right: Cond): Cond {
-    return not(this.and(not(left), not(right)));
+    return this.and(left ^ 1, right ^ 1) ^ 1;
   }
 
   implies(premise: Cond, conclusion: Cond): boolean {
-    return !this.intersects(premise, not(conclusion));
+    return !this.intersects(premise, conclusion ^ 1);
   }
 
   /** Whether both can hold. It stops at the first way found, and makes no nodes. */
   intersects(left: Cond, right: Cond): boolean {
-    this.#allowance = this.effort;
-    const result = this.#intersects(left, right);
-    this.work += this.effort - this.#allowance;
+    this.allowance = this.effort;
+    const result = this.meets(left, right);
+    this.work += this.effort - this.allowance;
     return result;
   }
 
@@ -102,71 +104,73 @@ export class Conditions<Meaning> {
 
   /** The same for many conditions, sharing the work. `kept` is known to hold no atom that is dropped. */
   forgetter(drops: Drops<Meaning>, kept: Cond = ALWAYS): (cond: Cond) => Cond {
-    const stamp = ++this.#stamp;
+    const stamp = ++this.stamp;
     return (cond) => {
-      this.#forgotten[kept << 1] = stamp;
-      this.#forgotten[(kept << 1) + 1] = kept;
-      return this.#forget(cond, drops, stamp);
+      this.forgotten[kept << 1] = stamp;
+      this.forgotten[(kept << 1) + 1] = kept;
+      return this.without(cond, drops, stamp);
     };
   }
 
-  #forget(cond: Cond, drops: Drops<Meaning>, stamp: number): Cond {
+  private without(cond: Cond, drops: Drops<Meaning>, stamp: number): Cond {
     if (cond <= ALWAYS) return cond;
-    if (this.#forgotten[cond << 1] === stamp) return this.#forgotten[(cond << 1) + 1] as number;
+    if (this.forgotten[cond << 1] === stamp) return this.forgotten[(cond << 1) + 1] as number;
     this.work++;
     const base = (cond >> 1) << 2;
-    const atom = this.#nodes[base] as number;
-    const oldLow = (this.#nodes[base + 1] as number) ^ (cond & 1);
-    const oldHigh = (this.#nodes[base + 2] as number) ^ (cond & 1);
-    const low = this.#forget(oldLow, drops, stamp);
-    const high = this.#forget(oldHigh, drops, stamp);
-    if (Math.abs(this.#isDropped[atom] as number) !== stamp)
-      this.#isDropped[atom] = drops(atom, this.#meanings[atom]) ? stamp : -stamp;
+    const atom = this.nodes[base] as number;
+    const oldLow = (this.nodes[base + 1] as number) ^ (cond & 1);
+    const oldHigh = (this.nodes[base + 2] as number) ^ (cond & 1);
+    const low = this.without(oldLow, drops, stamp);
+    const high = this.without(oldHigh, drops, stamp);
+    if (Math.abs(this.isDropped[atom] as number) !== stamp)
+      this.isDropped[atom] = drops(atom, this.meanings[atom]) ? stamp : -stamp;
     let result = cond;
-    if (this.#isDropped[atom] === stamp) {
-      this.#allowance = LIMITS.finalConditionWork;
-      const neither = this.#and(not(low), not(high));
-      this.work += LIMITS.finalConditionWork - this.#allowance;
+    if (this.isDropped[atom] === stamp) {
+      this.allowance = LIMITS.finalConditionWork;
+      const neither = this.conjoin(low ^ 1, high ^ 1);
+      this.work += LIMITS.finalConditionWork - this.allowance;
       if (neither === TOO_MUCH) this.inexact++;
-      result = neither === TOO_MUCH ? ALWAYS : not(neither);
-    } else if (low !== oldLow || high !== oldHigh) result = this.#node(atom, low, high);
-    this.#forgotten[cond << 1] = stamp;
-    this.#forgotten[(cond << 1) + 1] = result;
+      result = neither === TOO_MUCH ? ALWAYS : neither ^ 1;
+    } else if (low !== oldLow || high !== oldHigh) result = this.node(atom, low, high);
+    this.forgotten[cond << 1] = stamp;
+    this.forgotten[(cond << 1) + 1] = result;
     return result;
   }
 
   /** A smaller condition that means the same wherever `given` holds. */
   relativeTo(cond: Cond, given: Cond): Cond {
     if (given === ALWAYS || cond <= ALWAYS) return cond;
-    const done = new Map<number, Cond>();
-    const visit = (node: Cond, care: Cond): Cond => {
-      if (care === ALWAYS || node <= ALWAYS) return node;
-      if (node === care || node === not(care)) return node === care ? ALWAYS : NEVER;
-      const key = node * 2 ** 26 + care;
-      let result = done.get(key);
-      if (result !== undefined || done.size > this.effort) return result ?? node;
-      this.work++;
-      const [own, other] = [this.split(node), this.split(care)];
-      const order = (this.#levels[own.atom] as number) - (this.#levels[other.atom] as number);
-      const [low, high] = order > 0 ? [care, care] : [other.ifFalse, other.ifTrue];
-      if (order < 0) result = low === NEVER || high === NEVER ? visit(node, low || high) : node;
-      else if (low === NEVER) result = visit(own.ifTrue, high);
-      else if (high === NEVER) result = visit(own.ifFalse, low);
-      else result = this.#node(own.atom, visit(own.ifFalse, low), visit(own.ifTrue, high));
-      done.set(key, result);
-      return result;
-    };
-    return visit(cond, given);
+    return cond === given ? ALWAYS : this.relative(cond, given, new Map());
+  }
+
+  private relative(node: Cond, care: Cond, done: Map<number, Cond>): Cond {
+    if (care === ALWAYS || node <= ALWAYS) return node;
+    if (node === care || node === (care ^ 1)) return node === care ? ALWAYS : NEVER;
+    const key = node * 2 ** 26 + care;
+    let result = done.get(key);
+    if (result !== undefined || done.size > this.effort) return result ?? node;
+    this.work++;
+    const own = this.split(node);
+    const other = this.split(care);
+    const order = (this.levels[own.atom] as number) - (this.levels[other.atom] as number);
+    const low = order > 0 ? care : other.ifFalse;
+    const high = order > 0 ? care : other.ifTrue;
+    if (order < 0) result = low === NEVER || high === NEVER ? this.relative(node, low || high, done) : node;
+    else if (low === NEVER) result = this.relative(own.ifTrue, high, done);
+    else if (high === NEVER) result = this.relative(own.ifFalse, low, done);
+    else result = this.node(own.atom, this.relative(own.ifFalse, low, done), this.relative(own.ifTrue, high, done));
+    done.set(key, result);
+    return result;
   }
 
   meaningOf(atom: number): Meaning | undefined {
-    return this.#meanings[atom];
+    return this.meanings[atom];
   }
 
   atomsOf(conds: Cond | readonly Cond[]): Set<number> {
     const atoms = new Set<number>();
-    this.#visit++;
-    for (const cond of typeof conds === "number" ? [conds] : conds) this.#count(cond, Number.POSITIVE_INFINITY, atoms);
+    this.visit++;
+    for (const cond of typeof conds === "number" ? [conds] : conds) this.count(cond, Number.POSITIVE_INFINITY, atoms);
     return atoms;
   }
 
@@ -174,47 +178,49 @@ export class Conditions<Meaning> {
   isLarger(conds: readonly Cond[], base: Cond, extra: number): boolean {
     const fits = (allowed: number): boolean => {
       let left = allowed;
-      for (const cond of conds) left -= this.#count(cond, left + 1);
+      for (const cond of conds) left -= this.count(cond, left + 1);
       return left >= 0;
     };
-    this.#visit++;
+    this.visit++;
     // Mostly they are `base` with a few nodes on top.
-    this.#seen[base >> 1] = this.#visit;
+    this.seen[base >> 1] = this.visit;
     if (fits(extra)) return false;
-    this.#visit++;
-    return !fits(extra + this.#count(base, Number.POSITIVE_INFINITY) * Math.min(conds.length, 2));
+    this.visit++;
+    return !fits(extra + this.count(base, Number.POSITIVE_INFINITY) * Math.min(conds.length, 2));
   }
 
   /** Counts the nodes not yet seen in this visit, up to `limit`. */
-  #count(cond: Cond, limit: number, atoms?: Set<number>): number {
+  private count(cond: Cond, limit: number, atoms?: Set<number>): number {
     const index = cond >> 1;
-    if (index === 0 || limit <= 0 || this.#seen[index] === this.#visit) return 0;
-    this.#seen[index] = this.#visit;
-    atoms?.add(this.#nodes[index << 2] as number);
-    const low = this.#count(this.#nodes[(index << 2) + 1] as number, limit - 1, atoms);
-    return 1 + low + this.#count(this.#nodes[(index << 2) + 2] as number, limit - 1 - low, atoms);
+    if (index === 0 || limit <= 0 || this.seen[index] === this.visit) return 0;
+    this.seen[index] = this.visit;
+    atoms?.add(this.nodes[index << 2] as number);
+    const ifFalse = this.nodes[(index << 2) + 1] as number;
+    const ifTrue = this.nodes[(index << 2) + 2] as number;
+    const low = ifFalse <= ALWAYS ? 0 : this.count(ifFalse, limit - 1, atoms);
+    return 1 + low + (ifTrue <= ALWAYS ? 0 : this.count(ifTrue, limit - 1 - low, atoms));
   }
 
-  #intersects(first: Cond, second: Cond): boolean {
-    if (first === NEVER || second === NEVER || first === not(second)) return false;
+  private meets(first: Cond, second: Cond): boolean {
+    if (first === NEVER || second === NEVER || first === (second ^ 1)) return false;
     if (first === ALWAYS || second === ALWAYS || first === second) return true;
     const left = first < second ? first : second;
     const right = first < second ? second : first;
-    const cache = this.#cache;
+    const cache = this.cache;
     const slot = slotFor(left, right);
     if (cache[slot] === left && cache[slot + 1] === right) return cache[slot + 2] !== NEVER;
-    if (this.#meeting[slot] === left && this.#meeting[slot + 1] === right) return true;
-    if (this.#allowance-- <= 0) return true;
-    const nodes = this.#nodes;
+    if (this.meeting[slot] === left && this.meeting[slot + 1] === right) return true;
+    if (this.allowance-- <= 0) return true;
+    const nodes = this.nodes;
     const leftBase = (left >> 1) << 2;
     const rightBase = (right >> 1) << 2;
     const order =
-      (this.#levels[nodes[leftBase] as number] as number) - (this.#levels[nodes[rightBase] as number] as number);
+      (this.levels[nodes[leftBase] as number] as number) - (this.levels[nodes[rightBase] as number] as number);
     for (let edge = 1; edge <= 2; edge++) {
       const leftChild = order >= 0 ? (nodes[leftBase + edge] as number) ^ (left & 1) : left;
-      if (this.#intersects(leftChild, order <= 0 ? (nodes[rightBase + edge] as number) ^ (right & 1) : right)) {
-        this.#meeting[slot] = left;
-        this.#meeting[slot + 1] = right;
+      if (this.meets(leftChild, order <= 0 ? (nodes[rightBase + edge] as number) ^ (right & 1) : right)) {
+        this.meeting[slot] = left;
+        this.meeting[slot + 1] = right;
         return true;
       }
     }
@@ -227,94 +233,94 @@ export class Conditions<Meaning> {
   /** The first atom of a condition that is neither `ALWAYS` nor `NEVER`, and what is left for each of its values. */
   split(cond: Cond): { atom: number; meaning: Meaning | undefined; ifFalse: Cond; ifTrue: Cond } {
     const base = (cond >> 1) << 2;
-    const atom = this.#nodes[base] as number;
+    const atom = this.nodes[base] as number;
     return {
       atom,
-      meaning: this.#meanings[atom],
-      ifFalse: (this.#nodes[base + 1] as number) ^ (cond & 1),
-      ifTrue: (this.#nodes[base + 2] as number) ^ (cond & 1),
+      meaning: this.meanings[atom],
+      ifFalse: (this.nodes[base + 1] as number) ^ (cond & 1),
+      ifTrue: (this.nodes[base + 2] as number) ^ (cond & 1),
     };
   }
 
   /** The condition that an atom from `split` is true. */
   holds(atom: number): Cond {
-    return this.#node(atom, NEVER, ALWAYS);
+    return this.node(atom, NEVER, ALWAYS);
   }
 
   /** Puts a new atom in place of the right side: nothing possible is ruled out, but what it said is forgotten. */
-  #approximate(left: Cond, right: Cond): Cond {
+  private approximate(left: Cond, right: Cond): Cond {
     this.approximated.push(right);
     this.inexact++;
-    const known = this.#standIns.get(right & ~1);
+    const known = this.standIns.get(right & ~1);
     if (known !== undefined) {
-      this.#allowance = this.effort;
-      const result = this.#and(left, known ^ (right & 1));
+      this.allowance = this.effort;
+      const result = this.conjoin(left, known ^ (right & 1));
       if (result !== TOO_MUCH) return result;
     }
     const standIn = this.atom();
-    this.#standIns.set(right & ~1, standIn);
+    this.standIns.set(right & ~1, standIn);
     return this.and(left, standIn ^ (right & 1));
   }
 
-  #and(first: Cond, second: Cond): Cond {
+  private conjoin(first: Cond, second: Cond): Cond {
     if (first === second || second === ALWAYS) return first;
     if (first === ALWAYS) return second;
-    if (first === NEVER || second === NEVER || first === not(second)) return NEVER;
+    if (first === NEVER || second === NEVER || first === (second ^ 1)) return NEVER;
     const left = first < second ? first : second;
     const right = first < second ? second : first;
-    const cache = this.#cache;
+    const cache = this.cache;
     const slot = slotFor(left, right);
     if (cache[slot] === left && cache[slot + 1] === right) return cache[slot + 2] as number;
-    if (this.#allowance-- <= 0) return TOO_MUCH;
+    if (this.allowance-- <= 0) return TOO_MUCH;
 
-    const nodes = this.#nodes;
+    const nodes = this.nodes;
     const leftBase = (left >> 1) << 2;
     const rightBase = (right >> 1) << 2;
     const leftAtom = nodes[leftBase] as number;
     const rightAtom = nodes[rightBase] as number;
-    const atom = (this.#levels[leftAtom] as number) >= (this.#levels[rightAtom] as number) ? leftAtom : rightAtom;
+    const atom = (this.levels[leftAtom] as number) >= (this.levels[rightAtom] as number) ? leftAtom : rightAtom;
     const leftLow = leftAtom === atom ? (nodes[leftBase + 1] as number) ^ (left & 1) : left;
     const leftHigh = leftAtom === atom ? (nodes[leftBase + 2] as number) ^ (left & 1) : left;
     const rightLow = rightAtom === atom ? (nodes[rightBase + 1] as number) ^ (right & 1) : right;
     const rightHigh = rightAtom === atom ? (nodes[rightBase + 2] as number) ^ (right & 1) : right;
-    const low = this.#and(leftLow, rightLow);
+    const low = this.conjoin(leftLow, rightLow);
     if (low === TOO_MUCH) return TOO_MUCH;
-    const high = this.#and(leftHigh, rightHigh);
+    const high = this.conjoin(leftHigh, rightHigh);
     if (high === TOO_MUCH) return TOO_MUCH;
 
-    const result = this.#node(atom, low, high);
+    const result = this.node(atom, low, high);
     cache[slot] = left;
     cache[slot + 1] = right;
     cache[slot + 2] = result;
     return result;
   }
 
-  #node(atom: number, low: Cond, high: Cond): Cond {
+  private node(atom: number, low: Cond, high: Cond): Cond {
     if (low === high) return low;
-    if (low & 1) return not(this.#node(atom, not(low), not(high)));
-    if (this.#size + 1 >= this.#seen.length) this.#grow();
-    const nodes = this.#nodes;
-    const newest = Math.max(this.#bornAt[atom] as number, low >> 1, high >> 1);
+    if (low & 1) return this.node(atom, low ^ 1, high ^ 1) ^ 1;
+    if (this.size + 1 >= this.seen.length) this.grow();
+    const nodes = this.nodes;
+    const newest = Math.max(this.bornAt[atom] as number, low >> 1, high >> 1);
     const bucket = newest * BUCKETS + (hash(atom, low, high) & (NEARBY - 1));
-    for (let index = this.#buckets[bucket] as number; index !== 0; index = nodes[(index << 2) + 3] as number) {
+    for (let index = this.buckets[bucket] as number; index !== 0; index = nodes[(index << 2) + 3] as number) {
       const base = index << 2;
       if (nodes[base] === atom && nodes[base + 1] === low && nodes[base + 2] === high) return index << 1;
     }
-    const index = this.#size++;
+    const index = this.size++;
     const base = index << 2;
     nodes[base] = atom;
     nodes[base + 1] = low;
     nodes[base + 2] = high;
-    nodes[base + 3] = this.#buckets[bucket] as number;
-    this.#buckets[bucket] = index;
+    nodes[base + 3] = this.buckets[bucket] as number;
+    this.buckets[bucket] = index;
     return index << 1;
   }
 
-  #grow(): void {
-    this.#nodes = enlarged(this.#nodes);
-    this.#buckets = enlarged(this.#buckets);
-    this.#forgotten = enlarged(this.#forgotten);
-    this.#seen = enlarged(this.#seen);
+  private grow(): void {
+    this.nodes = enlarged(this.nodes);
+    this.buckets = enlarged(this.buckets);
+    this.forgotten = enlarged(this.forgotten);
+    this.seen = enlarged(this.seen);
   }
 }
 

@@ -27,6 +27,8 @@ import {
   type Value,
 } from "./values.ts";
 
+// A review ends before V8 has optimised much. Until then, a function that holds a closure allocates its variables on
+// every call, so the closures of the hottest functions here are kept in functions of their own.
 export function evaluate(m: Machine, scope: Scope, expr: Expr): Value {
   if (m.pc === NEVER) return undefined;
   m.steps++;
@@ -59,33 +61,21 @@ export function evaluate(m: Machine, scope: Scope, expr: Expr): Value {
     case "array":
       return m.list(evaluateItems(m, scope, expr.items));
     case "concat": {
-      const parts = expr.parts.map((part) => evaluate(m, scope, part));
+      const parts = evaluateAll(m, scope, expr.parts);
       m.at = expr.at;
       return buildText(m, parts);
     }
     case "operator":
       return evaluateOperator(m, scope, expr);
     case "intrinsic": {
-      const operands = expr.operands.map((operand) => evaluate(m, scope, operand));
+      const operands = evaluateAll(m, scope, expr.operands);
       m.at = expr.at;
       return m.pc === NEVER ? undefined : m.language.intrinsic(m, expr.name, operands);
     }
-    case "logical": {
-      const left = evaluate(m, scope, expr.left);
-      const cond = expr.operator === "nullish" ? isNullishCond(m, left) : truthy(m, left);
-      const needsRight = expr.operator === "or" ? not(cond) : cond;
-      return m.branch(
-        needsRight,
-        () => evaluate(m, scope, expr.right),
-        () => m.narrow(left),
-      );
-    }
+    case "logical":
+      return evaluateLogical(m, scope, expr);
     case "conditional":
-      return m.branch(
-        condition(m, scope, expr.test),
-        () => evaluate(m, scope, expr.consequent),
-        () => evaluate(m, scope, expr.alternate),
-      );
+      return evaluateConditional(m, scope, expr);
     case "assign":
       return evaluateAssignment(m, scope, expr);
     case "sequence":
@@ -100,25 +90,50 @@ export function evaluate(m: Machine, scope: Scope, expr: Expr): Value {
       m.registry.inlined.add(expr.module);
       return externalAt(m, importLibrary(m, expr.module), expr.path);
     case "opaque":
-      return mix(
-        m,
-        expr.operands.map((operand) => evaluate(m, scope, operand)),
-      );
+      return mix(m, evaluateAll(m, scope, expr.operands));
   }
+}
+
+function evaluateAll(m: Machine, scope: Scope, exprs: readonly Expr[]): Value[] {
+  const values: Value[] = [];
+  for (let index = 0; index < exprs.length; index++) values.push(evaluate(m, scope, exprs[index] as Expr));
+  return values;
+}
+
+function evaluateLogical(m: Machine, scope: Scope, expr: Expr & { kind: "logical" }): Value {
+  const left = evaluate(m, scope, expr.left);
+  const cond = expr.operator === "nullish" ? isNullishCond(m, left) : truthy(m, left);
+  return m.branch(
+    expr.operator === "or" ? not(cond) : cond,
+    () => evaluate(m, scope, expr.right),
+    () => m.narrow(left),
+  );
+}
+
+function evaluateConditional(m: Machine, scope: Scope, expr: Expr & { kind: "conditional" }): Value {
+  return m.branch(
+    condition(m, scope, expr.test),
+    () => evaluate(m, scope, expr.consequent),
+    () => evaluate(m, scope, expr.alternate),
+  );
+}
+
+function logicalCondition(m: Machine, scope: Scope, expr: Expr & { kind: "logical" }): Cond {
+  const left = condition(m, scope, expr.left);
+  let right = NEVER;
+  m.under(expr.operator === "and" ? left : not(left), () => {
+    right = condition(m, scope, expr.right);
+  });
+  return expr.operator === "and" ? m.logic.and(left, right) : m.logic.or(left, right);
 }
 
 /** Evaluates a test straight to its condition, without making a value of it. */
 export function condition(m: Machine, scope: Scope, expr: Expr): Cond {
-  if (expr.kind === "logical" && expr.operator !== "nullish") {
-    const left = condition(m, scope, expr.left);
-    let right = NEVER;
-    m.under(expr.operator === "and" ? left : not(left), () => {
-      right = condition(m, scope, expr.right);
-    });
-    return expr.operator === "and" ? m.logic.and(left, right) : m.logic.or(left, right);
-  }
-  if (expr.kind !== "operator" || !TESTS.has(expr.operator)) return truthy(m, evaluate(m, scope, expr));
-  const [first, second] = expr.operands as [Expr, Expr | undefined];
+  const { kind } = expr;
+  if (kind === "logical" && expr.operator !== "nullish") return logicalCondition(m, scope, expr);
+  if (kind !== "operator" || !TESTS.has(expr.operator)) return truthy(m, evaluate(m, scope, expr));
+  const first = expr.operands[0] as Expr;
+  const second = expr.operands[1];
   if (expr.operator === "not") return not(condition(m, scope, first));
   const left = evaluate(m, scope, first);
   const right = second && evaluate(m, scope, second);
@@ -131,11 +146,12 @@ const TESTS = new Set(["not", "equal", "less", "is-nullish"]);
 
 function evaluateOperator(m: Machine, scope: Scope, expr: Expr & { kind: "operator" }): Value {
   if (TESTS.has(expr.operator)) return asValue(m, condition(m, scope, expr));
-  const [first, ...others] = expr.operands.map((operand) => evaluate(m, scope, operand));
+  const operands = evaluateAll(m, scope, expr.operands);
+  const first = operands[0];
   m.at = expr.at;
   switch (expr.operator) {
     case "add":
-      return add(m, first, others[0]);
+      return add(m, first, operands[1]);
     case "await":
       return awaited(m, first);
     case "yield":
@@ -145,13 +161,13 @@ function evaluateOperator(m: Machine, scope: Scope, expr: Expr & { kind: "operat
       return m.list(propertiesOf(m, first).map(({ key, when, many }) => ({ value: key, when, many })));
     case "without": {
       const remainder = m.object();
-      copyProperties(m, remainder, first, others.map(String));
+      copyProperties(m, remainder, first, operands.slice(1).map(String));
       return remainder;
     }
     default: {
       const items = itemsOf(m, first);
       const open = items.findIndex((item) => !isExact(item));
-      return m.list(items.slice(Math.min(Number(others[0]), open === -1 ? items.length : open)));
+      return m.list(items.slice(Math.min(Number(operands[1]), open === -1 ? items.length : open)));
     }
   }
 }
@@ -210,8 +226,32 @@ function evaluateItems(m: Machine, scope: Scope, args: Argument[]): Item[] {
 }
 
 export function callWith(self: Value, items: Item[]): Call {
-  return { self, args: items.map((item) => item.value), items: items.every(isExact) ? undefined : items };
+  const values = items.map((item) => item.value);
+  return newCall(self, values, items.every(isExact) ? undefined : items);
 }
+
+/** With every field there, so that a copy with one changed is a plain copy. */
+function newCall(self: Value, args: Value[], items?: Item[]): Call {
+  return { self, args, items, named: undefined, constructing: undefined, optional: false, name: undefined };
+}
+
+function evaluateArguments(m: Machine, scope: Scope, { receiver, args }: CallExpr): Call {
+  const self = receiver && evaluate(m, scope, receiver);
+  if (args.every(isPositional)) {
+    const values: Value[] = [];
+    for (let index = 0; index < args.length; index++) values.push(evaluate(m, scope, (args[index] as Argument).value));
+    return newCall(self, values);
+  }
+  const call = callWith(self, evaluateItems(m, scope, args));
+  for (const { name, value } of args) {
+    if (name === undefined) continue;
+    call.named ??= new Map();
+    call.named.set(name, evaluate(m, scope, value));
+  }
+  return call;
+}
+
+const isPositional = (argument: Argument) => !argument.spread && argument.name === undefined;
 
 function evaluateCall(m: Machine, scope: Scope, expr: CallExpr): Value {
   const method = expr.callee.kind === "get" && expr.mode !== "new" && !expr.receiver ? expr.callee : undefined;
@@ -225,12 +265,7 @@ function evaluateCall(m: Machine, scope: Scope, expr: CallExpr): Value {
     typeof target !== "string"
   )
     return undefined;
-  const call = callWith(expr.receiver && evaluate(m, scope, expr.receiver), evaluateItems(m, scope, expr.args));
-  for (const { name, value } of expr.args) {
-    if (name === undefined) continue;
-    call.named ??= new Map();
-    call.named.set(name, evaluate(m, scope, value));
-  }
+  const call = evaluateArguments(m, scope, expr);
   if (m.pc === NEVER) return undefined;
   m.at = expr.at;
   call.optional = expr.mode === "optional";
@@ -272,7 +307,8 @@ export function asPrototype(m: Machine, value: Value): Obj | null {
 }
 
 function fill(m: Machine, scope: Scope, object: Obj, entries: Entry[]): void {
-  for (const entry of entries) {
+  for (let index = 0; index < entries.length; index++) {
+    const entry = entries[index] as Entry;
     if (entry.kind === "spread") {
       copyProperties(m, object, evaluate(m, scope, entry.value));
       continue;

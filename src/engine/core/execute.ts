@@ -2,7 +2,7 @@
 // what it was to the block, call or `try` that takes over.
 import type { Stmt } from "../../ir/ir.ts";
 import { LIMITS } from "../limits.ts";
-import { ALWAYS, NEVER, not } from "./conditions.ts";
+import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { condition, evaluate } from "./evaluate.ts";
 import { forEachItem, itemsOf } from "./lists.ts";
 import type { Catcher, Machine } from "./machine.ts";
@@ -15,7 +15,8 @@ type Statement<Kind> = Stmt & { kind: Kind };
 export function execute(m: Machine, scope: Scope, body: readonly Stmt[]): undefined {
   const start = m.pc;
   let checked = start;
-  for (const stmt of body) {
+  for (let index = 0; index < body.length; index++) {
+    const stmt = body[index] as Stmt;
     if (m.pc === NEVER) return;
     if (m.pc !== checked) keepSmall(m, start);
     checked = m.pc;
@@ -33,12 +34,7 @@ export function execute(m: Machine, scope: Scope, body: readonly Stmt[]): undefi
       case "if": {
         const test = condition(m, scope, stmt.test);
         if (test === ALWAYS || test === NEVER) execute(m, scope, test === ALWAYS ? stmt.consequent : stmt.alternate);
-        else
-          m.branch(
-            test,
-            () => execute(m, scope, stmt.consequent),
-            () => execute(m, scope, stmt.alternate),
-          );
+        else executeBothArms(m, scope, stmt, test);
         break;
       }
       case "loop":
@@ -76,6 +72,14 @@ export function execute(m: Machine, scope: Scope, body: readonly Stmt[]): undefi
         break;
     }
   }
+}
+
+function executeBothArms(m: Machine, scope: Scope, { consequent, alternate }: Statement<"if">, test: Cond): void {
+  m.branch(
+    test,
+    () => execute(m, scope, consequent),
+    () => execute(m, scope, alternate),
+  );
 }
 
 function defer(m: Machine, scope: Scope, stmt: Statement<"defer">): Deferred {

@@ -33,7 +33,7 @@ export function readVariable(m: Machine, start: Scope, name: string): Value {
     const slot = scope.slots.get(name);
     if (slot === undefined && !scope.slots.has(name)) continue;
     if (scope.epoch !== m.journal.epoch) m.journal.read(scope, name);
-    return isConstant(slot) ? slot : resolveSlot(m, slot, undefined);
+    return resolveSlot(m, slot, undefined);
   }
   return m.language.global(m, name);
 }
@@ -53,6 +53,7 @@ export function writeVariable(m: Machine, start: Scope, name: string, value: Val
 }
 
 function resolveSlot(m: Machine, slot: Slot, self: Value): Value {
+  if (isConstant(slot) || slot instanceof Obj) return slot;
   if (slot instanceof Deferred) return m.narrow(slot.read());
   if (slot instanceof Accessor)
     return slot.getter === undefined ? undefined : invoke(m, slot.getter, { self, args: [] });
@@ -99,9 +100,9 @@ export function findSlot(m: Machine, object: Obj, key: string): Slot | typeof MI
 }
 
 export function get(m: Machine, target: Value, key: Value): Value {
-  if (target instanceof Union) return m.each(target, (single) => get(m, single, key));
+  if (typeof key === "string" && target instanceof Obj) return getFromObject(m, target, key);
   if (isNullish(target)) return undefined;
-  if (key instanceof Union) return m.each(key, (single) => get(m, target, single));
+  if (target instanceof Union || key instanceof Union) return getFromEach(m, target, key);
   if (!isConstant(key)) return getByUnknownKey(m, target, key);
   if (target instanceof Obj) return getFromObject(m, target, key);
   const builtin = m.language.property(m, target, String(key));
@@ -111,6 +112,11 @@ export function get(m: Machine, target: Value, key: Value): Value {
   if (!(target instanceof Unknown)) return undefined;
   if (typeof key !== "number") return field(m, target, String(key));
   return target.type === "string" ? characterAt(m, target, key) : element(m, target, key);
+}
+
+function getFromEach(m: Machine, target: Value, key: Value): Value {
+  if (target instanceof Union) return m.each(target, (single) => get(m, single, key));
+  return m.each(key, (single) => get(m, target, single));
 }
 
 function getFromObject(m: Machine, object: Obj, constantKey: string | number | boolean | null | undefined): Value {

@@ -116,10 +116,14 @@ export class Machine {
   }
 
   tick(steps = 1): void {
-    this.logicSteps += this.logic.work >> 2;
-    this.steps += steps + (this.logic.work >> 2);
-    this.logic.work &= 3;
-    if (this.logicSteps > LIMITS.patientSteps) this.logic.effort = LIMITS.hurriedConditionWork;
+    const { logic } = this;
+    const spent = logic.work >> 2;
+    this.steps += steps + spent;
+    if (spent > 0) {
+      logic.work &= 3;
+      this.logicSteps += spent;
+      if (this.logicSteps > LIMITS.patientSteps) logic.effort = LIMITS.hurriedConditionWork;
+    }
     if (this.steps > this.budget) throw new BudgetSpent(this.site());
   }
 
@@ -181,7 +185,7 @@ export class Machine {
   }
 
   possible(cond: Cond): boolean {
-    return this.logic.intersects(this.pc, cond);
+    return cond === ALWAYS ? this.pc !== NEVER : this.logic.intersects(this.pc, cond);
   }
 
   certain(cond: Cond): boolean {
@@ -201,8 +205,11 @@ export class Machine {
 
   /** Drops the alternatives that cannot hold here. */
   narrow(value: Value): Value {
-    if (!(value instanceof Union) || this.pc === ALWAYS) return value;
-    if (value.narrowedAt === this.pc) return value.narrowed;
+    if (typeof value !== "object" || this.pc === ALWAYS || !(value instanceof Union)) return value;
+    return value.narrowedAt === this.pc ? value.narrowed : this.#narrowAfresh(value);
+  }
+
+  #narrowAfresh(value: Union): Value {
     const live = value.alternatives.filter((option) => this.possible(option.when));
     value.narrowedAt = this.pc;
     if (live.length === value.alternatives.length || live.length === 0) value.narrowed = value;
@@ -219,9 +226,12 @@ export class Machine {
   /** Runs `action` for each alternative, under its condition, and joins the results. */
   each(value: Value, action: (single: Single) => Value): Value {
     const narrowed = this.narrow(value);
-    if (!(narrowed instanceof Union)) return action(narrowed);
+    return narrowed instanceof Union ? this.#eachOf(narrowed, action) : action(narrowed);
+  }
+
+  #eachOf({ alternatives }: Union, action: (single: Single) => Value): Value {
     const results: Alternative<Value>[] = [];
-    for (const option of narrowed.alternatives) {
+    for (const option of alternatives) {
       this.under(option.when, () => {
         const result = action(option.value);
         if (this.pc !== NEVER) results.push({ value: result, when: option.when });

@@ -65,7 +65,7 @@ export class Chain {
 
   after(step: Step): Chain {
     if (!isJudged(this.source) || addsNothing(this.steps, step)) return this;
-    const key = JSON.stringify(step);
+    const key = Object.keys(step).length === 1 ? step.kind : JSON.stringify(step);
     this.#next ??= new Map();
     let next = this.#next.get(key);
     if (!next) {
@@ -156,11 +156,19 @@ export function guard(m: Machine, marks: readonly Mark[], when: Cond): readonly 
 }
 
 export function combine(m: Machine, lists: readonly (readonly Mark[])[]): readonly Mark[] {
-  const filled = lists.filter((list) => list.length > 0);
-  const [first = NONE] = filled;
-  if (filled.every((list) => list === first)) return first;
+  let only = NONE;
+  for (let index = 0; index < lists.length; index++) {
+    const list = lists[index] as readonly Mark[];
+    if (list.length === 0 || list === only) continue;
+    if (only !== NONE) return combineSeveral(m, lists);
+    only = list;
+  }
+  return only;
+}
+
+function combineSeveral(m: Machine, lists: readonly (readonly Mark[])[]): readonly Mark[] {
   const byChain = new Map<Chain, Mark>();
-  for (const list of filled) {
+  for (const list of lists) {
     for (const mark of list) {
       if (mark.when === NEVER) continue;
       const same = byChain.get(mark.chain);
@@ -177,11 +185,15 @@ export function combine(m: Machine, lists: readonly (readonly Mark[])[]): readon
 
 /** The marks of a value and of all that it holds, leaving out functions and library handles. */
 export function deepMarks(m: Machine, ...values: Value[]): readonly Mark[] {
+  if (values.length === 1 && isConstant(values[0])) return NONE;
+  if (values.length === 1 && values[0] instanceof Unknown) return values[0].marks;
   const seen = new Map<Obj, readonly Mark[]>();
   const under = (marks: readonly Mark[], when: Cond) =>
-    marks.some(isJudgedMark) && !m.possible(when) ? NONE : guard(m, marks, when);
+    marks.length === 0 || (marks.some(isJudgedMark) && !m.possible(when)) ? NONE : guard(m, marks, when);
   const visit = (value: Slot, depth: number): readonly Mark[] => {
-    if (isConstant(value) || value instanceof Accessor || value instanceof Deferred) return NONE;
+    if (isConstant(value)) return NONE;
+    if (value instanceof Unknown) return value.marks;
+    if (value instanceof Accessor || value instanceof Deferred) return NONE;
     if (value instanceof Union)
       return combine(
         m,
@@ -194,7 +206,7 @@ export function deepMarks(m: Machine, ...values: Value[]): readonly Mark[] {
     m.steps++;
     seen.set(value, NONE);
     const lists = [visit(value.rest, depth + 1)];
-    for (const slot of value.slots.values()) lists.push(visit(slot, depth + 1));
+    for (const slot of value.slots.values()) if (!isConstant(slot)) lists.push(visit(slot, depth + 1));
     for (const item of value.items ?? value.entries ?? [])
       lists.push(under(visit(item.value, depth + 1), item.when), under(visit(item.key, depth + 1), item.when));
     const marks = combine(m, lists);

@@ -21,9 +21,24 @@ import {
 
 export function merge(m: Machine, choices: readonly Alternative<Value>[]): Value {
   if (choices.length <= 1) return choices[0]?.value;
-  const options = alternativesOf(m, choices, false);
+  const options = asPair(m, choices) ?? alternativesOf(m, choices, false);
   if (options.length > 2) summarise(m, m.pc, options, false, true);
   return options.length <= 1 ? options[0]?.value : new Union(options);
+}
+
+/** The commonest merge, which needs no table: two different values, neither of them a union. */
+function asPair(m: Machine, choices: readonly Alternative<Value>[]): Alternative[] | undefined {
+  if (choices.length !== 2) return undefined;
+  const { value, when } = choices[0] as Alternative<Value>;
+  const { value: other, when: otherwise } = choices[1] as Alternative<Value>;
+  if (when === NEVER || otherwise === NEVER || value === other || value instanceof Union || other instanceof Union)
+    return undefined;
+  m.tick(0);
+  m.steps += 2;
+  return [
+    { value, when },
+    { value: other, when: otherwise },
+  ];
 }
 
 /** Unless all are `alike`, the last alternative is the likeliest to be read again, and is kept as it is. */
@@ -42,7 +57,7 @@ export function alternativesOf(m: Machine, choices: readonly Alternative<Value>[
   }
   m.steps += conditions.size;
   const options: Alternative[] = [];
-  for (const [value, when] of conditions) options.push({ value, when });
+  conditions.forEach((when, value) => void options.push({ value, when }));
   return options.length > (alike ? 1 : 2) ? widen(m, options, alike) : options;
 }
 
@@ -56,7 +71,10 @@ const isPlainUnknown = (value: Single): value is Unknown =>
 const isOpenText = (value: Single) =>
   value instanceof Template || (value instanceof Unknown && value.type === "string");
 
+const holdsOpen = ({ value }: Alternative) => isOpen(value);
+
 function widen(m: Machine, all: Alternative[], alike: boolean): Alternative[] {
+  if (all.length <= LIMITS.numbers && all.filter(holdsOpen).length < 2) return all;
   /** Where more than `limit` alternatives are of a kind, makes one value of them. */
   const fold = (
     options: Alternative[],
@@ -116,13 +134,15 @@ function joinPaths(m: Machine, group: Alternative[]): Unknown {
 
 /** Objects that one line of a handler makes again and again, with no input in them, are alike: the latest stands for the rest. */
 function joinAlikeCopies(m: Machine, options: Alternative[]): Alternative[] {
-  if (options.length <= LIMITS.numbers) return options;
+  const isCopy = ({ value }: Alternative) => value instanceof Obj && value.epoch !== 0 && value.madeAt;
+  if (options.length <= LIMITS.numbers || !options.some(isCopy)) return options;
   const groups = new Map<string | Alternative, Alternative[]>();
   for (const option of options) {
-    const { value } = option;
-    const isCopy = value instanceof Obj && value.epoch !== 0 && value.madeAt;
-    const key = isCopy ? `${value.madeAt?.source.file}:${value.madeAt?.at}` : option;
-    groups.set(key, [...(groups.get(key) ?? []), option]);
+    const site = isCopy(option);
+    const key = site ? `${site.source.file}:${site.at}` : option;
+    const group = groups.get(key);
+    if (group) group.push(option);
+    else groups.set(key, [option]);
   }
   // A table that a factory fills has functions in it, and each of those counts.
   const holdsCode = ({ value }: Alternative) =>

@@ -3,7 +3,7 @@ import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import type { Machine } from "./machine.ts";
 import { anyOf, merge } from "./merge.ts";
 import { summarise } from "./summary.ts";
-import { type Alternative, Host, hostOf, type Obj, Unknown, type Value } from "./values.ts";
+import { type Alternative, Host, hostOf, isConstant, type Obj, Unknown, type Value } from "./values.ts";
 
 export class Outcome extends Host {
   fulfilled: Alternative<Value>[] = [];
@@ -48,6 +48,7 @@ export function promiseOf(m: Machine, value: Value, thrown: readonly Alternative
 }
 
 export function awaited(m: Machine, value: Value): Value {
+  if (isConstant(value)) return value;
   return m.each(value, (single) => {
     if (single instanceof Unknown) return single.whenAwaited ?? single;
     const outcome = hostOf(single, Outcome);

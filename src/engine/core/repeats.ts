@@ -49,7 +49,8 @@ const MAKES_ERROR = /^(?!is|has|handle|on)\w*Error(\$?\d+)?$/;
 const LOGGING = /^(log\w*|debug|trace|verbose|info|notice|warn(ing)?|error|crit|fatal)$/;
 
 /** What a call gives without being run, or `MISSING` if it has to run. */
-export function shortcut(m: Machine, { def, scope }: Closure, call: Call): Value | typeof MISSING {
+export function shortcut(m: Machine, closure: Closure, call: Call): Value | typeof MISSING {
+  const { def, scope } = closure;
   // Each session gets a server of its own from the same factory. One is enough.
   if (m.run.phase === "request" && m.registry.factories.has(def)) return m.registry.factories.get(def);
   if (m.frame.depth >= LIMITS.callDepth) throw new BudgetSpent(m.site());
@@ -57,7 +58,7 @@ export function shortcut(m: Machine, { def, scope }: Closure, call: Call): Value
   const repeated = repeatedResult(m, def, scope, call);
   if (repeated !== MISSING) return repeated;
   const passed = isShortOfSteps(m) ? passedOver(m, def, scope, call) : MISSING;
-  return passed === MISSING ? leftOut(m, { def, scope }, call) : passed;
+  return passed === MISSING ? leftOut(m, closure, call) : passed;
 }
 
 /** A parser or a converter can cost more than all the rest of a tool. */
@@ -175,16 +176,19 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
 
 /** What is known of a call's arguments: the constants, and the objects that outlast the run. */
 function keyOf(m: Machine, { self, args }: Call): string {
-  const lasts = (value: Value) => value instanceof Obj && (value.epoch === 0 || value.epoch !== m.journal.epoch);
-  const shown = (value: Value) => (isConstant(value) || lasts(value) ? identity(value) : "?");
-  // Two instances that the run has made may differ in their class, or in a field that picks what is done.
-  const outline = (value: Value) =>
-    value instanceof Obj && value.parent && !lasts(value)
-      ? [value.parent, ...value.slots.values()]
-          .map((slot) => (isConstant(slot) || slot instanceof Obj ? shown(slot) : "?"))
-          .join()
-      : shown(value);
-  return [self, ...args].map(outline).join();
+  let key = outlineOf(m, self);
+  for (let index = 0; index < args.length; index++) key += `,${outlineOf(m, args[index])}`;
+  return key;
+}
+
+const outlastsRun = (m: Machine, value: Obj) => value.epoch === 0 || value.epoch !== m.journal.epoch;
+const shown = (m: Machine, slot: Slot) =>
+  isConstant(slot) || (slot instanceof Obj && outlastsRun(m, slot)) ? identity(slot) : "?";
+
+/** Two instances that the run has made may differ in their class, or in a field that picks what is done. */
+function outlineOf(m: Machine, value: Value): string {
+  if (!(value instanceof Obj) || !value.parent || outlastsRun(m, value)) return shown(m, value);
+  return [value.parent, ...value.slots.values()].map((slot) => shown(m, slot)).join();
 }
 
 export function remember(
@@ -194,7 +198,7 @@ export function remember(
   latest: Omit<History, "count" | "byArguments">,
 ): void {
   const past = m.history.get(def);
-  if (!past) m.history.set(def, { count: 1, byArguments: new Map(), ...latest });
+  if (!past) m.history.set(def, Object.assign(latest, { count: 1, byArguments: new Map() }));
   else {
     past.threw = latest.threw;
     if (!past.threw && mayHurry(m) && latest.cost >= LIMITS.cheapCall)

@@ -60,7 +60,8 @@ export function noteApproximations(m: Machine): void {
 
 /** Call after call, or round after round, each adding little, can still add up. */
 export function keepSmall(m: Machine, start: Cond): void {
-  const [smaller] = m.pc === start || m.pc === NEVER ? [] : (shrink(m, start, [m.pc], LIMITS.conditionSize) ?? []);
+  if (m.pc === start || m.pc === NEVER) return;
+  const smaller = shrink(m, start, [m.pc], LIMITS.conditionSize)?.[0];
   if (smaller === undefined) return;
   // The paths that have left are among the weaker condition's, and what is written from here on is not certain for them.
   m.pc = m.logic.and(start, m.run.phase === "handler" ? m.logic.and(smaller, m.logic.atom()) : smaller);
@@ -89,7 +90,7 @@ export function onlyChecks(m: Machine, cond: Cond): Cond {
 
 /** For the condition that an item is there. What is forgotten of it must not make the item certain. */
 export function trimmed(m: Machine, cond: Cond): Cond {
-  const [weaker] = cond <= ALWAYS ? [] : (shrink(m, m.pc, [cond], LIMITS.conditionSize / 3) ?? []);
+  const weaker = cond <= ALWAYS ? undefined : shrink(m, m.pc, [cond], LIMITS.conditionSize / 3)?.[0];
   return weaker === undefined || weaker === cond ? cond : m.logic.and(weaker, m.logic.atom());
 }
 

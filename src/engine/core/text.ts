@@ -36,7 +36,7 @@ export function toText(m: Machine, value: Value): Value {
 }
 
 export function concat(m: Machine, values: readonly Value[]): Value {
-  const texts = values.map((value) => toText(m, value));
+  const texts = values.map((value) => (typeof value === "string" ? value : toText(m, value)));
   let product = 1;
   for (const text of texts) {
     if (typeof text === "string") continue;
@@ -52,12 +52,8 @@ export function concat(m: Machine, values: readonly Value[]): Value {
 export function fromParts(m: Machine, texts: readonly Value[]): Value {
   const parts: Part[] = [];
   for (const text of texts) {
-    for (const part of text instanceof Template ? text.parts : [text as Part]) {
-      const last = parts.at(-1);
-      if (typeof part !== "string") parts.push(part);
-      else if (typeof last === "string") parts[parts.length - 1] = last + part;
-      else if (part !== "") parts.push(part);
-    }
+    if (typeof text === "string" || !(text instanceof Template)) addPart(parts, text as Part);
+    else for (const part of text.parts) addPart(parts, part);
   }
   m.steps += parts.length >> 1;
   if (
@@ -66,7 +62,7 @@ export function fromParts(m: Machine, texts: readonly Value[]): Value {
   ) {
     return new Unknown(deepMarks(m, ...texts), "string");
   }
-  const [only] = parts;
+  const only = parts[0];
   if (parts.length === 0) return "";
   if (parts.length === 1 && (!(only instanceof Unknown) || only.type === "string" || only.marks.length > 0))
     return only;
@@ -76,6 +72,13 @@ export function fromParts(m: Machine, texts: readonly Value[]): Value {
       joined.builds = [...(joined.builds ?? []), ...text.builds].slice(-LIMITS.cases);
   }
   return joined;
+}
+
+function addPart(parts: Part[], part: Part): void {
+  const last = parts.length - 1;
+  if (typeof part !== "string") parts.push(part);
+  else if (last >= 0 && typeof parts[last] === "string") parts[last] += part;
+  else if (part !== "") parts.push(part);
 }
 
 /** Joins a list's items. An optional item becomes an optional part, and a run is followed by a separator. */
