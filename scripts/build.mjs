@@ -94,6 +94,10 @@ const bundles = await Promise.all(
 
 const outputs = bundles.flatMap((bundle) => bundle.outputFiles);
 const files = new Map(outputs.map((file) => [path.relative(dist, file.path), file.text]));
+// Plain ASCII needs no decoding. esbuild leaves regular expressions and tagged templates unescaped.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+for (const name of ["command.cjs", "js.cjs", "python.cjs", "go.cjs"])
+  files.set(name, files.get(name).replace(/[\u0080-\uffff]/g, escaped));
 const metafile = { outputs: Object.assign({}, ...bundles.map((bundle) => bundle.metafile.outputs)) };
 for (const name of WASM_PACKAGES) {
   files.set(`${name}.wasm`, fs.readFileSync(path.join(root, "node_modules", name, `${name}.wasm`)));

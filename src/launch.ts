@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 // The executable. The analysing process takes as long to start as the command takes to load, so it is started first.
 import { fileURLToPath } from "node:url";
-import { loadBundle } from "./isolation/compiled.ts";
 import { likelyFrontEnd } from "./isolation/guess.ts";
 import { startSpare } from "./isolation/spawn.ts";
 import { compiledFolder } from "./sources/cache-folder.ts";
@@ -10,6 +9,10 @@ const compileCache = compiledFolder();
 const warm = likelyFrontEnd(process.argv.slice(2));
 if (warm) startSpare({ compileCache, warm });
 
-const file = fileURLToPath(new URL("./command.cjs", import.meta.url));
-const command = loadBundle<typeof import("./cli/main.ts")>(file, compileCache);
-command.exports.main().then((reviewed) => reviewed && command.save());
+import("./isolation/compiled.ts").then(async ({ loadBundle }) => {
+  const file = fileURLToPath(new URL("./command.cjs", import.meta.url));
+  const command = loadBundle<typeof import("./cli/main.ts")>(file, compileCache);
+  if (await command.exports.main()) command.save?.();
+  // Once all is written, there is no need to take the heap apart.
+  process.once("beforeExit", () => process.exit());
+});

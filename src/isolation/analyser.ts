@@ -33,7 +33,7 @@ export class Analyser {
       if (!this.#child.alive) this.#child = new Child(this.#options);
       const attempt = await this.#child.analyse({ ...request, unparseable }, timeLimitMs, onProgress);
       if (replaceAboveBytes && ("failure" in attempt || attempt.residentBytes > replaceAboveBytes)) {
-        await this.#child.close();
+        await this.#child.close(true);
       }
       if ("analysis" in attempt) return { analysis: attempt.analysis, unparseable };
       const { failure, parsing } = attempt;

@@ -1,8 +1,9 @@
 import type { ChildProcess } from "node:child_process";
 import type { Readable } from "node:stream";
 import type { Analysis, AnalysisRequest } from "../model/analysis.ts";
-import { HEAP_MB, REPLY_FD, type Reply, unpack } from "./protocol.ts";
-import { type SpawnOptions, spawnChild } from "./spawn.ts";
+import { unpack } from "./packing.ts";
+import { HEAP_MB, REPLY_FD, type Reply } from "./protocol.ts";
+import { handlesOf, type SpawnOptions, spawnChild } from "./spawn.ts";
 
 export type Attempt =
   | { analysis: Analysis; residentBytes: number }
@@ -24,7 +25,7 @@ export class Child {
   readonly #ended: Promise<void>;
   #job: Job | null = null;
   #death: string | null = null;
-  #used = false;
+  #hasChores = false;
   #unread = "";
   #errorOutput = "";
 
@@ -58,7 +59,6 @@ export class Child {
   }
 
   analyse(request: AnalysisRequest, timeLimitMs: number, onProgress: (step: string) => void): Promise<Attempt> {
-    this.#used = true;
     return new Promise((resolve) => {
       const timer = setTimeout(() => {
         this.#death = `it was stopped after ${Math.round(timeLimitMs / 1000)} s`;
@@ -75,8 +75,15 @@ export class Child {
     });
   }
 
-  async close(): Promise<void> {
-    const timer = setTimeout(() => this.#process.kill("SIGKILL"), this.#used && !this.#job ? GRACE_MS : 0);
+  /** Unless `untilGone`, it does not wait while the system takes back the child's memory. */
+  async close(untilGone = false): Promise<void> {
+    if (!this.#job && !this.#hasChores && !untilGone) {
+      this.#death ??= "it was closed";
+      this.#process.kill("SIGKILL");
+      for (const handle of handlesOf(this.#process)) handle.unref();
+      return;
+    }
+    const timer = setTimeout(() => this.#process.kill("SIGKILL"), this.#hasChores && !this.#job ? GRACE_MS : 0);
     this.#process.stdin?.end();
     await this.#ended;
     clearTimeout(timer);
@@ -92,9 +99,10 @@ export class Child {
       if (!job) continue;
       if (reply.kind === "parse") job.parsing = reply.file;
       else if (reply.kind === "progress") job.onProgress(reply.step);
-      else if (reply.kind === "done")
+      else if (reply.kind === "done") {
+        this.#hasChores = reply.hasChores;
         job.finish({ analysis: unpack(reply.analysis), residentBytes: reply.residentBytes });
-      else job.finish({ failure: `it hit an internal error (${reply.message.split("\n")[0]})`, parsing: null });
+      } else job.finish({ failure: `it hit an internal error (${reply.message.split("\n")[0]})`, parsing: null });
     }
   }
 

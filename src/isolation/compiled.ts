@@ -1,22 +1,28 @@
 // Loads one of our CommonJS bundles with V8's code from an earlier run. Node's own compile cache needs version 22,
 // and holds only the few functions that V8 compiles at once.
+import { isAscii } from "node:buffer";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { Script } from "node:vm";
 import { crc32 } from "node:zlib";
+import { writePrivate } from "../util/whole-file.ts";
+
+/** Each version, and each copy that `npx` makes, adds its own. */
+const FILES_KEPT = 16;
 
 export interface Bundle<Exports> {
   exports: Exports;
-  /** Compiles all of it and keeps the code, unless that was done before. It never throws. */
-  save(): void;
+  /** Compiles all of it and keeps the code. Absent where that was done before. It never throws. */
+  save: (() => void) | undefined;
 }
 
 export function loadBundle<Exports>(file: string, cacheFolder: string | undefined): Bundle<Exports> {
   const descriptor = fs.openSync(file, "r");
   // Inode and change time tie the code to this very copy, and are not known to whoever could plant a file in a cache.
   const { ino, ctimeNs, size } = fs.fstatSync(descriptor, { bigint: true });
-  const text = fs.readFileSync(descriptor, "utf8");
+  const bytes = fs.readFileSync(descriptor);
+  const text = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
   fs.closeSync(descriptor);
   const key = Buffer.from(`${ino} ${ctimeNs} ${size} ${process.version} ${process.arch}\n`);
   const name = `${path.basename(file, ".cjs")}-${crc32(file + process.version).toString(16)}`;
@@ -26,12 +32,9 @@ export function loadBundle<Exports>(file: string, cacheFolder: string | undefine
   const script = new Script(source, { filename: file, cachedData });
   const module = { exports: {} as Exports };
   script.runInThisContext()(module, createRequire(file), file, path.dirname(file));
-  return {
-    exports: module.exports,
-    save() {
-      if (store && (!cachedData || script.cachedDataRejected)) write(store, key, () => compileAll(source, file));
-    },
-  };
+  const isKept = cachedData && !script.cachedDataRejected;
+  const save = store && !isKept ? () => write(store, key, () => compileAll(source, file)) : undefined;
+  return { exports: module.exports, save };
 }
 
 function compileAll(source: string, filename: string): Buffer {
@@ -59,15 +62,21 @@ function read(store: string, key: Buffer): Buffer | undefined {
 }
 
 function write(store: string, key: Buffer, compile: () => Buffer): void {
-  const staged = `${store}.${process.pid}.tmp`;
   try {
     fs.mkdirSync(path.dirname(store), { recursive: true, mode: 0o700 });
+    fs.accessSync(path.dirname(store), fs.constants.W_OK);
     const code = compile();
     const sum = Buffer.alloc(4);
     sum.writeUInt32LE(crc32(code));
-    fs.writeFileSync(staged, Buffer.concat([key, sum, code]), { flag: "wx", mode: 0o600 });
-    fs.renameSync(staged, store);
+    writePrivate(store, Buffer.concat([key, sum, code]));
+    dropOldest(path.dirname(store));
   } catch {
-    fs.unlink(staged, () => {});
+    // The next run is only slower.
   }
+}
+
+function dropOldest(folder: string): void {
+  const files = fs.readdirSync(folder).map((name) => path.join(folder, name));
+  const dated = files.map((file) => ({ file, written: fs.lstatSync(file).mtimeMs }));
+  for (const { file } of dated.sort((left, right) => right.written - left.written).slice(FILES_KEPT)) fs.rmSync(file);
 }

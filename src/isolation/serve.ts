@@ -1,11 +1,12 @@
 import { readSync, writeSync } from "node:fs";
 import type { Analysis, AnalysisHooks, AnalysisRequest } from "../model/analysis.ts";
-import { pack, REPLY_FD, type Reply } from "./protocol.ts";
+import { pack } from "./packing.ts";
+import { REPLY_FD, type Reply } from "./protocol.ts";
 
 export type Analyse = (request: AnalysisRequest, hooks: AnalysisHooks) => Promise<Analysis>;
 
 /** Answers requests until the parent closes standard input, or goes away. */
-export async function serve(analyse: Analyse): Promise<void> {
+export async function serve(analyse: Analyse, hasChores: () => boolean): Promise<void> {
   let lastParsed: string | null = null;
   // A parser in WebAssembly throws where a native one would crash, and its memory is then of no use to any later file.
   const endIfTrapped = (error: unknown) => {
@@ -25,7 +26,7 @@ export async function serve(analyse: Analyse): Promise<void> {
     lastParsed = null;
     try {
       const analysis = pack(await analyse(JSON.parse(line), hooks));
-      send({ kind: "done", analysis, residentBytes: process.memoryUsage.rss() });
+      send({ kind: "done", analysis, residentBytes: process.memoryUsage.rss(), hasChores: hasChores() });
     } catch (error) {
       endIfTrapped(error);
       send({ kind: "threw", message: String(error) });

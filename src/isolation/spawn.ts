@@ -47,7 +47,7 @@ export function spawnChild(options: SpawnOptions): ChildProcess {
   return spare;
 }
 
-const handlesOf = (child: ChildProcess) => [child, ...((child.stdio ?? []).filter(Boolean) as Socket[])];
+export const handlesOf = (child: ChildProcess) => [child, ...((child.stdio ?? []).filter(Boolean) as Socket[])];
 
 function start(options: SpawnOptions): ChildProcess {
   const { worker = fileURLToPath(WORKER), inThread = !mainStackIsLargeEnough(), tuning = TUNING } = options;

@@ -3,7 +3,8 @@ import { type Analyse, serve } from "./serve.ts";
 
 export interface Chores {
   before?(): Promise<void>;
-  after?(): void;
+  /** What is to be done once the last request is answered. */
+  after?: (() => void)[];
 }
 
 /** Runs the child process whose entry is the module at `entryUrl`. */
@@ -15,8 +16,9 @@ export async function startChild(entryUrl: string, analyse: Analyse, chores: Cho
     return;
   }
   await chores.before?.();
-  await serve(analyse);
-  chores.after?.();
+  const { after = [] } = chores;
+  await serve(analyse, () => after.length > 0);
+  for (const chore of after) chore();
   // An orderly exit would wait for the compiler's threads.
   process.kill(process.pid, "SIGKILL");
 }

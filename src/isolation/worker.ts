@@ -6,12 +6,12 @@ import { loadBundle } from "./compiled.ts";
 import { startChild } from "./start.ts";
 
 const searches = new Map<FrontEnd, Promise<Search>>();
-const saves = new Set<() => void>();
+const saves: (() => void)[] = [];
 
 async function loadSearch(frontEnd: FrontEnd): Promise<Search> {
   const file = fileURLToPath(new URL(`./${frontEnd}.cjs`, import.meta.url));
   const bundle = loadBundle<{ loadSearch(): Promise<Search> }>(file, process.env.MCPASSAY_COMPILED);
-  saves.add(bundle.save);
+  if (bundle.save) saves.push(bundle.save);
   return bundle.exports.loadSearch();
 }
 
@@ -26,7 +26,5 @@ startChild(import.meta.url, (request, hooks) => analyse(request, hooks, loadOnce
   async before() {
     if (process.env.MCPASSAY_WARM) await loadOnce(process.env.MCPASSAY_WARM as FrontEnd).catch(() => {});
   },
-  after() {
-    for (const save of saves) save();
-  },
+  after: saves,
 });

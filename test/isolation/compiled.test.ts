@@ -15,12 +15,12 @@ function setUp() {
   const run = (where = cache) => {
     const bundle = loadBundle<() => string>(file, where);
     const answer = bundle.exports();
-    bundle.save();
+    bundle.save?.();
     return answer;
   };
   const stored = () => path.join(cache, fs.readdirSync(cache)[0] ?? "");
   build("one…");
-  return { file, build, run, stored, inode: () => fs.statSync(stored()).ino };
+  return { file, cache, build, run, stored, inode: () => fs.statSync(stored()).ino };
 }
 
 test("compiled code is written once", () => {
@@ -56,4 +56,19 @@ test.each(Object.entries(SPOILERS))("code that is %s is replaced", (_, spoil) =>
 test("a cache that cannot be written costs nothing but time", () => {
   const { run, file } = setUp();
   expect(run(path.join(file, "below-a-file"))).toBe("one…");
+});
+
+test("the code of earlier copies does not pile up", () => {
+  const { run, cache } = setUp();
+  fs.mkdirSync(cache);
+  for (let day = 1; day <= 30; day++) {
+    fs.writeFileSync(path.join(cache, `old-${day}`), "");
+    fs.utimesSync(path.join(cache, `old-${day}`), day * 86_400, day * 86_400);
+  }
+  run();
+  const left = fs.readdirSync(cache);
+  expect(left).toHaveLength(16);
+  expect(left).toContain("old-30");
+  expect(left).not.toContain("old-15");
+  expect(left.some((name) => name.startsWith("bundle-"))).toBe(true);
 });
