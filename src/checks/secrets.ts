@@ -1,7 +1,7 @@
 import { HOLE } from "../model/evidence.ts";
 import { spaced } from "./wording.ts";
 
-const MASK = "[masked]";
+export const MASK = "[masked]";
 
 const TOKEN_SHAPES = new RegExp(
   `(?<![\\w-])(?:${[
@@ -114,6 +114,14 @@ const SHORTEST_VALUE = 6;
 
 /** Our own words, which a "secret" made to match them must not erase. */
 const OWN_FIELDS = new Set(["verdict", "rule", "status", "fingerprint", "capabilities", "hash", "question"]);
+/** These hold one plain word of ours. A header of `X-Priority: medium` must not take a finding's severity away. */
+const OWN_WORDS = new Set(
+  "severity confidence baseline coverage claim input risk area kind scope access stage source storage lifetime versionFrom mode transport outcome".split(
+    " ",
+  ),
+);
+const isOwn = (key: string, field: unknown) =>
+  OWN_FIELDS.has(key) || (OWN_WORDS.has(key) && typeof field === "string" && /^[a-z-]+$/.test(field));
 const REVIEWED_DATA = new Set(["inputSchema", "annotations"]);
 
 /** A copy in which none of these secrets stands, nor a long piece of one: a line of code may be cut in the middle. */
@@ -145,7 +153,7 @@ export function withoutSecrets<T>(value: T, secrets: string[]): T {
     if (item === null || typeof item !== "object") return item;
     const entries = Object.entries(item).map(([key, field]) => {
       if (isData) return [clear(key), visit(field, true)];
-      return [key, OWN_FIELDS.has(key) ? field : visit(field, REVIEWED_DATA.has(key))];
+      return [key, isOwn(key, field) ? field : visit(field, REVIEWED_DATA.has(key))];
     });
     return Object.fromEntries(entries);
   }

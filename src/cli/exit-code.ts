@@ -1,5 +1,6 @@
 import type { Diff } from "../model/diff.ts";
-import { type Finding, type Report, type Review, SEVERITIES, type Severity } from "../model/review.ts";
+import type { Finding, Report, Review, Severity } from "../model/review.ts";
+import { isAtLeast } from "../model/severity.ts";
 
 export const EXIT = { ok: 0, finding: 1, error: 2, inconclusive: 3 } as const;
 
@@ -7,8 +8,7 @@ export const EXIT = { ok: 0, finding: 1, error: 2, inconclusive: 3 } as const;
 export function exitCode(report: Report, failOn: Severity = "high"): number {
   const { errors } = report;
   const reviews = report.reviews.map(asItCounts);
-  const weighs = ({ severity, confidence }: Finding) =>
-    confidence !== "low" && SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(failOn);
+  const weighs = ({ severity, confidence }: Finding) => confidence !== "low" && isAtLeast(severity, failOn);
   const fails = (finding: Finding) => weighs(finding) && finding.baseline !== "known";
   // A grave finding hides "could not tell" behind its own verdict, and a baseline must not wave both through.
   const isOpen = ({ verdict, doubts, findings }: Review) =>

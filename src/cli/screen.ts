@@ -18,3 +18,8 @@ export function screenWidth(stream: Stream | null, env: Environment): number {
   if (Number.isInteger(asked) && asked > 0) return asked;
   return (stream?.isTTY && stream.columns) || WIDTH_OF_A_PIPE;
 }
+
+/** How text is to be drawn on a stream, or with null for a file. */
+export function lookOf(stream: Stream | null, env: Environment): { colour: boolean; width: number } {
+  return { colour: stream !== null && wantsColour(stream, env), width: screenWidth(stream, env) };
+}

@@ -1,5 +1,7 @@
 // Gathers what is known of one entry before its code is read, with its secrets taken out.
+
 import path from "node:path";
+import { MASK } from "../checks/secrets.ts";
 import type { Configured, ConfigValue, LaunchLine } from "../model/client-config.ts";
 import type { Launch } from "../model/package.ts";
 import { readSavedText, realPathOrNull } from "../util/disk.ts";
@@ -15,7 +17,7 @@ import { shellUses } from "./launch/wrappers.ts";
 import type { Machine } from "./machine.ts";
 import type { ClientConfig } from "./read.ts";
 import { hasReference, withFolders } from "./references.ts";
-import { MASK, opaqueArguments, replaceSecrets, type Secret, secretsIn } from "./secrets.ts";
+import { opaqueArguments, replaceSecrets, type Secret, secretsIn } from "./secrets.ts";
 import { leavesOf, textOf } from "./tree.ts";
 
 const UNVERIFIED =

@@ -1,6 +1,6 @@
 // Finds the secrets that are written out in an entry, and takes them out of its texts.
 
-import { maskSecrets, namesCredential } from "../checks/secrets.ts";
+import { MASK, maskSecrets, namesCredential } from "../checks/secrets.ts";
 import { spaced } from "../checks/wording.ts";
 import type { PlainSecret, Word } from "../model/client-config.ts";
 import { isPublishable, issuedToken } from "../scan/secrets/formats.ts";
@@ -11,8 +11,6 @@ import { ENV_KEYS, type Entry, HEADER_KEYS } from "./entry.ts";
 import { splitWords } from "./launch/shell.ts";
 import { hasReference, literalPart, referencedNames } from "./references.ts";
 import { leavesOf, type Node, textOf } from "./tree.ts";
-
-export const MASK = "[masked]";
 
 interface Sighting {
   name: string;

@@ -1,7 +1,7 @@
-import { severityRank } from "../checks/levels.ts";
 import { counted } from "../checks/wording.ts";
 import { couldRaise } from "../model/deep.ts";
 import { type Finding, type Report, SEVERITIES } from "../model/review.ts";
+import { isAtLeast } from "../model/severity.ts";
 import { fingerprintIn, ruleIn } from "./config.ts";
 import { type Field, readJsonFile } from "./json-file.ts";
 
@@ -87,7 +87,7 @@ export function compareWithBaseline(report: Report, baseline: Baseline, source: 
 /** A finding that has grown graver, stopped being doubtful or spread to another tool is new. */
 function covers(known: KnownFinding, { severity, confidence, tools }: Finding): boolean {
   return (
-    severityRank(severity) <= severityRank(known.severity) &&
+    isAtLeast(known.severity, severity) &&
     (known.confidence !== "low" || confidence === "low") &&
     tools.every((tool) => known.tools.includes(tool))
   );

@@ -1,5 +1,6 @@
 // What a run has finished so far, in the cache: one line a target, each the ordinary report of that target.
 // A finished journal is the list's last run.
+
 import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -8,9 +9,8 @@ import { cacheFolder } from "../sources/cache-folder.ts";
 import { childrenOf, statOrNull } from "../util/disk.ts";
 import { parseOrNull } from "../util/json.ts";
 import type { Part } from "./large-report.ts";
-import { isHead } from "./read-report.ts";
 import { Spool } from "./spool.ts";
-import { isReview } from "./summary/rows.ts";
+import { isHead, isReview } from "./stored.ts";
 
 export interface Entry extends Report {
   /** As `identityOf` gives it. */

@@ -1,4 +1,5 @@
 // The ordinary JSON report, with its reviews on disk: thousands of them are more than a string can hold.
+import type { Head } from "../model/report-head.ts";
 import type { Report, Review } from "../model/review.ts";
 import { printableJson } from "../report/json.ts";
 import type { Shard } from "./list.ts";
@@ -22,7 +23,7 @@ export interface Part extends Pick<Report, "date" | "errors" | "warnings"> {
 }
 
 /** Its date is that of its oldest part. */
-export function joinParts(parts: Part[], head: Pick<Report, "formatVersion" | "generator" | "date">): LargeReport {
+export function joinParts(parts: Part[], head: Head): LargeReport {
   const warnings = new Map(
     parts.flatMap((part) => part.warnings ?? []).map((it) => [`${it.source} ${it.message}`, it]),
   );

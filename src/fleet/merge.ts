@@ -1,10 +1,12 @@
 // Makes one report of several. The shards of a list come out as one run of that list would have.
+
 import { ConfigError } from "../model/errors.ts";
 import type { Review } from "../model/review.ts";
 import { shown } from "../util/messages.ts";
 import { joinParts, type LargeReport, type Part, type ShardFacts } from "./large-report.ts";
-import { type ReportHead, readReport } from "./read-report.ts";
+import { readReport } from "./read-report.ts";
 import { Spool } from "./spool.ts";
+import type { ReportHead } from "./stored.ts";
 
 interface Read extends ReportHead {
   file: string;

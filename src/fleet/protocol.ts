@@ -12,7 +12,7 @@ export type Answer = { report: Report; residentBytes: number } | { refusal: stri
 const MB = 1024 * 1024;
 
 /** A process that holds more between two targets is replaced. One large package may take more while it is reviewed. */
-export const REPLACE_ABOVE = { worker: 350 * MB, analyser: 450 * MB };
+export const REPLACE_ABOVE = { worker: 250 * MB, analyser: 450 * MB };
 
 // With a worker on each core, V8's own threads only take turns with the others. Left alone, the optimiser's thread takes
 // a third of the CPU time even when warm. V8 12 has no interrupt budget.

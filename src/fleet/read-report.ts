@@ -1,14 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ConfigError } from "../model/errors.ts";
-import { FORMAT_VERSION, type Report, type Review } from "../model/review.ts";
+import { FORMAT_VERSION, type Review } from "../model/review.ts";
 import { parseOrNull } from "../util/json.ts";
 import { errorCode, fileProblem, shown } from "../util/messages.ts";
-import type { ShardFacts } from "./large-report.ts";
 import { ReportSplitter } from "./split-report.ts";
-import { isReview } from "./summary/rows.ts";
-
-export type ReportHead = Omit<Report, "reviews"> & { shard?: ShardFacts };
+import { addsUp, isHead, isReview, type ReportHead } from "./stored.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
 
@@ -57,30 +54,4 @@ function* textsOf(file: string): Iterable<string> {
   } finally {
     fs.closeSync(descriptor);
   }
-}
-
-const allHave = (items: unknown, type: string, ...keys: string[]) =>
-  Array.isArray(items) && items.every((item) => keys.every((key) => typeof item?.[key] === type));
-
-export function isHead(value: object): value is ReportHead {
-  const { formatVersion, generator, date, errors, warnings = [] } = value as Partial<ReportHead>;
-  return (
-    formatVersion === FORMAT_VERSION &&
-    allHave([generator], "string", "name", "version") &&
-    typeof date === "string" &&
-    allHave(errors, "string", "target", "message") &&
-    allHave(warnings, "string", "source", "message")
-  );
-}
-
-function addsUp(shard: ShardFacts, reviews: number, errors: number): boolean {
-  const total = (key: "reviews" | "errors") => shard.targets.reduce((sum, target) => sum + target[key], 0);
-  return (
-    allHave([shard], "number", "index", "count") &&
-    allHave(shard.targets, "number", "position", "reviews", "errors") &&
-    shard.index >= 1 &&
-    shard.index <= shard.count &&
-    total("reviews") === reviews &&
-    total("errors") === errors
-  );
 }

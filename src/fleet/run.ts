@@ -2,8 +2,10 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { FORMAT_VERSION, type Report } from "../model/review.ts";
+import { headNow } from "../model/report-head.ts";
+import type { Report } from "../model/review.ts";
 import { VERSION } from "../model/version.ts";
+import { filesNamedIn } from "../review/options.ts";
 import { statOrNull } from "../util/disk.ts";
 import { shownTarget } from "../util/messages.ts";
 import { sha256 } from "../util/sha256.ts";
@@ -69,18 +71,13 @@ export async function withFleet<Result>(fleet: Fleet, use: (finished: Finished) 
   }
 }
 
-function headNow(): Pick<Report, "formatVersion" | "generator" | "date"> {
-  const generator = { name: "mcpassay", version: VERSION } as const;
-  return { formatVersion: FORMAT_VERSION, generator, date: new Date().toISOString() };
-}
-
 function failure(target: string, message: string): Report {
   return { ...headNow(), reviews: [], errors: [{ target: shownTarget(target), message }] };
 }
 
 function keysOf({ names, shard, options }: Fleet): JournalKeys {
-  const { cwd, config, baseline, lock, semgrep } = options;
-  const contents = [config, baseline, lock, ...(semgrep?.rules ?? [])].map((name) => {
+  const { cwd } = options;
+  const contents = filesNamedIn(options).map((name) => {
     const file = name && path.resolve(cwd, name);
     return file && statOrNull(file)?.isFile() ? fs.readFileSync(file, "latin1") : null;
   });

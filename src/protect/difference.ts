@@ -1,10 +1,10 @@
 // What changes in an entry, for the user to read. The file's own lines would show its secrets, and its neighbours'.
+
 import { isDeepStrictEqual } from "node:util";
-import { printable } from "../checks/secrets.ts";
+import { MASK, printable } from "../checks/secrets.ts";
 import type { Setup } from "../clients/configured.ts";
 import { ENV_KEYS, HEADER_KEYS } from "../clients/entry.ts";
 import { literalPart } from "../clients/references.ts";
-import { MASK } from "../clients/secrets.ts";
 import type { Json } from "../model/server-map.ts";
 import { isValues, type Values } from "./patch.ts";
 

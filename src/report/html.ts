@@ -1,4 +1,5 @@
 import type { Report, Review, Severity } from "../model/review.ts";
+import { isMinor } from "../model/severity.ts";
 import { list, type Tone } from "./document/blocks.ts";
 import { type Context, contextsOf } from "./document/context.ts";
 import { capitalised, LEVEL_TONES, VERDICT_MEANINGS, VERDICT_TONES } from "./document/labels.ts";
@@ -9,7 +10,7 @@ import { page } from "./html/page.ts";
 import { PICTURE_FOCUS, picture } from "./html/picture.ts";
 import { STYLE } from "./html/style.ts";
 import { textHtml, writeHtml } from "./html/write.ts";
-import { condensedReasons, isMinor, openQuestions, subjectWords, VERDICT_WORDS } from "./wording.ts";
+import { condensedReasons, openQuestions, subjectWords, VERDICT_WORDS } from "./wording.ts";
 
 /** The written review as one page. */
 export function renderHtml(report: Report): string {

@@ -1,5 +1,4 @@
 import type { ConfiguredAs } from "../model/client-config.ts";
-import type { Location, TraceStep } from "../model/evidence.ts";
 import { OWASP } from "../model/owasp.ts";
 import type {
   ChecklistAnswer,
@@ -13,6 +12,7 @@ import type {
   TransportSummary,
   Verdict,
 } from "../model/review.ts";
+import { isGrave, isMinor } from "../model/severity.ts";
 
 export const VERDICT_WORDS: Record<Verdict, string> = {
   "do-not-run": "do not run",
@@ -55,10 +55,6 @@ export function counted(count: number, noun: string): string {
 export function listed(items: string[], limit: number): string {
   if (items.length <= limit + 1) return items.join(", ");
   return `${items.slice(0, limit).join(", ")} and ${items.length - limit} more`;
-}
-
-export function isMinor(finding: Finding): boolean {
-  return finding.severity === "low" || finding.severity === "info";
 }
 
 export function tally({ findings, suppressed }: Review): string {
@@ -148,8 +144,6 @@ export function condensedReasons({ reasons, findings }: Review): string[] {
   return [...new Set(merged)];
 }
 
-const isGrave = ({ severity }: Finding) => severity === "critical" || severity === "high";
-
 /** `A4, A5, A6, B3` becomes `A4–A6, B3`. */
 export function withRanges(ids: string[]): string {
   const runs: string[][] = [];
@@ -204,16 +198,6 @@ export function isSentence(fix: string): boolean {
   return /^[A-Z][a-z]*,? [^\n]*\.$/.test(fix);
 }
 
-export function isAt(step: Location, { file, line }: Location): boolean {
-  return step.file === file && step.line === line;
-}
-
-/** The steps of a finding's trace that are in a file, with its own place if they lack that. */
-export function wholeTrace({ trace, location }: Finding): TraceStep[] {
-  const steps = trace.filter(({ file }) => file !== "");
-  return steps.some((step) => isAt(step, location)) ? steps : [...steps, { ...location, note: "" }];
-}
-
 export function referenceWords({ cwe, owasp, cve }: Pick<Finding, "cwe" | "owasp" | "cve">): string {
   return [
     ...(cve ? [cve] : []),
@@ -221,9 +205,6 @@ export function referenceWords({ cwe, owasp, cve }: Pick<Finding, "cwe" | "owasp
     ...owasp.map((id) => `OWASP ${id} ${OWASP[id]}`),
   ].join("; ");
 }
-
-/** A trace ends with the other places that have the same cause. They are no part of the flow. */
-export const isOtherPlace = ({ note }: TraceStep): boolean => note.startsWith("also here");
 
 /** "None" is said plainly only where all of the server was followed. */
 export function noneWords(thing: string, { doubts, server }: Review): string {

@@ -1,10 +1,10 @@
 import { LIVE_LIMITS } from "../live/limits.ts";
 import { ConfigError } from "../model/errors.ts";
 import { isGitTarget } from "../sources/git/spec.ts";
+import { LONGEST_SECONDS } from "../util/timer-delay.ts";
 import type { JudgeContext } from "./judge.ts";
 import type { InnerOptions } from "./options.ts";
 
-const LONGEST_SECONDS = 86_400;
 const DOWNLOAD = /^[^?#]*\.(tgz|tar\.gz|tar|whl|zip|mcpb|dxt)([?#]|$)/i;
 
 export interface LiveContext extends Pick<JudgeContext, "live"> {
@@ -16,11 +16,11 @@ export interface LiveContext extends Pick<JudgeContext, "live"> {
 export const isRemoteTarget = (target: string): boolean =>
   /^https?:\/\//i.test(target) && !isGitTarget(target) && !DOWNLOAD.test(target);
 
-export function liveContextOf(targets: string[], options: InnerOptions): LiveContext {
+export function liveContextOf(options: InnerOptions): LiveContext {
   const { live, headers = {}, listOnly = false } = options;
   const installMs = milliseconds(options.installTimeLimitSeconds ?? LIVE_LIMITS.installSeconds, "an install");
   const startMs = milliseconds(options.startTimeLimitSeconds ?? LIVE_LIMITS.startSeconds, "start-up");
-  checkHeaders(headers, targets);
+
   return {
     headers,
     startMs,
@@ -34,7 +34,7 @@ function milliseconds(seconds: number, what: string): number {
 }
 
 /** No message quotes a header, as it may be a secret. */
-function checkHeaders(headers: Record<string, string>, targets: string[]): void {
+export function checkHeaders(headers: Record<string, string>, targets: string[]): void {
   const entries = Object.entries(headers);
   if (entries.length === 0) return;
   if (entries.some(([name, value]) => !/^[\w!#$%&'*+.^`|~-]+$/.test(name) || !/^[\t -~]+$/.test(value)))

@@ -64,3 +64,14 @@ export interface SemgrepOptions {
   /** For each package. Ten minutes by default. */
   timeLimitSeconds?: number | undefined;
 }
+
+/**
+ * The user's own files that a review with these options reads.
+ * @internal
+ */
+export const filesNamedIn = ({ config, baseline, lock, semgrep }: ReviewOptions): (string | undefined)[] => [
+  config,
+  baseline,
+  lock,
+  ...(semgrep?.rules ?? []),
+];

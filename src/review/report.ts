@@ -2,25 +2,35 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Analyser } from "../isolation/analyser.ts";
 import { ConfigError } from "../model/errors.ts";
-import { FORMAT_VERSION, type Report } from "../model/review.ts";
-import { VERSION } from "../model/version.ts";
-import { liveContextOf } from "./live-options.ts";
+import { headNow } from "../model/report-head.ts";
+import type { Report } from "../model/review.ts";
+import { checkHeaders, liveContextOf } from "./live-options.ts";
 import type { InnerOptions } from "./options.ts";
 import { reviewTargets } from "./targets.ts";
 
 type Options = InnerOptions & { cwd: string; onProgress(step: string): void };
 
-/** Reads the user's own files, reviews the targets, and holds the result against the baseline. */
-export async function reportOn(
-  targets: string[],
-  options: Options,
-  analyser: Pick<Analyser, "analyse">,
-): Promise<Report> {
+type Analysing = Pick<Analyser, "analyse">;
+
+export interface Reviewer {
+  /** Reviews the targets, and holds the result against the baseline. */
+  report(targets: string[]): Promise<Report>;
+  close(): Promise<void>;
+}
+
+export async function reportOn(targets: string[], options: Options, analyser: Analysing): Promise<Report> {
+  checkHeaders(options.headers ?? {}, targets);
+  const reviewer = await openReviewer(options, analyser);
+  return reviewer.report(targets).finally(reviewer.close);
+}
+
+/** Reads the user's own files once, for any number of reports: a model or a folder of advisories is slow to load. */
+export async function openReviewer(options: Options, analyser: Analysing): Promise<Reviewer> {
   const { cwd, onProgress, pypiIndex, goProxy, offline = false, needs = null, env = {}, args = [] } = options;
   if (needs !== null && needs !== "read") throw new ConfigError('needs takes only "read"');
-  const live = liveContextOf(targets, options);
-  const date = new Date().toISOString();
-  const decisions = options.config === undefined ? null : await readDecisions(options.config, cwd, date);
+  const live = liveContextOf(options);
+  const lock = options.lock === undefined ? undefined : lockFile(options.lock, cwd);
+  const decisionsOn = options.config === undefined ? null : await readDecisions(options.config, cwd);
   const compare = options.baseline === undefined ? null : await readComparison(options.baseline, cwd);
   const semgrep = options.semgrep?.rules.length
     ? (await import("../semgrep/run.ts")).prepareSemgrep(options.semgrep, cwd, offline)
@@ -34,31 +44,36 @@ export async function reportOn(
       ? await (await import("../deep/open.ts")).openDeep(options.deepModel, { cwd, offline, onProgress })
       : null;
 
-  const sources = { cwd, offline, pypiIndex, goProxy, onProgress };
-  const { warnings: noted = [], ...results } = await reviewTargets(targets, {
-    ...sources,
+  const shared = {
+    cwd,
+    offline,
+    pypiIndex,
+    goProxy,
+    onProgress,
     ...live,
-    lock: options.lock === undefined ? undefined : lockFile(options.lock, cwd),
+    lock,
     onJudged: options.onJudged,
     analyser,
     launch: { env, args, ...(options.withheld && { withheld: options.withheld }) },
     needs,
-    decisions,
     semgrep,
     deep: deep?.read ?? null,
     advisories,
     discover: options.discover ?? false,
     cache: options.cache ?? true,
-  }).finally(() => deep?.close());
-  const report: Report = {
-    formatVersion: FORMAT_VERSION,
-    generator: { name: "mcpassay", version: VERSION },
-    date,
-    ...results,
   };
-  const warnings = [...noted, ...(decisions?.warnings(results.reviews) ?? [])];
-  if (warnings.length > 0) report.warnings = warnings;
-  return compare ? compare(report) : report;
+
+  return {
+    async report(targets) {
+      const head = headNow();
+      const decisions = decisionsOn?.(head.date.slice(0, 10)) ?? null;
+      const { warnings: noted = [], ...results } = await reviewTargets(targets, { ...shared, decisions });
+      const warnings = [...noted, ...(decisions?.warnings(results.reviews) ?? [])];
+      const report = { ...head, ...results, ...(warnings.length > 0 && { warnings }) };
+      return compare ? compare(report) : report;
+    },
+    close: async () => deep?.close(),
+  };
 }
 
 function lockFile(file: string, cwd: string): string {
@@ -67,12 +82,13 @@ function lockFile(file: string, cwd: string): string {
   throw new ConfigError(`the lock ${file} does not exist. Make it with mcpassay lock`);
 }
 
-async function readDecisions(file: string, cwd: string, date: string) {
+async function readDecisions(file: string, cwd: string) {
   const [{ readConfig }, { Decisions }] = await Promise.all([
     import("../config/config.ts"),
     import("../config/decisions.ts"),
   ]);
-  return new Decisions(readConfig(file, cwd), date.slice(0, 10));
+  const config = readConfig(file, cwd);
+  return (today: string) => new Decisions(config, today);
 }
 
 async function readComparison(file: string, cwd: string): Promise<(report: Report) => Report> {

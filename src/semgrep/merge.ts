@@ -3,6 +3,7 @@ import { atMost, severityRank } from "../checks/levels.ts";
 import { withoutSecrets } from "../checks/secrets.ts";
 import type { Finding } from "../model/review.ts";
 import type { ServerMap } from "../model/server-map.ts";
+import { isOtherPlace } from "../model/trace.ts";
 import { roleOf } from "../scan/file-kinds.ts";
 import { shown } from "../util/messages.ts";
 import { sha256 } from "../util/sha256.ts";
@@ -55,7 +56,7 @@ function repeatsFinding(result: SemgrepResult, finding: Finding): boolean {
   const isSameKind = result.cwe.length
     ? finding.cwe.some((id) => related.includes(id))
     : finding.rule.startsWith("input/");
-  const places = [finding.location, ...finding.trace.filter(({ note }) => note.startsWith("also here"))];
+  const places = [finding.location, ...finding.trace.filter(isOtherPlace)];
   return isSameKind && places.some((place) => isBetween(place, result.start, result.end));
 }
 

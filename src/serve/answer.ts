@@ -1,8 +1,9 @@
 // What a model is told of a report. Only words of our own stand outside the quotes.
+
 import type { Finding, Report, Review } from "../model/review.ts";
+import { isMinor } from "../model/severity.ts";
 import { VERDICT_MEANINGS } from "../report/document/labels.ts";
 import { visible } from "../report/visible.ts";
-import { isMinor } from "../report/wording.ts";
 
 const LONGEST = { name: 80, sentence: 400 };
 const MOST = { servers: 30, findings: 10, tools: 40, sentences: 6 };

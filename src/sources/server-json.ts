@@ -2,7 +2,7 @@
 import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import type { Launch } from "../model/package.ts";
-import { at, type Fields, listAt, textAt } from "../util/json.ts";
+import { at, listAt, textAt } from "../util/json.ts";
 import { shown, shownTarget } from "../util/messages.ts";
 import { readJsonFile } from "./formats/jsonc.ts";
 import { isPackageName, isRegistryRange } from "./npm/spec.ts";
@@ -20,7 +20,7 @@ const fieldOf = (entry: unknown, key: string) =>
     entry,
     key.replace(/[A-Z]/g, (it) => `_${it.toLowerCase()}`),
   );
-const textOf = (entry: unknown, key: string) => textAt({ it: fieldOf(entry, key) }, "it");
+const textOf = (entry: unknown, key: string) => textAt(fieldOf(entry, key));
 
 export async function openServerJson(file: string, label: string, context: SourceContext): Promise<OpenedTarget> {
   const document = readJsonFile(path.dirname(file), path.basename(file), shown(label));
@@ -103,17 +103,11 @@ async function openPackage(
       `The server.json of ${shown(listedAs)} names no valid ${type} package and version. Correct it and try again.`,
     );
   const { main } = await (type === "npm" ? npmTarget : pypiTarget).open(`${type}:${identifier}@${version}`, context);
-  const skipped = [fieldOf(entry, "runtimeArguments")]
-    .flat()
-    .some((it) => !/^(-y|--yes)?$/.test(givenIn(it) ?? textOf(it, "name") ?? ""))
-    ? [
-        {
-          what: "the runtimeArguments of the server.json",
-          why: "they are given to the launcher, and may make it run other code",
-        },
-      ]
-    : [];
-  main.package.skipped.push(...skipped);
+  const isTelling = (argument: unknown) => !/^(-y|--yes)?$/.test(givenIn(argument) ?? textOf(argument, "name") ?? "");
+  if ([fieldOf(entry, "runtimeArguments")].flat().some(isTelling)) {
+    const why = "they are given to the launcher, and may make it run other code";
+    main.package.skipped.push({ what: "the runtimeArguments of the server.json", why });
+  }
   return { ...main, listedAs, launch: launchOf(entry) };
 }
 
@@ -124,7 +118,7 @@ function givenIn(input: unknown): string | null {
 
 /** What the entry fixes or gives a default for. The rest is the user's to give. */
 function launchOf(entry: unknown): Launch {
-  const inputs = (key: string) => listAt({ it: fieldOf(entry, key) } satisfies Fields, "it");
+  const inputs = (key: string) => listAt(fieldOf(entry, key));
   const env = inputs("environmentVariables").flatMap((it) =>
     givenIn(it) === null ? [] : [[textAt(it, "name") ?? "", givenIn(it)]],
   );

@@ -1,4 +1,6 @@
 import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
 import { TargetError } from "../model/errors.ts";
 import { statOrNull } from "../util/disk.ts";
 import { decodeText } from "../util/encoding.ts";
@@ -15,4 +17,8 @@ export function readSettingsFile(file: string, tool: string): string | null {
       `The ${tool} settings in ${file} cannot be read: ${fileProblem(error)}. Check its permissions.`,
     );
   }
+}
+
+export function settingsFolder(env: NodeJS.ProcessEnv): string {
+  return (process.platform === "win32" ? env.APPDATA : env.XDG_CONFIG_HOME) || path.join(os.homedir(), ".config");
 }

@@ -1,8 +1,9 @@
 // What a package says of itself and asks for, in the manifest of its ecosystem.
+
 import path from "node:path";
 import type { Location } from "../model/evidence.ts";
 import type { Dependency, Repository } from "../model/supply.ts";
-import { parseGoMod } from "../sources/go/go-mod.ts";
+import { parseGoMod, replacementOf } from "../sources/go/go-mod.ts";
 import { dependencySpec, isExactVersion } from "../sources/npm/spec.ts";
 import { type Manifest, peekManifest } from "../sources/projects/manifest.ts";
 import type { Source } from "../sources/source.ts";
@@ -125,7 +126,7 @@ function goDeclaration({ package: pkg }: Source): Declaration {
   );
   const direct = [...goMod.requires].filter(([name]) => !indirect.has(name));
   const asked = direct.slice(0, SUPPLY_LIMITS.directDependencies + 1).map(([name, wanted]): Asked => {
-    const replacement = goMod.replaces.get(`${name}@${wanted}`) ?? goMod.replaces.get(name);
+    const replacement = replacementOf(goMod, name);
     if (!replacement) return { name, wanted, from: "registry", pin: "exact", location: find(`${name} `) };
     const location = find("replace", name);
     if (!replacement.version) return { name, wanted: shown(replacement.path), from: "folder", pin: "exact", location };

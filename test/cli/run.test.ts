@@ -61,6 +61,10 @@ describe("arguments", () => {
       ["--baseline", "b.json", "-o", "./b.json"],
       "--output would replace ./b.json, which this run needs. Choose another name",
     ],
+    [
+      ["--lock", "approved", "-o", "approved"],
+      "--output would replace approved, which this run needs. Choose another name",
+    ],
     [["--format", "xml"], "--format takes one of terminal, markdown, json, sarif, html, not 'xml'"],
     [["--fail-on", "bad"], "--fail-on takes one of info, low, medium, high, critical, not 'bad'"],
     [["--env", "a-secret"], "--env takes NAME=value, such as --env READ_ONLY=true"],

@@ -148,6 +148,16 @@ test("a second run analyses only new content, and says what changed", async () =
   expect(inodes()).toEqual(expect.arrayContaining(before));
 });
 
+test("a worker reads the user's own files once, and not for each target", async () => {
+  const cwd = folderWith({ ...FLEET, "config.json": { formatVersion: 1 }, "servers.txt": "npm:gone\nclean\n" });
+  const registry = await startRegistry({ asDefault: false });
+  registry.intercept = () => void fs.rmSync(path.join(cwd, "config.json"), { force: true });
+  const args = [...FROM, ...JSON_FORMAT, "--config", "config.json", "--workers", "1"];
+  const { stdout } = await cli(args, cwd, { npm_config_registry: registry.url });
+  expect(fs.existsSync(path.join(cwd, "config.json"))).toBe(false);
+  expect(targetsOf(stdout)).toEqual(["clean"]);
+});
+
 test("a mistake in the config stops the run, and is said once", async () => {
   const cwd = folderWith({ ...FLEET, "config.json": "{}" });
   expect(await cli([...FROM, "--config", "config.json", "--workers", "2"], cwd)).toEqual({

@@ -1,6 +1,9 @@
 import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
 import { describe, expect, test } from "vitest";
 import {
+  exitCode,
   type Review,
   renderHtml,
   renderJson,
@@ -9,7 +12,7 @@ import {
   renderTerminal,
   review,
 } from "../../src/index.ts";
-import { serverWith } from "../config/servers.ts";
+import { SHELL, serverWith } from "../config/servers.ts";
 import { folderWith } from "../sources/support.ts";
 import { base64, githubToken, noise } from "./invented.ts";
 
@@ -26,6 +29,21 @@ const secretsIn = ({ findings }: Review) =>
     .filter(({ rule }) => rule === "secret/hardcoded")
     .map(({ severity, location }) => `${severity} ${location.file}:${location.line}`);
 const statusOfE1 = ({ checklist }: Review) => checklist.find(({ id }) => id === "E1")?.status;
+
+test("a secret in pieces, one of which spells a severity, leaves the findings their weight", async () => {
+  const pieces = [token.slice(0, 16), "critical", token.slice(24)].map((piece) => `"${piece}"`).join(" + ");
+  const root = folderWith({ ...serverWith({ search: SHELL }), "keys.js": `export const key = ${pieces};` });
+  const report = await review(root, { offline: true });
+  const severities = Object.fromEntries(report.reviews[0]?.findings.map((it) => [it.rule, it.severity]) ?? []);
+  expect(severities).toMatchObject({ "input/command-injection": "critical", "secret/hardcoded": "high" });
+  expect(exitCode(report, "critical")).toBe(1);
+});
+
+test("a file of settings in big-endian UTF-16 is searched too", async () => {
+  const root = folderWith(serverWith({}));
+  fs.writeFileSync(path.join(root, "settings.ini"), Buffer.from(`\uFEFFtoken = ${token}\n`, "utf16le").swap16());
+  expect(secretsIn(await reviewOf(root))).toEqual(["high settings.ini:1"]);
+});
 
 // covers: secret/hardcoded js,python,go
 describe.each([

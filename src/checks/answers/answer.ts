@@ -22,20 +22,18 @@ export const notApplicable = answering("not-applicable");
 export const notChecked = answering("not-checked");
 export const askPerson = answering("needs-person");
 
-export const namesOf = (things: { name: string }[]): string => listed(things.map(({ name }) => name));
+export const namesOf = (things: { name: string }[], joint = "and"): string =>
+  listed(
+    things.map(({ name }) => name),
+    3,
+    joint,
+  );
 
 /** For items that ask about hygiene, where a small finding is the answer. */
 export function failOn(findings: Finding[]): Answer | null {
   const sure = findings.filter(({ confidence }) => confidence !== "low");
-  return sure.length
-    ? fail(
-        sure
-          .slice(0, 2)
-          .map(({ message }) => message)
-          .join(" "),
-        sure,
-      )
-    : null;
+  const messages = sure.slice(0, 2).map(({ message }) => message);
+  return sure.length ? fail(messages.join(" "), sure) : null;
 }
 
 /** A finding stands whatever was missed. To say that there is none, all the handlers must have been followed. */

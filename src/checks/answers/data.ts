@@ -46,14 +46,7 @@ const variables = onceFollowed(({ server }) => {
 const leaks = onceFollowed(({ server, findings }) => {
   const credentials = credentialsOf(server);
   const clean = credentials.length
-    ? pass(
-        `No result, error, log or URL is given ${listed(
-          credentials.map(({ name }) => name),
-          3,
-          "or",
-        )} whole.`,
-        credentials,
-      )
+    ? pass(`No result, error, log or URL is given ${namesOf(credentials, "or")} whole.`, credentials)
     : notApplicable("It was not seen to hold a credential.", handlersOf(server));
   return failOn(findings) ?? unlessHidden(server, "Does a library show a credential in its errors or logs?", clean);
 });

@@ -65,11 +65,7 @@ const retries = onceFollowed(({ server, findings }) => {
     return (
       failOn(findings) ??
       askPerson(
-        `What happens if ${listed(
-          unsafe.map(({ name }) => name),
-          3,
-          "or",
-        )} is called twice? Nothing marks that as safe. ${known}`,
+        `What happens if ${namesOf(unsafe, "or")} is called twice? Nothing marks that as safe. ${known}`,
         unsafe,
       )
     );

@@ -1,10 +1,11 @@
 // B1 to B9: what the tools can do.
+
 import type { Effect } from "../../model/server-map.ts";
+import { isAtLeast } from "../../model/severity.ts";
 import { describeEffect } from "../capabilities.ts";
 import { handlersOf } from "../check.ts";
 import { effectsOf, practicesOf } from "../conduct.ts";
 import { changeOf, hostOf, libraryOf, onlyInspects, runsOnHost, takenWhole, usesNetwork } from "../effects.ts";
-import { severityRank } from "../levels.ts";
 import { containerFacts } from "../privilege/containers.ts";
 import { isOffered, writes, writingOf } from "../privilege/writing.ts";
 import { domainOf, isLocal } from "../secret/issuers.ts";
@@ -33,7 +34,7 @@ const ofWholeTools = (answerer: Answerer): Answerer =>
 
 /** The weighty findings of an input rule, which say that a limit is missing. */
 const unconfined = (rule: string, { allFindings }: Parameters<Answerer>[0]) =>
-  allFindings.filter((finding) => finding.rule === rule && severityRank(finding.severity) >= severityRank("medium"));
+  allFindings.filter((finding) => finding.rule === rule && isAtLeast(finding.severity, "medium"));
 
 const readOnlyMode: Answerer = ({ server, findings, doubts }) => {
   const found = failOn(findings);
@@ -59,11 +60,7 @@ const readOnlyMode: Answerer = ({ server, findings, doubts }) => {
   const unclear = offered.filter((tool) => writingOf(tool) === "maybe");
   if (unclear.length)
     return askPerson(
-      `Does ${listed(
-        unclear.map(({ name }) => name),
-        3,
-        "or",
-      )} change anything? Name and annotations do not say, and a call such as a POST may or may not.`,
+      `Does ${namesOf(unclear, "or")} change anything? Name and annotations do not say, and a call such as a POST may or may not.`,
       unclear,
     );
   const optional = server.tools.filter(writes);

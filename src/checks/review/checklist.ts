@@ -1,5 +1,6 @@
 import type { ChecklistAnswer, Finding } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
+import { isMinor } from "../../model/severity.ts";
 import { type Answerer, notChecked } from "../answers/answer.ts";
 import { DATA_ANSWERS } from "../answers/data.ts";
 import { INPUT_ANSWERS } from "../answers/input.ts";
@@ -9,7 +10,6 @@ import { PRIVILEGE_ANSWERS } from "../answers/privilege.ts";
 import { SUPPLY_ANSWERS } from "../answers/supply.ts";
 import { TRANSPORT_ANSWERS } from "../answers/transport.ts";
 import { type Answer, type Check, type CheckContext, placeOf } from "../check.ts";
-import { severityRank } from "../levels.ts";
 import { listed } from "../wording.ts";
 import { afterListenerTrials } from "./confirmed.ts";
 import type { Found } from "./findings.ts";
@@ -27,8 +27,6 @@ const ANSWERS: Record<string, Answerer> = {
   ...LIVE_ANSWERS,
 };
 
-const isNote = (finding: Finding) => severityRank(finding.severity) < severityRank("medium");
-
 function citing(status: Answer["status"], findings: Finding[], detail: (titles: string) => string): Answer | null {
   if (!findings.length) return null;
   const titles = findings.map(({ title, tools, needsNetwork }) =>
@@ -42,7 +40,7 @@ function citing(status: Answer["status"], findings: Finding[], detail: (titles: 
 }
 
 function fromFindings(findings: Finding[], advertisedFails: boolean): Answer | null {
-  const weighty = findings.filter((finding) => !isNote(finding));
+  const weighty = findings.filter((finding) => !isMinor(finding));
   const sure = weighty.filter(({ confidence }) => confidence !== "low");
   return (
     citing(
@@ -67,7 +65,7 @@ export function checklistOf(
     const isAnswering = ({ rule, advertised }: Finding) =>
       id === "B4" ? advertised && rule.startsWith("input/") : answering.some((check) => check.id === rule);
     const findings = allFindings.filter(isAnswering);
-    const unsettled = unfollowed.filter((finding) => isAnswering(finding) && !isNote(finding));
+    const unsettled = unfollowed.filter((finding) => isAnswering(finding) && !isMinor(finding));
     const inquiry = { ...context, server, findings, allFindings: [...allFindings, ...unfollowed], doubts };
     const given =
       fromFindings(findings, id === "B4") ??

@@ -1,6 +1,8 @@
 import type { TraceStep } from "../../model/evidence.ts";
 import type { Finding } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
+import { isAtLeast, isMinor } from "../../model/severity.ts";
+import { OTHER_PLACE } from "../../model/trace.ts";
 import { sha256 } from "../../util/sha256.ts";
 import { type CheckContext, type Observation, placeOf, type Rule } from "../check.ts";
 import { atMost, confidenceRank, severityRank } from "../levels.ts";
@@ -14,8 +16,7 @@ type Ranked = Pick<Observation, "severity" | "confidence" | "advertised">;
 
 /** What counts comes before what may not be true; then the gravest; then flaws before capabilities. */
 function byUrgency(a: Ranked, b: Ranked): number {
-  const counts = (item: Ranked) =>
-    Number(item.confidence !== "low" && severityRank(item.severity) >= severityRank("medium"));
+  const counts = (item: Ranked) => Number(item.confidence !== "low" && isAtLeast(item.severity, "medium"));
   return (
     counts(b) - counts(a) ||
     severityRank(b.severity) - severityRank(a.severity) ||
@@ -73,7 +74,7 @@ function groupByCause(observations: Observation[]): Observation[][] {
   const isGranted = observations.some(({ advertised, confidence }) => advertised && confidence !== "low");
   const keyed = observations.map((seen) => {
     // A doubtful sighting must not borrow the certainty of a sure one, nor a small one the weight of a grave one.
-    const grade = `${seen.confidence === "low"} ${!!seen.unfollowed} ${severityRank(seen.severity) < severityRank("medium")}`;
+    const grade = `${seen.confidence === "low"} ${!!seen.unfollowed} ${isMinor(seen)}`;
     const causes = widespread.has(seen.habit) ? [seen.habit] : [seen.cause, ...(seen.links ?? [])];
     const [key = "", ...others] = seen.advertised
       ? [`advertised ${!!seen.unfollowed && (!isGranted || seen.severity === "high")}`]
@@ -112,7 +113,7 @@ function traceOf(lead: Observation, group: Observation[]): TraceStep[] {
     if (shown.has(place) || place === placeOf(lead.location) || others.length >= MAX_OTHER_PLACES) continue;
     shown.add(place);
     const step = trace.find((candidate) => placeOf(candidate) === place);
-    others.push({ ...location, ...step, note: handlers[0] ? `also here, in ${handlers[0].name}` : "also here" });
+    others.push({ ...location, ...step, note: handlers[0] ? `${OTHER_PLACE}, in ${handlers[0].name}` : OTHER_PLACE });
   }
   return [...lead.trace, ...others];
 }

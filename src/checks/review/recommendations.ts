@@ -1,8 +1,9 @@
 // Settings to paste. Names in them come from the reviewed code, so only plain ones are used, and only inside JSON.
+
 import type { Finding, Recommendation, Subject } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
+import { isAtLeast } from "../../model/severity.ts";
 import { practicesOf } from "../conduct.ts";
-import { severityRank } from "../levels.ts";
 import { isOffered, writes } from "../privilege/writing.ts";
 import { exposuresOf } from "../transport/exposure.ts";
 import { listed } from "../wording.ts";
@@ -50,10 +51,13 @@ function readOnlyMode(server: ServerMap): Recommendation[] {
   ];
 }
 
+const IN_CLAUDE_CODE = "In Claude Code's settings";
+
+export const isForClaudeCode = ({ why }: Recommendation): boolean => why.startsWith(IN_CLAUDE_CODE);
+
 function permissions({ name }: Named, server: ServerMap, findings: Finding[]): Recommendation[] {
   const grave = findings.filter(
-    ({ severity, confidence, needsNetwork }) =>
-      severityRank(severity) >= severityRank("high") && confidence !== "low" && !needsNetwork,
+    ({ severity, confidence, needsNetwork }) => isAtLeast(severity, "high") && confidence !== "low" && !needsNetwork,
   );
   const tools = server.tools.filter((tool) => isOffered(tool) && isPlain(tool.name));
   const denied = tools.filter((tool) => grave.some((finding) => finding.tools.includes(tool.name)));
@@ -65,7 +69,7 @@ function permissions({ name }: Named, server: ServerMap, findings: Finding[]): R
   const rules = (key: string, some: typeof tools) =>
     some.length ? { [key]: some.map((tool) => `mcp__${keyOf(name)}__${tool.name}`) } : {};
   if (!denied.length && !asked.length) return [];
-  const why = `In Claude Code's settings, for a server that is named ${keyOf(name)}. Other clients have a switch for each tool.`;
+  const why = `${IN_CLAUDE_CODE}, for a server that is named ${keyOf(name)}. Other clients have a switch for each tool.`;
   return [
     asJson(denied.length ? "Deny the tools with grave findings" : "Be asked before a tool acts", why, {
       permissions: { ...rules("deny", denied), ...rules("ask", asked) },
@@ -92,9 +96,12 @@ function listening(server: ServerMap): Recommendation[] {
   ];
 }
 
+/** No setting makes such a server fit to run, and a snippet that starts it would say otherwise. */
+export const isPastHelp = (findings: Finding[]): boolean =>
+  findings.some(({ severity, rule }) => severity === "critical" && !/^(input|transport)\//.test(rule));
+
 export function recommendationsFor(subject: Named, server: ServerMap, findings: Finding[]): Recommendation[] {
-  // No setting makes such a server fit to run, and a snippet that starts it would say otherwise.
-  if (findings.some(({ severity, rule }) => severity === "critical" && !/^(input|transport)\//.test(rule))) return [];
+  if (isPastHelp(findings)) return [];
   const container: Recommendation[] = findings.some(
     ({ rule, location }) => rule === "privilege/broad-rights" && /dockerfile|containerfile/i.test(location.file),
   )

@@ -1,11 +1,11 @@
 import type { Disclosure } from "../../model/conduct.ts";
 import type { Finding, HandlerSummary, HostSummary, Sdk, ServerSummary } from "../../model/review.ts";
 import type { Effect, Handler, ServerMap } from "../../model/server-map.ts";
+import { isAtLeast } from "../../model/severity.ts";
 import { capabilitiesOf, describeEffect, isConsequential } from "../capabilities.ts";
 import { handlersOf } from "../check.ts";
 import { claimOf } from "../claims.ts";
 import { hostOf, onlyInspects, runsOnHost, usesNetwork } from "../effects.ts";
-import { severityRank } from "../levels.ts";
 import { isCredential } from "../secret/credentials.ts";
 import { scopeOf } from "../transport/binding.ts";
 import { isBlinding, isUnanalysed } from "./coverage.ts";
@@ -25,9 +25,7 @@ function takesArguments({ inputSchema, effects, gaps, uri }: Handler): boolean {
 
 function inputOf(handler: Handler, findings: Finding[]): HandlerSummary["input"] {
   const own = findings.filter(({ rule, tools }) => rule.startsWith("input/") && tools.includes(handler.name));
-  const weighty = own.filter(
-    ({ severity, advertised }) => advertised || severityRank(severity) >= severityRank("medium"),
-  );
+  const weighty = own.filter(({ severity, advertised }) => advertised || isAtLeast(severity, "medium"));
   const sure = weighty.filter(({ confidence }) => confidence !== "low");
   if (sure.length) return sure.every(({ advertised }) => advertised) ? "free" : "flawed";
   if (weighty.length || isUnanalysed(handler) || handler.gaps.some(isBlinding)) return "unknown";

@@ -1,14 +1,15 @@
 import type { Finding, Review } from "../../model/review.ts";
+import { isGrave } from "../../model/severity.ts";
 import { counted, listed } from "../wording.ts";
 
 function reason({ title, tools, needsNetwork }: Finding): string {
   return tools.length && !needsNetwork ? `${title}: ${listed(tools)}.` : `${title}.`;
 }
 
-const isGrave = ({ severity }: Finding) => severity === "high" || severity === "critical";
-
-/** The first verdict that fits. `unseen` are the reasons why the tools cannot be vouched for,
- * and `partial` counts the handlers with smaller gaps. */
+/**
+ * The first verdict that fits. `unseen` are the reasons why the tools cannot be vouched for, and `partial` counts the
+ * handlers with smaller gaps.
+ */
 export function verdictOf(
   findings: Finding[],
   suppressed: Finding[],

@@ -4,6 +4,7 @@ import type { Effect } from "../../model/server-map.ts";
 import type { InstallScript, Supply } from "../../model/supply.ts";
 import { defineCheck, type Observation } from "../check.ts";
 import { hostIn, hostOf, makesFolder, programOf, usesNetwork } from "../effects.ts";
+import { severityRank } from "../levels.ts";
 import { listed } from "../wording.ts";
 import { hostInText, named, noted, placeOfPackage, runsDownload } from "./common.ts";
 import { isWellKnown } from "./well-known.ts";
@@ -59,10 +60,8 @@ export function deedsOf({ effects, disclosures }: InstallScript): Deed[] {
         location,
       }),
     );
-  const order = ["critical", "high", "medium", "low"];
-  return [...leaks, ...effects.flatMap((effect) => deedOf(effect) ?? [])].sort(
-    (a, b) => order.indexOf(a.severity) - order.indexOf(b.severity),
-  );
+  const deeds = [...leaks, ...effects.flatMap((effect) => deedOf(effect) ?? [])];
+  return deeds.sort((a, b) => severityRank(b.severity) - severityRank(a.severity));
 }
 
 /** Null where there is nothing to report. */
@@ -140,6 +139,6 @@ export default defineCheck({
     ],
   },
   *run(_server, { supply }) {
-    for (const script of supply?.installScripts ?? []) yield* [supply && observe(script, supply)].filter((it) => !!it);
+    if (supply) yield* supply.installScripts.flatMap((script) => observe(script, supply) ?? []);
   },
 });

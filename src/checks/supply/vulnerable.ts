@@ -18,14 +18,13 @@ const isGrave = (advisory: Advisory) => rankOf(advisory) >= severityRank("high")
 const cveOf = ({ id, aliases }: Advisory) => [id, ...aliases].find((it) => /^CVE-\d+-\d+$/.test(it));
 const labelOf = (advisory: Advisory) => cveOf(advisory) ?? advisory.id;
 
-function affectedIn(supply: Supply | undefined, malicious: boolean): Affected[] {
+function affectedIn(supply: Supply, malicious: boolean): Affected[] {
   const groups = new Map<string, Affected>();
-  for (const advisory of (supply?.advisories.found ?? [])
-    .filter((it) => it.malicious === malicious)
-    .sort((a, b) => rankOf(b) - rankOf(a))) {
+  const found = supply.advisories.found.filter((it) => it.malicious === malicious);
+  for (const advisory of found.sort((a, b) => rankOf(b) - rankOf(a))) {
     const { name, version } = advisory;
     const known = groups.get(`${name} ${version}`);
-    const dependency = supply?.tree.packages.find((it) => it.name === name && it.version === version) ?? null;
+    const dependency = supply.tree.packages.find((it) => it.name === name && it.version === version) ?? null;
     if (known) known.advisories.push(advisory);
     else groups.set(`${name} ${version}`, { dependency, advisories: [advisory] });
   }
@@ -141,8 +140,8 @@ export const malware = defineCheck({
     limits: ["Only what has been reported is known."],
   },
   *run(_server, { supply }) {
+    if (!supply) return;
     for (const { dependency, advisories } of affectedIn(supply, true)) {
-      if (!supply) return;
       const isSure = dependency ? !dependency.address || isPublicRegistry(dependency.address) : supply.fromRegistry;
       yield noted(
         advisories[0].name,

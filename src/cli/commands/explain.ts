@@ -7,7 +7,7 @@ import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
 import { CommandError } from "../messages.ts";
 import { writeStream } from "../output.ts";
-import { screenWidth, wantsColour } from "../screen.ts";
+import { lookOf } from "../screen.ts";
 
 export async function run(argv: string[], context: Context): Promise<number> {
   const { stdout, env } = context;
@@ -18,7 +18,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
   if (!parsed) return EXIT.ok;
   const [name] = parsed.operands;
   const rules = name === undefined ? [...RULES] : rulesNamed(name);
-  const view = { colour: wantsColour(stdout, env), width: screenWidth(stdout, env) };
+  const view = lookOf(stdout, env);
   const [only] = rules;
   await writeStream(stdout, only && rules.length === 1 ? renderExplanation(only, view) : renderRuleList(rules, view));
   return EXIT.ok;
@@ -31,21 +31,14 @@ function rulesNamed(name: string): RuleInfo[] {
   );
   if (rules.length > 0) return rules;
   if (wanted.startsWith("semgrep/")) throw new CommandError(`${name} is one of your Semgrep rules: see its own file`);
-  const start = wanted.split("/").at(-1)?.slice(0, 4);
-  const near = RULES.filter(
-    ({ id }) =>
-      start &&
-      id
-        .split(/[/-]/)
-        .slice(1)
-        .some((word) => word.startsWith(start)),
-  );
-  const hint =
-    near.length > 0
-      ? ` (did you mean ${near
-          .slice(0, 3)
-          .map(({ id }) => id)
-          .join(" or ")}?)`
-      : "";
+  const near = rulesNear(wanted).slice(0, 3);
+  const hint = near.length > 0 ? ` (did you mean ${near.join(" or ")}?)` : "";
   throw new CommandError(`there is no rule '${name}'${hint}. Run mcpassay explain for the list`);
+}
+
+/** The ids with a word, after the area, that starts as this name does. */
+function rulesNear(name: string): string[] {
+  const start = name.split("/").at(-1)?.slice(0, 4);
+  const wordsOf = (id: string) => id.split(/[/-]/).slice(1);
+  return RULES.map(({ id }) => id).filter((id) => start && wordsOf(id).some((word) => word.startsWith(start)));
 }

@@ -1,19 +1,18 @@
-import path from "node:path";
 import { Command, Option } from "commander";
 import type { ReviewOptions } from "../../index.ts";
 import { type Report, SEVERITIES } from "../../model/review.ts";
+import { filesNamedIn } from "../../review/options.ts";
 import { collect, oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
 import { COMMANDS } from "../commands.ts";
 import type { Context } from "../context.ts";
+import { outputFile, prepareDestination } from "../destination.ts";
 import { EXIT, exitCode } from "../exit-code.ts";
 import { addFleetFlags, type FleetFlags, isFleet, runFleet } from "../flags/fleet.ts";
 import { addLiveFlags, type LiveFlags, liveOptions, secondsOf } from "../flags/live.ts";
 import { addTargetFlags, type TargetFlags, targetOptions } from "../flags/target.ts";
 import { FORMATS, formatOfFile, RENDERERS } from "../formats.ts";
 import { CommandError, errorLine, targetErrorLine } from "../messages.ts";
-import { prepareFile, writeStream } from "../output.ts";
 import { startProgress } from "../progress.ts";
-import { screenWidth, wantsColour } from "../screen.ts";
 import { userConfig } from "../user-config.ts";
 
 interface Flags extends FleetFlags, TargetFlags, LiveFlags {
@@ -98,7 +97,7 @@ function describe(): Command {
 }
 
 export async function run(argv: string[], context: Context): Promise<number> {
-  const { stdout, stderr, env, cwd } = context;
+  const { stderr, env, cwd } = context;
   const parsed = await parseArguments<Flags>(describe(), argv, context);
   if (!parsed) return EXIT.ok;
   const { operands, flags, rest } = parsed;
@@ -113,13 +112,8 @@ export async function run(argv: string[], context: Context): Promise<number> {
   const format = flags.format === undefined ? formatOfFile(flags.output) : oneOf(FORMATS, flags.format, "--format");
   const failOn = oneOf(SEVERITIES, flags.failOn, "--fail-on");
   const options = { ...targetOptions(flags, rest), ...reviewOptions(targets, flags, context) };
-  const output = flags.output === "-" ? undefined : flags.output;
-  refuseToOverwrite(
-    output,
-    [options.config, flags.baseline, flags.writeBaseline, ...(flags.semgrep ?? []), ...targets],
-    cwd,
-  );
-  const write = output === undefined ? (text: string) => writeStream(stdout, text) : prepareFile(output, cwd);
+  const output = outputFile(flags.output, [...filesNamedIn(options), flags.writeBaseline, ...targets], cwd);
+  const { write, look } = prepareDestination(output, context);
   const record =
     flags.writeBaseline && (await import("../baseline-file.ts")).prepareBaseline(flags.writeBaseline, context);
 
@@ -135,9 +129,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
   }
   const report = record ? record(reviewed) : reviewed;
 
-  const screen = output === undefined ? stdout : null;
-  const colour = screen !== null && wantsColour(screen, env);
-  await write(render(report, { colour, width: screenWidth(screen, env), verbose: flags.verbose ?? false, cwd }));
+  await write(render(report, { ...look(), verbose: flags.verbose ?? false, cwd }));
   // After the report, where they do not scroll out of sight.
   for (const line of problemLines(report)) stderr.write(line);
   return exitCode(report, failOn);
@@ -148,7 +140,6 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
   // An unset shell variable must not turn into the current folder.
   if (targets.includes("")) throw new CommandError("a target is empty: give . for the current folder");
   refuseEmpty({
-    "--output": flags.output,
     "--config": config === false ? undefined : config,
     "--baseline": baseline,
     "--lock": flags.lock,
@@ -172,12 +163,6 @@ function reviewOptions(targets: string[], flags: Flags, context: Context): Revie
     deepModel: flags.deepModel,
     semgrep: rules && { rules, program: context.env.MCPASSAY_SEMGREP, timeLimitSeconds },
   };
-}
-
-function refuseToOverwrite(output: string | undefined, others: (string | undefined)[], cwd: string): void {
-  if (output === undefined || !others.some((other) => other && path.resolve(cwd, other) === path.resolve(cwd, output)))
-    return;
-  throw new CommandError(`--output would replace ${output}, which this run needs. Choose another name`);
 }
 
 function problemLines({ reviews, errors, warnings = [] }: Report): Set<string> {

@@ -36,7 +36,8 @@ export async function run(argv: string[], context: Context): Promise<number> {
   const server = spawn(process.execPath, [program, ...args.flatMap((it) => it || [])], { cwd, env, stdio: "inherit" });
   for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => server.kill(signal));
   const [code] = await once(server, "exit");
-  return code ? EXIT.error : EXIT.ok;
+  // With no code a signal has ended it, which is in order only where it was passed on from here.
+  return code === 0 || (code === null && server.killed) ? EXIT.ok : EXIT.error;
 }
 
 function realFolder(name: string, cwd: string): string {

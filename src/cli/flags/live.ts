@@ -1,7 +1,9 @@
 // The options of each command that starts a server in the sandbox, or connects to a remote one.
+
 import type { Command } from "commander";
 import { LIVE_LIMITS } from "../../live/limits.ts";
 import type { ReviewOptions } from "../../review/options.ts";
+import { LONGEST_SECONDS } from "../../util/timer-delay.ts";
 import { collect } from "../arguments.ts";
 import { CommandError } from "../messages.ts";
 
@@ -10,8 +12,6 @@ export interface LiveFlags {
   installTimeout?: string;
   startTimeout?: string;
 }
-
-const LONGEST_SECONDS = 86_400;
 
 export function addLiveFlags(command: Command): Command {
   const { installSeconds, startSeconds } = LIVE_LIMITS;

@@ -1,17 +1,16 @@
 // What the commands `lock`, `verify` and `diff` share.
-import path from "node:path";
+
 import type { Command } from "commander";
 import { renderDiffJson, renderDiffMarkdown, renderDiffTerminal } from "../../diff/render.ts";
 import type { JobOptions } from "../../lock/options.ts";
 import type { Diff } from "../../model/diff.ts";
 import { oneOf, refuseEmpty } from "../arguments.ts";
 import type { Context } from "../context.ts";
+import { outputFile, prepareDestination } from "../destination.ts";
 import { diffExitCode } from "../exit-code.ts";
 import { formatOfFile } from "../formats.ts";
 import { CommandError, targetErrorLine } from "../messages.ts";
-import { prepareFile, writeStream } from "../output.ts";
 import { startProgress } from "../progress.ts";
-import { screenWidth, wantsColour } from "../screen.ts";
 import { addLiveFlags, type LiveFlags, liveOptions } from "./live.ts";
 import { addTargetFlags, type TargetFlags, targetOptions } from "./target.ts";
 
@@ -53,17 +52,14 @@ export function runJob<Result>(
 
 /** Refuses now what could not be written later. The function returned prints a diff, and gives the exit code. */
 export function prepareOutput(flags: OutputFlags & JobFlags, context: Context): (diff: Diff) => Promise<number> {
-  const { stdout, stderr, env, cwd } = context;
-  refuseEmpty({ "--output": flags.output });
-  const output = flags.output === "-" ? undefined : flags.output;
-  const isLock = flags.lock && output && path.resolve(cwd, flags.lock) === path.resolve(cwd, output);
-  if (isLock || /\.(lock|policy\.jsonc)$/.test(output ?? ""))
+  const { stderr, cwd } = context;
+  const output = outputFile(flags.output, [flags.lock], cwd);
+  if (/\.(lock|policy\.jsonc)$/.test(output ?? ""))
     throw new CommandError(`--output would replace ${output}, a lock or a policy. Choose another name`);
   const render = RENDERERS[oneOf(FORMATS, flags.format ?? formatOfFile(output), "--format")];
-  const write = output === undefined ? (text: string) => writeStream(stdout, text) : prepareFile(output, cwd);
-  const screen = output === undefined ? stdout : null;
+  const { write, look } = prepareDestination(output, context);
   return async (diff) => {
-    await write(render(diff, { colour: screen !== null && wantsColour(screen, env), width: screenWidth(screen, env) }));
+    await write(render(diff, look()));
     for (const line of new Set(diff.errors.map(targetErrorLine))) stderr.write(line);
     return diffExitCode(diff);
   };

@@ -1,6 +1,5 @@
 // Writes the result of a fleet or a merge, and works out its exit code.
-import fs from "node:fs";
-import path from "node:path";
+
 import { jsonPieces, type LargeReport } from "../../fleet/large-report.ts";
 import { summaryAsCsv } from "../../fleet/summary/csv.ts";
 import { summaryAsHtml, summaryAsMarkdown } from "../../fleet/summary/document.ts";
@@ -10,11 +9,12 @@ import { summaryForTerminal } from "../../fleet/summary/terminal.ts";
 import { SEVERITIES, type Severity } from "../../model/review.ts";
 import { oneOf, refuseEmpty } from "../arguments.ts";
 import type { Context } from "../context.ts";
+import { outputFile } from "../destination.ts";
 import { EXIT, exitCode } from "../exit-code.ts";
 import { formatOfFile } from "../formats.ts";
-import { CommandError, errorLine, targetErrorLine } from "../messages.ts";
+import { errorLine, targetErrorLine } from "../messages.ts";
 import { prepareFile, writeStream } from "../output.ts";
-import { screenWidth, wantsColour } from "../screen.ts";
+import { lookOf } from "../screen.ts";
 
 export interface SummaryFlags {
   format?: string;
@@ -35,18 +35,15 @@ type Deliver = (report: LargeReport, lastRun?: () => Promise<Earlier | null>) =>
 /** Refuses now what would fail after hours of work. `inputs` are files that the output must not replace. */
 export function prepareDelivery(flags: SummaryFlags, inputs: (string | undefined)[], context: Context): Deliver {
   const { stdout, stderr, env, cwd } = context;
-  refuseEmpty({ "--output": flags.output, "--since": flags.since });
-  const output = flags.output === "-" ? undefined : flags.output;
-  const asked = flags.format ?? (/\.csv$/i.test(output ?? "") ? "csv" : formatOfFile(output));
+  refuseEmpty({ "--since": flags.since });
+  const asked = flags.format ?? (/\.csv$/i.test(flags.output ?? "") ? "csv" : formatOfFile(flags.output));
   const format = oneOf(FLEET_FORMATS, asked, "for a fleet, --format");
   const failOn = oneOf(SEVERITIES, flags.failOn, "--fail-on");
-  if (output && [...inputs, format === "json" ? undefined : flags.since].some((it) => it && isSame(it, output, cwd)))
-    throw new CommandError(`--output would replace ${output}, which this run needs. Choose another name`);
+  const output = outputFile(flags.output, [...inputs, format === "json" ? undefined : flags.since], cwd);
   const writeFile = output === undefined ? null : prepareFile(output, cwd);
   const since = flags.since === undefined ? null : readEarlier(flags.since, cwd);
   const viewOf = (screen: Context["stdout"] | null) => ({
-    colour: screen !== null && wantsColour(screen, env),
-    width: screenWidth(screen, env),
+    ...lookOf(screen, env),
     verbose: flags.verbose ?? false,
   });
 
@@ -69,13 +66,6 @@ export function prepareDelivery(flags: SummaryFlags, inputs: (string | undefined
       stderr.write(errorLine(`and ${problems.length - shown.length} more problems: use --verbose`));
     return code;
   };
-}
-
-function isSame(one: string, other: string, cwd: string): boolean {
-  const [a, b] = [one, other]
-    .map((name) => path.resolve(cwd, name))
-    .map((it) => (fs.existsSync(it) ? fs.realpathSync(it) : it));
-  return a === b;
 }
 
 function outcomeOf(report: LargeReport, failOn: Severity): { code: number; problems: string[] } {

@@ -1,7 +1,10 @@
 // `mcpassay review --from`: from the flags to a run, with its progress and its stop.
+
 import { distinct, readList, type Shard } from "../../fleet/list.ts";
 import { defaultWorkers } from "../../fleet/pool.ts";
 import { withFleet } from "../../fleet/run.ts";
+import { filesNamedIn } from "../../review/options.ts";
+import { LONGEST_SECONDS } from "../../util/timer-delay.ts";
 import { refuseEmpty } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import type { FleetRequest } from "../flags/fleet.ts";
@@ -11,7 +14,7 @@ import { isInteractive } from "../screen.ts";
 import { prepareDelivery } from "./output.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-const MOST = { workers: 256, shards: 10_000, seconds: 86_400 };
+const MOST = { workers: 256, shards: 10_000 };
 const DEFAULT_SECONDS = 600;
 const LOG_EVERY_MS = 30_000;
 
@@ -26,7 +29,7 @@ export async function reviewFleet({ named, flags, optionsFor }: FleetRequest, co
     throw new CommandError("--live does not work with a fleet: name the servers to start, without --from");
   const settings = {
     workers: whole(flags.workers, "--workers", MOST.workers) ?? defaultWorkers(),
-    timeLimitMs: 1000 * (whole(flags.targetTimeout, "--target-timeout", MOST.seconds) ?? DEFAULT_SECONDS),
+    timeLimitMs: 1000 * (whole(flags.targetTimeout, "--target-timeout", LONGEST_SECONDS) ?? DEFAULT_SECONDS),
     shard: flags.shard === undefined ? undefined : shardOf(flags.shard),
   };
   const targets = distinct([...named, ...from.flatMap((list) => readList(list, cwd))]);
@@ -34,15 +37,7 @@ export async function reviewFleet({ named, flags, optionsFor }: FleetRequest, co
   // Each worker sees one target, and could not tell that another origin gets the header too.
   if (Object.keys(options.headers ?? {}).length > 0)
     throw new CommandError("--header does not work with a fleet: review each server that needs one by itself");
-  const inputs = [
-    ...from,
-    options.config,
-    options.baseline,
-    options.lock,
-    ...(options.semgrep?.rules ?? []),
-    ...targets,
-  ];
-  const deliver = prepareDelivery(flags, inputs, context);
+  const deliver = prepareDelivery(flags, [...from, ...filesNamedIn(options), ...targets], context);
 
   const progress = watchProgress(context, resume);
   const stop = new AbortController();

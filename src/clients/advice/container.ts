@@ -1,4 +1,5 @@
 // A `docker run` line that gives a server only what it was seen to need.
+
 import path from "node:path";
 import { unreadLibraries } from "../../checks/answers/answer.ts";
 import { effectsOf } from "../../checks/conduct.ts";
@@ -7,6 +8,7 @@ import { breadthOf } from "../../checks/config/folders.ts";
 import { unusedVariables } from "../../checks/config/unused-variable.ts";
 import { changeOf, programOf, runsOnHost, usesNetwork } from "../../checks/effects.ts";
 import { doubtsAbout } from "../../checks/review/coverage.ts";
+import { MASK } from "../../checks/secrets.ts";
 import { listed } from "../../checks/wording.ts";
 import type { LaunchLine } from "../../model/client-config.ts";
 import type { Package } from "../../model/package.ts";
@@ -14,7 +16,6 @@ import type { Recommendation } from "../../model/review.ts";
 import type { ServerMap } from "../../model/server-map.ts";
 import { statOrNull } from "../../util/disk.ts";
 import type { Setup } from "../configured.ts";
-import { MASK } from "../secrets.ts";
 import { SOME_FOLDER } from "./entry.ts";
 
 const HOME = "/opt/server";

@@ -5,6 +5,7 @@ import { broadFolder } from "../../checks/config/broad-access.ts";
 import { offeredTools } from "../../checks/config/entry-rule.ts";
 import { plainHost } from "../../checks/config/insecure-url.ts";
 import { unusedVariables } from "../../checks/config/unused-variable.ts";
+import { MASK } from "../../checks/secrets.ts";
 import { listed, spaced } from "../../checks/wording.ts";
 import type { Download } from "../../model/client-config.ts";
 import type { Recommendation } from "../../model/review.ts";
@@ -14,7 +15,7 @@ import { at, type Fields, isFields, textsIn } from "../../util/json.ts";
 import type { Setup } from "../configured.ts";
 import type { Format } from "../document.ts";
 import { ENV_KEYS, HEADER_KEYS } from "../entry.ts";
-import { MASK, replaceSecrets, type Secret } from "../secrets.ts";
+import { replaceSecrets, type Secret } from "../secrets.ts";
 import { type Node, plainOf } from "../tree.ts";
 
 export const SOME_FOLDER = "/path/to/one/folder";

@@ -109,15 +109,8 @@ export const packageManager: Launcher = (words, line, program) => {
   const { options, rest } = readOptions(words, grammar);
   const [verb, ...others] = rest;
   const isFetching = /^(dlx|exec|x)$/.test(verb?.text ?? "");
-  const later = isFetching
-    ? []
-    : others.slice(
-        0,
-        Math.max(
-          0,
-          others.findIndex(({ text }) => text === "--"),
-        ) || undefined,
-      );
+  const dashes = others.findIndex(({ text }) => text === "--");
+  const later = isFetching ? [] : others.slice(0, dashes > 0 ? dashes : undefined);
   const trailing = later.filter((_, at) => folders.includes(later[at - 1]?.text ?? ""));
   for (const folder of [...valuesOf(options, ...folders), ...trailing]) line.cwd = noteFile(folder, line);
   const kept = options.filter(({ name }) => /registry|package/.test(name));

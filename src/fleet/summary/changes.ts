@@ -1,7 +1,9 @@
 // What has changed in each server since an earlier run.
-import { SEVERITIES } from "../../model/review.ts";
+
+import { isAtLeast } from "../../model/severity.ts";
 import { listed } from "../../report/wording.ts";
-import { type Row, STANDING_WORDS, WORST_FIRST } from "./rows.ts";
+import { WORST_FIRST } from "../../report/worst-first.ts";
+import { type Row, STANDING_WORDS } from "./rows.ts";
 
 /** In the order in which a summary lists them. */
 export const CHANGE_KINDS = ["worse", "new", "changed", "better", "removed"] as const;
@@ -95,9 +97,7 @@ function changeOf(old: Row, now: Row): Change | null {
 function findingsOnlyIn(row: Row, other: Row): string[] {
   const keyOf = ({ fingerprint, severity }: Row["findings"][number]) => `${fingerprint} ${severity}`;
   const known = new Set(other.findings.map(keyOf));
-  const own = row.findings.filter(
-    (it) => SEVERITIES.indexOf(it.severity) >= SEVERITIES.indexOf("medium") && !known.has(keyOf(it)),
-  );
+  const own = row.findings.filter((it) => isAtLeast(it.severity, "medium") && !known.has(keyOf(it)));
   return [...new Set(own.map(({ severity, rule }) => `${severity} ${rule}`))];
 }
 

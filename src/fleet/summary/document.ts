@@ -1,4 +1,5 @@
 // The summary as a page, and as Markdown.
+
 import {
   aside,
   type Block,
@@ -14,13 +15,15 @@ import {
   table,
 } from "../../report/document/blocks.ts";
 import { VERDICT_TONES } from "../../report/document/labels.ts";
+import { datedWords } from "../../report/document/overview.ts";
 import { html } from "../../report/html/markup.ts";
 import { page } from "../../report/html/page.ts";
 import { STYLE } from "../../report/html/style.ts";
 import { writeHtml } from "../../report/html/write.ts";
 import { writeMarkdown } from "../../report/markdown/write.ts";
+import type { Standing } from "../../report/worst-first.ts";
 import type { Change, Compared } from "./changes.ts";
-import { STANDING_WORDS, type Standing } from "./rows.ts";
+import { STANDING_WORDS } from "./rows.ts";
 import type { Summary } from "./summary.ts";
 
 const TONES: Record<Standing, Tone> = { ...VERDICT_TONES, error: "unsure" };
@@ -45,7 +48,7 @@ export function summaryAsHtml(summary: Summary): string {
 <header>
 <p class="kicker">Security review of MCP servers</p>
 <h1>${summary.title}</h1>
-<p class="byline">${byline(summary)}</p>
+<p class="byline">${datedWords(summary)}</p>
 </header>
 <ul class="figures">${figures}</ul>
 ${writeHtml(sections(summary, Number.POSITIVE_INFINITY), 2)}</main>
@@ -57,14 +60,11 @@ export function summaryAsMarkdown(summary: Summary): string {
   return writeMarkdown(
     section(`Security review: ${summary.title}`, [
       ...list(summary.counts.map(([standing, count]) => `${count} ${STANDING_WORDS[standing]}`)),
-      ...aside(`${byline(summary)}. ${CAVEAT}`),
+      ...aside(`${datedWords(summary)}. ${CAVEAT}`),
       ...sections(summary, MOST_MARKDOWN_ROWS),
     ]),
   );
 }
-
-const byline = ({ date, generator }: Summary) =>
-  `Reviewed on ${date.slice(0, 10)} by ${generator.name} ${generator.version}`;
 
 function sections(summary: Summary, most: number): Block[] {
   const { rows, changes, warnings, labelOf } = summary;

@@ -1,11 +1,9 @@
 // What a summary keeps of each server: little enough to hold thousands.
 
-import { type Finding, type Report, type Review, SEVERITIES, type Severity, type Verdict } from "../../model/review.ts";
+import type { Finding, Report, Review, Severity } from "../../model/review.ts";
 import { tally, VERDICT_WORDS } from "../../report/wording.ts";
+import type { Standing } from "../../report/worst-first.ts";
 import { sha256 } from "../../util/sha256.ts";
-
-/** `error`: the target could not be read. */
-export type Standing = Verdict | "error";
 
 export interface Row {
   target: string;
@@ -27,15 +25,6 @@ export interface Row {
   /** The first reason for the verdict, or the error. */
   why: string;
 }
-
-export const WORST_FIRST: Standing[] = [
-  "do-not-run",
-  "restrict",
-  "inconclusive",
-  "error",
-  "fix-before-network",
-  "safe-local",
-];
 
 export const STANDING_WORDS: Record<Standing, string> = { ...VERDICT_WORDS, error: "could not be read" };
 
@@ -80,39 +69,5 @@ export function errorRow({ target, message }: Report["errors"][number]): Row {
   return { ...absent, target, name: target, standing: "error", tools: new Map(), why: message };
 }
 
-/** Whether a stored review has all that a summary and an exit code need. */
-export function isReview(value: unknown): value is Review {
-  try {
-    const review = value as Review;
-    const { subject, server, findings, verdict, reasons, doubts, scanners } = review;
-    const texts = [
-      subject.name,
-      subject.target,
-      ...[subject.version, subject.hash, subject.path, subject.entry, reasons[0]].map((it) => it ?? ""),
-    ];
-    return (
-      Object.hasOwn(VERDICT_WORDS, verdict) &&
-      [...texts, ...server.tools.map(({ name }) => name)].every((text) => typeof text === "string") &&
-      [doubts, scanners, review.suppressed].every(Array.isArray) &&
-      findings.every(({ rule, severity }) => typeof rule === "string" && SEVERITIES.includes(severity))
-    );
-  } catch {
-    return false;
-  }
-}
-
 export const countOf = ({ findings }: Row, level: Severity): number =>
   findings.filter(({ severity }) => severity === level).length;
-
-/** By verdict, then by the number of findings of each severity. Equals keep the list's order. */
-export function ranked<Item extends Row>(rows: Item[]): Item[] {
-  const keysOf = (row: Row) => [
-    Number(row.disabled),
-    WORST_FIRST.indexOf(row.standing),
-    ...SEVERITIES.toReversed().map((level) => -countOf(row, level)),
-  ];
-  return rows
-    .map((row) => ({ row, keys: keysOf(row) }))
-    .sort((a, b) => a.keys.map((key, index) => key - (b.keys[index] ?? 0)).find(Boolean) ?? 0)
-    .map(({ row }) => row);
-}

@@ -1,10 +1,12 @@
 // A fleet at a glance: its servers, worst first, and what has changed.
+
 import type { Report } from "../../model/review.ts";
 import { counted } from "../../report/wording.ts";
+import { type Standing, WORST_FIRST, worstFirst } from "../../report/worst-first.ts";
 import type { LargeReport } from "../large-report.ts";
 import { CHANGE_KINDS, type Compared, compare } from "./changes.ts";
 import type { Earlier } from "./earlier.ts";
-import { errorRow, type Row, ranked, rowOf, type Standing, WORST_FIRST } from "./rows.ts";
+import { errorRow, type Row, rowOf } from "./rows.ts";
 
 export interface Summary extends Pick<Report, "generator" | "date"> {
   title: string;
@@ -21,7 +23,7 @@ export interface Summary extends Pick<Report, "generator" | "date"> {
 export function summaryOf(report: LargeReport, earlier: Earlier | null): Summary {
   const { generator, date, shard, errors, warnings = [] } = report;
   const reviewed = Array.from(report.reviews, rowOf);
-  const own = ranked([...reviewed, ...errors.map(errorRow)]);
+  const own = worstFirst([...reviewed, ...errors.map(errorRow)], (row) => row);
   const { rows, removed } = earlier ? compare(own, earlier.rows) : { rows: own as Compared[], removed: [] };
   const changed = CHANGE_KINDS.map((kind) => [...rows, ...removed].filter(({ change }) => change?.kind === kind));
   const tally = CHANGE_KINDS.flatMap((kind, index) =>

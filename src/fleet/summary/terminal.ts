@@ -2,8 +2,9 @@ import { table } from "../../report/terminal/table.ts";
 import { hanging, indented, type Line, paint, type Style, span } from "../../report/terminal/text.ts";
 import { atMost, LEAST_WIDTH, VERDICT_COLOURS, type View } from "../../report/terminal/view.ts";
 import type { TerminalOptions } from "../../report/terminal.ts";
+import type { Standing } from "../../report/worst-first.ts";
 import type { Change, Compared } from "./changes.ts";
-import { STANDING_WORDS, type Standing } from "./rows.ts";
+import { STANDING_WORDS } from "./rows.ts";
 import type { Summary } from "./summary.ts";
 
 const MOST_ROWS = 20;

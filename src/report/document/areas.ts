@@ -1,5 +1,7 @@
 import type { Area, ChecklistAnswer, Finding } from "../../model/review.ts";
-import { counted, isAt, isMinor, isSentence, withRanges } from "../wording.ts";
+import { isMinor } from "../../model/severity.ts";
+import { isAt } from "../../model/trace.ts";
+import { counted, isSentence, withRanges } from "../wording.ts";
 import { badge, code, type Inline, link, type Section, section, type Text, table } from "./blocks.ts";
 import type { Context } from "./context.ts";
 import { statusBadge } from "./labels.ts";

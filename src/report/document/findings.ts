@@ -1,5 +1,6 @@
 import type { Finding } from "../../model/review.ts";
-import { isOtherPlace, isSentence, languageWords, qualifiersOf, referenceWords, wholeTrace } from "../wording.ts";
+import { isOtherPlace, wholeTrace } from "../../model/trace.ts";
+import { isSentence, languageWords, qualifiersOf, referenceWords } from "../wording.ts";
 import {
   aside,
   type Block,

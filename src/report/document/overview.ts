@@ -40,7 +40,7 @@ const RUNTIMES = new Map([
 export const DISCLAIMER =
   "This is an automated review of the version named here, on the date shown. It is not a certification, and it cannot show that a server has no flaws.";
 
-export function datedWords({ date, generator }: Report): string {
+export function datedWords({ date, generator }: Pick<Report, "date" | "generator">): string {
   return `Reviewed on ${date.slice(0, 10)} by ${generator.name} ${generator.version}`;
 }
 

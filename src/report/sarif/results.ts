@@ -1,8 +1,9 @@
 import type { Result } from "sarif";
 import type { Finding, Review, SuppressedFinding } from "../../model/review.ts";
+import { isAt, isOtherPlace, wholeTrace } from "../../model/trace.ts";
 import { shown } from "../document/shown.ts";
 import { confirmationWords } from "../live-wording.ts";
-import { isAt, isOtherPlace, listed, qualifiersOf, subjectWords, wholeTrace } from "../wording.ts";
+import { listed, qualifiersOf, subjectWords } from "../wording.ts";
 import { locationOf, type Root } from "./locations.ts";
 import { messageOf } from "./message.ts";
 import { GRADES, gradeOf, ruleIdOf } from "./rules.ts";

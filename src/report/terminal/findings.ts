@@ -1,8 +1,9 @@
 import type { Finding, Review } from "../../model/review.ts";
+import { isMinor } from "../../model/severity.ts";
 import { groupedBy } from "../../util/grouped.ts";
 import { shownLines } from "../document/shown.ts";
 import { type PlaceWords, placesOf } from "../places.ts";
-import { isMinor, listed, qualifiersOf } from "../wording.ts";
+import { listed, qualifiersOf } from "../wording.ts";
 import { firstOf, labelled, roomBesideLabel } from "./facts.ts";
 import { proof } from "./live.ts";
 import { blank, hanging, indented, type Line, padded, span, widthOf, wrapped } from "./text.ts";

@@ -1,7 +1,8 @@
 import type { TraceStep } from "../../model/evidence.ts";
 import type { Finding } from "../../model/review.ts";
+import { isAt, wholeTrace } from "../../model/trace.ts";
 import type { PlaceWords } from "../places.ts";
-import { counted, isAt, wholeTrace } from "../wording.ts";
+import { counted } from "../wording.ts";
 import { blank, clipped, indented, type Line, padded, span, widthOf, wrapped } from "./text.ts";
 import type { View } from "./view.ts";
 

@@ -1,38 +1,23 @@
 // Reviews every entry of some configs: first the code of each, and then each beside the others of its client.
+
 import path from "node:path";
-import { passesVariablesOn } from "../../checks/config/unused-variable.ts";
-import { withoutSecrets } from "../../checks/secrets.ts";
-import { containerAdvice } from "../../clients/advice/container.ts";
-import { correctedEntry } from "../../clients/advice/entry.ts";
 import { permissionFiles } from "../../clients/approvals.ts";
 import { type Setup, setupOf } from "../../clients/configured.ts";
 import type { Machine } from "../../clients/machine.ts";
 import type { ClientConfig } from "../../clients/read.ts";
-import { referencedNames } from "../../clients/references.ts";
-import { isDistinctive } from "../../clients/secrets.ts";
 import { TargetError } from "../../model/errors.ts";
-import type { Recommendation, Review } from "../../model/review.ts";
-import type { ServerMap } from "../../model/server-map.ts";
+import type { Review } from "../../model/review.ts";
 import type { Source } from "../../sources/source.ts";
 import { shown } from "../../util/messages.ts";
-import { type Judge, judgeOf } from "../judge.ts";
-import { type MappedPackage, mapPackage } from "../map-package.ts";
+import { judgeOf } from "../judge.ts";
+import { mapPackage } from "../map-package.ts";
 import { withResultCache } from "../result-cache.ts";
 import type { Context } from "../targets.ts";
-import { absentSource, codeOf, type Openable, openCode, type Start, serverOf, startOf } from "./code.ts";
+import { absentSource, codeOf, type Openable, openCode, serverOf, startOf } from "./code.ts";
+import { type Analysed, judgeEntry } from "./judge-entry.ts";
 import { atLockedVersion } from "./locked.ts";
-import { unmentioned } from "./mentions.ts";
 
 const DOWNLOADS_AT_ONCE = 6;
-const MOST_PEERS = 100;
-
-interface Examined {
-  mapped: MappedPackage;
-  server: ServerMap;
-  start: Start;
-  judge: Judge;
-  durationMs: number;
-}
 
 /** The reviews of each config, in the order of its entries. */
 export async function reviewConfigs(configs: ClientConfig[], machine: Machine, outer: Context): Promise<Review[][]> {
@@ -53,8 +38,8 @@ export async function reviewConfigs(configs: ClientConfig[], machine: Machine, o
   const codes = setups.map(({ configured }) => codeOf(configured));
   const opened = openAll(codes, { ...context, onProgress() {} });
 
-  const distinct = new Map<string, Examined>();
-  const examined = new Map<Setup, Examined>();
+  const distinct = new Map<string, Analysed>();
+  const analysed = new Map<Setup, Analysed>();
   for (const [index, setup] of setups.entries()) {
     const code = codes[index] ?? "";
     const onProgress = (step: string) => context.onProgress(`${index + 1} of ${setups.length}: ${step}`);
@@ -66,18 +51,18 @@ export async function reviewConfigs(configs: ClientConfig[], machine: Machine, o
     );
     const found =
       distinct.get(key) ??
-      (await examine(setup, source, wanted, { ...context, onProgress, launch: setup.launch }).catch((error) =>
+      (await analyseEntry(setup, source, wanted, { ...context, onProgress, launch: setup.launch }).catch((error) =>
         failed(setup, error),
       ));
     if (!found) continue;
-    examined.set(setup, distinct.has(key) ? { ...found, durationMs: 0 } : found);
+    analysed.set(setup, distinct.has(key) ? { ...found, durationMs: 0 } : found);
     distinct.set(key, found);
   }
 
   const reviews = new Map(configs.map((config) => [config, [] as Review[]]));
-  for (const [index, [setup, own]] of [...examined].entries()) {
+  for (const [index, [setup, own]] of [...analysed].entries()) {
     context.onProgress(`${index + 1} of ${setups.length}: Judging ${shown(setup.entry.name)}`);
-    const review = await judged(setup, own, examined).catch((error) => failed(setup, error));
+    const review = await judgeEntry(setup, own, analysed).catch((error) => failed(setup, error));
     if (review) reviews.get(setup.config)?.push(review);
   }
   return [...reviews.values()];
@@ -112,12 +97,12 @@ function openAll(codes: (Openable | string)[], context: Context): Map<string, Pr
   return opened;
 }
 
-async function examine(
+async function analyseEntry(
   setup: Setup,
   opened: Source | string,
   wanted: Parameters<typeof startOf>[0],
   outer: Context,
-): Promise<Examined> {
+): Promise<Analysed> {
   const startedAt = performance.now();
   const { config, configured } = setup;
   const isAbsent = typeof opened === "string";
@@ -135,71 +120,4 @@ async function examine(
     if (narrowed.servers.length > 0 || source.package.ecosystem === "npm") mapped = { ...narrowed, hash: mapped.hash };
   }
   return { mapped, judge, start, server: serverOf(mapped, start), durationMs: performance.now() - startedAt };
-}
-
-/** Whether one model sees both. Of two entries with one name, a client starts only the nearer. */
-function areTogether(a: Setup, b: Setup): boolean {
-  const [one, other] = [a.entry, b.entry];
-  const shareProject = !one.project || !other.project || one.project === other.project;
-  return (
-    a.config.client === b.config.client && one.name !== other.name && shareProject && !one.disabled && !other.disabled
-  );
-}
-
-async function judged(setup: Setup, own: Examined, all: Map<Setup, Examined>): Promise<Review> {
-  const { mapped, start, judge, durationMs } = own;
-  const { line, env, words } = setup.configured;
-  const beside = (line?.alsoRuns ?? []).map((it) => ({
-    what: shown(it),
-    why: "the launch line may run it too",
-  }));
-  const fetched = (line?.downloads ?? [])
-    .filter(({ helper }) => helper)
-    .map(({ name }) => ({ what: shown(name), why: "it is fetched beside the server, and was not reviewed" }));
-  const { blindSpots, notChecked, entry } = own.server;
-  const server = {
-    ...own.server,
-    blindSpots: [...blindSpots, ...(entry === null ? [] : beside)],
-    notChecked: [...notChecked, ...fetched],
-  };
-  const inLine = words.flatMap(({ text }) => referencedNames(text));
-  const names = env.map(({ name }) => name).filter((name) => !inLine.includes(name));
-  const peers = [...all].filter(([other]) => areTogether(setup, other)).slice(0, MOST_PEERS);
-  const configured = {
-    ...setup.configured,
-    version: line?.code.kind === "package" ? mapped.source.package.version : null,
-    unmentioned: passesVariablesOn(server) ? null : unmentioned(names, mapped.source, server),
-    peers: peers.map(
-      ([
-        {
-          configured: { name, runs, scope, location, filter },
-        },
-        { server: map },
-      ]) => ({
-        ...{ name, runs, scope, location, filter },
-        server: map.entry === null ? null : map,
-      }),
-    ),
-  };
-  const review = await judge(mapped, server, performance.now() - durationMs, configured);
-
-  const full = { ...setup, configured };
-  // No setting makes such a server fit to run, and a snippet that starts it would say otherwise.
-  const isHopeless = review.findings.some(
-    ({ severity, rule }) => severity === "critical" && !/^(input|transport)\//.test(rule),
-  );
-  const advice = isHopeless
-    ? []
-    : [
-        await correctedEntry(full, server, new Set(review.findings.map(({ rule }) => rule))),
-        containerAdvice(full, server, mapped.source.package, start.command),
-      ];
-  const fits = ({ why }: Recommendation) =>
-    setup.config.client.id === "claude-code" || !why.startsWith("In Claude Code's");
-  const recommendations = [...advice.flatMap((it) => it ?? []), ...review.recommendations.filter(fits)];
-  const secrets = setup.secrets.filter(({ grade, value }) => grade !== "hidden" && isDistinctive(value));
-  return withoutSecrets(
-    { ...review, recommendations },
-    secrets.map(({ value }) => value),
-  );
 }

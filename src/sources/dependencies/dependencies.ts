@@ -7,6 +7,7 @@ import { type Ecosystem, ecosystemOfLanguage } from "../code-files.ts";
 import type { Source } from "../source.ts";
 import type { Finder } from "./finder.ts";
 import { GoFinder } from "./go.ts";
+import { mount } from "./mount.ts";
 import { NpmFinder } from "./npm.ts";
 import { PythonFinder } from "./python.ts";
 
@@ -31,10 +32,10 @@ export class Dependencies {
   async mount(wanted: string): Promise<NotChecked | null> {
     const pkg = this.#source.package;
     try {
-      const { name, skipped, notes = [], ...mounted } = await this.#finders[this.#own].obtain(wanted);
+      const { name, notes = [], ...obtained } = await this.#finders[this.#own].obtain(wanted);
       if (Object.hasOwn(pkg.dependencies, name)) return null;
-      pkg.dependencies[name] = mounted;
-      pkg.skipped.push(...notes, ...skipped.map((it) => ({ ...it, what: `${mounted.prefix}/${it.what}` })));
+      pkg.skipped.push(...notes);
+      mount(pkg, name, obtained);
       return null;
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;

@@ -6,7 +6,7 @@ import { SOURCE_LIMITS } from "../../model/source-limits.ts";
 import { isInside, readSavedText, realPathOrNull, statOrNull } from "../../util/disk.ts";
 import type { Clients } from "../clients.ts";
 import { listFiles } from "../listing.ts";
-import { addRequirements } from "../projects/find.ts";
+import { addRequirements } from "../projects/mount-folders.ts";
 import type { InstalledDistribution } from "../python/installed.ts";
 import { installedFor, readPythonProject } from "../python/project.ts";
 import { normalName } from "../python/requirement.ts";

@@ -3,11 +3,11 @@ import { TargetError } from "../../model/errors.ts";
 import type { Package } from "../../model/package.ts";
 import { isInside, realPathOrNull, relativeWithSlashes } from "../../util/disk.ts";
 import { textAt } from "../../util/json.ts";
-import { shown } from "../../util/messages.ts";
 import { listFiles } from "../listing.ts";
 import { isPackageName } from "../npm/spec.ts";
 import { declaredDependencies, type Manifest, peekManifest } from "../projects/manifest.ts";
 import type { Workspace } from "../projects/workspace.ts";
+import { mount } from "./mount.ts";
 
 /** Mounts the packages of the same repository that a package depends on, directly or through one another. */
 export function mountSiblings(pkg: Package, manifest: Manifest, workspace: Workspace | null, repository: string): void {
@@ -22,8 +22,7 @@ export function mountSiblings(pkg: Package, manifest: Manifest, workspace: Works
       const prefix = relativeWithSlashes(pkg.root, folder);
       try {
         const { files, skipped } = listFiles(folder, prefix);
-        pkg.dependencies[name] = { version: textAt(sibling, "version"), root: folder, files, prefix };
-        pkg.skipped.push(...skipped.map((note) => ({ ...note, what: `${shown(prefix)}/${note.what}` })));
+        mount(pkg, name, { version: textAt(sibling, "version"), root: folder, files, prefix, skipped });
         queue.push({ folder, manifest: sibling });
       } catch (error) {
         if (!(error instanceof TargetError)) throw error;

@@ -28,8 +28,10 @@ export async function treeArchive(git: Git, commit: string): Promise<Archive> {
       let bytes = 0;
       for (const [index, entry] of entries.entries()) {
         const take = visit(entry);
-        if (take) batch.push({ ...entry, take });
-        if (take) bytes += entry.size + HEADER_BYTES;
+        if (take) {
+          batch.push({ ...entry, take });
+          bytes += entry.size + HEADER_BYTES;
+        }
         if (batch.length === 0 || (bytes < BATCH_BYTES && index < entries.length - 1)) continue;
         await readBatch(git, batch, bytes);
         [batch, bytes] = [[], 0];

@@ -44,3 +44,7 @@ export function checksumIn(text: string, module: string, version: string): strin
   const lines = text.split("\n").map((line) => line.trim().split(/\s+/));
   return lines.find(([name, at]) => name === module && at === version)?.[2] ?? null;
 }
+
+export function replacementOf({ requires, replaces }: GoMod, module: string) {
+  return replaces.get(`${module}@${requires.get(module)}`) ?? replaces.get(module);
+}

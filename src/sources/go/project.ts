@@ -7,7 +7,7 @@ import { shown } from "../../util/messages.ts";
 import { readManifestText } from "../projects/manifest.ts";
 import type { Project, Surroundings } from "../projects/project.ts";
 import { foldersOfRepository } from "../projects/workspace.ts";
-import { type GoMod, parseGoMod } from "./go-mod.ts";
+import { parseGoMod, replacementOf } from "./go-mod.ts";
 
 /** Null where the folder has no go.mod. */
 export function readGoProject(where: Surroundings): Project | null {
@@ -29,10 +29,6 @@ export function readGoProject(where: Surroundings): Project | null {
   // Go's own cache keeps a module in a folder named name@version.
   const version = /@(v\d+\.\d+\.\d+[\w.+-]*)$/.exec(where.root)?.[1] ?? null;
   return { ecosystem: "go", name: goMod.module, version, requirements, workspace, folders };
-}
-
-export function replacementOf({ requires, replaces }: GoMod, module: string) {
-  return replaces.get(`${module}@${requires.get(module)}`) ?? replaces.get(module);
 }
 
 /** The other modules of the go.work that this one is part of. They can be imported without being required. */

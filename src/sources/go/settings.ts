@@ -1,11 +1,12 @@
 // Where the user's go would look. Nothing in a reviewed folder is asked.
+
 import os from "node:os";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
 import { baseAddress } from "../net/get.ts";
 import { ask } from "../programs.ts";
 import { matchesName } from "../projects/folder-pattern.ts";
-import { readSettingsFile } from "../settings-file.ts";
+import { readSettingsFile, settingsFolder } from "../settings-file.ts";
 
 export interface Proxy {
   place: URL | "direct" | "off";
@@ -78,5 +79,5 @@ export function matchesModule(patterns: string, module: string): boolean {
 
 function configFolder(env: NodeJS.ProcessEnv): string {
   if (process.platform === "darwin") return path.join(os.homedir(), "Library", "Application Support");
-  return (process.platform === "win32" ? env.APPDATA : env.XDG_CONFIG_HOME) || path.join(os.homedir(), ".config");
+  return settingsFolder(env);
 }

@@ -1,15 +1,11 @@
-// Which projects a folder holds, in any ecosystem.
 import path from "node:path";
-import { TargetError } from "../../model/errors.ts";
-import type { Package } from "../../model/package.ts";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
-import { isInside, readSavedText, realPathOrNull, relativeWithSlashes, statOrNull } from "../../util/disk.ts";
+import { readSavedText, realPathOrNull, statOrNull } from "../../util/disk.ts";
 import { textAt } from "../../util/json.ts";
-import { shown, withCommas } from "../../util/messages.ts";
+import { withCommas } from "../../util/messages.ts";
 import { type Ecosystem, ecosystemOf } from "../code-files.ts";
 import { readGoProject } from "../go/project.ts";
 import { LimitError } from "../limits.ts";
-import { listFiles } from "../listing.ts";
 import { readPythonProject } from "../python/project.ts";
 import { declaredDependencies, peekManifest } from "./manifest.ts";
 import type { Entry, Project, Surroundings } from "./project.ts";
@@ -89,39 +85,4 @@ export function standsForFolder(file: string): boolean {
   const name = path.basename(file);
   if (/^(Docker|Container)file$/.test(name)) return true;
   return MANIFESTS.includes(name) && (name !== "setup.py" || namesProject(path.dirname(file), name));
-}
-
-/** Mounts the projects of the same repository that a project depends on, directly or through one another. */
-export function mountFolders(pkg: Package, project: Project, where: Surroundings, repository: string): void {
-  const queue = [project];
-  for (const { folders, ecosystem } of queue) {
-    for (const [name, wanted] of folders) {
-      const root = realPathOrNull(wanted);
-      if (!root || root === pkg.root || !isInside(repository, root) || !statOrNull(root)?.isDirectory()) continue;
-      if (!/^[a-z0-9]/i.test(name) || Object.hasOwn(pkg.dependencies, name)) continue;
-      const prefix = relativeWithSlashes(pkg.root, root);
-      try {
-        const { files, skipped } = listFiles(root, prefix, new Set([pkg.root]));
-        const sibling = projectsAt({ ...where, root, label: prefix }, files).find((it) => it.ecosystem === ecosystem);
-        pkg.dependencies[name] = { version: sibling?.version ?? null, root, files, prefix };
-        pkg.skipped.push(...skipped.map((note) => ({ ...note, what: `${shown(prefix)}/${note.what}` })));
-        if (sibling) queue.push(sibling);
-        if (sibling) addRequirements(pkg, sibling);
-      } catch (error) {
-        if (!(error instanceof TargetError)) throw error;
-        pkg.skipped.push({ what: `the workspace package ${shown(name)}`, why: error.message });
-      }
-    }
-  }
-}
-
-/** What is known already stands, unless it says less. */
-export function addRequirements(pkg: Package, { requirements }: Project): void {
-  const known = new Map(Object.entries(pkg.requirements ?? {}));
-  for (const [name, requirement] of requirements) {
-    const earlier = known.get(name);
-    if (!earlier) known.set(name, requirement);
-    else if (earlier.range === null && earlier.version) known.set(name, { ...earlier, range: requirement.range });
-  }
-  pkg.requirements = Object.fromEntries(known);
 }

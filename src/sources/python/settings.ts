@@ -1,4 +1,5 @@
 // Where the user's pip or uv would look. A project's pyproject.toml, uv.toml and requirements are never asked.
+
 import os from "node:os";
 import path from "node:path";
 import { TargetError } from "../../model/errors.ts";
@@ -9,7 +10,7 @@ import { parseToml } from "../formats/toml.ts";
 import { isFresh, type Question, recall, remember } from "../lookups.ts";
 import { baseAddress } from "../net/get.ts";
 import { ask } from "../programs.ts";
-import { readSettingsFile } from "../settings-file.ts";
+import { readSettingsFile, settingsFolder } from "../settings-file.ts";
 
 export interface IndexSettings {
   indexes: URL[];
@@ -105,7 +106,7 @@ function pipFiles(env: NodeJS.ProcessEnv): string[] {
     : [...[...systemFolders(env), ...onMac("/")].map(inPip), "/etc/pip.conf"];
   const own = [
     isWindows ? inPip(home) : path.join(home, ".pip", "pip.conf"),
-    ...[userFolder(env), ...onMac(home)].map(inPip),
+    ...[settingsFolder(env), ...onMac(home)].map(inPip),
   ];
   return [...system, ...(named && statOrNull(named) ? [named] : own)];
 }
@@ -120,7 +121,9 @@ function uvSettings(env: NodeJS.ProcessEnv): [Named, ...Named[]] {
   const inUv = (folder: string) => path.join(folder, "uv", "uv.toml");
   const system =
     process.platform === "win32" ? [env.ProgramData ?? "C:\\ProgramData"] : [...systemFolders(env), "/etc"];
-  const files = env.UV_CONFIG_FILE ? [env.UV_CONFIG_FILE] : [inUv(userFolder(env)), system.map(inUv).find(statOrNull)];
+  const files = env.UV_CONFIG_FILE
+    ? [env.UV_CONFIG_FILE]
+    : [inUv(settingsFolder(env)), system.map(inUv).find(statOrNull)];
   return [variables, ...files.flatMap((file) => (file ? [fromUvToml(file)] : []))];
 }
 
@@ -138,7 +141,3 @@ function fromUvToml(file: string): Named {
 
 const systemFolders = (env: NodeJS.ProcessEnv) =>
   (env.XDG_CONFIG_DIRS || "/etc/xdg").split(":").filter(path.isAbsolute);
-
-function userFolder(env: NodeJS.ProcessEnv): string {
-  return (process.platform === "win32" ? env.APPDATA : env.XDG_CONFIG_HOME) || path.join(os.homedir(), ".config");
-}

@@ -17,23 +17,13 @@ const PREFIXES = /^(\w+=.*|env|cross-env|exec|if|then|else|do|!|\{)$/s;
 /** The simple commands of a line, as words. Enough to find what is started: expansions stay as they are. */
 export function commandsIn(line: string): string[][] {
   const commands: string[][] = [[]];
-  for (const token of line
-    .slice(0, 65_536)
-    .replace(/\d?>&\d|\d?>>? *\/dev\/null/g, "")
-    .match(TOKEN) ?? []) {
+  const withoutRedirects = line.slice(0, 65_536).replace(/\d?>&\d|\d?>>? *\/dev\/null/g, "");
+  for (const token of withoutRedirects.match(TOKEN) ?? []) {
     if (/^[;&|()\n]$/.test(token)) commands.push([]);
     else commands.at(-1)?.push(unquoted(token));
   }
-  return commands
-    .map((words) =>
-      words.slice(
-        Math.max(
-          0,
-          words.findIndex((it) => !PREFIXES.test(it)),
-        ),
-      ),
-    )
-    .filter((words) => words.length > 0);
+  const programAt = (words: string[]) => words.findIndex((it) => !PREFIXES.test(it));
+  return commands.map((words) => words.slice(Math.max(0, programAt(words)))).filter((words) => words.length > 0);
 }
 
 const unquoted = (token: string) =>

@@ -2,6 +2,7 @@ import { isUnknown, type Release, type TreePackage, type Unknown, type Upkeep } 
 import { isImportPath } from "../../sources/go/module-path.ts";
 import { isRetracted, ProxiedModule } from "../../sources/go/proxy.ts";
 import { type GoSettings, matchesModule } from "../../sources/go/settings.ts";
+import type { Question } from "../../sources/lookups.ts";
 import { withoutCredentials } from "../../sources/net/get.ts";
 import { isMissing } from "../../sources/net/request-error.ts";
 import { shown } from "../../util/messages.ts";
@@ -70,7 +71,7 @@ export class GoProxy implements Registry {
       return { unknown: "Your Go settings keep it from every proxy." };
     }
     const kept = {
-      question: ["go-facts", withoutCredentials(url).href, name, what] as [string, ...string[]],
+      question: ["go-facts", withoutCredentials(url).href, name, what] satisfies Question,
       freshMs: DAY_MS,
     };
     return this.lookups.ask({ name: "The module proxy", url }, kept, (signal) =>

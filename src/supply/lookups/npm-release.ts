@@ -21,6 +21,7 @@ interface Published {
 }
 
 const RELEASES_THAT_SET_A_HABIT = 3;
+const KEYS = "-/npm/v1/keys";
 
 export async function npmRelease(npm: NpmRegistry, name: string, version: string): Promise<Release | Unknown> {
   const url = npm.registryOf(name);
@@ -59,8 +60,6 @@ export async function npmRelease(npm: NpmRegistry, name: string, version: string
   const signature = isUnknown(keys) ? keys : signatureOf(`${name}@${version}`, dist, keys, facts.released);
   return { registry: url.host, ...facts, weeklyDownloads, signature, provenance };
 }
-
-const KEYS = "-/npm/v1/keys";
 
 function toPublished(answer: unknown, version: string): Published | null {
   const manifest = at(answer, "versions", version);

@@ -8,6 +8,7 @@ import {
   type Unknown,
   type Upkeep,
 } from "../../model/supply.ts";
+import type { Question } from "../../sources/lookups.ts";
 import { withoutCredentials } from "../../sources/net/get.ts";
 import { pickVersion } from "../../sources/npm/pick-version.ts";
 import { BRIEF_METADATA } from "../../sources/npm/registries.ts";
@@ -24,7 +25,7 @@ import { DAY_MS, HOUR_MS, type Lookups } from "./lookups.ts";
 import { npmRelease } from "./npm-release.ts";
 import { ownRegistriesOf } from "./own-registries.ts";
 import { dayOf, PRIVATE, type Registry, type Used } from "./registry.ts";
-import { type Pick as Picked, resolveTree, type Wish } from "./resolve.ts";
+import { type Picked, resolveTree, type Wish } from "./resolve.ts";
 import { isPublic } from "./services.ts";
 
 /** The little of a package's metadata that resolving needs. */
@@ -130,7 +131,7 @@ export class NpmRegistry implements Registry {
       const body = new Map<string, string[]>();
       for (const { name, version } of own) body.set(name, [...(body.get(name) ?? []), version]);
       const kept = {
-        question: ["npm-advisories", withoutCredentials(url).href, JSON.stringify([...body])] as [string, ...string[]],
+        question: ["npm-advisories", withoutCredentials(url).href, JSON.stringify([...body])] satisfies Question,
         freshMs: HOUR_MS,
       };
       const found = await this.lookups.ask(
@@ -190,7 +191,7 @@ export class NpmRegistry implements Registry {
   #brief(name: string, address: string | null = null): Promise<Brief | Unknown> {
     if (!this.#mayAsk({ name, address })) return Promise.resolve(PRIVATE);
     const url = this.registryOf(name);
-    const kept = { question: ["npm-brief", name, url.host + url.pathname] as [string, ...string[]], freshMs: DAY_MS };
+    const kept = { question: ["npm-brief", name, url.host + url.pathname] satisfies Question, freshMs: DAY_MS };
     const brief =
       this.#briefs.get(name) ??
       this.lookups.ask({ name: "The registry", url }, kept, async (signal) =>

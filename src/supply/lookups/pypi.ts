@@ -26,7 +26,7 @@ import { applies, extrasOf } from "../markers.ts";
 import { parseRepository } from "../repository.ts";
 import { DAY_MS, type Lookups, Refusal, type Service } from "./lookups.ts";
 import { dayOf, PRIVATE, type Registry, type Used } from "./registry.ts";
-import { type Pick as Picked, resolveTree, type Wish } from "./resolve.ts";
+import { type Picked, resolveTree, type Wish } from "./resolve.ts";
 import { isPublic } from "./services.ts";
 import { covers, decodedStatement } from "./statements.ts";
 

@@ -1,5 +1,7 @@
 // Works out what an install would bring, from a registry's metadata alone.
+
 import { isUnknown, type Unknown } from "../../model/supply.ts";
+import type { Question } from "../../sources/lookups.ts";
 import { shown } from "../../util/messages.ts";
 import { SUPPLY_LIMITS } from "../limits.ts";
 import { flatten, merged, type Node } from "../tree/graph.ts";
@@ -12,7 +14,7 @@ export interface Wish {
   extras?: string[] | undefined;
 }
 
-export interface Pick {
+export interface Picked {
   version: string;
   installs: boolean | null;
   needs: Wish[] | Unknown;
@@ -25,11 +27,11 @@ export async function resolveTree(
   roots: Wish[],
   registries: string,
   lookups: Lookups,
-  pick: (wish: Wish) => Promise<Pick | Unknown>,
+  pick: (wish: Wish) => Promise<Picked | Unknown>,
 ): Promise<Resolved> {
   const keyOf = ({ name, wanted, extras = [] }: Wish) => `${name}[${extras}]${wanted}`;
   const kept = {
-    question: ["tree", registries, process.platform, ...roots.map(keyOf)] as [string, ...string[]],
+    question: ["tree", registries, process.platform, ...roots.map(keyOf)] satisfies Question,
     freshMs: DAY_MS,
   };
   const known = roots.length > 0 ? lookups.kept<Resolved>(kept) : { packages: [], gaps: [] };

@@ -1,10 +1,10 @@
 // As much of the dependency tree as can be had with no request: from a lockfile, or from what is installed.
+
 import path from "node:path";
 import { SOURCE_LIMITS } from "../../model/source-limits.ts";
 import type { Tree, TreePackage } from "../../model/supply.ts";
 import { findInstalled } from "../../sources/dependencies/installed.ts";
-import { parseGoMod } from "../../sources/go/go-mod.ts";
-import { replacementOf } from "../../sources/go/project.ts";
+import { parseGoMod, replacementOf } from "../../sources/go/go-mod.ts";
 import { peekManifest } from "../../sources/projects/manifest.ts";
 import type { Source } from "../../sources/source.ts";
 import { isInside, readSavedText, relativeWithSlashes, statOrNull } from "../../util/disk.ts";
