@@ -8,6 +8,8 @@ import { stateFolder } from "../state/folder.ts";
 import type { Environment } from "../util/environment.ts";
 import { sha256 } from "../util/sha256.ts";
 
+export const LOG_VERSION = 1;
+
 export type AuditEvent =
   | { event: "start"; pid: number; target: string; sandbox: boolean }
   | { event: "call"; id: string; method: string; name: string; arguments?: unknown }
@@ -22,7 +24,7 @@ export type Outcome = "ok" | "tool-error" | "error" | "input-required" | "task" 
 export type Continuation = { event: "continue"; previous: string };
 
 export type AuditRecord = (AuditEvent | Continuation) & {
-  formatVersion: 1;
+  formatVersion: typeof LOG_VERSION;
   time: string;
   server: string;
   run: string;

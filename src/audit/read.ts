@@ -2,7 +2,17 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Key } from "../lock/key.ts";
 import { decodeText } from "../util/encoding.ts";
-import { type AuditRecord, fileNumbers, fileOf, hashOf, LINE_END, LINE_START, lastStopOf, ROTATION } from "./format.ts";
+import {
+  type AuditRecord,
+  fileNumbers,
+  fileOf,
+  hashOf,
+  LINE_END,
+  LINE_START,
+  LOG_VERSION,
+  lastStopOf,
+  ROTATION,
+} from "./format.ts";
 
 export interface Place {
   file: string;
@@ -14,7 +24,9 @@ export type Entry =
   /** The log was changed, or is checked with another key than it was written with. */
   | ({ kind: "fault"; what: string } & Place)
   /** What a guard that was killed, or still runs, leaves. */
-  | ({ kind: "note"; what: string } & Place);
+  | ({ kind: "note"; what: string } & Place)
+  /** A line of a later format, which cannot be checked. */
+  | ({ kind: "newer"; what: string } & Place);
 
 interface Chain extends Place {
   last: AuditRecord;
@@ -51,13 +63,17 @@ export function* readLog(folder: string, key: Key, rotation = ROTATION): Generat
         yield { kind: "fault", what: record, ...place };
         continue;
       }
-      const what = faultOf(record, text, chains.get(record.run)?.last, { key, hashes, wasRotated: oldest > 1 });
-      if (what) yield { kind: "fault", what, ...place };
-      chains.set(record.run, { last: record, ...place });
+      const isNewer = record.formatVersion > LOG_VERSION;
+      if (isNewer) yield { kind: "newer", what: "a newer mcpassay wrote this line", ...place };
+      else {
+        const what = faultOf(record, text, chains.get(record.run)?.last, { key, hashes, wasRotated: oldest > 1 });
+        if (what) yield { kind: "fault", what, ...place };
+        chains.set(record.run, { last: record, ...place });
+      }
       const isFirstKept = oldest > 1 && hashes.size === 0 && number === oldest;
       if (lastStop?.hash === record.hash || (isFirstKept && lastStop && lastStop.time <= record.time)) lastStop = null;
       hashes.add(record.hash);
-      yield { kind: "record", record };
+      if (!isNewer) yield { kind: "record", record };
     }
   }
   if (lastStop) {
@@ -88,11 +104,11 @@ function withoutCutRecord(line: string, isUnfinished: boolean): { cut: boolean; 
   return isUnfinished && !LINE_END.test(line) ? { cut: true, text: "" } : whole;
 }
 
-/** Or why it is no record. */
+/** Or why it is no record. Of one in a later format, only the version is certain. */
 function parsed(text: string): AuditRecord | string {
   try {
     const record = JSON.parse(text);
-    if (record.formatVersion > 1) return "a newer mcpassay wrote this line: update to read it";
+    if (record.formatVersion > LOG_VERSION) return record;
     const hasTexts = [record.time, record.server, record.run, record.event].every((it) => typeof it === "string");
     if (hasTexts && Number.isInteger(record.seq) && LINE_END.test(text)) return record;
   } catch {}

@@ -10,6 +10,7 @@ import {
   fileOf,
   hashOf,
   LINE_END,
+  LOG_VERSION,
   lastStopOf,
   ROTATION,
   type Rotation,
@@ -83,8 +84,8 @@ export class AuditLog {
   }
 
   #append(descriptor: number, event: AuditEvent | Continuation, after?: string): void {
-    const [server, run, seq] = [this.#server, this.#run, this.#seq];
-    const record = { formatVersion: 1, time: new Date().toISOString(), server, run, seq, ...event, after };
+    const origin = { server: this.#server, run: this.#run, seq: this.#seq };
+    const record = { formatVersion: LOG_VERSION, time: new Date().toISOString(), ...origin, ...event, after };
     const body = JSON.stringify(record).slice(0, -1);
     const hash = hashOf(this.#key, this.#previous, body);
     const line = `${body},"hash":"${hash}"}\n`;

@@ -1,6 +1,8 @@
 // What an update changes: between two targets, or between a lock and a target.
+
 import path from "node:path";
 import { type LockFile, readLock, trusted } from "../lock/file.ts";
+import { entryNamed } from "../lock/find.ts";
 import { readKey } from "../lock/key.ts";
 import type { JobOptions } from "../lock/options.ts";
 import { entriesOf, type Job, jobOf, type Reading, read } from "../lock/reopen.ts";
@@ -64,24 +66,47 @@ async function withLock(lock: LockFile, target: string, job: Job, order: typeof 
   return result;
 }
 
-/**
- * Each operand is a target, or a file whose name ends in `.lock`. After a registry's package, `now` may be only a
- * version. Nothing is started unless `live` is set.
- */
-export async function diff(old: string, now: string, options: DiffOptions = {}): Promise<Diff> {
+async function ofTargets(old: string, now: string, job: Job): Promise<Diff> {
+  const { name: entry, live } = job.options;
+  if (entry !== undefined) throw new ConfigError("--name chooses an entry of a lock, and neither side is one");
+  const [, name] = /^((?:npm|pypi|go):@?[^@=]+)(?:@|==)/.exec(old) ?? [];
+  const isVersion = name !== undefined && /^(v?\d[\w.+-]*|latest)$/.test(now);
+  const target = !isVersion ? now : now === "latest" ? name : `${name}@${now}`;
+  const before = await read(old, job, live);
+  const after = await read(target, job, live);
+  // A config with no enabled server has been read, and all those of the other side are new or gone.
+  const isRead = [before, after].every(({ servers, errors }) => servers.length > 0 || errors.length === 0);
+  return diffOf(isRead ? paired(snapshotsOf(before), snapshotsOf(after)) : [], [...before.errors, ...after.errors]);
+}
+
+function ofLocks(old: LockFile, now: LockFile, job: Job): Diff {
+  const { name } = job.options;
+  // Throws where neither has it.
+  if (name !== undefined && !old.servers.some((it) => it.name === name)) entryNamed(now, name);
+  return diffOf(paired(lockedSnapshots(old, job), lockedSnapshots(now, job)), []);
+}
+
+async function ofOperands(old: string, now: string, options: DiffOptions): Promise<Diff> {
   const [oldLock, newLock] = [old, now].map((it) =>
     isLock(it) ? readLock(path.resolve(options.cwd ?? ".", it)) : null,
   );
   const job = jobOf({ ...options, lock: (oldLock ?? newLock)?.file });
-  if (oldLock && newLock) return diffOf(paired(lockedSnapshots(oldLock, job), lockedSnapshots(newLock, job)), []);
+  if (oldLock && newLock) return ofLocks(oldLock, newLock, job);
   if (oldLock) return withLock(oldLock, now, job, paired);
   if (newLock) return withLock(newLock, old, job, (locked, found) => paired(found, locked));
+  return ofTargets(old, now, job);
+}
 
-  const [, name] = /^((?:npm|pypi|go):@?[^@=]+)(?:@|==)/.exec(old) ?? [];
-  const isVersion = name !== undefined && /^(v?\d[\w.+-]*|latest)$/.test(now);
-  const target = !isVersion ? now : now === "latest" ? name : `${name}@${now}`;
-  const before = await read(old, job, options.live);
-  const after = await read(target, job, options.live);
-  const isRead = before.servers.length > 0 && after.servers.length > 0;
-  return diffOf(isRead ? paired(snapshotsOf(before), snapshotsOf(after)) : [], [...before.errors, ...after.errors]);
+/** A result with nothing in it would pass for "unchanged". */
+export function refuseIfEmpty(result: Diff): Diff {
+  if (result.servers.length + result.errors.length > 0) return result;
+  throw new ConfigError("there is no enabled server to compare. Check the target");
+}
+
+/**
+ * Each operand is a target, or a file whose name ends in `.lock`. After a registry's package, `now` may be only a
+ * version. Nothing is started unless `live` is set. Rejects with a `ConfigError` for a mistake in the options or a lock.
+ */
+export async function diff(old: string, now: string, options: DiffOptions = {}): Promise<Diff> {
+  return refuseIfEmpty(await ofOperands(old, now, options));
 }

@@ -5,6 +5,8 @@ import { KEY_VARIABLE } from "../lock/key.ts";
 import type { Environment } from "../util/environment.ts";
 
 export type Variables = Record<string, string>;
+/** Two may have one name, as where a flag is given twice. */
+export type Credential = [name: string, value: string];
 
 /** What any program needs to behave as it does for its user. */
 const ANYWHERE = /^(LANG|LANGUAGE|LC_\w+|TZ|NO_COLOR|PYTHON(UNBUFFERED|UTF8|IOENCODING)|NODE_ENV)$/i;
@@ -42,24 +44,22 @@ export function withheldCredentials(env: Environment, passed: Variables): string
 }
 
 /** Of variables or headers. `known` are the names that the review took for credentials. */
-export function credentialsAmong(values: Variables, known: string[]): Variables {
-  const isCredential = ([name, value]: [string, string]) =>
-    known.includes(name) || namesCredential(name) || maskSecrets(value) !== value;
-  return Object.fromEntries(Object.entries(values).filter(isCredential));
+export function credentialsAmong(values: Variables, known: string[] = []): Credential[] {
+  return Object.entries(values).filter(
+    ([name, value]) => known.includes(name) || namesCredential(name) || maskSecrets(value) !== value,
+  );
 }
 
 /** Such as `--api-key abc`, `TOKEN=abc`, a database's URL, or the query of a server's URL. */
-export function credentialsInWords(words: string[]): Variables {
-  const found: Variables = {};
-  for (const [at, word] of words.entries()) {
-    const [, name, value] = /^-{0,2}([\w-]+)(?:=|: )(.+)$/s.exec(word) ?? [];
+export function credentialsInWords(words: string[]): Credential[] {
+  return words.flatMap((word, at): Credential[] => {
+    const [, name, value = word] = /^-{0,2}([\w-]+)(?:=|: )(.+)$/s.exec(word) ?? [];
     const flag = /^--?([\w-]+)$/.exec(words[at - 1] ?? "")?.[1];
-    if (URL.canParse(value ?? word) && (value ?? word).includes("://")) {
-      const { password, searchParams } = new URL(value ?? word);
-      if (password) found[`argument ${at}`] = value ?? word;
-      for (const [key, it] of searchParams) if (/^key$/i.test(key) || namesCredential(key)) found[key] = it;
-    } else if (name && value) Object.assign(found, credentialsAmong({ [name]: value }, []));
-    else if (!word.startsWith("-")) Object.assign(found, credentialsAmong({ [flag ?? `argument ${at}`]: word }, []));
-  }
-  return found;
+    if (URL.canParse(value) && value.includes("://")) {
+      const { password, searchParams } = new URL(value);
+      const inQuery = [...searchParams].filter(([key]) => /^key$/i.test(key) || namesCredential(key));
+      return password ? [[`argument ${at}`, value], ...inQuery] : inQuery;
+    }
+    return name || !word.startsWith("-") ? credentialsAmong({ [name ?? flag ?? `argument ${at}`]: value }) : [];
+  });
 }

@@ -1,19 +1,18 @@
 // `mcpassay guard`: reads what was approved, starts or reaches the server, and relays until one side ends.
+
 import path from "node:path";
-import type { Readable, Writable } from "node:stream";
 import { logsFolder } from "../audit/format.ts";
 import { AuditLog } from "../audit/write.ts";
 import { maskSecrets } from "../checks/secrets.ts";
 import { type Run, registerRun } from "../kill/runs.ts";
 import { lockPath, readLock } from "../lock/file.ts";
-import { type Found, findEntry } from "../lock/find.ts";
+import { findEntry } from "../lock/find.ts";
 import { pinOnFirstUse } from "../lock/first-use.ts";
 import { keyFile, readKey } from "../lock/key.ts";
 import { grantsBeyond } from "../lock/policy/beyond.ts";
 import { policyPath, readPolicy } from "../lock/policy/read.ts";
-import { ConfigError } from "../model/errors.ts";
 import type { Part, SignedServer } from "../model/lock.ts";
-import type { Folders, ServerPolicy } from "../model/policy.ts";
+import type { ServerPolicy } from "../model/policy.ts";
 import { stateFolder } from "../state/folder.ts";
 import { type Environment, homeOf } from "../util/environment.ts";
 import { shownTarget } from "../util/messages.ts";
@@ -22,11 +21,10 @@ import { credentialsAmong, credentialsInWords, passedOn, type Variables, withhel
 import { Masker } from "./masking.ts";
 import { Offers } from "./offers.ts";
 import { Recorder } from "./recorder.ts";
-import { type Ends, relay } from "./relay.ts";
+import { relay } from "./relay.ts";
 import { CallRules } from "./rules/calls.ts";
-import { PathRule } from "./rules/paths.ts";
-import { localServer } from "./servers/local.ts";
-import { startProcess } from "./servers/process.ts";
+import { openLocal, openRemote } from "./servers/open.ts";
+import type { Host } from "./setting.ts";
 
 /** How long a listing is believed. Asking a remote server again costs a round trip, and may count against a quota. */
 const FRESH_MS = { local: 1000, remote: 30_000 };
@@ -42,30 +40,6 @@ export interface GuardOptions {
   headers: Variables;
   /** The names of the headers whose values came from the environment. */
   secretHeaders: string[];
-}
-
-export interface Host {
-  input: Readable;
-  output: Writable;
-  errors: NodeJS.WritableStream;
-  /** One line for the user. */
-  say(line: string): void;
-  env: Environment;
-  cwd: string;
-  /** Its reason is the name of the signal. */
-  signal: AbortSignal;
-}
-
-/** All that is settled before a server starts. */
-export interface Setting extends Host {
-  found: Found;
-  policy: ServerPolicy;
-  home: string;
-  /** The guard's own files: those that nobody may read, and those that nobody may write. */
-  kept: Folders;
-  variables: Variables;
-  masker: Masker;
-  recorder: Recorder;
 }
 
 /** Returns the exit code. Throws `ConfigError` where it will not start. */
@@ -84,14 +58,15 @@ export async function guard(options: GuardOptions, host: Host): Promise<number> 
 
   const variables = isRemote ? {} : passedOn(env, policy.variables, options.sandbox);
   const known = [...server.credentials.map(({ name }) => name), ...options.secretHeaders];
-  const credentials = {
-    ...credentialsInWords(words),
-    ...credentialsAmong({ ...variables, ...options.headers }, known),
-  };
+  const credentials = [...credentialsInWords(words), ...credentialsAmong({ ...variables, ...options.headers }, known)];
   const masker = new Masker(credentials);
   const log = new AuditLog(logsFolder(options.log, cwd, env), server.name, key);
   const recorder = new Recorder(log, masker, host.say);
-  const run = await register(server, Object.keys(credentials), env);
+  const run = await register(
+    server,
+    credentials.map(([name]) => name),
+    env,
+  );
   const target = maskSecrets(masker.text(words.map(shownTarget).join(" ")));
   log.write({ event: "start", pid: process.pid, target, sandbox: options.sandbox });
 
@@ -120,8 +95,8 @@ export async function guard(options: GuardOptions, host: Host): Promise<number> 
       variables: { ...variables, ...run.marker },
     };
     const { connect, paths } = isRemote
-      ? { connect: await reach(setting, options.headers, offers), paths: null }
-      : await start(setting, run, options.sandbox);
+      ? await openRemote(setting, options.headers, offers)
+      : await openLocal(setting, run, options.sandbox);
     const relock = `mcpassay lock --name ${shellWord(server.name)} --lock ${shellWord(lockFile)}`;
     const approving = { lock: relock, policy: policyFile };
     const judges = { offers, rules: new CallRules(policy, paths), limits: policy.limits, masker, recorder, approving };
@@ -140,37 +115,4 @@ function register({ name, code, credentials }: SignedServer, held: string[], env
   const revokeOf = (name: string) => credentials.find((it) => it.name === name)?.revoke ?? undefined;
   const aliases = code.package && code.package !== name ? [code.package] : [];
   return registerRun({ name, aliases, credentials: held.map((it) => ({ name: it, revoke: revokeOf(it) })) }, env);
-}
-
-async function reach(setting: Setting, headers: Variables, offers: Offers): Promise<Ends["connect"]> {
-  const [address = ""] = setting.found.words;
-  if (!URL.canParse(address)) throw new ConfigError(`${shownTarget(address)} is not a valid URL`);
-  const [{ agentFor }, { RemoteServer }] = await Promise.all([
-    import("./servers/http.ts"),
-    import("./servers/remote.ts"),
-  ]);
-  const url = new URL(address);
-  const remote = {
-    url,
-    headers,
-    agent: await agentFor(url, setting.env),
-    schemaOf: (tool: string) => offers.schemaOf(tool),
-  };
-  return (events) => new RemoteServer(remote, events);
-}
-
-async function start(setting: Setting, run: Run, inSandbox: boolean) {
-  const { found, cwd, variables, masker, errors, policy, kept, home } = setting;
-  const child = inSandbox
-    ? await (await import("./servers/confined.ts")).startInSandbox(setting)
-    : await startProcess(found.words, cwd, variables);
-  try {
-    const paths = new PathRule({ folders: policy.folders, kept, cwd, home, inSandbox });
-    await run.started(child.pid);
-    const connect: Ends["connect"] = (events) => localServer(child, events, masker, errors);
-    return { connect, paths };
-  } catch (error) {
-    await child.stop();
-    throw error;
-  }
 }

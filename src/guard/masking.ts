@@ -4,6 +4,7 @@ import path from "node:path";
 import type { Node } from "jsonc-parser";
 import { escapeRegex } from "../util/escape-regex.ts";
 import { percentDecoded } from "../util/messages.ts";
+import type { Credential } from "./environment.ts";
 import { nodeAt } from "./wire/json-text.ts";
 
 const MASK = "[masked]";
@@ -21,9 +22,8 @@ export class Masker {
   /** The most characters that one match covers. */
   readonly longest: number;
 
-  /** By the name of their variable or header. */
-  constructor(credentials: Record<string, string>) {
-    const named = Object.entries(credentials).flatMap(([name, value]) => secretsIn(value).map((it) => ({ name, it })));
+  constructor(credentials: Credential[]) {
+    const named = credentials.flatMap(([name, value]) => secretsIn(value).map((it) => ({ name, it })));
     const strong = named.map(({ it }) => it).filter((it) => !isOrdinary(it));
     const weak = named.filter(({ it }) => isOrdinary(it));
     const forms = longestFirst(strong.flatMap((it) => [it, inJson(it), encodeURIComponent(it.toWellFormed())]));

@@ -1,9 +1,10 @@
 // Ends all that guards started for a server.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../util/environment.ts";
 import { block, release } from "./blocks.ts";
 import { hasVariable, isSame, listProcesses, type Process } from "./processes.ts";
-import { distinct, type HeldCredential, type RunRecord, readRuns } from "./records.ts";
+import { distinct, type HeldCredential, type RunRecord, readRuns, type Saved } from "./records.ts";
 import { MARKER, markerOf } from "./runs.ts";
 
 export interface Killed {
@@ -18,7 +19,7 @@ export interface Killed {
   survivors: number[];
   credentials: HeldCredential[];
   /** Records that could not be read, any of which may be this server's. */
-  unreadable: string[];
+  unreadable: Saved[];
   /** Why it could not be blocked, which must not keep it from being ended. */
   unblocked: string | null;
 }
@@ -79,7 +80,7 @@ export async function killServer(name: string, env: Environment): Promise<Killed
     processes: seen.filter((it) => !isGuard(it)).length,
     survivors: left.map(({ pid }) => pid),
     credentials: distinct(runs.flatMap((run) => run.credentials)),
-    unreadable: records.filter(({ run }) => !run).map(({ file }) => file),
+    unreadable: records.filter(({ run }) => !run),
   };
 }
 

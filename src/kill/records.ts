@@ -28,8 +28,14 @@ export interface RunRecord {
 
 export const runsFolder = (env: Environment): string => path.join(stateFolder(env), "runs");
 
-/** `run` is null for a file that is damaged, or of another version. */
-export function readRuns(env: Environment): { file: string; run: RunRecord | null }[] {
+export interface Saved {
+  file: string;
+  /** Null where it is damaged, or of a later version. */
+  run: RunRecord | null;
+  isNewer?: boolean;
+}
+
+export function readRuns(env: Environment): Saved[] {
   const folder = runsFolder(env);
   try {
     const files = fs.readdirSync(folder).filter((name) => name.endsWith(".json"));
@@ -40,9 +46,10 @@ export function readRuns(env: Environment): { file: string; run: RunRecord | nul
   }
 }
 
-function readRun(file: string): { file: string; run: RunRecord | null }[] {
+function readRun(file: string): Saved[] {
   try {
     const run = JSON.parse(fs.readFileSync(file, "utf8"));
+    if (run.formatVersion > RUN_VERSION) return [{ file, run: null, isNewer: true }];
     return [{ file, run: isRun(run) ? run : null }];
   } catch (error) {
     // Another guard has just cleared it away.

@@ -1,7 +1,7 @@
 // Checks a lock: each signature, and that each server is still what was approved.
 
 import { compare, inOrder } from "../diff/compare.ts";
-import { diffOf } from "../diff/diff.ts";
+import { diffOf, refuseIfEmpty } from "../diff/diff.ts";
 import { snapshotOfLock } from "../diff/snapshot.ts";
 import type { Change, Diff, ServerDiff } from "../model/diff.ts";
 import { ConfigError } from "../model/errors.ts";
@@ -18,6 +18,8 @@ import { grantsBeyond } from "./policy/beyond.ts";
 import { policyPath, readPolicies } from "./policy/read.ts";
 import { entriesOf, type Job, jobOf, type Opened, read, targetOf } from "./reopen.ts";
 
+export type VerifyOptions = JobOptions;
+
 const fault = (what: string, message: string): Change => ({
   area: "lock",
   change: "changed",
@@ -28,7 +30,12 @@ const fault = (what: string, message: string): Change => ({
 });
 
 const unread = (name: string, rest: Partial<ServerDiff>): ServerDiff => ({
-  ...{ name, old: null, new: null, changes: [], doubts: [], notes: [] },
+  name,
+  old: null,
+  new: null,
+  changes: [],
+  doubts: [],
+  notes: [],
   ...rest,
 });
 
@@ -78,38 +85,31 @@ function against(entry: SignedServer, { examined, snapshot }: Opened, job: Job):
   return { ...found, changes: inOrder([...faults, ...changes]), doubts, notes };
 }
 
-async function verifyEntry(
-  entry: SignedServer,
-  given: string | undefined,
-  key: Key,
-  job: Job,
-  result: Diff,
-): Promise<void> {
+type Checked = Pick<Diff, "servers" | "errors">;
+
+async function verifyEntry(entry: SignedServer, given: string | undefined, key: Key, job: Job): Promise<Checked> {
   const unsigned = badlySigned(entry, key);
-  const target = unsigned ? null : (given ?? targetOf(job.file, entry));
+  if (unsigned) return { servers: [unsigned], errors: [] };
+  const target = given ?? targetOf(job.file, entry);
   if (target === null) {
     const isFixed = /@sha256:/.test(entry.code.id);
     const doubts = isFixed ? [] : ["Its signature holds, but it has no code that could be compared."];
-    result.servers.push(unsigned ?? unread(entry.name, { old: snapshotOfLock(entry).side, doubts }));
-    return;
+    return { servers: [unread(entry.name, { old: snapshotOfLock(entry).side, doubts })], errors: [] };
   }
   const { servers, errors } = await read(target, job, wantsListing(entry, job), entry);
-  result.servers.push(...servers.map((opened) => against(entry, opened, job)));
-  result.errors.push(...errors);
+  return { servers: servers.map((opened) => against(entry, opened, job)), errors };
 }
 
 /** A client's config, or a repository: its servers are found in the lock by name. */
-async function verifyByNames(target: string, entries: SignedServer[], key: Key, job: Job, result: Diff): Promise<void> {
+async function verifyByNames(target: string, entries: SignedServer[], key: Key, job: Job): Promise<Checked> {
   const { servers, errors } = await read(target, job, job.options.live ?? true);
-  result.errors.push(...errors);
-  for (const opened of servers) {
+  const verified = servers.map((opened) => {
     const { name, side } = opened.snapshot;
     const entry = entries.find((it) => it.name === name);
-    const changes = [fault("server", "It is not in the lock.")];
-    result.servers.push(
-      entry ? (badlySigned(entry, key) ?? against(entry, opened, job)) : unread(name, { new: side, changes }),
-    );
-  }
+    if (!entry) return unread(name, { new: side, changes: [fault("server", "It is not in the lock.")] });
+    return badlySigned(entry, key) ?? against(entry, opened, job);
+  });
+  return { servers: verified, errors };
 }
 
 /** A wider policy is told, but is no drift: it is there to be edited. */
@@ -122,7 +122,7 @@ function policyChanges(entry: SignedServer, policy: ServerPolicy | undefined, { 
 }
 
 /** With no target, checks every entry. Rejects with a `ConfigError` where the lock, the policy or the key cannot be read. */
-export async function verify(target?: string, options: JobOptions = {}): Promise<Diff> {
+export async function verify(target?: string, options: VerifyOptions = {}): Promise<Diff> {
   const job = jobOf(options);
   const lock = readLock(job.file);
   if (lock.servers.length === 0) throw new ConfigError(`${shown(job.file)} holds no server. Run \`mcpassay lock\``);
@@ -130,11 +130,15 @@ export async function verify(target?: string, options: JobOptions = {}): Promise
   const policies = readPolicies(policyPath(job.file), job.environment);
   const all = options.name === undefined ? lock.servers : [entryNamed(lock, options.name)];
   const entries = target === undefined ? all : entriesOf(lock, target, job);
-  const result = diffOf([], []);
-  for (const entry of entries) await verifyEntry(entry, target, key, job, result);
-  if (target !== undefined && entries.length === 0) await verifyByNames(target, lock.servers, key, job, result);
+  const checked: Checked[] = [];
+  for (const entry of entries) checked.push(await verifyEntry(entry, target, key, job));
+  if (target !== undefined && entries.length === 0) checked.push(await verifyByNames(target, lock.servers, key, job));
+  const result = diffOf(
+    checked.flatMap(({ servers }) => servers),
+    checked.flatMap(({ errors }) => errors),
+  );
   // Only an entry whose signature holds has an old side.
   for (const { name, changes } of result.servers.filter(({ old }) => old))
     changes.unshift(...policyChanges(entryNamed(lock, name), policies.get(name), job));
-  return result;
+  return refuseIfEmpty(result);
 }

@@ -130,7 +130,7 @@ function withoutGuard(setup: Setup, earlier: ClientConfig[]): Values {
 
 /** Newest first. */
 async function earlierVersions(config: ClientConfig, machine: Machine): Promise<ClientConfig[]> {
-  const backups = backupsOf(fs.realpathSync(config.file), machine.env).slice(0, MOST_BACKUPS_READ);
+  const backups = backupsOf(config.file, machine.env).slice(0, MOST_BACKUPS_READ);
   const read = backups.map((file) => readClientConfig({ ...config, file }, machine).catch(() => []));
   return (await Promise.all(read)).flat();
 }

@@ -31,7 +31,7 @@ export function save(document: Document, text: string, env: Environment): string
   return explained(document, () => {
     const real = fs.realpathSync(document.file);
     const [before, after] = [encode(document.text, document), encode(text, document)];
-    const backup = backUp(real, path.basename(document.file), before, after, env);
+    const backup = backUp(document.file, before, after, env);
     const refuseIfChanged = () => {
       if (!fs.readFileSync(real).equals(before))
         throw new ConfigError(`${document.label} has just been changed by another program. Try again`);

@@ -149,6 +149,25 @@ test("a secret that is still read, and seen nowhere, may still be sent", () => {
   expect([areas(["KEY"]), areas([])]).toEqual([["unsure"], ["capability"]]);
 });
 
+test("a side with no enabled server never passes for unchanged", async () => {
+  const project = new Project().server("notes", 'tool("hello", "Says hello", {}, () => "hello");');
+  const notes = { command: "node", args: [project.at("notes/server.js")] };
+  project.write("on.json", JSON.stringify({ mcpServers: { notes } }));
+  project.write("off.json", JSON.stringify({ mcpServers: { notes: { ...notes, disabled: true } } }));
+  const { code, said } = await project.json("diff", "off.json", "on.json");
+  expect([code, said("tool")]).toEqual([1, ["This server is new. Review it."]]);
+  expect((await project.json("diff", "on.json", "off.json")).said("tool")).toEqual(["This server is gone."]);
+  await project.run("lock", "on.json", "--no-live");
+  for (const [line, message] of [
+    ["diff off.json off.json", "no enabled server"],
+    ["diff mcpassay.lock off.json", "no enabled server"],
+    ["verify off.json --no-live", "no enabled server"],
+    ["diff mcpassay.lock mcpassay.lock --name ntoes", "has no server named ntoes"],
+    ["diff on.json on.json --name notes", "neither side is one"],
+  ])
+    expect(await project.run(...line.split(" "))).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
+
 test("a new publisher needs approval, and a listener that moves to loopback does not", () => {
   const { changes } = compare(
     snapshot("a", { publisher: "first", listeners: ["sse on all interfaces by default"] }),

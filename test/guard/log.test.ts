@@ -60,6 +60,14 @@ describe("the frozen sample of version 1", () => {
   });
 });
 
+test("a run in a later format asks for an update, and hides no change to another line", async () => {
+  const second = SAMPLE.findLastIndex((it) => it.includes('"event":"start"'));
+  const lines = SAMPLE.map((it, at) => (at < second ? it.replace('"formatVersion":1', '"formatVersion":2') : it));
+  const { code, stderr } = await log(file(lines));
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^.*:1: a newer mcpassay .* Update mcpassay\n$/)]);
+  expect((await log(file(lines).replace(/"time":"2(?=.*\n$)/, '"time":"1'))).code).toBe(1);
+});
+
 test("what a guard writes today fits the schema, and is safe to print", async () => {
   const own = new Place().approve({ tools: [tool("echo")] });
   const peer = own.guard(own.scripted({ tools: [tool("echo"), tool("added\u009b2J")] }));

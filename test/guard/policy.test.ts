@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { processesWith } from "../sandbox/helpers.ts";
 import { Place, tool, until } from "./support.ts";
 
 const allow = (more: object = {}) => ({ allow: true, ...more });
@@ -113,6 +115,43 @@ test("--needs read leaves the tools that the lock shows to only read", async () 
   });
   const peer = place.guard(["--needs", "read", ...place.scripted(offer)]);
   expect([await peer.names(), await peer.rule("claims")]).toEqual([["look"], "not-allowed"]);
+});
+
+test.skipIf(process.platform !== "linux")(
+  "a variable that a shell cannot name is passed on, and is on no command line",
+  async () => {
+    const value = `made up "${randomUUID()}" $HOME`;
+    const place = new Place().approve({}, { variables: ["x-notes-key"] });
+    const print =
+      'fs.writeFileSync("env", JSON.stringify(process.env)); fs.writeFileSync("done", ""); process.stdin.resume()';
+    const peer = place.guard(["--", process.execPath, "-e", print], { "x-notes-key": value });
+    await until(() => fs.existsSync(place.at("done")));
+    const passed = Object.entries(JSON.parse(fs.readFileSync(place.at("env"), "utf8")));
+    expect(passed.filter(([, it]) => String(it).includes(value))).toEqual([["x-notes-key", value]]);
+    expect(processesWith(value)).toEqual([]);
+    await peer.close();
+  },
+);
+
+test.skipIf(process.platform !== "linux").each([
+  ["./loop", [], "form a loop"],
+  ["./offer.json/notes", ["--sandbox"], "a file stands where a folder should"],
+])("the policy's folder %s, which cannot be used, is named", async (folder, flags, why) => {
+  const place = new Place().approve({}, { folders: { write: [folder] } });
+  fs.symlinkSync("loop", place.at("loop"));
+  const peer = place.guard([...flags, ...place.scripted({})]);
+  expect(await peer.exited).toBe(2);
+  for (const part of [place.at(folder), why]) expect(peer.stderr.split("\n").at(-2)).toContain(part);
+});
+
+test("credentials that share a name are all masked", async () => {
+  const values = ["made-up-first-1", "made-up-second-2", "made-up-third-3"];
+  const place = new Place().approve({}, { variables: ["TOKEN"] });
+  const words = [...place.scripted({}), "--TOKEN", values[0], "--TOKEN", values[1]];
+  const peer = place.guard(words, { TOKEN: values[2] });
+  const notice = (data: string[]) =>
+    JSON.stringify({ jsonrpc: "2.0", method: "notifications/message", params: { data } });
+  expect(await peer.hear(notice(values))).toEqual([notice(values.map(() => "[masked]"))]);
 });
 
 test("the server gets only its variables, and its credentials are masked wherever it puts them", async () => {

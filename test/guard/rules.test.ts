@@ -185,7 +185,7 @@ test("a rate and a repeat are forgotten in time", () => {
 
 describe("masking", () => {
   const SECRET = 'made/up+"välue"-4711';
-  const masker = new Masker({ TOKEN: SECRET });
+  const masker = new Masker([["TOKEN", SECRET]]);
 
   test("finds a credential however it is spelt, and changes nothing else", () => {
     const spellings = fc.constantFrom(SECRET, JSON.stringify(SECRET).slice(1, -1), encodeURIComponent(SECRET));
@@ -213,7 +213,9 @@ describe("masking", () => {
   });
 
   test("masks a password that is an ordinary word only where it stands as one", () => {
-    const weak = new Masker({ DB_PASSWORD: "postgres", DB_URL: "db://app:test@db.test/app", KEY_FILE: "/keys/a.json" });
+    const weak = new Masker(
+      Object.entries({ DB_PASSWORD: "postgres", DB_URL: "db://app:test@db.test/app", KEY_FILE: "/keys/a.json" }),
+    );
     const ordinary = 'A test of postgres, with /keys/a.json. "token": "ghp_notOursAndSoNotMasked0123456789"';
     expect(weak.text(ordinary)).toBe(ordinary);
     expect(weak.text('DB_PASSWORD=postgres {"DB_PASSWORD": "postgres"} db://app:test@db.test')).toBe(
@@ -249,6 +251,6 @@ describe("masking", () => {
       "https://a.test/?key=jkl",
       "/docs",
     ];
-    expect(Object.values(credentialsInWords(words))).toEqual(["abc", "def", "db://u:ghi@db.test", "jkl"]);
+    expect(credentialsInWords(words).map(([, value]) => value)).toEqual(["abc", "def", "db://u:ghi@db.test", "jkl"]);
   });
 });

@@ -5,7 +5,6 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
-import Ajv2020 from "ajv/dist/2020.js";
 import { buildSync } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { run } from "../../src/cli/run.ts";
@@ -14,6 +13,7 @@ import { fromPs, identify, isRunning } from "../../src/kill/processes.ts";
 import { readRuns, runsFolder } from "../../src/kill/records.ts";
 import { registerRun } from "../../src/kill/runs.ts";
 import { stateFolder, writeRecord } from "../../src/state/folder.ts";
+import { expectToFit } from "../lock/project.ts";
 import { folderWith } from "../sources/support.ts";
 
 const freshState = () => ({ MCPASSAY_STATE: folderWith({}) });
@@ -61,16 +61,10 @@ describe.skipIf(process.platform === "win32")("with real processes", { timeout: 
     expect(await running(other.processes)).toEqual(Object.keys(other.processes));
     expect(said).toMatch(/2 guards[\s\S]*kill notes --release[\s\S]*GITHUB_TOKEN.*github.com\/settings\/tokens/);
 
-    const isRecord = new Ajv2020().compile(jsonAt("../../schema/run.schema.json"));
     const records = readRuns(env).map(({ run }) => run);
-    expect([records.length, records.every((it) => isRecord(it)), JSON.stringify(records).includes("a-value")]).toEqual([
-      3,
-      true,
-      false,
-    ]);
-    expect(new Ajv2020().validate(jsonAt("../../schema/block.schema.json"), jsonAt(blockFile("notes", env)))).toBe(
-      true,
-    );
+    expect([records.length, JSON.stringify(records).includes("a-value")]).toEqual([3, false]);
+    for (const record of [...records, jsonAt("run-1.json")]) expectToFit("run", record);
+    for (const file of [blockFile("notes", env), "block-1.json"]) expectToFit("block", jsonAt(file));
 
     const restart = () => registerRun({ name: "notes", credentials: [] }, env);
     await expect(restart()).rejects.toThrow("was stopped with mcpassay kill");
@@ -101,8 +95,8 @@ describe.skipIf(process.platform === "win32")("with real processes", { timeout: 
   test("a process that has taken over a recorded pid is spared", async () => {
     const env = freshState();
     const stranger = await tracked(spawn(process.execPath, ["-e", "setTimeout(() => {}, 60000)", "notes"]).pid);
-    const earlier = { ...jsonAt("run-v1.json").guard, pid: stranger.pid };
-    writeRecord(path.join(runsFolder(env), "a.json"), { ...jsonAt("run-v1.json"), guard: earlier, server: earlier });
+    const earlier = { ...jsonAt("run-1.json").guard, pid: stranger.pid };
+    writeRecord(path.join(runsFolder(env), "a.json"), { ...jsonAt("run-1.json"), guard: earlier, server: earlier });
     expect((await kill(env, "notes-mcp")).said).toMatch(/was not running[\s\S]*NOTES_TOKEN/);
     expect(await isRunning(stranger)).toBe(true);
   });
@@ -116,24 +110,25 @@ describe.skipIf(process.platform === "win32")("with real processes", { timeout: 
 
 test("a name that no guard has run is no success, and the known ones are named", async () => {
   const env = freshState();
-  writeRecord(path.join(runsFolder(env), "a.json"), jsonAt("run-v1.json"));
+  writeRecord(path.join(runsFolder(env), "a.json"), jsonAt("run-1.json"));
   expect(await kill(env, "ntoes")).toEqual({ code: 3, said: expect.stringContaining("Guards have run: notes") });
 });
 
-test.each([{ formatVersion: 2 }, { guard: { pid: -1, started: "" } }, { credentials: null }])(
-  "a record with %j is named, and not acted on",
-  async (fields) => {
-    const env = freshState();
-    writeRecord(path.join(runsFolder(env), "a.json"), { ...jsonAt("run-v1.json"), ...fields });
-    expect(await kill(env, "notes")).toEqual({ code: 2, said: expect.stringContaining("a.json cannot be read") });
-  },
-);
+test.each([
+  [{ formatVersion: 2 }, /a.json cannot be read.* A newer mcpassay/],
+  [{ guard: { pid: -1, started: "" } }, /a.json cannot be read/],
+  [{ credentials: null }, /a.json cannot be read/],
+])("a record with %j is named, and not acted on", async (fields, message) => {
+  const env = freshState();
+  writeRecord(path.join(runsFolder(env), "a.json"), { ...jsonAt("run-1.json"), ...fields });
+  expect(await kill(env, "notes")).toEqual({ code: 2, said: expect.stringMatching(message) });
+});
 
 test("a block holds whatever its file says, and for any name", async () => {
   const env = freshState();
   const name = "../my notes";
   const restart = () => registerRun({ name, credentials: [] }, env);
-  writeRecord(blockFile(name, env), jsonAt("block-v1.json"));
+  writeRecord(blockFile(name, env), jsonAt("block-1.json"));
   await expect(restart()).rejects.toThrow("mcpassay kill '../my notes' --release");
   fs.writeFileSync(blockFile(name, env), "");
   await expect(restart()).rejects.toThrow("was stopped with mcpassay kill");

@@ -41,6 +41,7 @@ describe("version 1", () => {
   test("a later version asks for an update", () => {
     project.write("later.lock", '{ "formatVersion": 2 }');
     expect(() => readLock(project.at("later.lock"))).toThrow("Update mcpassay");
+    expect(() => readPolicy(project.at("later.lock"), "server", {})).toThrow("Update mcpassay");
   });
 });
 
@@ -224,6 +225,16 @@ describe("the policy", () => {
     );
   });
 });
+
+test.each(["localhost:99999", "localhost:0", "192.0.2.999", "[1:2]"])(
+  "the policy's host %s is refused as it is read",
+  (host) => {
+    project.write("hosts.jsonc", JSON.stringify({ formatVersion: 1, servers: { server: { hosts: [host] } } }));
+    expect(() => readPolicy(project.at("hosts.jsonc"), "server", {})).toThrow(
+      "hosts.jsonc:1: servers.server.hosts[0] must be a host",
+    );
+  },
+);
 
 test("a key that others can read, or a short one, is refused", () => {
   project.write("home/.config/mcpassay/lock.key", "long enough to be a key");

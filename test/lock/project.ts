@@ -13,7 +13,7 @@ afterAll(() => {
   for (const folder of made.splice(0)) fs.rmSync(folder, { recursive: true, force: true });
 });
 
-export function expectToFit(schema: "lock" | "policy" | "diff", value: unknown): void {
+export function expectToFit(schema: string, value: unknown): void {
   const text = fs.readFileSync(path.join(REPOSITORY, `schema/${schema}.schema.json`), "utf8");
   const validate = new Ajv2020({ allowUnionTypes: true }).compile(JSON.parse(text));
   validate(value);

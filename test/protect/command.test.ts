@@ -4,7 +4,6 @@ import { Readable } from "node:stream";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ownExecutable } from "../../src/clients/launch/guard.ts";
 import { keyFile } from "../../src/lock/key.ts";
-import { draftBeside } from "../../src/util/whole-file.ts";
 import { SECRET } from "../clients/support.ts";
 import { lockedServer } from "../lock/approve.ts";
 import { desk, REMOTE } from "./support.ts";
@@ -164,7 +163,7 @@ describe.skipIf(process.platform === "win32")("the file", () => {
 
   test("loses the draft that a killed run left beside it", async () => {
     const machine = deskWith();
-    const draft = draftBeside(machine.at(FILE));
+    const draft = machine.at("home/.cursor/.mcpassay-4100-k3x9.tmp");
     fs.writeFileSync(draft, "");
     fs.utimesSync(draft, 0, 0);
     await machine.protect(["--yes"]);

@@ -30,7 +30,10 @@ export async function run(argv: string[], context: Context): Promise<number> {
   const problems = [
     ...(killed.unblocked ? [killed.unblocked] : []),
     ...killed.survivors.map((pid) => `process ${pid} could not be ended. End it as the user who owns it`),
-    ...killed.unreadable.map((file) => `${file} cannot be read, so a server that it names may still run`),
+    ...killed.unreadable.map(
+      ({ file, isNewer }) =>
+        `${file} cannot be read, so a server that it names may still run${isNewer ? ". A newer mcpassay wrote it: update this one" : ""}`,
+    ),
   ];
   for (const problem of problems) stderr.write(errorLine(problem));
   if (problems.length > 0) return EXIT.error;

@@ -34,17 +34,17 @@ export async function run(argv: string[], context: Context): Promise<number> {
     .option("--verify", "print only whether the log is intact");
   const parsed = await parseArguments<Flags>(command, argv, context);
   if (!parsed) return EXIT.ok;
-  const { flags, operands } = parsed;
+  const { flags, operands, rest } = parsed;
   refuseEmpty({ "--log": flags.log });
   const isJson = oneOf(["terminal", "json"], flags.format, "--format") === "json";
   if (!/^[1-9]\d*$/.test(flags.last ?? "1")) throw new CommandError("--last takes a whole number above 0");
   const isShown = ({ event }: AuditRecord) =>
     !flags.verify && (flags.refused ? event === "refusal" || event === "blocked" : isJson || event !== "continue");
 
-  const folders = foldersOf(logsFolder(flags.log, cwd, env), operands[0]);
+  const folders = foldersOf(logsFolder(flags.log, cwd, env), operands[0] ?? rest[0]);
   const key = readKey(env);
   const lines: { time: string; text: string }[] = [];
-  const remarks = { fault: [] as string[], note: [] as string[] };
+  const remarks = { fault: [] as string[], note: [] as string[], newer: [] as string[] };
   let count = 0;
   for (const folder of folders) {
     for (const entry of explained(folder, readLog(folder, key))) {
@@ -65,6 +65,8 @@ export async function run(argv: string[], context: Context): Promise<number> {
     stderr.write(errorLine(remark));
   }
   const faults = remarks.fault.length;
+  if (faults === 0 && remarks.newer[0])
+    throw new CommandError(`${remarks.newer[0]}, so the log cannot be checked. Update mcpassay`);
   if (count + faults === 0) throw new CommandError(`the audit log in ${folders.join(", ")} is empty`);
   const verdict = faults === 0 ? "The log is intact" : `The log is NOT intact: ${faults} of its checks failed`;
   await writeStream(flags.verify ? stdout : stderr, `${verdict}. Lines checked: ${count}.\n`);

@@ -1,7 +1,9 @@
 // Where a path argument can lead. Servers read a path in several ways, and each of them has to stay inside.
+
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { ConfigError } from "../../model/errors.ts";
 import type { Folders } from "../../model/policy.ts";
 import { isInside } from "../../util/disk.ts";
 import { percentDecoded } from "../../util/messages.ts";
@@ -96,7 +98,7 @@ function followed(absolute: string): string {
       at = stats && process.platform !== "linux" ? fs.realpathSync.native(next) : next;
       continue;
     }
-    if (++links > MOST_LINKS) throw new Error("too many links");
+    if (++links > MOST_LINKS) throw new ConfigError(`the links in ${absolute} form a loop. Mend them, or the policy`);
     const target = fs.readlinkSync(next);
     const { root } = path.parse(target);
     parts.unshift(...target.slice(root.length).split(SEPARATORS));

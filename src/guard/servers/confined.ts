@@ -1,11 +1,13 @@
 // Starts a server in the sandbox, where it has its own code and what the policy names, and nothing else.
+
 import fs from "node:fs";
 import path from "node:path";
 import { ConfigError, TargetError } from "../../model/errors.ts";
 import { type ConfinedOptions, SandboxError, startConfined } from "../../sandbox/index.ts";
 import { languageOf } from "../../sources/code-files.ts";
 import { childrenOf, foldersUpFrom, isInside, realPathOrNull, statOrNull } from "../../util/disk.ts";
-import type { Setting } from "../guard.ts";
+import { fileProblem } from "../../util/messages.ts";
+import type { Setting } from "../setting.ts";
 import type { ServerProcess } from "./process.ts";
 
 /** How the server's code is started inside. */
@@ -21,7 +23,7 @@ export async function startInSandbox(setting: Setting): Promise<ServerProcess> {
     const { env, read, ...start } = await startOf(setting);
     const write = [...policy.folders.write, ...policy.sandbox.write];
     for (const missing of write.filter((it) => !fs.existsSync(it))) {
-      if (path.extname(missing) === "") fs.mkdirSync(missing, { recursive: true });
+      if (path.extname(missing) === "") makeFolder(missing);
       else
         recorder.say(
           `${missing} does not exist, so what the server writes there is lost. Make it, or approve its folder`,
@@ -45,6 +47,14 @@ export async function startInSandbox(setting: Setting): Promise<ServerProcess> {
     return { ...streams, exited, stop: () => stop().then(() => {}) };
   } catch (error) {
     throw error instanceof SandboxError || error instanceof TargetError ? new ConfigError(error.message) : error;
+  }
+}
+
+function makeFolder(folder: string): void {
+  try {
+    fs.mkdirSync(folder, { recursive: true });
+  } catch (error) {
+    throw new ConfigError(`cannot make ${folder}, which the policy lets the server write: ${fileProblem(error)}`);
   }
 }
 

@@ -6,7 +6,7 @@ import { startOf } from "../../review/configured/code.ts";
 import { openClients } from "../../sources/clients.ts";
 import { contentHash } from "../../sources/content-hash.ts";
 import { openTarget } from "../../sources/open.ts";
-import type { Setting } from "../guard.ts";
+import type { Setting } from "../setting.ts";
 import type { Start } from "./confined.ts";
 
 export async function installedStart(setting: Setting): Promise<Start> {

@@ -20,7 +20,7 @@ const GRACE_MS = 1000;
 
 // The shell leaves a watcher in the server's process group, and then becomes the server. Descriptor 3 is a pipe from the
 // guard, which closes however the guard ends. No moment passes in which the server runs unwatched.
-const WATCHED = `( (trap '' TERM; read _ <&3; kill -TERM 0; command -p sleep 1; kill -KILL 0) <&- >&- 2>&- & ); exec "$@" 3<&-`;
+const WATCHER = `( (trap '' TERM; read _ <&3; kill -TERM 0; command -p sleep 1; kill -KILL 0) <&- >&- 2>&- & )`;
 
 export async function startProcess(
   command: string[],
@@ -45,11 +45,19 @@ export async function startProcess(
 }
 
 function spawnWatched(command: string[], cwd: string, env: Record<string, string>): ChildProcess {
-  // Some shells drop a variable whose name they could not use themselves.
+  // Some shells drop a variable whose name they could not use themselves, so `env` sets those again. They get to it in
+  // other variables: the watcher keeps the shell's command line, which every user can read.
   const odd = Object.entries(env).filter(([name]) => !/^[A-Za-z_]\w*$/.test(name));
-  const restore = odd.length > 0 ? ["/usr/bin/env", ...odd.map((entry) => entry.join("="))] : [];
-  const words = ["-c", WATCHED, "mcpassay", ...restore, ...command];
-  return spawn("/bin/sh", words, { cwd, env, detached: true, stdio: ["pipe", "pipe", "pipe", "pipe"] });
+  const carriers = Object.fromEntries(odd.map((entry, index) => [`MCPASSAY_CARRIED_${index}`, entry.join("=")]));
+  const names = Object.keys(carriers);
+  const restore = ["/usr/bin/env", ...names.map((it) => `-u ${it}`), ...names.map((it) => `"$${it}"`)].join(" ");
+  const script = `${WATCHER}; exec ${odd.length > 0 ? restore : ""} "$@" 3<&-`;
+  return spawn("/bin/sh", ["-c", script, "mcpassay", ...command], {
+    cwd,
+    env: { ...env, ...carriers },
+    detached: true,
+    stdio: ["pipe", "pipe", "pipe", "pipe"],
+  });
 }
 
 /** `npx` is a batch file there. Node puts the child in a job, which Windows ends with the guard. */

@@ -12,7 +12,7 @@ import type { Effect, Handler, ServerMap } from "../../model/server-map.ts";
 import type { Examined } from "../../review/examined.ts";
 import { isInside, isSharedFolder, relativeWithSlashes, statOrNull } from "../../util/disk.ts";
 import { sortedSet } from "../canonical.ts";
-import { HOST, VARIABLE } from "../policy/read.ts";
+import { isHost, VARIABLE } from "../policy/read.ts";
 import { argumentsOf } from "./arguments.ts";
 import { HABITS } from "./habits.ts";
 
@@ -111,7 +111,7 @@ function sandboxHosts({ code, launch, review }: Examined, effects: Effect[], hab
     effects.some((it) => isUnnamed(it) || fetches(it)) ||
     (isUnfollowed && hasCredential && given.length + fixed.length + habitual.length === 0);
   const hosts = [...given, ...fixed, ...habitual, ...(isOpen ? ["*"] : [])];
-  return sortedSet(hosts.map((it) => it.toLowerCase()).filter((it) => HOST.test(it)));
+  return sortedSet(hosts.map((it) => it.toLowerCase()).filter(isHost));
 }
 
 function ownFolders(effects: Effect[]): Folders {
@@ -182,9 +182,7 @@ export function accessOf(examined: Examined, names: string[], place: Place): Acc
   return {
     tools,
     folders: tidy(changesFiles ? { read: [], write: folders } : { read: folders, write: [] }),
-    hosts: kinds.has("url")
-      ? sortedSet(["*", ...valuesOf(launch).flatMap(hostOfUrl)].filter((it) => HOST.test(it)))
-      : [],
+    hosts: kinds.has("url") ? sortedSet(["*", ...valuesOf(launch).flatMap(hostOfUrl)].filter(isHost)) : [],
     variables: sortedSet([...variables, ...habitual("variables")]),
     sandbox: {
       ...tidy({ read: [...own.read, ...habitual("read")], write: own.write }),

@@ -1,4 +1,5 @@
 // Reads the policy that lies beside a lock. Each mistake names its line.
+
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -13,12 +14,16 @@ import {
   type ServerPolicy,
   type ToolPolicy,
 } from "../../model/policy.ts";
+import { hostRuleOf } from "../../sandbox/confine/hosts.ts";
 import { type Environment, homeOf } from "../../util/environment.ts";
 import { shown } from "../../util/messages.ts";
 
 const LIMITS = Object.keys(DEFAULT_LIMITS) as (keyof Limits)[];
-export const HOST = /^(\*|((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:.]+\])(:\d{1,5})?)$/i;
+const HOST = /^(\*|((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:.]+\])(:\d{1,5})?)$/i;
 export const VARIABLE = /^[^\s=*]+\*?$/;
+
+/** As the policy takes one. Its form alone would let `example.com:99999` through. */
+export const isHost = (text: string): boolean => HOST.test(text) && hostRuleOf(text) !== null;
 
 /** `mcpassay.lock` has `mcpassay.policy.jsonc`. */
 export function policyPath(lockFile: string): string {
@@ -101,7 +106,9 @@ function variableIn(field: Field): string {
 
 function hostsIn(field: Field | undefined): string[] {
   const form = "a host with no scheme or path, such as example.com, *.example.com or localhost:8080";
-  return field?.list().map((it) => it.matching(HOST, form).toLowerCase()) ?? [];
+  const hostIn = (it: Field) =>
+    isHost(it.text()) ? it.text() : it.fail(`must be ${form}, not "${shown(it.text(), 60)}"`);
+  return field?.list().map((it) => hostIn(it).toLowerCase()) ?? [];
 }
 
 function toolPolicy(field: Field, inherited: Limits): ToolPolicy {

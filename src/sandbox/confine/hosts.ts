@@ -18,17 +18,22 @@ export function canonical(host: string): string {
   return LOOPBACK_NAMES.includes(name) ? "localhost" : name;
 }
 
-export function parseHostRule(text: string): HostRule {
+/** Null for what is no host. */
+export function hostRuleOf(text: string): HostRule | null {
   const [, address, star = "", name = "", port] =
     /^(?:\[([\da-f:]+)\]|(\*\.|\*(?=:|$))?([^\s:/*@?#\\[\]]*))(?::(\d{1,5}))?$/i.exec(text) ?? [];
   const host = address ?? star + domainToASCII(name);
   const isHost = address ? isIP(address) === 6 : star === "*" || host.length > star.length;
-  if (!isHost || (port && (Number(port) < 1 || Number(port) > 65535))) {
-    throw new SandboxError(
-      `${JSON.stringify(text)} is not a host. Write it as api.example.com, *.example.com or localhost:5432.`,
-    );
-  }
+  if (!isHost || (port && (Number(port) < 1 || Number(port) > 65535))) return null;
   return { host: canonical(host), ports: port ? [Number(port)] : WEB_PORTS };
+}
+
+export function parseHostRule(text: string): HostRule {
+  const rule = hostRuleOf(text);
+  if (rule) return rule;
+  throw new SandboxError(
+    `${JSON.stringify(text)} is not a host. Write it as api.example.com, *.example.com or localhost:5432.`,
+  );
 }
 
 export const isWildcard = ({ host }: HostRule) => host.startsWith("*");
