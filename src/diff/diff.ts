@@ -3,9 +3,10 @@
 import path from "node:path";
 import { type LockFile, readLock, trusted } from "../lock/file.ts";
 import { entryNamed } from "../lock/find.ts";
+import { type Job, jobOf } from "../lock/job.ts";
 import { readKey } from "../lock/key.ts";
 import type { JobOptions } from "../lock/options.ts";
-import { entriesOf, type Job, jobOf, type Reading, read } from "../lock/reopen.ts";
+import { entriesOf, type Reading, read } from "../lock/reopen.ts";
 import { DIFF_VERSION, type Diff, type ServerDiff } from "../model/diff.ts";
 import { ConfigError } from "../model/errors.ts";
 import { VERSION } from "../model/version.ts";

@@ -1,10 +1,10 @@
 // A diff for a terminal, as Markdown and as JSON. All of its text goes through the report's escapers.
 import { diffWordsWithSpace } from "diff";
-import { visibleJson } from "../lock/file.ts";
 import { CHANGE_AREAS, type Change, type ChangeArea, type Diff, type ServerDiff, type Side } from "../model/diff.ts";
 import { aside, type Block, code, type Inline, list, paragraph, section, strong } from "../report/document/blocks.ts";
 import { writeMarkdown } from "../report/markdown/write.ts";
 import { blank, hanging, indented, type Line, paint, type Style, span } from "../report/terminal/text.ts";
+import { visibleJson } from "../report/visible-json.ts";
 import { counted, VERDICT_WORDS } from "../report/wording.ts";
 
 const TITLES: Record<ChangeArea, string> = {

@@ -1,16 +1,17 @@
 // The guard's own requests. A client may call a tool that it never listed, or listed long ago.
 
 import { randomBytes } from "node:crypto";
+import { LIST_METHOD } from "../protocol/lists.ts";
+import { META, statelessVersion } from "../protocol/stateless.ts";
 import { isFields } from "../util/json.ts";
 import { timerDelay } from "../util/timer-delay.ts";
-import { type Kind, LIST_METHOD } from "./offers.ts";
+import type { Kind } from "./offers.ts";
 import type { Refusal } from "./refusal.ts";
 import type { JsonObject } from "./wire/json-text.ts";
 import { LONGEST_LINE } from "./wire/lines.ts";
-import { type Id, type Reply, type Request, statelessVersion } from "./wire/messages.ts";
+import type { Id, Reply, Request } from "./wire/messages.ts";
 
 const MOST_PAGES = 1000;
-const ENVELOPE = /^io\.modelcontextprotocol\/(protocolVersion|clientCapabilities|clientInfo)$/;
 
 /** The server's error is passed on, since it may tell the client which revision to use. */
 export type Failure = Refusal | { error: JsonObject };
@@ -35,7 +36,7 @@ export class Lister {
   /** All pages, asked for in the same revision as `like`. One at a time. */
   async list(kind: Kind, like: Request, seconds: number): Promise<unknown[] | Failure> {
     const meta = statelessVersion(like.params) && isFields(like.params._meta) ? like.params._meta : null;
-    const envelope = meta && Object.entries(meta).filter(([key]) => ENVELOPE.test(key));
+    const envelope = meta && Object.entries(meta).filter(([key]) => Object.values(META).includes(key));
     const late: Refusal = { rule: "timeout", reason: `the server did not answer ${LIST_METHOD[kind]} in ${seconds} s` };
     const timer = setTimeout(() => this.#open?.settle(late), timerDelay(seconds * 1000)).unref();
     try {

@@ -1,19 +1,18 @@
 // What the server offers now, held against the lock.
+
 import { idOf, sameInstructions, standingOf } from "../lock/definitions.ts";
 import { whyNotAllowed } from "../lock/policy/read.ts";
 import type { Definition, Part, SignedServer } from "../model/lock.ts";
 import type { ServerPolicy } from "../model/policy.ts";
+import { LIST_METHOD } from "../protocol/lists.ts";
 import { shown } from "../util/messages.ts";
 import type { Refusal } from "./refusal.ts";
 
 /** Resources are left out: they are the user's data, and come and go. */
-export type Kind = "tools" | "prompts" | "resourceTemplates";
+const KINDS = ["tools", "prompts", "resourceTemplates"] as const;
+export type Kind = (typeof KINDS)[number];
 
-export const LIST_METHOD: Record<Kind, string> = {
-  tools: "tools/list",
-  prompts: "prompts/list",
-  resourceTemplates: "resources/templates/list",
-};
+export const LISTED_BY = new Map(KINDS.map((kind) => [LIST_METHOD[kind], kind]));
 export const NOUN = { tools: "tool", prompts: "prompt", resourceTemplates: "resource template" } as const;
 
 /** The name of any other field is the server's own text. */
@@ -106,5 +105,3 @@ export class Offers {
     return { rule: "changed", reason: `${shown(name)} has changed since it was approved (${[...fields].join(", ")})` };
   }
 }
-
-export const LISTED_BY = new Map(Object.entries(LIST_METHOD).map(([kind, method]) => [method, kind as Kind]));

@@ -1,13 +1,13 @@
 // Finds out how a command in the sandbox speaks MCP: on its standard streams, or on a port that it opens.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Running, Sandbox } from "../sandbox/types.ts";
 import { Client, type Identity } from "./client/client.ts";
 import { type Connected, connectHttp } from "./client/connect-http.ts";
-import type { Endpoint } from "./client/endpoint.ts";
 import type { StdioWire } from "./client/stdio.ts";
 import { WireError } from "./client/wire.ts";
+import { addressesAt, endpointIn } from "./ports.ts";
 
-const USUAL_PATHS = ["/mcp", "/sse", "/", "/api/mcp", "/mcp/sse", "/stream"];
 /** A server on stdio may open a port for something else, and gets this long to answer before the port is tried. */
 const LOOK_EVERY_MS = 250;
 const PATH_MS = 3_000;
@@ -34,8 +34,7 @@ export async function greet(box: Sandbox, running: Running, wire: StdioWire, app
       const ports = box.listeners().flatMap(({ port }) => (known.has(port) ? [] : port));
       for (const port of ports.filter((it) => seen.has(it) && refusals.length < MOST_PORTS)) {
         known.add(port);
-        const said = `${running.lastWords()}\n${wire.stray?.first}\n${wire.stray?.last}`;
-        const found = await tryPort(box, port, said, approach, settled.signal);
+        const found = await tryPort(box, addressesAt(port, running, wire), approach, settled.signal);
         if (typeof found !== "string") return found;
         refusals.push(`on port ${port} it ${found}`);
       }
@@ -54,20 +53,14 @@ export async function greet(box: Sandbox, running: Running, wire: StdioWire, app
   }
 }
 
-/** Those that the server printed, and then the usual ones. */
-export function pathsFor(port: number, said: string): string[] {
-  const printed = [...said.matchAll(new RegExp(`:${port}(/[\\w/-]{1,80})`, "g"))].flatMap(([, found]) => found ?? []);
-  return [...new Set([...printed.slice(0, 4), ...USUAL_PATHS])];
-}
-
 /** A string says how it refused. */
-async function tryPort(box: Sandbox, port: number, said: string, approach: Approach, signal: AbortSignal) {
+async function tryPort(box: Sandbox, addresses: string[], approach: Approach, signal: AbortSignal) {
   let why = "speaks no MCP";
-  for (const path of pathsFor(port, said)) {
+  for (const address of addresses) {
     for (const token of [null, ...approach.tokens]) {
       if (signal.aborted) return why;
       const headers: Record<string, string> = token === null ? {} : { authorization: `Bearer ${token}` };
-      const result = await connectHttp(endpointIn(box, port, path, headers), PATH_MS, approach.identity).catch(
+      const result = await connectHttp(endpointIn(box, address, headers), PATH_MS, approach.identity).catch(
         (error: WireError) => error,
       );
       if (!(result instanceof Error)) return result;
@@ -76,21 +69,4 @@ async function tryPort(box: Sandbox, port: number, said: string, approach: Appro
     }
   }
   return why;
-}
-
-/** A port on the sandbox's own loopback. No socket of this machine is opened for it. */
-export function endpointIn(box: Sandbox, port: number, path: string, headers: Record<string, string>): Endpoint {
-  return {
-    url: new URL(`http://localhost:${port}${path}`),
-    headers,
-    connection: {
-      createConnection(_options, made) {
-        box.connect(port).then(
-          (socket) => made(null, socket),
-          (error) => made(error, undefined as never),
-        );
-        return undefined;
-      },
-    },
-  };
 }

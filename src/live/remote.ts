@@ -1,8 +1,10 @@
 // A server that runs elsewhere gets what any client does: a greeting, a look at how to sign in, and the lists.
+
 import { getAgent } from "@npmcli/agent";
 import { TargetError } from "../model/errors.ts";
 import { type Authentication, emptyRecord, type LiveRecord } from "../model/live.ts";
 import type { Json } from "../model/server-map.ts";
+import { isLoopback } from "../protocol/addresses.ts";
 import { shown, shownTarget } from "../util/messages.ts";
 import { connectHttp } from "./client/connect-http.ts";
 import { bodyOf, type Endpoint, isOk, request } from "./client/endpoint.ts";
@@ -11,7 +13,6 @@ import { fieldsOf, WireError } from "./client/wire.ts";
 import { LIVE_LIMITS } from "./limits.ts";
 
 const WELL_KNOWN = "/.well-known/oauth-protected-resource";
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const MOST_NAMES = 50;
 
 function addressOf(target: string): URL {
@@ -22,7 +23,7 @@ function addressOf(target: string): URL {
     throw new TargetError(
       `${label} holds a user or a password. For a server, give --header instead; for a repository, put git+ before it.`,
     );
-  if (url.protocol === "http:" && !LOOPBACK.test(url.hostname))
+  if (url.protocol === "http:" && !isLoopback(url))
     throw new TargetError(`${label} is plain HTTP, which is used only on loopback. Give its https:// address.`);
   return url;
 }
@@ -33,7 +34,7 @@ export async function listRemote(target: string, headers: Record<string, string>
   const startedAt = performance.now();
   const done = new AbortController();
   // An agent of its own, with the user's proxy, whose sockets end with the signal.
-  const agent = LOOPBACK.test(url.hostname)
+  const agent = isLoopback(url)
     ? false
     : getAgent(url.href, { signal: done.signal, rejectUnauthorized: true, timeouts: { id: crypto.randomUUID() } });
   const endpoint = { url, headers, connection: { agent } } as Endpoint;

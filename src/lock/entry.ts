@@ -9,11 +9,12 @@ import { HOME, WORK } from "../sandbox/places.ts";
 import { contentHash } from "../sources/content-hash.ts";
 import { normalName } from "../sources/python/requirement.ts";
 import { isInside, realPathOrNull, relativeWithSlashes, statOrNull } from "../util/disk.ts";
-import { accessOf, type Place } from "./access/access.ts";
+import { accessOf } from "./access/access.ts";
 import { onlyAsksGit } from "./access/git.ts";
 import { byText, sortedSet } from "./canonical.ts";
 import { canonicalDefinitions, canonicalList, idOf } from "./definitions.ts";
 import { identityOf, identityOfTarget } from "./identity.ts";
+import type { Place } from "./job.ts";
 import { lockedLaunch, secretsOf } from "./launch.ts";
 
 const OWN_FILE = /(^|\/)(\.[^/]+\.writing\/[^/]+|[^/]+\.policy\.jsonc|mcpassay\.lock)$/;

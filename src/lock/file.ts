@@ -1,11 +1,12 @@
 // Reads, checks and writes `mcpassay.lock`. The guard loads this on every start, so it knows nothing of the review.
+
 import { timingSafeEqual } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { readJsonFile } from "../config/json-file.ts";
 import { ConfigError } from "../model/errors.ts";
 import { LOCK_FILE, LOCK_VERSION, type Lock, type LockedServer, type SignedServer } from "../model/lock.ts";
-import { replaceHidden } from "../report/visible.ts";
+import { visibleJson } from "../report/visible-json.ts";
 import { textAt } from "../util/json.ts";
 import { shown } from "../util/messages.ts";
 import { byText, canonicalJson } from "./canonical.ts";
@@ -70,17 +71,6 @@ export function trusted(server: SignedServer, key: Key): SignedServer {
   const problem = signatureProblem(server, key);
   if (problem) throw new ConfigError(problem);
   return server;
-}
-
-/** With each character that would not show written as an escape, so that a reviewer of the file sees it. */
-export function visibleJson(value: unknown, indent = 0): string {
-  const escaped = (character: string) =>
-    character
-      .split("")
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-      .join("");
-  const lines = JSON.stringify(value, null, indent).split("\n");
-  return lines.map((line) => replaceHidden(line, escaped)).join("\n");
 }
 
 /** The text of a lock in which `changed` replace the entries of their names. */

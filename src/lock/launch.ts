@@ -70,3 +70,9 @@ export function launchAgain({ args, variables, settings = {} }: LockedLaunch, gi
     withheld: variables.filter((name) => !Object.hasOwn(env, name)),
   };
 }
+
+/** Those of its arguments and variables, which may name a folder or a host. */
+export function valuesOf({ args, env }: Launch): string[] {
+  const own = Object.entries(env).filter(([name]) => !/^(\w*PYTHON\w*|NODE_\w+|PATH|HOME)$/.test(name));
+  return [...args.map((it) => it.replace(/^--?[\w-]+=/, "")), ...own.map(([, value]) => value)];
+}

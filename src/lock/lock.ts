@@ -1,4 +1,5 @@
 // Approves the servers of a target: signs an entry for each, and gives each a policy.
+
 import fs from "node:fs";
 import { compare } from "../diff/compare.ts";
 import { snapshotOfLock } from "../diff/snapshot.ts";
@@ -6,19 +7,21 @@ import type { ServerDiff } from "../model/diff.ts";
 import { ConfigError } from "../model/errors.ts";
 import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report, Review } from "../model/review.ts";
+import { statOrNull } from "../util/disk.ts";
 import { decodeText } from "../util/encoding.ts";
 import { shown } from "../util/messages.ts";
-import { toolsSavingInside } from "./access/access.ts";
+import { toolsSavingInside } from "./access/folders.ts";
 import { entryOf } from "./entry.ts";
-import { exclusively } from "./exclusive.ts";
+import { exclusively, type Replace } from "./exclusive.ts";
 import { type LockFile, lockText, readLock, signatureProblem, signed } from "./file.ts";
 import { entryNamed } from "./find.ts";
+import { type Job, jobOf } from "./job.ts";
 import { type Key, readOrMakeKey } from "./key.ts";
 import type { JobOptions } from "./options.ts";
 import { grantsBeyond } from "./policy/beyond.ts";
 import { policyPath, readPolicies, readPolicy } from "./policy/read.ts";
 import { EMPTY_POLICY, withServer } from "./policy/write.ts";
-import { type Job, jobOf, type Opened, ownEntries, read, targetOf } from "./reopen.ts";
+import { type Opened, ownEntries, read, targetOf } from "./reopen.ts";
 
 export interface LockOptions extends JobOptions {
   /** `read`: the policy allows only the tools that really only read. By default, a policy that is there keeps its own. */
@@ -53,7 +56,7 @@ export interface LockResult {
   errors: Report["errors"];
 }
 
-const isThere = (file: string) => (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 0;
+const isThere = (file: string) => (statOrNull(file)?.size ?? 0) > 0;
 
 /** A lock or a policy that cannot be read is never written over. */
 function readBoth({ file, environment }: Job): LockFile {
@@ -71,7 +74,9 @@ function renewed(lock: LockFile, target: string | undefined, job: Job, key: Key)
 
 function targetAgain(lock: LockFile, name: string | undefined, entry: SignedServer | undefined): string {
   if (name === undefined) throw new ConfigError("name a target to lock, or an entry of the lock with --name");
-  const target = entry ? targetOf(lock.file, entry) : entryNamed(lock, name) && null;
+  // Throws where there is none of that name.
+  entryNamed(lock, name);
+  const target = entry && targetOf(lock.file, entry);
   if (target) return target;
   const why = entry ? "has no code that can be opened" : "has no valid signature";
   throw new ConfigError(`the entry ${shown(name)} ${why}. Name its target or its client's config`);
@@ -93,6 +98,43 @@ function whyUnlisted({ examined: { live }, snapshot }: Opened): string | null {
   return live?.failure?.message ?? "It was not started.";
 }
 
+interface Signing extends Pick<LockOptions, "needs"> {
+  job: Job;
+  key: Key;
+  /** The entry's, where the user or an earlier entry has chosen it. */
+  name: string | undefined;
+  isOneOfMany: boolean;
+}
+
+/** Adds them to the lock and the policy as those are now, which another run may have changed meanwhile. */
+function write(approved: (Opened & { server: LockedServer })[], signing: Signing, replace: Replace) {
+  const { job, key, isOneOfMany, needs } = signing;
+  const policyFile = policyPath(job.file);
+  const earlier = readBoth(job).servers;
+  const saved = isThere(policyFile) ? fs.readFileSync(policyFile) : null;
+  let policy = saved ? decodeText(saved) : EMPTY_POLICY;
+  const servers: SignedServer[] = [];
+  const done = approved.map((opened): Omit<Locked, "beyond"> => {
+    const { examined, snapshot } = opened;
+    const others = examined.configured ? servers : [...earlier, ...servers];
+    const name = signing.name ?? freeName(opened.server, others, isOneOfMany);
+    const server = signed({ ...opened.server, name }, key);
+    servers.push(server);
+    const before = earlier.find((it) => it.name === name && !signatureProblem(it, key));
+    const { text, added } = withServer(policy, server, before?.access, needs);
+    policy = text;
+    const since = before ? compare(snapshotOfLock(before), snapshot) : null;
+    const savingInside = toolsSavingInside(examined.code);
+    return { server, review: examined.review, unlisted: whyUnlisted(opened), since, added, savingInside };
+  });
+  if (done.length === 0) return done;
+  // The policy comes first: it allows nothing that the lock does not hold, so a stop in between does no harm.
+  if (!saved || policy !== decodeText(saved))
+    replace(policyFile, saved?.includes("\r\n") ? policy.replaceAll("\n", "\r\n") : policy);
+  replace(job.file, lockText(earlier, servers));
+  return done;
+}
+
 /** Rejects with a `ConfigError` for a mistake in the options, the lock, the policy or the key. */
 export async function lock(target: string | undefined, options: LockOptions = {}): Promise<LockResult> {
   const job = jobOf(options);
@@ -104,7 +146,6 @@ export async function lock(target: string | undefined, options: LockOptions = {}
   const key = readOrMakeKey(environment);
   const entry = renewed(found, target, job, key);
   const wanted = target ?? targetAgain(found, options.name, entry);
-
   const reading = await read(wanted, job, options.live ?? true, entry);
 
   let { servers } = reading;
@@ -118,38 +159,9 @@ export async function lock(target: string | undefined, options: LockOptions = {}
     .filter((it) => !isRefused(it))
     .map((it) => ({ ...it, server: entryOf(it.examined, it.snapshot, place) }));
 
-  const written = await exclusively(file, (replace) => {
-    const earlier = readBoth(job).servers;
-    const saved = isThere(policyFile) ? fs.readFileSync(policyFile) : null;
-    let policy = saved ? decodeText(saved) : EMPTY_POLICY;
-    const done: Omit<Locked, "beyond">[] = [];
-    for (const opened of approved) {
-      const { examined, snapshot } = opened;
-      const mine = done.map((it) => it.server);
-      const chosen = options.name ?? (servers.length === 1 ? entry?.name : undefined);
-      const name =
-        chosen ?? freeName(opened.server, examined.configured ? mine : [...earlier, ...mine], servers.length > 1);
-      const server = signed({ ...opened.server, name }, key);
-      const before = earlier.find((it) => it.name === name && !signatureProblem(it, key));
-      const { text, added } = withServer(policy, server, before?.access, options.needs);
-      policy = text;
-      const since = before ? compare(snapshotOfLock(before), snapshot) : null;
-      const savingInside = toolsSavingInside(examined.code);
-      done.push({ server, review: examined.review, unlisted: whyUnlisted(opened), since, added, savingInside });
-    }
-    if (done.length === 0) return done;
-    // The policy comes first: it allows nothing that the lock does not hold, so a stop in between does no harm.
-    if (!saved || policy !== decodeText(saved))
-      replace(policyFile, saved?.includes("\r\n") ? policy.replaceAll("\n", "\r\n") : policy);
-    replace(
-      file,
-      lockText(
-        earlier,
-        done.map(({ server }) => server),
-      ),
-    );
-    return done;
-  });
+  const name = options.name ?? (servers.length === 1 ? entry?.name : undefined);
+  const signing = { job, key, name, isOneOfMany: servers.length > 1, needs: options.needs };
+  const written = await exclusively(file, (replace) => write(approved, signing, replace));
   const locked = written.map((it) => {
     const policy = readPolicy(policyFile, it.server.name, environment);
     return { ...it, beyond: grantsBeyond(it.server, policy, file, environment) };

@@ -72,15 +72,13 @@ function lockedLines(
     ({ severity, confidence }) => /high|critical/.test(severity) && confidence !== "low",
   );
   const findings = grave.length > 0 ? ` (${counted(grave.length, "finding")} of high severity or more)` : "";
+  const variables = launch.variables.map((it) => `${it}=${launch.settings?.[it] ?? "…"}`);
+  const secrets = credentials.map((it) => it.name);
   const changes = since?.changes.filter(({ needsApproval }) => needsApproval) ?? [];
   return [
     ...hanging([span("Locked ", "green", "bold")], [span(`${name} ${code.version ?? ""}`, "bold")], width),
     ...row("Verdict", `${VERDICT_WORDS[verdict]}${findings}`, width),
-    ...row(
-      "Launch",
-      [...launch.variables.map((it) => `${it}=${launch.settings?.[it] ?? "…"}`), ...launch.args].join(" "),
-      width,
-    ),
+    ...row("Launch", [...variables, ...launch.args].join(" "), width),
     ...row("Tools", toolWords(server, policy), width),
     ...row("Texts", pinning, width),
     ...row("Folders", folderWords(server, policy), width),
@@ -88,14 +86,7 @@ function lockedLines(
     ...row("Unchecked", code.kind === "remote" ? "" : unfollowedWords(server), width),
     ...row("Data", savedWords(savingInside), width),
     ...row("Variables", listed(policy.variables, 8), width),
-    ...row(
-      "Secrets",
-      listed(
-        credentials.map((it) => it.name),
-        8,
-      ),
-      width,
-    ),
+    ...row("Secrets", listed(secrets, 8), width),
     ...row("Added", listed(added, 20), width),
     ...(beyond.length > 0
       ? [[], [span("The policy grants more than the review found a need for:", "yellow", "bold")]]

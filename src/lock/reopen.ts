@@ -1,34 +1,17 @@
-// What `lock`, `verify` and `diff` share: their options, and opening a locked server again.
-import path from "node:path";
+// Opens a target for `lock`, `verify` and `diff`, as its entry was opened where it has one.
+
 import type { Snapshot } from "../diff/snapshot.ts";
 import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report } from "../model/review.ts";
 import { startOf } from "../review/configured/code.ts";
 import type { Examined } from "../review/examined.ts";
 import { examine } from "../review.ts";
-import { type Environment, homeOf } from "../util/environment.ts";
-import type { Place } from "./access/access.ts";
 import { codeOf, snapshotFor } from "./entry.ts";
-import { type LockFile, lockPath } from "./file.ts";
+import type { LockFile } from "./file.ts";
 import { entriesFor, entryNamed, lockedPath } from "./find.ts";
 import { identityOfTarget } from "./identity.ts";
+import type { Job } from "./job.ts";
 import { launchAgain } from "./launch.ts";
-import type { JobOptions } from "./options.ts";
-
-export interface Job {
-  options: JobOptions;
-  file: string;
-  environment: Environment;
-  place: Place;
-}
-
-export function jobOf(options: JobOptions): Job {
-  const cwd = path.resolve(options.cwd ?? ".");
-  const file = lockPath(options.lock, cwd);
-  const { environment = process.env } = options;
-  const home = homeOf(environment);
-  return { options, file, environment, place: { cwd, base: path.dirname(file), home } };
-}
 
 /** The locked code at the locked version. Null where it has none that could be opened. */
 export function targetOf(file: string, { code }: LockedServer): string | null {

@@ -12,11 +12,12 @@ import { type Drift, driftOf } from "./definitions.ts";
 import { codeOf } from "./entry.ts";
 import { readLock, signatureProblem } from "./file.ts";
 import { entryNamed } from "./find.ts";
+import { type Job, jobOf } from "./job.ts";
 import { type Key, readKey } from "./key.ts";
 import type { JobOptions } from "./options.ts";
 import { grantsBeyond } from "./policy/beyond.ts";
 import { policyPath, readPolicies } from "./policy/read.ts";
-import { entriesOf, type Job, jobOf, type Opened, read, targetOf } from "./reopen.ts";
+import { entriesOf, type Opened, read, targetOf } from "./reopen.ts";
 
 export type VerifyOptions = JobOptions;
 

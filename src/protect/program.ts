@@ -1,7 +1,6 @@
 // How a client starts this copy of mcpassay. One that is opened from a desktop has none of the shell's PATH.
 import path from "node:path";
 import { ownExecutable } from "../clients/launch/guard.ts";
-import { ConfigError } from "../model/errors.ts";
 import { realPathOrNull } from "../util/disk.ts";
 import type { Environment } from "../util/environment.ts";
 
@@ -19,9 +18,3 @@ export function ownProgram(env: Environment): string[] {
 }
 
 export const isFromNpx = (): boolean => /[\\/](_npx|dlx[\w-]*|bunx-[^\\/]*)[\\/]/.test(ownExecutable());
-
-/** Throws `ConfigError` where a guard with `--sandbox` would start nothing. */
-export async function requireSandbox(): Promise<void> {
-  const sandbox = await (await import("../sandbox/index.ts")).sandboxAvailability("confine");
-  if (!sandbox.available) throw new ConfigError(`--sandbox would not work here: ${sandbox.why} ${sandbox.remedy}`);
-}

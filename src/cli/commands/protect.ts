@@ -2,15 +2,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { isDeepStrictEqual } from "node:util";
 import { Command } from "commander";
 import { type ConfigPlace, findConfigs, placeOfFile } from "../../clients/find.ts";
-import { labelOf, type Machine, thisMachine } from "../../clients/machine.ts";
+import { type Machine, thisMachine } from "../../clients/machine.ts";
 import { ConfigError, TargetError } from "../../model/errors.ts";
+import { apply } from "../../protect/apply.ts";
 import { type Plan, planFor, type Wishes } from "../../protect/plan.ts";
-import { isFromNpx, requireSandbox } from "../../protect/program.ts";
-import { save } from "../../protect/save.ts";
+import { isFromNpx } from "../../protect/program.ts";
+import { planLines } from "../../protect/render.ts";
 import { visible } from "../../report/visible.ts";
+import { homeOf } from "../../util/environment.ts";
 import { collect, oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
@@ -27,7 +28,7 @@ interface Flags {
   dryRun?: true;
 }
 
-const definition = () =>
+const describe = () =>
   new Command("mcpassay protect")
     .description(
       "Put the guard before each locked server in your clients' configs. It shows the change and asks first.",
@@ -43,11 +44,10 @@ const definition = () =>
 
 export async function run(argv: string[], context: Context): Promise<number> {
   const { stdout, stderr, env, cwd } = context;
-  const parsed = await parseArguments<Flags>(definition(), argv, context);
+  const parsed = await parseArguments<Flags>(describe(), argv, context);
   if (!parsed) return EXIT.ok;
   const { flags } = parsed;
-  const own = thisMachine(cwd);
-  const machine = { ...own, env, home: (own.platform === "win32" ? env.USERPROFILE : env.HOME) || own.home };
+  const machine = { ...thisMachine(cwd), env, home: homeOf(env) };
   const wishes = wishesOf(flags, cwd);
   if (flags.sandbox && !flags.undo) await requireSandbox();
   const say = (lines: string[]) => writeStream(stdout, lines.map((line) => `${visible(line)}\n`).join(""));
@@ -72,7 +72,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
   for (const { config } of plans) for (const error of config.errors) complain(error);
   if (names.length + problems.size === 0)
     throw new CommandError("found no server in a client's config. Name the config");
-  await say(plans.flatMap((plan) => shown(plan, wishes)));
+  await say(plans.flatMap((plan) => planLines(plan, wishes)));
 
   const due = plans.filter(({ changes }) => changes.length > 0);
   if (due.length === 0 || flags.dryRun) await say(["Nothing was changed."]);
@@ -103,6 +103,12 @@ function wishesOf({ server = [], lock, sandbox, needs, undo }: Flags, cwd: strin
   return { undo: undo === true, servers: server, options };
 }
 
+/** Where there is none, a guard with `--sandbox` would start nothing. */
+async function requireSandbox(): Promise<void> {
+  const sandbox = await (await import("../../sandbox/index.ts")).sandboxAvailability("confine");
+  if (!sandbox.available) throw new ConfigError(`--sandbox would not work here: ${sandbox.why} ${sandbox.remedy}`);
+}
+
 /** The system's configs are the administrator's, and are changed only when they are named. */
 function placesOf(named: string[], machine: Machine): ConfigPlace[] {
   const given = named.map((name) => {
@@ -118,20 +124,6 @@ function placesOf(named: string[], machine: Machine): ConfigPlace[] {
   return places.filter((_, at) => files.indexOf(files[at] ?? "") === at);
 }
 
-function shown({ config, changes, settled, left }: Plan, { undo }: Wishes): string[] {
-  if (changes.length + settled.length + left.length === 0) return [];
-  const namesWith = (why: string) => left.flatMap((it) => (it.why === why ? it.name : [])).join(", ");
-  const isShared = changes.length > 0 && config.scope === "project" && !undo;
-  return [
-    `${config.client.name}, ${config.document.label}`,
-    ...changes.flatMap(({ name, lines }) => [`  ${name}`, ...lines.map((line) => `    ${line}`)]),
-    ...(settled.length > 0 ? [`  ${undo ? "No guard" : "Already guarded"}: ${settled.join(", ")}`] : []),
-    ...[...new Set(left.map(({ why }) => why))].map((why) => `  Left alone: ${namesWith(why)}: ${why}`),
-    ...(isShared ? ["  These paths are this machine's, so do not commit the change."] : []),
-    "",
-  ];
-}
-
 async function agrees(question: string, { stderr, stdin = Readable.from([]) }: Context): Promise<boolean> {
   stderr.write(`${question} [y/N] `);
   const lines = createInterface({ input: stdin });
@@ -142,14 +134,4 @@ async function agrees(question: string, { stderr, stdin = Readable.from([]) }: C
   }
   stderr.write("\n");
   throw new CommandError("got no answer, so nothing was changed. In a script, use --yes");
-}
-
-/** A client may have written to the file while the question stood, so the same change is made to what it holds now. */
-async function apply(agreed: Plan, wishes: Wishes, machine: Machine): Promise<string[]> {
-  const { config, changes, text } = await planFor(agreed.config, wishes, machine);
-  const { document, client } = config;
-  if (!isDeepStrictEqual(changes, agreed.changes))
-    throw new ConfigError(`the servers in ${document.label} have changed meanwhile, so it was left alone. Try again`);
-  const backup = labelOf(save(document, text, machine.env), machine);
-  return [`Changed ${document.label}. Restart ${client.name} to use it.`, `  Backup: ${backup}`];
 }

@@ -4,6 +4,7 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { VERSION } from "../../model/version.ts";
+import { isLoopback, withinOrigin } from "../../protocol/addresses.ts";
 import type { Environment } from "../../util/environment.ts";
 import { LONGEST_LINE } from "../wire/lines.ts";
 
@@ -19,7 +20,7 @@ export interface Exchange {
 
 export async function agentFor(url: URL, env: Environment): Promise<http.Agent> {
   const hasProxy = Object.keys(env).some((name) => /^https?_proxy$/i.test(name) && env[name]);
-  if (hasProxy && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+  if (hasProxy && !isLoopback(url)) {
     return (await import("@npmcli/agent")).getAgent(url.href, { maxSockets: Infinity });
   }
   return new (url.protocol === "https:" ? https : http).Agent({ keepAlive: true });
@@ -34,15 +35,11 @@ export async function exchange(asked: Exchange, agent: http.Agent, redirects = 0
     request.on("response", resolve).on("error", reject).end(body);
   });
   response.on("error", () => {});
-  const next = [307, 308].includes(response.statusCode ?? 0) && withinOrigin(response.headers.location, url);
+  const { location } = response.headers;
+  const next = [307, 308].includes(response.statusCode ?? 0) && location && withinOrigin(location, url);
   if (!next || redirects >= MOST_REDIRECTS) return response;
   response.resume();
   return exchange({ ...asked, url: next }, agent, redirects + 1);
-}
-
-export function withinOrigin(address: string | undefined, base: URL): URL | null {
-  const url = address && URL.canParse(address, base.href) ? new URL(address, base) : null;
-  return url?.origin === base.origin ? url : null;
 }
 
 export const isEventStream = ({ headers, statusCode }: IncomingMessage): boolean =>

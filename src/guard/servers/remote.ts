@@ -2,9 +2,10 @@
 // and rewrite each message, which changes long numbers and drops batches.
 import type { Agent, IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { withinOrigin } from "../../protocol/addresses.ts";
+import { mirroredHeaders } from "../../protocol/stateless.ts";
 import { cancelledId, errorReply, type Id, type Message, readLine } from "../wire/messages.ts";
-import { type Exchange, exchange, isEventStream, readEvents, withinOrigin } from "./http.ts";
-import { mirroredHeaders } from "./http-headers.ts";
+import { type Exchange, exchange, isEventStream, readEvents } from "./http.ts";
 import type { Server, ServerEvents } from "./server.ts";
 
 const MOST_WAITING = 256;
@@ -188,7 +189,7 @@ export class RemoteServer implements Server {
     else {
       await new Promise<void>((found) => {
         const reading = this.#read(response, stream, (address) => {
-          this.#endpoint ??= withinOrigin(address, this.#remote.url);
+          if (address) this.#endpoint ??= withinOrigin(address, this.#remote.url);
           found();
         });
         reading.then(() => (this.#endpoint ? this.#events.ended("the server closed the connection", 1) : found()));

@@ -126,10 +126,3 @@ export const errorReply = (id: Id | null, error: object): string =>
   `{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify(error)}}`;
 
 export const joined = (texts: string[], isBatch: boolean): string => (isBatch ? `[${texts}]` : (texts[0] ?? ""));
-
-const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
-
-/** The revision that a stateless request names. Earlier revisions agree on one in `initialize`. */
-export function statelessVersion({ _meta: meta }: JsonObject): string | undefined {
-  return isFields(meta) && typeof meta[VERSION_KEY] === "string" ? meta[VERSION_KEY] : undefined;
-}

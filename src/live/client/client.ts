@@ -1,13 +1,17 @@
 // An MCP client for every revision. The SDK's is not used: it drops what does not fit its schemas, which a review has to see.
+
 import type { Fields, Listing } from "../../model/live.ts";
 import type { Json } from "../../model/server-map.ts";
 import { VERSION } from "../../model/version.ts";
+import { META, mirroredHeaders, STATELESS_VERSION } from "../../protocol/stateless.ts";
 import { LIVE_LIMITS } from "../limits.ts";
-import { CAPABILITIES, headersFor, MODERN_VERSION, metaOf } from "./modern.ts";
 import { fieldsOf, isObject, type Wire, WireError } from "./wire.ts";
 
 /** Newest first. These start with `initialize`. */
 const LEGACY_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+
+/** Some servers offer a tool only to a client that declares what it needs. */
+const CAPABILITIES = { roots: {}, sampling: {}, elicitation: {} };
 
 export type Reply =
   | { kind: "result"; result: Fields }
@@ -88,7 +92,7 @@ export class Client {
   }
 
   async #discover(timeMs: number): Promise<Reply> {
-    this.#version = MODERN_VERSION;
+    this.#version = STATELESS_VERSION;
     const reply = await this.#exchange("server/discover", {}, timeMs);
     // Some legacy servers answer whatever they do not know with an empty result.
     if (reply.kind !== "result" || Array.isArray(reply.result.supportedVersions)) return reply;
@@ -112,7 +116,7 @@ export class Client {
   #exchange(method: string, given: Fields, timeMs: number, schema?: Json): Promise<Reply> {
     if (this.lost !== null) return Promise.resolve({ kind: "lost", why: this.lost });
     const id = ++this.#lastId;
-    const params = this.#version === MODERN_VERSION ? { ...given, _meta: metaOf(this.#identity.name) } : given;
+    const params = this.#version === STATELESS_VERSION ? { ...given, _meta: metaOf(this.#identity.name) } : given;
     return new Promise((resolve) => {
       const settle = (reply: Reply) => {
         clearTimeout(timer);
@@ -122,7 +126,10 @@ export class Client {
       const timer = setTimeout(() => settle({ kind: "silence", why: silentFor(timeMs) }), timeMs);
       this.#waiting.set(id, settle);
       this.wire
-        .send({ jsonrpc: "2.0", id, method, params }, headersFor(this.#version, method, params, schema))
+        .send(
+          { jsonrpc: "2.0", id, method, params },
+          mirroredHeaders({ method, params }, () => schema) ?? this.#headers,
+        )
         .catch((error) => {
           const cause = error instanceof WireError ? error : new WireError("could not be sent a request");
           settle({ kind: "lost", why: cause.message, cause });
@@ -130,11 +137,15 @@ export class Client {
     });
   }
 
+  get #headers(): Record<string, string> {
+    return this.#version === null ? {} : { "mcp-protocol-version": this.#version };
+  }
+
   /** A message that has no answer. Over HTTP the next one must not overtake it, nor wait for ever. */
   #tell(message: Fields, timeMs = LIVE_LIMITS.callMs): Promise<void> {
     return new Promise((resolve) => {
       setTimeout(resolve, timeMs).unref();
-      this.wire.send({ jsonrpc: "2.0", ...message }, headersFor(this.#version)).then(resolve, () => resolve());
+      this.wire.send({ jsonrpc: "2.0", ...message }, this.#headers).then(resolve, () => resolve());
     });
   }
 
@@ -180,6 +191,12 @@ export class Client {
     return this.wire.close();
   }
 }
+
+const metaOf = (name: string): Fields => ({
+  [META.version]: STATELESS_VERSION,
+  [META.capabilities]: CAPABILITIES,
+  [META.client]: { name, version: VERSION },
+});
 
 const silentFor = (timeMs: number) => `did not answer within ${Number((timeMs / 1000).toFixed(1))} s`;
 

@@ -1,8 +1,10 @@
 // Requests to one origin, and to no other: neither a redirect nor an address in an answer leads away from it.
+
 import http, { type IncomingMessage, type RequestOptions } from "node:http";
 import https from "node:https";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { VERSION } from "../../model/version.ts";
+import { withinOrigin } from "../../protocol/addresses.ts";
 import { errorCode } from "../../util/messages.ts";
 import { LIVE_LIMITS } from "../limits.ts";
 import { TOO_LONG, WireError } from "./wire.ts";
@@ -25,22 +27,22 @@ export interface HttpRequest {
 }
 
 export async function request(endpoint: Endpoint, asked: HttpRequest): Promise<IncomingMessage> {
-  let url = withinOrigin(asked.address ?? "", endpoint.url);
+  let url = followed(asked.address ?? "", endpoint.url);
   for (let redirects = 0; redirects <= LIVE_LIMITS.redirects; redirects++) {
     const response = await once(url, endpoint, asked);
     const { location } = response.headers;
     if (!location || ![301, 302, 307, 308].includes(response.statusCode ?? 0)) return response;
     response.destroy();
-    url = withinOrigin(location, url);
+    url = followed(location, url);
   }
   throw new WireError("redirects without end");
 }
 
-function withinOrigin(address: string, base: URL): URL {
+function followed(address: string, base: URL): URL {
+  const url = withinOrigin(address, base);
+  if (url) return url;
   if (!URL.canParse(address, base.href)) throw new WireError("points to an address that is not valid");
-  const url = new URL(address, base);
-  if (url.origin === base.origin && url.protocol === base.protocol) return url;
-  throw new WireError(`points to another origin, ${url.origin}, where mcpassay does not follow`);
+  throw new WireError(`points to another origin, ${new URL(address, base).origin}, where mcpassay does not follow`);
 }
 
 function once(url: URL, endpoint: Endpoint, { method, headers, body, signal }: HttpRequest): Promise<IncomingMessage> {

@@ -1,14 +1,8 @@
 import { type Fields, LIST_NAMES, type Listing, type ListName } from "../../model/live.ts";
+import { LIST_METHOD } from "../../protocol/lists.ts";
 import { LIVE_LIMITS } from "../limits.ts";
 import { type Client, type Greeting, whyNot } from "./client.ts";
 import { isObject } from "./wire.ts";
-
-const METHODS: Record<ListName, [method: string, capability: string]> = {
-  tools: ["tools/list", "tools"],
-  prompts: ["prompts/list", "prompts"],
-  resources: ["resources/list", "resources"],
-  resourceTemplates: ["resources/templates/list", "resources"],
-};
 
 const UNKNOWN_METHOD = -32601;
 
@@ -24,7 +18,7 @@ export async function listAll(client: Client, greeting: Greeting, timeMs: number
     incomplete: [],
   };
   for (const list of LIST_NAMES) {
-    const isDeclared = METHODS[list][1] in greeting.capabilities;
+    const isDeclared = (list === "resourceTemplates" ? "resources" : list) in greeting.capabilities;
     // Clients ask for tools whether or not a server declares them.
     if (!isDeclared && list !== "tools") continue;
     const why = await readPages(client, list, listing[list], timeMs);
@@ -35,7 +29,7 @@ export async function listAll(client: Client, greeting: Greeting, timeMs: number
 
 /** Fills `entries`, and says why it stopped short, if it did. */
 async function readPages(client: Client, list: ListName, entries: Fields[], timeMs: number): Promise<string | null> {
-  const [method] = METHODS[list];
+  const method = LIST_METHOD[list];
   const deadline = performance.now() + timeMs;
   const cursors = new Set<string>();
   let params: Fields = {};

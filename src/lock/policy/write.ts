@@ -2,8 +2,8 @@
 import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
 import type { LockedServer } from "../../model/lock.ts";
 import { type Access, DEFAULT_LIMITS, POLICY_VERSION } from "../../model/policy.ts";
+import { visibleJson } from "../../report/visible-json.ts";
 import { at, entriesAt, isFields, textAt, textsIn } from "../../util/json.ts";
-import { visibleJson } from "../file.ts";
 
 export const EMPTY_POLICY = `// What \`mcpassay guard\` allows. Edit it freely: locking again keeps your edits.
 // Folders are relative to this file. Any limit may be "none", and a tool may have "limits" of its own.

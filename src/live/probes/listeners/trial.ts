@@ -8,9 +8,9 @@ import type { ServerMap, Transport } from "../../../model/server-map.ts";
 import type { Running, Sandbox } from "../../../sandbox/types.ts";
 import { Client } from "../../client/client.ts";
 import { StdioWire } from "../../client/stdio.ts";
-import { endpointIn, pathsFor } from "../../greet.ts";
 import { withLastWords } from "../../last-words.ts";
 import type { Settings } from "../../launch.ts";
+import { addressesAt, endpointIn } from "../../ports.ts";
 import type { Testbed } from "../../testbed.ts";
 import { PROBE_LIMITS } from "../limits.ts";
 import { type Access, tryAccess, tryOrigin } from "./access.ts";
@@ -45,20 +45,20 @@ function addressOf({ address, port }: Bound): ListenerOutcome {
 }
 
 /** A check of the token may refuse every path alike, so a refusal counts only once no path lets a caller in. */
-async function tryPort(box: Sandbox, bound: Bound, kinds: WireKind[], said: string): Promise<ListenerOutcome[] | null> {
+async function tryPort(box: Sandbox, addresses: string[], kinds: WireKind[]): Promise<ListenerOutcome[] | null> {
   const deadline = performance.now() + PROBE_LIMITS.listenMs;
   let closed: Access | null = null;
-  for (const path of pathsFor(bound.port, said)) {
+  for (const address of addresses) {
     for (const kind of kinds) {
       if (performance.now() > deadline) return null;
-      const access = await tryAccess(endpointIn(box, bound.port, path, {}), kind);
+      const access = await tryAccess(endpointIn(box, address), kind);
       closed ??= access;
       if (!access?.open) continue;
       const origin = await tryOrigin(access.open, kind);
-      return [addressOf(bound), ...access.outcomes, origin, ...(kind === "sse" ? [] : await trySessions(access.open))];
+      return [...access.outcomes, origin, ...(kind === "sse" ? [] : await trySessions(access.open))];
     }
   }
-  return closed && [addressOf(bound), ...closed.outcomes];
+  return closed?.outcomes ?? null;
 }
 
 /** A string says why nothing could be tried. */
@@ -68,9 +68,8 @@ async function tryMode(testbed: Testbed, mode: Settings, kinds: WireKind[]): Pro
     const wire = new StdioWire(running.stdin, running.stdout);
     const ports = await portsOf(testbed.box, running, wire);
     for (const bound of ports) {
-      const said = `${running.lastWords()}\n${wire.stray?.first}\n${wire.stray?.last}`;
-      const outcomes = await tryPort(testbed.box, bound, kinds, said);
-      if (outcomes) return outcomes;
+      const outcomes = await tryPort(testbed.box, addressesAt(bound.port, running, wire), kinds);
+      if (outcomes) return [addressOf(bound), ...outcomes];
     }
     return ports.length
       ? "No MCP endpoint was found on its port."

@@ -1,6 +1,17 @@
-// Over HTTP, a stateless request repeats some of its fields in headers. A client that speaks stdio leaves that to us.
-import { isFields } from "../../util/json.ts";
-import { type Request, statelessVersion } from "../wire/messages.ts";
+// The stateless revision says in each request what earlier ones agreed on at the start.
+import { type Fields, isFields, textAt } from "../util/json.ts";
+
+export const STATELESS_VERSION = "2026-07-28";
+
+/** The keys of a request's `_meta` that say it. */
+export const META = {
+  version: "io.modelcontextprotocol/protocolVersion",
+  capabilities: "io.modelcontextprotocol/clientCapabilities",
+  client: "io.modelcontextprotocol/clientInfo",
+};
+
+/** The revision that a stateless request names. */
+export const statelessVersion = (params: Fields): string | null => textAt(params, "_meta", META.version);
 
 const NAMED_BY: [method: RegExp, field: string][] = [
   [/^(tools\/call|prompts\/get|events\/(poll|stream|subscribe|unsubscribe))$/, "name"],
@@ -9,9 +20,13 @@ const NAMED_BY: [method: RegExp, field: string][] = [
 ];
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
-export function mirroredHeaders({ method, params }: Request, schemaOf: (tool: string) => unknown) {
+/** Over HTTP, such a request repeats some of its fields in headers. Null for any other request. */
+export function mirroredHeaders(
+  { method, params }: { method: string; params: Fields },
+  schemaOf: (tool: string) => unknown,
+) {
   const version = statelessVersion(params);
-  if (version === undefined) return null;
+  if (version === null) return null;
   const headers: Record<string, string> = { "mcp-protocol-version": encoded(version), "mcp-method": encoded(method) };
   const name = params[NAMED_BY.find(([methods]) => methods.test(method))?.[1] ?? ""];
   if (typeof name !== "string") return headers;
