@@ -30,6 +30,8 @@ export interface Language {
   requestArguments(m: Machine, style: HandlerStyle, request: Request, next: Obj): Value[];
   /** What a dear call gives without being run, or `MISSING` unless it can reach nothing but plain data. */
   leaveOut?(m: Machine, closure: Closure, call: Call): Value | typeof MISSING;
+  /** What a call gives without being run and with nothing lost, or `MISSING`. */
+  standIn?(m: Machine, closure: Closure, call: Call): Value | typeof MISSING;
   /** Runs a file of the package that the program starts as a child process. Returns false if there is none. */
   runOwnFile(m: Machine, words: Value[]): boolean;
 }

@@ -57,6 +57,8 @@ export function shortcut(m: Machine, closure: Closure, call: Call): Value | type
   if (recursesOnUnknown(m, def, call)) return mix(m, call.args);
   const repeated = repeatedResult(m, def, scope, call);
   if (repeated !== MISSING) return repeated;
+  const proven = m.language.standIn ? m.language.standIn(m, { def, scope }, call) : MISSING;
+  if (proven !== MISSING) return proven;
   const passed = isShortOfSteps(m) ? passedOver(m, def, scope, call) : MISSING;
   return passed === MISSING ? leftOut(m, closure, call) : passed;
 }
@@ -91,6 +93,7 @@ function isPlainData(value: Slot, depth: number): boolean {
   return inner.every((slot) => isPlainData(slot, depth + 1));
 }
 
+const SHORT_FUNCTION = 400;
 const isShortOfSteps = (m: Machine) =>
   m.run.phase === "handler" &&
   m.steps > (m.spent > LIMITS.patientServerSteps * 2 ? LIMITS.patientSteps / 2 : (m.budget - m.run.reserve) / 4);
@@ -102,6 +105,8 @@ function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Valu
   const past = m.history.get(def);
   if (past && (past.changesState || m.options(past.result).some(({ value }) => value instanceof Obj && value.parent)))
     return MISSING;
+  // Leaving out what costs little would give up the tool's coverage for nothing.
+  if (past ? past.cost < LIMITS.dearCall / 4 : (def.end ?? def.at) - def.at < SHORT_FUNCTION) return MISSING;
   const marks = deepMarks(m, ...call.args);
   if (
     !marks.some((mark) => mark.chain.source.kind === "response") ||

@@ -101,6 +101,7 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
   const unknown = () =>
     Object.assign(new Settings("unknown", launch, new Set(subcommand.length > 0 ? [...subcommand, ARGUMENTS] : [])), {
       steps,
+      usual: usual.m.settings.supplied,
     });
   let configured = start(unknown());
   const isCheap = usualSteps < LIMITS.secondStartupSteps;

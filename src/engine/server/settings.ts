@@ -11,7 +11,8 @@ import { LIMITS } from "../limits.ts";
 const AMBIENT = /^(HOME|PATH|USER|LOGNAME|PWD|SHELL|LANG)$/;
 const FILE_SETTING = /^the file |config|settings/i;
 /** A variable or a flag is a smaller step from the defaults than a whole file. */
-const costOf = (settings: string[]) => settings.reduce((sum, name) => sum + (FILE_SETTING.test(name) ? 4 : 1), 0);
+const costOf = (settings: string[], usual: ReadonlySet<string>) =>
+  settings.reduce((sum, name) => sum + (usual.has(name) ? 0.5 : FILE_SETTING.test(name) ? 4 : 1), 0);
 export const isWord = (name: string) =>
   /^[a-z][\w:-]*$/.test(name) && name !== ARGUMENTS && name !== "flags" && name !== "macOS";
 /** The setting that stands for any words on the command line. */
@@ -33,6 +34,8 @@ export class Settings {
   readonly launch: Launch;
   /** What start-up was found to demand. These are set, to values that are not known. */
   readonly supplied: ReadonlySet<string>;
+  /** In the `unknown` mode: what the start-up under the defaults was given. Of two ways to sign in, that is the nearer. */
+  usual: ReadonlySet<string> = new Set();
   readonly variables = new Map<string, Site>();
   readonly atoms = new Map<string, Cond>();
   /** The optional settings that the code has asked for. If there are none, it can only run one way. */
@@ -99,7 +102,8 @@ export class Settings {
       const without = cheapest(ifFalse);
       const rest = without?.length === 0 ? null : cheapest(ifTrue);
       const withIt = rest && meaning?.setting ? [...rest, meaning.setting] : rest;
-      const found = without && (!withIt || costOf(without) <= costOf(withIt)) ? without : withIt;
+      const found =
+        without && (!withIt || costOf(without, this.usual) <= costOf(withIt, this.usual)) ? without : withIt;
       best.set(node, found);
       return found;
     };
