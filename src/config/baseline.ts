@@ -1,7 +1,11 @@
+import fs from "node:fs";
+import path from "node:path";
 import { counted } from "../checks/wording.ts";
 import { couldRaise } from "../model/deep.ts";
+import { ConfigError } from "../model/errors.ts";
 import { type Finding, type Report, SEVERITIES } from "../model/review.ts";
 import { isAtLeast } from "../model/severity.ts";
+import { shown } from "../util/messages.ts";
 import { fingerprintIn, ruleIn } from "./config.ts";
 import { type Field, readJsonFile } from "./json-file.ts";
 
@@ -19,6 +23,8 @@ export interface Baseline {
 
 /** Throws `ConfigError` at the first mistake. */
 export function readBaseline(file: string, cwd = "."): Baseline {
+  if (!fs.existsSync(path.resolve(cwd, file)))
+    throw new ConfigError(`the baseline ${shown(file)} does not exist. Make it with --write-baseline`);
   const root = readJsonFile(file, cwd, "baseline");
   if (root.entries().some(([key]) => key === "reviews"))
     root.fail("is a report. Make a baseline with --write-baseline");

@@ -26,6 +26,19 @@ export function renderRuleList(rules: RuleInfo[], options: ExplainOptions): stri
   return paint([...table(["Rule", "Finds"], rows, 1, width), [], ...hint], options.colour);
 }
 
+/** An item of the checklist that no rule answers. */
+export function renderQuestion(id: string, question: string, options: ExplainOptions): string {
+  const width = Math.max(LEAST_WIDTH, options.width);
+  const hint =
+    "No rule raises a finding for it. A review with --verbose gives its answer, or what a person has to settle.";
+  const lines = [
+    ...indented(0, [span(id, "bold"), span(`  ${question}`)], width),
+    [],
+    ...indented(0, [span(hint)], width),
+  ];
+  return paint(lines, options.colour);
+}
+
 const plain = (text: Text) =>
   inlinesOf(text)
     .map((inline) => (typeof inline === "string" ? inline : inline.text))

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { QUESTIONS } from "../../src/checks/review/questions.ts";
 import { RULES } from "../../src/index.ts";
 import { aReport, FULL_REVIEW } from "../report/reviews.ts";
 import { command } from "./harness.ts";
@@ -34,6 +35,17 @@ test("explain lists every rule", async () => {
 test.each(["secret/hardcoded", "hardcoded", "e1"])("explain %s", async (name) => {
   const { code, stdout, review } = await command(["explain", name]);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^secret\/hardcoded .*mirrors/s)]);
+  expect(review).not.toHaveBeenCalled();
+});
+
+test("explain knows every item of the checklist, also one that no rule answers", async () => {
+  for (const id of Object.keys(QUESTIONS)) expect([id, (await command(["explain", id])).code]).toEqual([id, 0]);
+  expect((await command(["explain", "b7"])).stdout).toContain(`B7  ${QUESTIONS.B7}`);
+});
+
+test.each([[["-f", "CSV"]], [["-o", "review.csv"]]])("%j outside a fleet is told the way to a CSV", async (flags) => {
+  const { code, stderr, review } = await command(["a", ...flags]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("--from")]);
   expect(review).not.toHaveBeenCalled();
 });
 

@@ -5,8 +5,9 @@ import path from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { findModel } from "../../src/deep/model-files.ts";
 import { openDeep } from "../../src/deep/open.ts";
-import { deepFolder, sha256 } from "../../src/deep/store.ts";
+import { deepFolder } from "../../src/deep/store.ts";
 import { ConfigError } from "../../src/model/errors.ts";
+import { sha256 } from "../../src/util/sha256.ts";
 import { folderWith, isolateSettings, listen } from "../sources/support.ts";
 import { modelFiles, OFFLINE, useInstalledModel } from "./support.ts";
 

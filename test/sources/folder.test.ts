@@ -123,9 +123,12 @@ test.each([
   ["https://user:secret@example.com/mcp", "put git+ before a repository"],
   ["cargo:notes", "cargo: targets are not supported"],
   ["notes.pdf", "notes.pdf is not a kind of file that can be reviewed"],
+  ["servers.txt", "For a list of targets, put --from before it."],
   ["a\nb\u001b[2J", "a?b?[2J does not exist"],
 ])("the target %j gets one clear line", async (target, message) => {
-  const error = await packageAt(target, { cwd: folderWith({ "notes.pdf": "" }) }).catch((it) => it);
+  const error = await packageAt(target, { cwd: folderWith({ "notes.pdf": "", "servers.txt": "npm:notes" }) }).catch(
+    (it) => it,
+  );
   expect(error.name).toBe("TargetError");
   expect(error.message).toContain(message);
 });

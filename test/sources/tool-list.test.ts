@@ -58,6 +58,7 @@ test.each([
   [pretty.slice(0, -20), "is not valid JSON (line"],
   [`${reply({ tools: [] })}\n${reply({ tools: [tool] }).slice(0, -9)}`, "is not valid JSON"],
   ['{"name": "x"}', 'it has no "tools"'],
+  ['{"generator": {"name": "mcpassay"}, "reviews": []}', "summarise it with mcpassay merge"],
   ['[\n{"title": "x"}]', 'the entry at line 2 has no "name"'],
   ['{"jsonrpc": "2.0", "error": {"message": "No session"}}', "holds an error, not a list: No session"],
   ["[".repeat(100_000), "too deeply"],

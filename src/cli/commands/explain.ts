@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { RULES } from "../../catalogue.ts";
-import type { RuleInfo } from "../../model/rule.ts";
-import { renderExplanation, renderRuleList } from "../../report/explain.ts";
+import { QUESTIONS } from "../../checks/review/questions.ts";
+import { type ExplainOptions, renderExplanation, renderQuestion, renderRuleList } from "../../report/explain.ts";
 import { parseArguments } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
@@ -16,20 +16,19 @@ export async function run(argv: string[], context: Context): Promise<number> {
     .argument("[rule]", "a rule (input/ssrf or ssrf), an area (input) or a checklist item (D4); none lists them all");
   const parsed = await parseArguments(command, argv, context);
   if (!parsed) return EXIT.ok;
-  const [name] = parsed.operands;
-  const rules = name === undefined ? [...RULES] : rulesNamed(name);
-  const view = lookOf(stdout, env);
-  const [only] = rules;
-  await writeStream(stdout, only && rules.length === 1 ? renderExplanation(only, view) : renderRuleList(rules, view));
+  await writeStream(stdout, explanationOf(parsed.operands[0], lookOf(stdout, env)));
   return EXIT.ok;
 }
 
-function rulesNamed(name: string): RuleInfo[] {
+function explanationOf(name: string | undefined, look: ExplainOptions): string {
+  if (name === undefined) return renderRuleList([...RULES], look);
   const wanted = name.toLowerCase().replace(/\/$/, "");
+  const item = wanted.toUpperCase();
   const rules = RULES.filter(
-    ({ id, answers }) => id === wanted || id.split("/").includes(wanted) || answers.includes(wanted.toUpperCase()),
+    ({ id, answers }) => id === wanted || id.split("/").includes(wanted) || answers.includes(item),
   );
-  if (rules.length > 0) return rules;
+  if (rules[0]) return rules.length === 1 ? renderExplanation(rules[0], look) : renderRuleList(rules, look);
+  if (QUESTIONS[item]) return renderQuestion(item, QUESTIONS[item], look);
   if (wanted.startsWith("semgrep/")) throw new CommandError(`${name} is one of your Semgrep rules: see its own file`);
   const near = rulesNear(wanted).slice(0, 3);
   const hint = near.length > 0 ? ` (did you mean ${near.join(" or ")}?)` : "";
@@ -40,5 +39,7 @@ function rulesNamed(name: string): RuleInfo[] {
 function rulesNear(name: string): string[] {
   const start = name.split("/").at(-1)?.slice(0, 4);
   const wordsOf = (id: string) => id.split(/[/-]/).slice(1);
-  return RULES.map(({ id }) => id).filter((id) => start && wordsOf(id).some((word) => word.startsWith(start)));
+  return RULES.map(({ id }) => id).filter(
+    (id) => start && wordsOf(id).some((word) => word.startsWith(start) || (word.length > 2 && start.startsWith(word))),
+  );
 }

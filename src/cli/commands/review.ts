@@ -1,3 +1,4 @@
+import path from "node:path";
 import { Command, Option } from "commander";
 import type { ReviewOptions } from "../../index.ts";
 import { type Report, SEVERITIES } from "../../model/review.ts";
@@ -80,20 +81,26 @@ function describe(): Command {
     .option("--verbose", "show whole traces, whole lists, fingerprints and the checklist")
     .option("--fail-on <severity>", `exit 1 from this severity up: ${SEVERITIES.join(", ")}`, "high")
     .option("--needs <access>", "read: you only read, so each tool that writes is a finding")
-    .option("--live", "also start it in a sandbox, watch it, and confirm the findings (Linux)")
-    .option("--lock <file>", "compare what a running server lists with this lock");
-  return addTargetFlags(addFleetFlags(addLiveFlags(command)))
+    .option("--no-cache", "analyse the servers of a client's config or a fleet anew, and keep no result")
+    .optionsGroup("Fetching and starting:");
+  addTargetFlags(command)
+    .optionsGroup("What you have accepted:")
     .option("-c, --config <file>", "your suppressions and answers (default: ~/.config/mcpassay/config.json)")
     .option("--no-config", "use no config")
-    .option("--no-cache", "analyse the servers of a client's config or a fleet anew, and keep no result")
     .option("--baseline <file>", "fail only on findings that this file does not hold")
     .addOption(new Option("--write-baseline <file>", "record today's findings as the baseline").conflicts("baseline"))
+    .optionsGroup("Running servers:")
+    .option("--live", "also start it in a sandbox, watch it, and confirm the findings (Linux)")
+    .option("--lock <file>", "compare what a running server lists with this lock");
+  addLiveFlags(command)
+    .optionsGroup("More checks:")
     .option("--advisories <folder>", "look for known vulnerabilities in these OSV files, and ask no service")
     .option("--deep", "have a small local model read the descriptions too; downloads about 60 MB once")
     .option("--deep-model <model>", "that model: owner/name on a hub, or a ./folder; implies --deep")
     .option("--semgrep <rules>", "run your Semgrep with these rules too; may be repeated", collect)
     .option("--semgrep-timeout <seconds>", "how long Semgrep may take for a package (default: 600)")
-    .addHelpText("after", footer);
+    .optionsGroup("Fleets:");
+  return addFleetFlags(command).optionsGroup("Options:").addHelpText("after", footer);
 }
 
 export async function run(argv: string[], context: Context): Promise<number> {
@@ -109,6 +116,10 @@ export async function run(argv: string[], context: Context): Promise<number> {
   // Where a script's variable is unset, these show that a target was meant.
   if (targets.length === 0 && (flags.env || rest.length > 0))
     throw new CommandError("--env and the arguments after -- need a target");
+  if (/^csv$/i.test(flags.format ?? path.extname(flags.output ?? "").slice(1)))
+    throw new CommandError(
+      "CSV is a fleet's summary: give the targets with --from LIST, or a JSON report to mcpassay merge",
+    );
   const format = flags.format === undefined ? formatOfFile(flags.output) : oneOf(FORMATS, flags.format, "--format");
   const failOn = oneOf(SEVERITIES, flags.failOn, "--fail-on");
   const options = { ...targetOptions(flags, rest), ...reviewOptions(targets, flags, context) };

@@ -14,7 +14,8 @@ export function explainUnknownTarget(target: string, cwd: string): string {
     const kind = fs.statSync(localPath(target, cwd)).isFile()
       ? "a kind of file that can be reviewed"
       : "a regular file";
-    return `${shown(target)} is not ${kind}. ${KINDS}`;
+    const hint = /\.(txt|list)$/i.test(target) ? "For a list of targets, put --from before it." : KINDS;
+    return `${shown(target)} is not ${kind}. ${hint}`;
   } catch (error) {
     if (/^https?$/i.test(scheme ?? ""))
       return "An archive is not fetched from a web address. Download it and name the file, or put git+ before a repository.";

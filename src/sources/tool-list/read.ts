@@ -42,6 +42,10 @@ export function readToolList(file: string, label: string): Source {
   const locate = placesIn(name, text);
   let lastPage: Node | undefined;
   for (const { tree, start } of documentsIn(text, label)) {
+    if (textOf(member(tree, "generator"), "name") === "mcpassay" && member(tree, "reviews") && !member(tree, "tools"))
+      throw new TargetError(
+        `${shown(label)} is a report of mcpassay. Name a server, or summarise it with mcpassay merge.`,
+      );
     const isBatch = tree.type === "array" && tree.children?.some((it) => member(it, "jsonrpc"));
     for (const message of isBatch ? (tree.children ?? []) : [tree]) {
       const result = member(message, "result") ?? message;
