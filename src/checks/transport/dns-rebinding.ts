@@ -12,7 +12,7 @@ export default defineCheck({
     impact: "A web page that the user opens can call the tools.",
     owasp: ["MCP07:2025", "A01:2025"],
     why: "A page can point its own host name at 127.0.0.1, and the browser then lets it talk to a local server. Only the Host and Origin headers give it away.",
-    severity: "High on loopback, else medium.",
+    severity: "High on loopback, else medium; low where the user has to waive authentication by a setting.",
     example: {
       language: "js",
       before: 'const app = express();\napp.post("/mcp", handle);',
@@ -45,7 +45,7 @@ export default defineCheck({
         // Where the token goes on to a service, a page has none that works there.
         confidence: isPassedOn ? "low" : about.confidence,
         // Off loopback, the missing credential is already the high finding.
-        severity: scope === "loopback" && !isPassedOn ? "high" : "medium",
+        severity: exposure.waiver ? "low" : scope === "loopback" && !isPassedOn ? "high" : "medium",
         message: worded(fault),
         fix: fixFor(server, "hostHeader"),
       };

@@ -20,6 +20,8 @@ export interface Exposure {
   credential: Judgement;
   /** The better of the checks of Host and Origin. */
   rebinding: Judgement;
+  /** The setting by which the user does without authentication on purpose, where the listener may hang on it. */
+  waiver: string | undefined;
   /** Opens a sentence: "With PORT set, the sse listener". */
   subject: string;
 }
@@ -54,6 +56,15 @@ function credentialOf(server: ServerMap, { guards }: Listener): Judgement {
   return judgement.kind === "flawed" && !mayPassTokenOn(server) ? { ...judgement, limit: undefined } : judgement;
 }
 
+const WAIVES_AUTH =
+  /(allow|accept)[_-](un(auth|safe)\w*|anonymous|no[_-]?auth)|(no|disable|skip|without)[_-]?auth(entication)?$|auth[_-]disabled$/i;
+
+/** Where start-up was followed only roughly, the listener that was judged may be the one that such a setting allows. */
+function waiverOf(server: ServerMap, { unknownMiddleware }: Listener, settings: string[]): string | undefined {
+  const unsure = unknownMiddleware.length > 0 ? server.environment.map(({ name }) => name) : [];
+  return [...settings, ...unsure].find((name) => WAIVES_AUTH.test(name));
+}
+
 export function exposuresOf(server: ServerMap): Exposure[] {
   const groups = new Map<string, { listener: Listener; transports: Transport[] }>();
   for (const transport of server.transports) {
@@ -65,7 +76,9 @@ export function exposuresOf(server: ServerMap): Exposure[] {
   }
   return [...groups.values()].map(({ listener, transports }) => {
     const byDefault = transports.some(({ conditional }) => !conditional);
-    const settings = transports.flatMap((transport) => transport.settings);
+    const needed = transports.flatMap((transport) => transport.settings);
+    const waiver = byDefault ? undefined : waiverOf(server, listener, needed);
+    const settings = waiver ? [...new Set([waiver, ...needed])] : needed;
     const when = byDefault ? "The" : settings.length ? `${withSettings(settings)}, the` : "When it is turned on, the";
     return {
       listener,
@@ -74,6 +87,7 @@ export function exposuresOf(server: ServerMap): Exposure[] {
       byDefault,
       credential: credentialOf(server, listener),
       rebinding: rebindingOf(listener, transports),
+      waiver,
       subject: `${when} ${listed(transports.map(({ kind }) => kind))} listener`,
     };
   });
@@ -124,5 +138,7 @@ export function aboutListener(
 }
 
 export function unlessSet(settings: string[]): string {
-  return settings.length ? ` unless ${listed(settings, 3, "or")} is set` : "";
+  // A subcommand is not something that is set.
+  const named = settings.filter((name) => !/^[a-z][\w:-]*$/.test(name));
+  return named.length ? ` unless ${listed(named, 3, "or")} is set` : "";
 }

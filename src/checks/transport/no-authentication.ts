@@ -13,7 +13,8 @@ const REACH = {
   unknown: "anyone who can reach its address",
 };
 
-function severityOf({ listener, scope, byDefault }: Exposure, server: ServerMap): Severity {
+function severityOf({ listener, scope, byDefault, waiver }: Exposure, server: ServerMap): Severity {
+  if (waiver) return "low";
   if (listener.reaches === "side-channel") return scope === "all" && byDefault ? "medium" : "low";
   // On loopback the way in from outside is a web page, which the rebinding rule weighs.
   if (scope === "loopback") return "medium";
@@ -33,7 +34,7 @@ export default defineCheck({
     owasp: ["MCP07:2025", "A07:2025"],
     why: "Over stdio only the client can speak to a server. Over a socket every program on the machine can, and off loopback every machine on the network.",
     severity:
-      "High; medium on loopback, or with a token that is passed on to a service; critical where it listens on every interface by default with consequential tools.",
+      "High; medium on loopback, or with a token that is passed on to a service; critical where it listens on every interface by default with consequential tools; low where the user has to waive authentication by a setting.",
     example: {
       language: "js",
       before: 'app.post("/mcp", handle);',

@@ -16,6 +16,7 @@ import type { GoPackage, Program } from "./program.ts";
 import { INTRINSICS } from "./runtime/intrinsics.ts";
 import { commonMethod, inferredMethod } from "./runtime/methods.ts";
 import { type GoLanguage, packageObject, start } from "./runtime/packages.ts";
+import { standIn } from "./runtime/stand-ins.ts";
 
 /** The variables of the standard library whose values depend on the run. */
 const VARIABLES: Record<string, Record<string, (m: Machine) => Value>> = {
@@ -58,6 +59,7 @@ export function go(program: Program, main: GoPackage, pkg: Package): GoLanguage 
     toText: objectText,
     natives: NATIVES,
     requestArguments: (m, _, request) => requestArguments(m, request),
+    standIn,
     runOwnFile: () => false,
   };
 }

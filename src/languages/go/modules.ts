@@ -85,3 +85,14 @@ export function moduleOf(path: string, required: string[]): string {
   const [known] = required.filter((name) => isWithin(path, name)).sort(longestFirst);
   return known ?? /^(?:github\.com|gitlab\.com|golang\.org)\/[^/]+\/[^/]+/.exec(path)?.[0] ?? path;
 }
+
+/** A package's name is in its own files. Where those are not read, custom gives it. */
+export const usualName = (path: string): string =>
+  (
+    path
+      .replace(/[/.]v\d+$/, "")
+      .split("/")
+      .at(-1) ?? ""
+  )
+    .replace(/^go-|[-.]go$|-golang$/g, "")
+    .replace(/\W/g, "");

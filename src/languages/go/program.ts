@@ -51,6 +51,7 @@ export class Program {
   readonly signatures = new WeakMap<FunctionDef, () => FunctionType>();
   /** The methods of all the packages loaded so far, by name. */
   readonly methods = new Map<string, Method[]>();
+  readonly #declarations = new Map<FunctionDef | undefined, Declaration>();
   readonly #packages = new Map<string, GoPackage | undefined>();
   readonly #texts = new Map<string, string | undefined>();
   readonly #parser: Parser;
@@ -81,6 +82,16 @@ export class Program {
     if (SDK.test(path)) return undefined;
     const folder = this.modules.folderOf(path, from.folder);
     return folder === undefined ? undefined : this.package(folder);
+  }
+
+  /** Whether any file of the packages loaded so far has such code. */
+  mentions(pattern: RegExp): boolean {
+    return [...this.#packages.values()].some((pkg) => pkg?.files.some(({ source }) => pattern.test(source.text)));
+  }
+
+  /** Undefined for a function literal. */
+  declarationOf(def: FunctionDef | undefined): Declaration | undefined {
+    return this.#declarations.get(def);
   }
 
   /** A package and all that it imports, each after its own imports. */
@@ -139,6 +150,7 @@ export class Program {
     for (const outlined of outline.declarations) {
       const declaration: Declaration = { ...outlined, file, node: once(() => this.#parse(declaration)) };
       if (outlined.kind === "func") declaration.def = declaredFunction(this, declaration);
+      if (declaration.def) this.#declarations.set(declaration.def, declaration);
       if (outlined.kind === "type") declaration.named = declaredType(this, declaration);
       pkg.declarations.push(declaration);
       for (const name of outlined.receiver ? [] : outlined.names)

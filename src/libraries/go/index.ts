@@ -17,7 +17,8 @@ const SDKS = new Set(mcp);
 
 /** A vendor's own MCP packages hold tools, and are not the client that its other packages are. */
 function describedAs(path: string): Library | undefined {
-  const library = described(path);
+  // Kubernetes generates the clients of custom resources in the form of its own.
+  const library = described(path) ?? (path.includes("/clientset/") ? described("k8s.io/client-go") : undefined);
   return library && (SDKS.has(library) || !/mcp/i.test(path)) ? library : undefined;
 }
 

@@ -65,8 +65,9 @@ const web = [
     "**.Parse|ParseWithClaims|ParseString|Verify": { verifies: find("text"), mixes: true, callbacks: "never" },
     NewProvider: { effect: "http", text: arg(1), chains: true },
   }),
-  library("~gorilla/websocket ~coder/websocket nhooyr.io/websocket", {
-    "**": mixes,
+  library("~gorilla/websocket ~coder/websocket/* nhooyr.io/websocket/*", {
+    "**": { native: "computes", ...mixes },
+    "**.Write|WriteJSON|WriteMessage": { effect: "service" },
     "**.Dial|DialContext": { effect: "http", text: find("text"), chains: true },
   }),
   library("~chromedp/*", {
@@ -113,12 +114,20 @@ const data = [
     Open: file("read", arg(0), { chains: true }),
     New: file("write", arg(0), { chains: true }),
   }),
+  pure("~mitchellh/go-homedir", { Expand: passes }),
+  pure("~bmatcuk/doublestar/*", { FilepathGlob: file("read"), "Glob|GlobWalk": file("read", arg(1)) }),
   pure("~google/shlex ~mattn/go-shellwords", { "Split|Parse": { module: "strings", is: "Fields" } }),
   pure("~cyphar/filepath-securejoin", { SecureJoin: { native: "secure-join" } }),
   pure("~go-playground/validator/*", { "**.Struct|StructCtx|Var": { verifies: arg(-1) } }),
-  pure("~gabriel-vasile/mimetype ~djherbis/times ~xuri/excelize/* ~ledongthuc/pdf ~disintegration/imaging", {
-    "DetectFile|Stat|OpenFile|Open": file("read", arg(0), { chains: true }),
+  // What is put into a workbook does not become its `Path`.
+  library("~xuri/excelize/*", {
+    "**": mixes,
+    OpenFile: file("read", arg(0), { chains: true }),
     "**.SaveAs": file("write"),
+    "**.AddPicture": file("read", arg(2)),
+  }),
+  pure("~gabriel-vasile/mimetype ~djherbis/times ~ledongthuc/pdf ~disintegration/imaging", {
+    "DetectFile|Stat|Open": file("read", arg(0), { chains: true }),
     Save: file("write", arg(1)),
   }),
   pure(
@@ -127,7 +136,11 @@ const data = [
     ~pmezard/go-difflib/* ~google/go-cmp/* ~itchyny/gojq ~yosida95/uritemplate/* ~patrickmn/go-cache ~hashicorp/golang-lru/*
     ~google/go-querystring/* ~sahilm/fuzzy ~lithammer/fuzzysearch/* google.golang.org/protobuf/* golang.org/x/mod/*
     mvdan.cc/sh/v3/syntax ~Masterminds/squirrel ~iancoleman/strcase ~shopspring/decimal ~shirou/gopsutil/* ~Oudwins/zog/*
-    ~alpkeskin/gotoon ~toon-format/toon-go`,
+    ~alpkeskin/gotoon ~toon-format/toon-go ~prometheus/prometheus/promql/parser ~prometheus/prometheus/model/*
+    ~VictoriaMetrics/metricsql ~go-openapi/strfmt ~PaesslerAG/jsonpath ~PaesslerAG/gval ~jmespath/go-jmespath ~buger/jsonparser
+    ~russross/blackfriday/* ~gomarkdown/markdown/* ~k3a/html2text ~jaytaylor/html2text ~mattn/go-runewidth ~rivo/uniseg
+    ~agnivade/levenshtein ~gosimple/slug ~araddon/dateparse ~hashicorp/go-version ~blang/semver/* ~evanphx/json-patch/*
+    ~aymanbagabas/go-udiff ~hexops/gotextdiff/* ~cespare/xxhash/* ~stoewer/go-strcase ~acarl005/stripansi`,
   ),
 ];
 

@@ -11,6 +11,10 @@ function outcomeOf([, ...tool]: Case) {
 }
 
 const FOLLOWED: Case[] = [
+  [
+    "a loop that goes backwards",
+    `l := []string{word, "date"}; last := ""; for i := len(l) - 1; i >= 0; i-- { last = l[i] }; run(last)`,
+  ],
   ["copy into bytes", `b := make([]byte, len(word)); copy(b, word); run(string(b))`],
   ["copy into a part of an array", `var b [64]byte; n := copy(b[:], word); run(string(b[:n]))`],
   [
@@ -84,6 +88,9 @@ const FOLLOWED: Case[] = [
   ],
 ];
 const FILES: Case[] = [
+  ["http.Dir", `http.Dir("/var/a/" + word).Open("index.html")`],
+  ["a file that is opened, then written", `f, _ := os.OpenFile("/var/a/" + word, os.O_WRONLY, 0); f.WriteString("x")`],
+  ["doublestar", `doublestar.FilepathGlob("/var/a/" + word)`, "", ["github.com/bmatcuk/doublestar/v4"]],
   ["syscall", `syscall.Unlink("/var/a/" + word)`, "", ["syscall"]],
   ["Chdir", `os.Chdir(word); os.RemoveAll("build")`],
   ["godotenv", `godotenv.Write(map[string]string{}, "/var/a/" + word)`, "", ["github.com/joho/godotenv"]],
@@ -97,6 +104,10 @@ const FILES: Case[] = [
   ],
 ];
 const REQUESTS: Case[] = [
+  [
+    "a proxy",
+    `u, _ := url.Parse(word); c := &http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(u)}}; c.Get("https://a.test")`,
+  ],
   ["helm", `action.NewInstall(nil).ChartPathOptions.LocateChart(word, nil)`, "", ["helm.sh/helm/v3/pkg/action"]],
   ["goquery", `goquery.NewDocument(word)`, "", ["github.com/PuerkitoBio/goquery"]],
   ["colly", `colly.NewCollector().Post(word, nil)`, "", ["github.com/gocolly/colly"]],
@@ -104,6 +115,9 @@ const REQUESTS: Case[] = [
   ["ctxhttp", `ctxhttp.Get(ctx, nil, word)`, "", ["golang.org/x/net/context/ctxhttp"]],
 ];
 const GAPS: Case[] = [
+  ["the name of a program's variable", `c := exec.Command("date"); c.Env = append(os.Environ(), word + "=1"); c.Run()`],
+  ["a variable that loads code", `c := exec.Command("date"); c.Env = []string{"LD_PRELOAD=" + word}; c.Run()`],
+  ["an unlisted client's call that names no verb", `sdk.NewClient("key").Frob(word)`, "", ["example.test/sdk"]],
   ["an unlisted client that may read files", `sdk.New("key").GetFile(ctx, word)`, "", ["example.test/sdk"]],
   ["an unlisted library that is no client", `thing.New("key").GetWidget(ctx, word)`, "", ["example.test/thing"]],
   ["a flag set", `f := flag.NewFlagSet("x", 0); n := f.String("n", "", ""); f.Parse(strings.Fields(word)); run(*n)`],
@@ -111,6 +125,32 @@ const GAPS: Case[] = [
   ["the name of a variable", `os.Setenv(word, "1")`],
 ];
 const QUIET: Case[] = [
+  [
+    "the value of a program's variable",
+    `c := exec.Command("date"); c.Env = append(os.Environ(), "TZ=" + word); c.Run()`,
+  ],
+  ["a name below http.Dir", `http.Dir("/var/a").Open(word)`],
+  ["a part of an unlisted client", `sdk.NewClient("key").Rooms().Get(word)`, "", ["example.test/sdk"]],
+  [
+    "an unlisted client that was generated from an API's description",
+    `sdk.NewAPIClient(nil).WidgetsAPI.ListWidgets(ctx).Colour(word).Execute()`,
+    "",
+    ["example.test/sdk"],
+  ],
+  [
+    "a client of a custom resource",
+    `c, _ := versioned.NewForConfig(nil); c.WidgetsV1().Widgets(word).List(ctx, nil)`,
+    "",
+    ["example.test/operator/clientset/versioned"],
+  ],
+  [
+    "a loop that goes backwards, and leaves the first item last",
+    `l := []string{"date"}; if word != "" { l = append(l, word) }; last := ""; for i := len(l) - 1; i >= 0; i-- { last = l[i] }; run(last)`,
+  ],
+  [
+    "a builder whose checked part is optional",
+    `var b strings.Builder; b.WriteString("date"); if word == "-u" { b.WriteString(" " + word) }; run(b.String())`,
+  ],
   ["a request through an unlisted client", `sdk.New("key").GetWidget(ctx, word)`, "", ["example.test/sdk"]],
   [
     "a library's method that is called through a pointer",

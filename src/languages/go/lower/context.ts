@@ -1,6 +1,7 @@
 // What names mean at the place that is being lowered.
 import { constant, intrinsic, variable } from "../../../ir/build.ts";
 import type { Expr } from "../../../ir/ir.ts";
+import { usualName } from "../modules.ts";
 import type { Declaration, GoFile, GoPackage, Program } from "../program.ts";
 import type { Node } from "../syntax.ts";
 import { parametersIn, type Type } from "../types.ts";
@@ -26,17 +27,6 @@ export interface Enclosing {
 }
 
 const importsByFile = new WeakMap<GoFile, Map<string, Imported>>();
-
-/** A package's name is in its own files. Where those are not read, custom gives it. */
-const usualName = (path: string) =>
-  (
-    path
-      .replace(/[/.]v\d+$/, "")
-      .split("/")
-      .at(-1) ?? ""
-  )
-    .replace(/^go-|[-.]go$|-golang$/g, "")
-    .replace(/\W/g, "");
 
 export class Context {
   readonly program: Program;

@@ -10,6 +10,7 @@ import { type Breakable, lowerBlock, lowerStatement } from "./statements.ts";
 
 const READS = /\.(?:Scan\(\)|Decode\(|[rR]ead\w*\()|\b(?:read|recv)\w*\(/;
 const OVER_POSITIONS = /^(\w+) := (?:0; \1 < len\(([\w.]+)\); \1\+\+|range (?:len\()?([\w.]+)\)?)$/;
+const BACKWARDS = /^(\w+) := len\(([\w.]+)\) ?- ?1; \1 >= 0; \1--$/;
 const TESTS_CHARACTERS = /'(?:\\[^']+|[^'\\])'|\bunicode\.|Rune\(|\b[iI]s[A-Z]\w*\((?:r|c|ch|char)\)/;
 
 export function lowerLoop(c: Context, node: Node, target: Breakable): Stmt[] {
@@ -42,7 +43,8 @@ export function lowerLoop(c: Context, node: Node, target: Breakable): Stmt[] {
 
 /** A loop that only reads `list[i]` is one over the elements, which keeps them apart where their positions are not known. */
 function lowerPositions(c: Context, loop: Node, clause: Node, body: () => Stmt[]): Stmt | undefined {
-  const [, counter = "", counted, ranged] = OVER_POSITIONS.exec(clause.text) ?? [];
+  const backwards = BACKWARDS.exec(clause.text);
+  const [, counter = "", counted, ranged] = backwards ?? OVER_POSITIONS.exec(clause.text) ?? [];
   const [written = "", code] = [counted ?? ranged, loop.child("body")?.text ?? ""];
   const element = `${written}[${counter}]`;
   const subject = written && [...clause.descendants()].find(({ text }) => text === written);
@@ -59,7 +61,8 @@ function lowerPositions(c: Context, loop: Node, clause: Node, body: () => Stmt[]
   const probe = TESTS_CHARACTERS.test(code)
     ? [closure(c, at, { params: [keyName, name], body: sorting(lowered, name) })]
     : [];
-  return { kind: "each", name, keyName, iterable: intrinsic("range", [iterable, ...probe], at), body: lowered, at };
+  const items = intrinsic(backwards ? "range-backwards" : "range", [iterable, ...probe], at);
+  return { kind: "each", name, keyName, iterable: items, body: lowered, at };
 }
 
 function lowerRange(c: Context, loop: Node, clause: Node, body: () => Stmt[]): Stmt {

@@ -106,20 +106,22 @@ function noteFramework(m: Machine, { args }: Call, external: External, isTool: b
 const NAMES_CLIENT = /(?:^|[/-])(?:api|sdk|client)(?:$|[/-])/;
 const MAY_ACT_HERE = /File|Dir|Path|URL|Url|Exec|Run|Command|Script|Query|Load|Download|Upload/;
 
+const MAKES_CLIENT = /^(?:New\w*Client\w*\(\)|NewForConfig\w*\(\)|\w*Client(?:set)?#)\./;
+const BUILDS_REQUEST = /^(?:New\w+(?:Request|Params|Options|Body|Input)|Ptr\w*|String|Bool|Int\d*)$/;
+
 /** A vendor's client that is not described, where neither the call's name nor its input suggests more than a request. */
-function isPlainRequest(m: Machine, { args }: Call, external: External): boolean {
-  const { module, path } = external;
-  const name = memberName(external);
-  return (
-    m.run.phase === "handler" &&
-    NAMES_CLIENT.test(module) &&
-    !/mcp/i.test(module) &&
-    /^(?:New\w*\(\)|\w*Client#)\./.test(path) &&
-    isContext(m, args[0]) &&
-    verbIn(name) !== undefined &&
-    !MAY_ACT_HERE.test(name) &&
-    !deepMarks(m, ...args).some((mark) => isInput(mark) && isPowerful(mark))
-  );
+function isPlainRequest(m: Machine, call: Call, external: External): boolean {
+  const { module, path, made } = external;
+  if (m.run.phase !== "handler" || /mcp/i.test(module) || MAY_ACT_HERE.test(memberName(external))) return false;
+  const isNamed = NAMES_CLIENT.test(module);
+  const isOfClient = MAKES_CLIENT.test(path) || (isNamed && /^New\w*\(\)\./.test(path));
+  // A chain that was given a context has been recorded as a request, and its further calls set its options.
+  const setsOption = (link = made): boolean =>
+    !!link && (isContext(m, link.call.args[0]) || (!!link.by.made && setsOption(link.by.made)));
+  const fits = isOfClient
+    ? isSent(m, call, external) || (setsOption() && /Api|API/.test(path))
+    : isNamed && BUILDS_REQUEST.test(path.replace(/\(\)\.(?:Set|With)[A-Z].*/, ""));
+  return fits && !deepMarks(m, ...call.args).some((mark) => isInput(mark) && isPowerful(mark));
 }
 
 export const undescribed: LibraryNative = (m, call, external) => {
@@ -152,7 +154,7 @@ const VERBS: [RegExp, EffectFields["action"]][] = [
   ],
   [
     verbs(
-      "Get|List|Search|Describe|Read|Fetch|Find|Query|Head|Watch|Count|Exists|Scan|Download|Lookup|Status|Info|History|Ping",
+      "Get|List|Search|Describe|Read|Fetch|Find|Query|Head|Watch|Count|Exists|Scan|Download|Lookup|Status|Info|History|Ping|Reveal|Retrieve|Show|View|Inspect",
       "List|Inspect|Logs|Get",
     ),
     "read",
@@ -183,18 +185,26 @@ function actionOf(external: External): EffectFields["action"] {
   return action;
 }
 
-/** A vendor's client. In Go a call that goes out takes a context, or ends a chain; the others only build or read data. */
+/** In Go a call that goes out takes a context, ends a chain, or is a verb of the client or of one of its parts. */
+function isSent(m: Machine, { args }: Call, external: External): boolean {
+  const { path, made } = external;
+  const name = memberName(external);
+  const isOfPart = /^(?:New\w*\(\)|Client#)\.\w+\(\)\.\w+$/.test(path) && made?.call.args.length === 0;
+  const isOnClient =
+    (isOfPart || /^(?:New\w*\(\)|Client#)(?:\.\w+){1,2}$/.test(path)) &&
+    /Client|^New\(/.test(path) &&
+    actionOf(external) !== undefined;
+  return (
+    path.includes(".") &&
+    !ONLY_BUILDS.test(name) &&
+    (args.some((value) => isContext(m, value)) || SENDS.test(name) || (isOnClient && !/^Set|^Add$/.test(name)))
+  );
+}
+
+/** A vendor's client. The calls that are not sent only build or read data. */
 export const serviceClient: LibraryNative = (m, call, external) => {
   const [name, self] = [memberName(external), call.self ?? external.owner];
-  const isMethod = external.path.includes(".");
-  const isOnClient =
-    /^(?:New\w*\(\)|Client#)(?:\.\w+){1,2}$/.test(external.path) &&
-    /Client|^New\(/.test(external.path) &&
-    actionOf(external) !== undefined;
-  const sends =
-    isMethod &&
-    !ONLY_BUILDS.test(name) &&
-    (call.args.some((value) => isContext(m, value)) || SENDS.test(name) || (isOnClient && !/^Set|^Add$/.test(name)));
+  const sends = isSent(m, call, external);
   const given = self instanceof Obj && !hostOf(self, Foreign) ? call.args : [self, ...call.args];
   if (sends) record(m, { effect: "service", action: actionOf(external), data: everything }, external, given);
   const result = sends ? answer(m) : mix(m, given);

@@ -31,7 +31,8 @@ import { methodsOf, pipe, READER_MEMBERS, WRITER_MEMBERS } from "./streams.ts";
 import { textOf } from "./strings.ts";
 
 type Action = NonNullable<EffectFields["action"]>;
-const WRITES = 0b11;
+/** The flags that create, empty or add to a file. Without them, a write is recorded when it is made. */
+const CHANGES = 0x40 | 0x200 | 0x400;
 const NO_FOLLOW = 0x20000;
 
 /** The path that a call names. Under an `os.Root` or a `DirFS`, nothing outside that folder can be named. */
@@ -125,7 +126,7 @@ const FILE_CALLS: Record<string, MemberNative> = {
       const traits = typeof bits === "number" && bits & NO_FOLLOW ? { "no-follow": true } : {};
       return openFile(
         m,
-        typeof bits === "number" && !(bits & WRITES) ? "read" : "write",
+        typeof bits === "number" && !(bits & CHANGES) ? "read" : "write",
         target,
         external,
         [mode],

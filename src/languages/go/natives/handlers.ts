@@ -46,6 +46,8 @@ export class Server extends Host {
   readonly middleware: Item[] = [];
   /** What makes the context of a call, on each transport. */
   readonly contexts: { make(): Value; when: Cond; isLocal: boolean }[] = [];
+  /** The tools as they were added, for code that asks the server for them. */
+  tools: { definition: Value; handler: Value; when: Cond }[] = [];
   validates = false;
 }
 

@@ -9,11 +9,12 @@ import { deepMarks } from "../../../engine/core/marks.ts";
 import { type Call, filled, isFunction, MISSING, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { headersOf, isAbout } from "../../../engine/server/request.ts";
 import type { Transport } from "../../../model/server-map.ts";
+import { index, makeMap } from "../runtime/collections.ts";
 import { decode } from "../runtime/decoding.ts";
 import { encode } from "../runtime/encoding.ts";
 import { succeeds } from "../runtime/errors.ts";
 import { byMember, foreign, handle, itemsFrom, type MemberNative } from "../runtime/foreign.ts";
-import type { GoLanguage } from "../runtime/packages.ts";
+import { type GoLanguage, programOf } from "../runtime/packages.ts";
 import { ANY, STRING } from "../types.ts";
 import { background, valuesIn } from "./contexts.ts";
 import {
@@ -64,6 +65,7 @@ export function add(m: Machine, server: Value, kind: Entry["kind"], definition: 
       requestFor(m, kind, name, input),
     ]);
   };
+  if (kind === "tool" && m.run.phase === "startup") state?.tools.push({ definition, handler, when: m.reached() });
   return register(m, {
     kind,
     definition,
@@ -86,6 +88,16 @@ const addsAll =
     );
     return null;
   };
+
+function listTools(m: Machine, server: Value): Obj {
+  const entries = (stateOf(m, server)?.tools ?? []).map(({ definition, handler, when }) => ({
+    key: get(m, definition, "Name"),
+    value: foreign(m, `${MODULE}/server`, "ServerTool", { Tool: definition, Handler: handler }),
+    when,
+  }));
+  m.tick(entries.length);
+  return Object.assign(makeMap(m), { entries });
+}
 
 function transport(m: Machine, kind: Transport["kind"], type: string, server: Value, call: Call): Obj {
   const made = withOptions(m, foreign(m, `${MODULE}/server`, type, { "%transport": kind, "%server": server }), call, 1);
@@ -127,8 +139,16 @@ function serveRequest(m: Machine, made: Value, request: Value): undefined {
     m.run.reaches.length > length &&
     carriesCredential(m, context)
   )
-    m.run.unknownMiddleware.add("a context function that hands the caller's token to the tools");
+    m.run.unknownMiddleware.add(
+      programOf(m).mentions(CHECKS_TOKEN)
+        ? "a context function that hands the caller's token to the tools"
+        : "a context function that passes the caller's headers on",
+    );
 }
+
+/** Code that compares a token with something, looks it up, or has it verified. */
+const CHECKS_TOKEN =
+  /ConstantTimeCompare|hmac\.Equal|jwt\.Parse|\b(?:[vV]alidate|[vV]erify|[cC]heck|[rR]equire)\w*(?:Token|Key|Auth)\w*\(|\b[aA]uthenticate\(|(?:[tT]oken|[aA]piKey|[sS]ecret)\)? [!=]= (?!""|nil\b)|\[(?:token|apiKey)\]/;
 
 const carriesCredential = (m: Machine, context: Value) =>
   deepMarks(m, ...valuesIn(m, context)).some(({ chain }) => isAbout("credential", chain.source));
@@ -154,6 +174,8 @@ export const MCP_GO_SERVER = byMember(
     "MCPServer#.AddPrompts|SetPrompts": addsAll("prompt", "Prompt"),
     "MCPServer#.AddResources|SetResources": addsAll("resource", "Resource"),
     "MCPServer#.AddResourceTemplates|SetResourceTemplates": addsAll("resource", "Template"),
+    "MCPServer#.ListTools": (m, _, { self }) => listTools(m, self),
+    "MCPServer#.GetTool": (m, [name], { self }) => index(m, listTools(m, self), name) ?? null,
     "MCPServer#.DeleteTools": (m, _, call) => unregister(m, "tool", itemsFrom(call, 0)),
     "MCPServer#.DeletePrompts": (m, _, call) => unregister(m, "prompt", itemsFrom(call, 0)),
     ServerFromContext: (m) => handle(m, `${MODULE}/server`, "MCPServer"),

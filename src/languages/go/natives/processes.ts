@@ -1,11 +1,13 @@
 // `os/exec`. A command is recorded where it is written, and again where it runs if it has been changed since.
 import { ALWAYS } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
-import { itemsOf } from "../../../engine/core/lists.ts";
+import { forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { type External, isNullish, Obj, type Value } from "../../../engine/core/values.ts";
+import { isInput, marksOf } from "../../../engine/core/marks.ts";
+import { type External, isNullish, Obj, Template, type Value } from "../../../engine/core/values.ts";
 import type { Site } from "../../../ir/source-file.ts";
 import { arg, type EffectFields } from "../../../libraries/define.ts";
+import { lose } from "../runtime/buffers.ts";
 import { mayFail, succeeds } from "../runtime/errors.ts";
 import { byMember, foreign, itemsFrom, type MemberNative } from "../runtime/foreign.ts";
 import { answer, record } from "./effects.ts";
@@ -16,7 +18,24 @@ const PROCESS: EffectFields = { effect: "process", program: arg(0), args: arg(1)
 /** With no script named, these run what they read. */
 const SHELL = /(?:^|\/)(?:ba|z|da|k)?sh$/;
 
+const LOADS_CODE = /^(?:LD_\w+|DYLD_\w+|BASH_ENV|NODE_OPTIONS|PYTHONSTARTUP|GOFLAGS|GIT_SSH\w*|GIT_EXTERNAL_DIFF)=/;
+
 const origins = new WeakMap<Obj, { site: Site; external: External; words: Value }>();
+
+/** The entries of an environment that hold input. Whoever names a variable can have a library or a script loaded. */
+function callersVariables(m: Machine, environment: Value): Value[] {
+  const hasInput = (value: Value) => marksOf(m, value).some(isInput);
+  const entries = isNullish(environment) ? [] : itemsOf(m, environment).filter(({ value }) => hasInput(value));
+  forEachItem(m, entries, ({ value }) =>
+    m.each(value, (entry) => {
+      const [start] = entry instanceof Template ? entry.parts : [entry];
+      if (typeof start === "string" ? LOADS_CODE.test(start) : hasInput(start))
+        lose(m, "an environment variable that can make a program load code", entry);
+      return undefined;
+    }),
+  );
+  return entries.map(({ value }) => value);
+}
 
 function launch(m: Machine, command: Value, stdin?: Value): void {
   m.each(command, (single) => {
@@ -24,7 +43,8 @@ function launch(m: Machine, command: Value, stdin?: Value): void {
     const [words, directory, source] = ["Args", "Dir", "Stdin"].map((key) => get(m, single, key));
     const origin = origins.get(single);
     const given = stdin ?? (isNullish(source) ? undefined : contentOf(m, source));
-    if (origin?.words === words && !directory && given === undefined) return;
+    const variables = callersVariables(m, get(m, single, "Env"));
+    if (origin?.words === words && !directory && given === undefined && variables.length === 0) return;
     const [first, ...others] = itemsOf(m, words);
     const program = get(m, single, "Path") ?? first?.value;
     const external = origin?.external ?? { module: "os/exec", library: undefined, path: "Cmd" };
@@ -41,7 +61,10 @@ function launch(m: Machine, command: Value, stdin?: Value): void {
         [given, directory || undefined, context],
         origin?.site,
       );
-    else record(m, PROCESS, external, [program, m.list(others), directory || undefined, given, context], origin?.site);
+    else {
+      const data = variables.length > 0 ? m.listOf([given, ...variables]) : given;
+      record(m, PROCESS, external, [program, m.list(others), directory || undefined, data, context], origin?.site);
+    }
     return undefined;
   });
 }

@@ -180,6 +180,12 @@ export const requestMembers = (): Record<string, MemberNative> => ({
   "Request#.Cookie": (m, _, { self }) => foreign(m, "net/http", "Cookie", { Value: header(m, self, "cookie") }),
   "Request#.FormValue|PathValue": (m, [name], { self }) =>
     get(m, get(m, get(m, self, "URL"), "%query"), name) ?? some("string"),
+  ProxyURL: (m, [url], _, external) => {
+    const address = urlText(m, url);
+    if (marksOf(m, address).some(isInput)) record(m, { effect: "http", text: arg(0) }, external, [address]);
+    return MISSING;
+  },
+  Dir: (m, [path]) => foreign(m, "os", "Root", { "%root": path }),
   MaxBytesReader: (_, [, source]) => source,
   ...methodsOf("Header#", PAIR_MEMBERS),
 });

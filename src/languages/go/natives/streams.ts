@@ -4,10 +4,10 @@ import { noteLog } from "../../../engine/conduct/outputs.ts";
 import { invokeMethod } from "../../../engine/core/calls.ts";
 import { asValue } from "../../../engine/core/compare.ts";
 import { buildText } from "../../../engine/core/evaluate.ts";
-import { get, set, store } from "../../../engine/core/heap.ts";
+import { get, guardFor, set, store } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { markOf, marksOf } from "../../../engine/core/marks.ts";
-import { concat, derive, mix } from "../../../engine/core/text.ts";
+import { concat, derive, mix, toText } from "../../../engine/core/text.ts";
 import {
   externalOf,
   filled,
@@ -79,6 +79,15 @@ export function contentOf(m: Machine, source: Value): Value {
 
 const wrapsWriter = (value: Value) => /^NewWriter/.test(externalOf(value)?.made?.by.path ?? "");
 
+/** One text with optional parts stands for all the ways through the branches around the writes. */
+function appendText(m: Machine, buffer: Obj, text: Value): void {
+  const { pc } = m;
+  const added = m.choose(guardFor(m, buffer), toText(m, text), "");
+  m.pc = m.floor;
+  store(m, buffer, "%text", buildText(m, [get(m, buffer, "%text") ?? "", added]));
+  m.pc = pc;
+}
+
 export function write(m: Machine, target: Value, text: Value): Value {
   m.each(target, (single) => {
     const take = single instanceof Obj && get(m, single, "%write");
@@ -88,8 +97,7 @@ export function write(m: Machine, target: Value, text: Value): Value {
     else if (take && isFunction(take)) runApart(m, take, { self: undefined, args: [text] });
     else if (hasMethod(single, "Write")) invokeMethod(m, single, "Write", { self: single, args: [text] });
     else if (embedded) write(m, follow(m, single, embedded), text);
-    else if (single instanceof Obj && !single.external)
-      store(m, single, "%text", buildText(m, [get(m, single, "%text") ?? "", text]));
+    else if (single instanceof Obj && !single.external) appendText(m, single, text);
     else if (wrapsWriter(single)) write(m, externalOf(single)?.made?.call.args[0], text);
     else set(m, single, new Unknown(), text);
     return undefined;

@@ -32,7 +32,7 @@ import { bind, memberOf, methodExpression, receiverFor } from "./methods.ts";
 import { arithmetic, isCharacter, isEqual, plus } from "./operators.ts";
 import { programOf, typeAt } from "./packages.ts";
 import { addressOf, dereference, innerOf, pointeeOf, pointerTo, storeThrough } from "./pointers.ts";
-import { range } from "./ranges.ts";
+import { range, rangeBackwards } from "./ranges.ts";
 import { copyOf, makeStruct, zeroOf } from "./structs.ts";
 
 type Intrinsic = (m: Machine, operands: Value[]) => Value;
@@ -110,6 +110,7 @@ export const INTRINSICS = table<Intrinsic>({
         void (single instanceof Obj && deleteEntry(m, single, keys.length > 0 ? keyOf(m, keys[0]) : EVERY_KEY)),
     ),
   range: (m, [value, probe]) => m.list(range(m, value, probe)),
+  "range-backwards": (m, [value, probe]) => m.list(rangeBackwards(m, value, probe)),
   iterate: (m, [value]) =>
     value instanceof Obj && (value.entries || value.external) ? m.list(range(m, value)) : value,
 

@@ -2,7 +2,7 @@
 import { callFunction } from "../../../engine/core/calls.ts";
 import { ALWAYS } from "../../../engine/core/conditions.ts";
 import { element, hasContent, propertiesOf } from "../../../engine/core/heap.ts";
-import { liveItems } from "../../../engine/core/lists.ts";
+import { isExact, liveItems } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { derive } from "../../../engine/core/text.ts";
 import {
@@ -29,6 +29,12 @@ export function range(m: Machine, value: Value, probe?: Value): Item[] {
     });
     return when === ALWAYS ? items : items.map((item) => ({ ...item, when: m.logic.and(when, item.when) }));
   });
+}
+
+export function rangeBackwards(m: Machine, value: Value, probe?: Value): Item[] {
+  const items = range(m, value, probe);
+  const isCounted = items.every(isExact);
+  return items.map((item, at) => ({ ...item, key: item.key ?? (isCounted ? at : some("number")) })).reverse();
 }
 
 function rangeOver(m: Machine, value: Single, probe: Value): Item[] {

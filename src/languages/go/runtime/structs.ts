@@ -136,7 +136,8 @@ export function makeStruct(m: Machine, type: Type, given: Map<string, Value>, de
     const isOfLibrary = declared && pointee(declared).kind === "foreign";
     struct.slots.set(name, isOfLibrary ? decodeUnknown(m, value, pointee(declared)) : value);
   }
-  if (shape.kind === "foreign") m.registry.noteObject(m, struct);
+  // In a WebSocket's options, `InsecureSkipVerify` is about Origin and not about certificates.
+  if (shape.kind === "foreign" && shape.name !== "AcceptOptions") m.registry.noteObject(m, struct);
   return struct;
 }
 
