@@ -1,12 +1,11 @@
 import type { Readable } from "node:stream";
 import type { review } from "../index.ts";
+import type { Environment } from "../util/environment.ts";
 
 export interface Stream extends NodeJS.WritableStream {
   isTTY?: boolean;
   columns?: number;
 }
-
-export type Environment = Record<string, string | undefined>;
 
 /** All that the command takes from its process, so that a test can supply its own. */
 export interface Context {

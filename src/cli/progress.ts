@@ -1,6 +1,7 @@
 import { clip } from "../report/columns.ts";
 import { visible } from "../report/visible.ts";
-import type { Environment, Stream } from "./context.ts";
+import type { Environment } from "../util/environment.ts";
+import type { Stream } from "./context.ts";
 import { isInteractive } from "./screen.ts";
 
 const SLOW_MS = 500;

@@ -1,4 +1,5 @@
-import type { Environment, Stream } from "./context.ts";
+import type { Environment } from "../util/environment.ts";
+import type { Stream } from "./context.ts";
 
 const WIDTH_OF_A_PIPE = 120;
 

@@ -1,11 +1,12 @@
 import os from "node:os";
 import path from "node:path";
 import { isInside, relativeWithSlashes } from "../util/disk.ts";
+import type { Environment } from "../util/environment.ts";
 
 /** All that finding and reading configs takes from the process, so that a test can supply its own. */
 export interface Machine {
   platform: NodeJS.Platform;
-  env: Record<string, string | undefined>;
+  env: Environment;
   home: string;
   cwd: string;
 }

@@ -1,9 +1,10 @@
 // Two snapshots of one server, and all that differs between them.
+
 import { listed } from "../checks/wording.ts";
 import { idOf } from "../lock/definitions.ts";
 import { CHANGE_AREAS, type Change, type ChangeArea, type ServerDiff } from "../model/diff.ts";
 import { HOLE } from "../model/evidence.ts";
-import { LISTS } from "../model/lock.ts";
+import { LIST_NAMES } from "../model/live.ts";
 import { type HandlerProfile, OWN_CODE } from "../model/profile.ts";
 import { textAt } from "../util/json.ts";
 import { capabilityChanges, type Pair, quoted } from "./capabilities.ts";
@@ -20,7 +21,7 @@ function handlersOf({ profile, listed }: Snapshot, withListing: boolean): Map<st
   for (const [key, handler] of handlers)
     if (handler.kind !== "resource") handlers.set(key, { ...handler, offered: false });
   // Resources are data, which comes and goes.
-  for (const list of LISTS.filter((it) => it !== "resources")) {
+  for (const list of LIST_NAMES.filter((it) => it !== "resources")) {
     for (const definition of listed[list].filter((it) => idOf(list, it) !== HOLE)) {
       const named = { kind: KIND_OF[list], name: textAt(definition, "name") ?? "" };
       handlers.set(keyOf(named), { ...unseen, ...named, ...handlers.get(keyOf(named)), offered: true });

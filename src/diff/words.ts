@@ -1,9 +1,11 @@
 // Changes to what the model reads: descriptions, schemas, annotations and instructions.
+
 import { printable } from "../checks/secrets.ts";
 import { canonicalJson, sortedSet } from "../lock/canonical.ts";
 import { changedFields, idOf, sameInstructions } from "../lock/definitions.ts";
 import type { Change } from "../model/diff.ts";
-import { type Definition, type Definitions, LISTS, type ListKind } from "../model/lock.ts";
+import { LIST_NAMES, type ListName } from "../model/live.ts";
+import type { Definition, Definitions } from "../model/lock.ts";
 import { at, entriesAt, isFields, textAt, textsIn } from "../util/json.ts";
 import { quoted } from "./capabilities.ts";
 import { keyOf, type Snapshot } from "./snapshot.ts";
@@ -63,7 +65,7 @@ function schemaChanges(name: string, old: Definition, now: Definition, form: For
   return changes;
 }
 
-function definitionChanges(kind: ListKind, old: Definition, now: Definition, form: Form): Change[] {
+function definitionChanges(kind: ListName, old: Definition, now: Definition, form: Form): Change[] {
   const name = textAt(now, "name") ?? idOf(kind, now) ?? "";
   const fields = sortedSet([...changedFields(kind, old, now), ...changedFields(kind, now, old)]);
   return fields.flatMap((field) => {
@@ -105,7 +107,7 @@ export function wordChanges(old: Snapshot, now: Snapshot): Change[] {
   const [oldWords, newWords] = [old, now].map(
     ({ profile }) => new Map(profile.handlers.map((it) => [keyOf(it), it.words])),
   );
-  const changes = LISTS.flatMap((kind) => {
+  const changes = LIST_NAMES.flatMap((kind) => {
     const earlier = new Map(before[kind].map((it) => [idOf(kind, it), it]));
     const same = new Set(before[kind].map((it) => canonicalJson(it)));
     return after[kind].flatMap((definition) => {

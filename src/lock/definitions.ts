@@ -1,5 +1,6 @@
 // The one form of a definition, and what counts as a change to it.
-import { type Definition, type Definitions, LISTS, type ListKind, type Part } from "../model/lock.ts";
+import { LIST_NAMES, type ListName } from "../model/live.ts";
+import type { Definition, Definitions, Part } from "../model/lock.ts";
 import type { Json } from "../model/server-map.ts";
 import { isFields } from "../util/json.ts";
 import { byText, canonicalJson, sortedSet } from "./canonical.ts";
@@ -17,20 +18,20 @@ const ZONE =
 const TASK_SUPPORT = /^\{("taskSupport":"(forbidden|optional|required)")?\}$/;
 
 /** A tool's or prompt's name, a resource's URI, a template's URI template. Null where it has none. */
-export function idOf(kind: ListKind, definition: unknown): string | null {
+export function idOf(kind: ListName, definition: unknown): string | null {
   const id = isFields(definition) ? definition[ID_FIELD[kind]] : null;
   return typeof id === "string" ? id : null;
 }
 
 /** Null for what is no definition, or is nested too deeply to be one. */
-function canonicalDefinition(kind: ListKind, definition: unknown): Definition | null {
+function canonicalDefinition(kind: ListName, definition: unknown): Definition | null {
   if (idOf(kind, definition) === null || isTooDeep(definition, 0)) return null;
   const fields = Object.entries(ordered(definition as Json, "") as Definition).filter(([, value]) => value !== null);
   const rank = (field: string) => (LEADING.includes(field) ? LEADING.indexOf(field) : LEADING.length);
   return Object.fromEntries(fields.sort(([a], [b]) => rank(a) - rank(b)));
 }
 
-export function canonicalList(kind: ListKind, list: readonly unknown[]): Definition[] {
+export function canonicalList(kind: ListName, list: readonly unknown[]): Definition[] {
   const byContent = new Map(
     list
       .map((it) => canonicalDefinition(kind, it))
@@ -82,7 +83,7 @@ function isTimeZone(timeZone: string): boolean {
 }
 
 /** Both are canonical. */
-export function changedFields(kind: ListKind, locked: Definition, offered: Definition): string[] {
+export function changedFields(kind: ListName, locked: Definition, offered: Definition): string[] {
   return sortedSet([...Object.keys(locked), ...Object.keys(offered)]).filter((field) => {
     const now = meaningOf(offered, field);
     if (now === undefined && LATER_FIELDS.includes(field)) return false;
@@ -98,7 +99,7 @@ export type Standing =
   | { status: "new" };
 
 /** How something that a server offers stands to the lock. */
-export function standingOf(definitions: Definitions, kind: ListKind, offered: unknown): Standing {
+export function standingOf(definitions: Definitions, kind: ListName, offered: unknown): Standing {
   const id = idOf(kind, offered);
   const canonical = canonicalDefinition(kind, offered);
   let standing: Standing = { status: "new" };
@@ -117,11 +118,11 @@ export function sameInstructions({ instructions }: Definitions, offered: unknown
 }
 
 /** What a server gave over the wire. A part that was not asked for is left out. */
-export type Offer = Partial<Record<ListKind, readonly unknown[]>> & { instructions?: string | null };
+export type Offer = Partial<Record<ListName, readonly unknown[]>> & { instructions?: string | null };
 
 export function canonicalDefinitions(offer: Offer): Definitions {
-  const lists = Object.fromEntries(LISTS.map((kind) => [kind, canonicalList(kind, offer[kind] ?? [])]));
-  return { instructions: offer.instructions ?? null, ...(lists as Record<ListKind, Definition[]>) };
+  const lists = Object.fromEntries(LIST_NAMES.map((kind) => [kind, canonicalList(kind, offer[kind] ?? [])]));
+  return { instructions: offer.instructions ?? null, ...(lists as Record<ListName, Definition[]>) };
 }
 
 export interface Drift {
@@ -139,7 +140,7 @@ export function driftOf(locked: { definitions: Definitions; unpinned: Part[] }, 
   const hasInstructions = offer.instructions !== undefined && !unpinned.includes("instructions");
   if (hasInstructions && !sameInstructions(definitions, offer.instructions))
     drift.push({ part: "instructions", id: null, status: "changed", fields: [] });
-  for (const part of LISTS) {
+  for (const part of LIST_NAMES) {
     const list = offer[part];
     if (!list || unpinned.includes(part)) continue;
     for (const offered of list) {

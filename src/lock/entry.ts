@@ -1,9 +1,11 @@
 // From a review and a listing to an entry of the lock.
+
 import path from "node:path";
 import { withoutSecrets } from "../checks/secrets.ts";
 import { declaredBy, type Snapshot, snapshotOf } from "../diff/snapshot.ts";
 import { HOLE } from "../model/evidence.ts";
-import { type Definitions, LISTS, type LockedCode, type LockedServer, type Part } from "../model/lock.ts";
+import { LIST_NAMES } from "../model/live.ts";
+import type { Definitions, LockedCode, LockedServer, Part } from "../model/lock.ts";
 import type { Examined } from "../review/examined.ts";
 import { HOME, WORK } from "../sandbox/places.ts";
 import { contentHash } from "../sources/content-hash.ts";
@@ -88,7 +90,7 @@ function definitionsOf(
   { listed, profile }: Snapshot,
 ): Pick<LockedServer, "definitions" | "unpinned"> {
   const expected = withoutSecrets(expectedOf(examined, profile.complete), secretsOf(examined.launch));
-  const parts: Part[] = ["instructions", ...LISTS];
+  const parts: Part[] = ["instructions", ...LIST_NAMES];
   if (!listed) return { definitions: expected, unpinned: parts };
   const definitions = { ...listed };
   const unpinned = parts.filter((part) => {

@@ -1,7 +1,9 @@
 // A lock made with no sandbox holds what the code settles. The rest is pinned when the guard first sees it.
+
 import { ConfigError } from "../model/errors.ts";
 import { HOLE } from "../model/evidence.ts";
-import type { Definition, Definitions, ListKind, Part, SignedServer } from "../model/lock.ts";
+import type { ListName } from "../model/live.ts";
+import type { Definition, Definitions, Part, SignedServer } from "../model/lock.ts";
 import { at, isFields } from "../util/json.ts";
 import { shown } from "../util/messages.ts";
 import { canonicalList, idOf } from "./definitions.ts";
@@ -40,7 +42,7 @@ function descriptionsFit(expected: unknown, offered: unknown): boolean {
 }
 
 /** What contradicts the code keeps the code's form, so that it shows as changed. An id of `HOLE` stands for any other. */
-function pinnedList(kind: ListKind, expected: Definition[], offered: readonly unknown[]): Definition[] {
+function pinnedList(kind: ListName, expected: Definition[], offered: readonly unknown[]): Definition[] {
   const takesOthers = expected.some((it) => idOf(kind, it) === HOLE);
   const pinned = canonicalList(kind, offered).flatMap((definition) => {
     const known = expected.filter((it) => idOf(kind, it) === idOf(kind, definition));

@@ -20,6 +20,7 @@ export interface Listing {
   incomplete: { list: ListName; why: string }[];
 }
 
+/** Each is the field of its list's result. */
 export const LIST_NAMES = ["tools", "prompts", "resources", "resourceTemplates"] as const;
 export type ListName = (typeof LIST_NAMES)[number];
 

@@ -1,4 +1,5 @@
 // What was approved: the contents of `mcpassay.lock`.
+import type { ListName } from "./live.ts";
 import type { Access } from "./policy.ts";
 import type { Profile } from "./profile.ts";
 import type { Capability, CredentialSummary, Verdict } from "./review.ts";
@@ -60,12 +61,9 @@ export interface LockedCode {
 /** A tool, prompt, resource or resource template as it goes over the wire. */
 export type Definition = { [field: string]: Json };
 
-/** Each is the field of its list's result. */
-export const LISTS = ["tools", "prompts", "resources", "resourceTemplates"] as const;
-export type ListKind = (typeof LISTS)[number];
-export type Part = ListKind | "instructions";
+export type Part = ListName | "instructions";
 
-export type Definitions = Record<ListKind, Definition[]> & { instructions: string | null };
+export type Definitions = Record<ListName, Definition[]> & { instructions: string | null };
 
 export interface LockedTool {
   name: string;

@@ -7,6 +7,6 @@ export function visibleJson(value: unknown, indent = 0): string {
       .split("")
       .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
       .join("");
-  const lines = JSON.stringify(value, null, indent).split("\n");
-  return lines.map((line) => replaceHidden(line, escaped)).join("\n");
+  // JSON.stringify escapes the line breaks inside strings, so those that are left are its own.
+  return replaceHidden(JSON.stringify(value, null, indent), (hidden) => (hidden === "\n" ? hidden : escaped(hidden)));
 }

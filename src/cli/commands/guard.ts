@@ -1,8 +1,9 @@
 import type { Writable } from "node:stream";
 import { Command } from "commander";
 import { guard } from "../../guard/guard.ts";
+import type { Environment } from "../../util/environment.ts";
 import { collect, oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
-import type { Context, Environment } from "../context.ts";
+import type { Context } from "../context.ts";
 import { EXIT } from "../exit-code.ts";
 import { CommandError, errorLine } from "../messages.ts";
 

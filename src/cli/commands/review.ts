@@ -1,8 +1,7 @@
 import path from "node:path";
 import { Command, Option } from "commander";
-import type { ReviewOptions } from "../../index.ts";
 import { type Report, SEVERITIES } from "../../model/review.ts";
-import { filesNamedIn } from "../../review/options.ts";
+import { filesNamedIn, type ReviewOptions } from "../../review/options.ts";
 import { collect, oneOf, parseArguments, refuseEmpty } from "../arguments.ts";
 import { COMMANDS } from "../commands.ts";
 import type { Context } from "../context.ts";

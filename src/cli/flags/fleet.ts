@@ -1,6 +1,7 @@
 // The options that make a review a fleet's. Only a run that uses them loads the rest.
+
 import type { Command } from "commander";
-import type { ReviewOptions } from "../../index.ts";
+import type { ReviewOptions } from "../../review/options.ts";
 import { collect } from "../arguments.ts";
 import type { Context } from "../context.ts";
 import type { SummaryFlags } from "../fleet/output.ts";

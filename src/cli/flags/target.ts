@@ -1,6 +1,7 @@
 // The options of each command that opens a target: where to fetch it, and how its server is started.
+
 import type { Command } from "commander";
-import type { ReviewOptions } from "../../index.ts";
+import type { ReviewOptions } from "../../review/options.ts";
 import { collect, refuseEmpty } from "../arguments.ts";
 import { CommandError } from "../messages.ts";
 

@@ -1,4 +1,3 @@
-// Writes the default policy, and adds to one that the user may have edited. Nothing of theirs is removed or moved.
 import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
 import type { LockedServer } from "../../model/lock.ts";
 import { type Access, DEFAULT_LIMITS, POLICY_VERSION } from "../../model/policy.ts";
@@ -15,7 +14,15 @@ export const EMPTY_POLICY = `// What \`mcpassay guard\` allows. Edit it freely: 
 `;
 
 const LONGEST_LINE = 100;
-const LISTS = ["folders.read", "folders.write", "hosts", "variables", "sandbox.read", "sandbox.write", "sandbox.hosts"];
+const LIST_NAMES = [
+  "folders.read",
+  "folders.write",
+  "hosts",
+  "variables",
+  "sandbox.read",
+  "sandbox.write",
+  "sandbox.hosts",
+];
 
 function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
@@ -131,7 +138,7 @@ export function withServer(
       revised.added.push(`arguments of ${tool.name}: ${name}`);
     }
   }
-  for (const list of earlier ? LISTS : []) {
+  for (const list of earlier ? LIST_NAMES : []) {
     const keys = list.split(".");
     const known = [earlier, written].flatMap((it) => textsIn(at(it, ...keys)));
     for (const item of textsIn(at(server.access, ...keys)).filter((it) => !known.includes(it))) {
