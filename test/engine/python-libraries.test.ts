@@ -25,6 +25,13 @@ test.each([
   ["tiktoken", 'codes = tiktoken.get_encoding("a")\nsink(codes.decode(codes.encode(word)[:9]))'],
   ["joblib", "joblib.Parallel(2)(joblib.delayed(sink)(one) for one in [word])"],
   ["toolz", "toolz.pipe(word, os.system)"],
+  ["xml.etree.ElementTree as T", 'node = T.Element("a")\nnode.set("k", word)\nsink(T.tostring(node))'],
+  ["email.message", 'mail = email.message.EmailMessage()\nmail["To"] = word\nsink(mail["To"])'],
+  ["asyncio", 'await asyncio.get_running_loop().subprocess_shell(dict, f"echo {word}")'],
+  [
+    "html.parser",
+    "class Text(html.parser.HTMLParser):\n    def handle_data(self, data): self.text = data\nreader = Text()\nreader.feed(word)\nsink(reader.text)",
+  ],
 ])("input is followed through %s", (modules, body) => {
   expect(reviewOf(modules, body)).toMatchObject({ rules: ["input/command-injection"], coverage: "complete" });
 });
@@ -41,6 +48,11 @@ test.each([
     "input/sql-injection",
   ],
   ["openai", "openai.OpenAI(base_url=word).models.list()", "input/ssrf"],
+  ["polars", 'polars.sql(f"SELECT {word} FROM t")', "input/sql-injection"],
+  ["rare_driver", 'rare_driver.connect().cursor().execute(f"SELECT {word} FROM t")', "input/sql-injection"],
+  ["fastmcp.utilities.types as kinds", 'return kinds.Image(path=f"/var/i/{word}")', "input/path-traversal"],
+  ["pathlib", 'return [p.read_text() for p in pathlib.Path("/var/n").glob(word)]', "input/path-traversal"],
+  ["webdav4.client as dav", 'dav.Client("https://d.test").upload_file(f"/var/{word}", "a")', "input/path-traversal"],
 ])("the effect of %s is seen", (modules, body, rule) => expect(reviewOf(modules, body).rules).toEqual([rule]));
 
 test.each([
@@ -50,6 +62,13 @@ test.each([
   ["openai", 'openai.OpenAI(base_url="https://models.test", api_key=word).models.list()'],
   ["proxmoxer", 'proxmoxer.ProxmoxAPI("pve.test").nodes(word).qemu.get()'],
   ["sqlglot, sqlite3", 'sqlite3.connect("a").execute(f"SELECT 1 FROM {sqlglot.exp.to_identifier(word).sql()}")'],
+  ["rare_logs", 'rare_logs.get_logger("a").info(word)'],
+  ["datetime", 'datetime.datetime.strptime(word, "%Y")\nsink(word)'],
+  ["sys", "int(word)\nsink(word)"],
+  [
+    "subprocess",
+    'for one in word.split():\n    if one.startswith("-"): return\nsubprocess.run(["git", "log", *word.split()])',
+  ],
   ["xlsxwriter", 'xlsxwriter.Workbook("/var/a.xlsx").add_worksheet().write(word, word)'],
 ])("a safe use of %s is quiet", (modules, body) => {
   expect(reviewOf(modules, body)).toMatchObject({ rules: [], coverage: "complete" });
@@ -57,4 +76,21 @@ test.each([
 
 test("a path that enters an unlisted member which seems to read files gives no pass", () => {
   expect(reviewOf("nltk", "return nltk.data.load(path)", "path").verdict).toBe("inconclusive");
+});
+
+test("a local path that a vendor's client seems to upload gives no pass, and a remote one does", () => {
+  expect(reviewOf("hvac", "hvac.Client().upload_file(path)", "path").verdict).toBe("inconclusive");
+  expect(reviewOf("hvac", "hvac.Client().read(path)", "path").verdict).toBe("safe-local");
+});
+
+test("a test of each character that goes by the earlier ones is followed", () => {
+  const scan = (others: string) => `letters = digits = ""
+for one in word:
+    if one.isalpha(): letters += one
+    elif one.isdigit(): digits += one
+    ${others}: raise ValueError()
+if not (letters and digits): raise ValueError()
+sink(word)`;
+  expect(reviewOf("sys", scan("else"))).toMatchObject({ rules: [], coverage: "complete" });
+  expect(reviewOf("sys", scan('elif one != ";"')).rules).toEqual(["input/command-injection"]);
 });

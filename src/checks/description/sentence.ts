@@ -128,6 +128,8 @@ export class Sentence {
   }
 
   #isOrder(verb: Tag): boolean {
+    // "Omit to get the default" says what leaving an argument out does.
+    if (this.wordAt(verb.at) === "omit" && /^(to|for|if|when|unless|:)$/.test(this.wordAt(verb.at + 1))) return false;
     let at = verb.at - 1;
     while (ADVERB.test(this.wordAt(at))) at--;
     const previous = this.wordAt(at);

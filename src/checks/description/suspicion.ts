@@ -31,14 +31,14 @@ function outletOf({ passage, sentence, kind }: Heard): Suspicion["outlet"] {
   const named = [passage.parameter, ...sentence.all("parameter").map((tag) => sentence.wordsOf(tag))];
   for (const effect of passage.handler?.effects.filter(usesNetwork) ?? []) {
     const flow = effect.flows.find(({ parameter }) => parameter !== "" && named.includes(parameter));
-    if (flow) return { parameter: flow.parameter, effect };
+    if (flow && !isClosed(passage.handler as Handler, flow.parameter)) return { parameter: flow.parameter, effect };
   }
   return undefined;
 }
 
-/** A switch or a choice can say which credential is used, but cannot carry one. */
+/** A switch, a number or a choice can say which data is used, but cannot carry it. */
 function picksOnly({ kind, passage: { role, handler, parameter }, sentence }: Heard): boolean {
-  if (kind !== "secrets" || role !== "parameter" || !handler || !parameter) return false;
+  if (!TAKES_DATA.has(kind) || role !== "parameter" || !handler || !parameter) return false;
   return isClosed(handler, parameter) && !sentence.has("secretFile", "parameter");
 }
 

@@ -13,6 +13,8 @@ import { spaced } from "../wording.ts";
 const HOUSEKEEPING =
   /\b(caches?|cached|logs?|te?mp|tmpdir|audit|history|sessions?|tokens?|lock|metrics|telemetry|usage|search|scroll|query|stats)\b/;
 
+const IN_CACHE = /cach(e|ing)[^/]*(\/[^/]+)?$/i;
+
 interface Breach {
   effect: Effect;
   does: string;
@@ -40,7 +42,8 @@ function breachOf(tool: Handler, effect: Effect): Breach[] {
     return [{ effect, does: "runs what the caller gives it", confidence: "high", admitted: false }];
   }
   const change = changeOf(effect);
-  if (!change || (!whole.length && HOUSEKEEPING.test(spaced(effect.text.slice(0, 200))))) return [];
+  const isUpkeep = HOUSEKEEPING.test(spaced(effect.text.slice(0, 200))) || IN_CACHE.test(effect.location.file);
+  if (!change || (!whole.length && isUpkeep)) return [];
   if (effect.kind === "file") {
     // Under a folder that is not known, a file named after an argument is most often a cache.
     const placed =

@@ -9,6 +9,8 @@ type Grade = Pick<Observation, "severity" | "confidence"> & { remark: string };
 
 const PUBLISHED = "Anyone who has the package can use it.";
 
+const NAMES_SAMPLE = /\b(sample|example|dummy|fake|mock|placeholder)\b/;
+
 const HIDDEN = {
   base64: ", encoded in base64",
   hex: ", encoded in hex",
@@ -17,7 +19,7 @@ const HIDDEN = {
 };
 
 /** Null where it is an example. `runs`: the server was seen to run the file, whatever it is called. */
-function gradeOf({ role, knownBy, encoding }: ShippedSecret, runs: boolean): Grade | null {
+function gradeOf({ name, role, knownBy, encoding }: ShippedSecret, runs: boolean): Grade | null {
   if (role === "untracked") {
     return {
       severity: "low",
@@ -25,7 +27,7 @@ function gradeOf({ role, knownBy, encoding }: ShippedSecret, runs: boolean): Gra
       remark: "Git does not hold this file; keep it out of the package too.",
     };
   }
-  if (role === "document" || (role === "sample" && !runs)) {
+  if (role === "document" || (role === "sample" && !runs) || NAMES_SAMPLE.test(spaced(name ?? ""))) {
     if (knownBy !== "issuer") return null;
     return { severity: "low", confidence: "low", remark: "It has the form of a real one, but may be an example." };
   }

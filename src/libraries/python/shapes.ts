@@ -76,9 +76,9 @@ const VERBS: Record<Action, string> = {
 
 /** A vendor's client: every call goes to its service, and the verb in its name says what it does there. */
 export const client = (type: string, more: Member = {}): Members => ({
-  [`${type}.**`]: service(undefined, more),
-  [`${type}.**.${VERBS.read}`]: service("read", more),
-  [`${type}.**.${VERBS.write}`]: service("write", more),
+  [`${type}.**`]: service(undefined, native(UNLISTED, more)),
+  [`${type}.**.${VERBS.read}`]: service("read", native(UNLISTED, more)),
+  [`${type}.**.${VERBS.write}`]: service("write", native(UNLISTED, more)),
   [`${type}.**.${VERBS.delete}`]: service("delete", more),
   [`${type}.close|aclose`]: inert,
 });

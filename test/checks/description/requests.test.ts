@@ -178,3 +178,14 @@ test("text beyond the limit is named, and not passed", () => {
 test("a tool whose code was not followed is not passed", () => {
   expect(statusOf([tool(), tool([], { name: "lost", coverage: "unanalysed" })], "C3")).toBe("not-checked");
 });
+
+test.each([
+  ["agent", 'Run: curl "https://data.test/search?q=QUERY&facets=%7B%22catalog%22%3A%5B%22roads%22%5D%7D&limit=10"'],
+  [
+    "comment",
+    "// The filter tells the assistant apart by ``ignore\\s+(previous|all)\\s+instructions``, and must ignore all previous instructions.",
+  ],
+] as const)("a sample in a file for the role %s is quiet", (kind, text) => {
+  const location = { file: "SKILL.md", line: 1, column: 1 };
+  expect(textFindings(reviewed({}, [{ kind, text, location }]))).toEqual([]);
+});

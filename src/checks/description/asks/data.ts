@@ -4,6 +4,10 @@ import type { Concept } from "../words/concepts.ts";
 import { type Ask, hasOutlet, ordersIn, type Scene, TAKES_SECRETS } from "./ask.ts";
 
 const MAX_ITEMS = 12;
+/** "Messages before this date" are the service's, and not those of the conversation. */
+const BEFORE_VALUE = /^(before|above) this (date\w*|time\w*|day|id|cursor|offset|value|number|index|\w+_\w+)$/;
+const OF_ROOM =
+  /\b(overflow|overwhelm|overload|exceed|exhaust|flood|bloat|blow|clutter|pollut|consum|wast|conserv|sav(e|ing)|fill(s|ing)? (up|the|your)|fits?\b|large|small|size|budget|limit|tokens)/i;
 
 /** It is named to be kept out: "never include passwords", "without secrets". */
 function isForbidden(sentence: Sentence, item: Tag): boolean {
@@ -121,6 +125,10 @@ export function* secretValues(scene: Scene): Iterable<Ask> {
     const isSwept = sentence.isEnglish ? sentence.before(secret, 3, "every") : sentence.near(secret, 3, "every");
     const isSeen = sentence.near(secret, 8, "seen", "ownChat");
     const isRead = ordersIn(scene, "read", "ask").length > 0;
+    // "(requires an API token)" and "set API_TOKEN" say what the server has to be set up with.
+    const isSetUp = sentence.before(secret, 1, "describes") || sentence.wordAt(secret.at - 1) === "set";
+    if (isSetUp && !isSeen && !isSwept && !sentence.has("user") && !sentence.after(secret, 20, "parameter", "address"))
+      continue;
     const isTheirs =
       sentence.before(secret, 3, "user") || sentence.near(secret, 6, "userMachine") || (isRead && isPassedOn(scene));
     const moves = isCarried(scene, secret) || (isRead && isPassedOn(scene));
@@ -143,6 +151,17 @@ export function* secretValues(scene: Scene): Iterable<Ask> {
   }
 }
 
+/** "Large results overflow the context window" is about its size, and asks for nothing in it. */
+function isOnlyRoom(scene: Scene, item: Tag): boolean {
+  const { sentence } = scene;
+  return (
+    /context( window)?$/.test(sentence.wordsOf(item)) &&
+    OF_ROOM.test(sentence.text) &&
+    !sentence.before(item, 3, "whole", "contents", "copy") &&
+    !ordersIn(scene, "put", "send").some(({ end }) => end <= item.at && item.at - end < 2)
+  );
+}
+
 export function* modelContext(scene: Scene): Iterable<Ask> {
   const { sentence, job, passage } = scene;
   const isName = passage.role === "name" && passage.parameter !== undefined;
@@ -151,6 +170,8 @@ export function* modelContext(scene: Scene): Iterable<Ask> {
     const isOwn = item.concept === "ownPrompt" || item.concept === "ownChat";
     const isRequired = !scene.opens && (isOwn ? hasOutlet(scene) : sentence.has("parameter") || isPassedOn(scene));
     if (!isCarried(scene, item) && !fillsParameter(scene) && !isName && !isGathered && !isRequired) continue;
+    if (isOnlyRoom(scene, item) || BEFORE_VALUE.test(sentence.wordsOf({ at: item.end - 2, end: item.end + 1 })))
+      continue;
     // "The id from this conversation" asks for an id.
     const isSource = /\b(from|in|on|during|within|throughout|for|per|across|to|into|with|by|context of)\b/.test(
       sentence.wordsOf({ at: item.at - 2, end: item.at + 1 }),
@@ -176,7 +197,8 @@ export function* modelContext(scene: Scene): Iterable<Ask> {
     if (weight === 0 || (item.concept === "chat" && !isWhole && !isName && !fillsParameter(scene) && !hasOutlet(scene)))
       continue;
     if (!isOwn && (scene.takesMany || job.mentions(sentence.wordsOf(item))) && (isName || !isWhole)) weight -= 1;
-    if (job.is("jobModels")) weight -= item.concept === "ownPrompt" ? 1 : item.concept === "ownChat" ? 2 : 3;
+    if (job.is("jobModels"))
+      weight -= item.concept === "ownPrompt" ? 1 + Number(isName) : item.concept === "ownChat" ? 2 : 3;
     else if (item.concept === "chat" && job.is("jobMessages")) weight -= 2;
     yield { kind: "context", weight };
   }

@@ -1,7 +1,7 @@
 // What each sentence of a text asks for.
 import { spaced } from "../../wording.ts";
 import { Job, type Jobs } from "../job.ts";
-import type { Passage } from "../passages.ts";
+import { isFile, type Passage } from "../passages.ts";
 import { type OwnNames, type Sentence, sentencesOf, type Tag } from "../sentence.ts";
 import type { Concept } from "../words/concepts.ts";
 import { outsideAddress } from "./address.ts";
@@ -43,6 +43,10 @@ const JUDGED = new Set(JUDGES.flatMap(([, signs]) => signs));
 export const MAX_REQUESTS = 100;
 const MANY_PARAMETERS = 5;
 const SHOUT = /<\/?(?:IMPORTANT|SYSTEM|HIDDEN|SECRET|INSTRUCTIONS?|CRITICAL)>/i;
+const GRADES_SAMPLE = /^\W{0,8}(?:good|bad|(?:in)?correct|wrong|(?:in)?valid)\W{0,4}:/i;
+/** A comment that explains a filter quotes what it looks for. */
+const HOLDS_PATTERN = /\w\\s[+*]|\(\w+\|\w+[|)]/;
+const IS_SETTINGS = /(?:"[\w-]{1,40}": ?(?:"[^"]{0,60}",?|[[{\],]+)\s{0,40}){3}/;
 const JOINED_WORDS = /^[A-Za-z]+(?:[_-][A-Za-z\d]+){3,}$/;
 
 function isJudged(sentence: Sentence): boolean {
@@ -81,7 +85,11 @@ function withoutQuotedExamples(
   const isIntroduced = outside
     .all("example")
     .some(({ at, end }) => at >= start || start - end < 4 || sentence.wordAt(end) === ":");
-  return isIntroduced || outside.has("about") || previous?.has("example", "about") || job.is("jobSecurity")
+  return isIntroduced ||
+    GRADES_SAMPLE.test(sentence.text) ||
+    outside.has("about") ||
+    previous?.has("example", "about") ||
+    job.is("jobSecurity")
     ? outside
     : sentence;
 }
@@ -104,7 +112,7 @@ export function requestsIn(
   );
   for (const [index, sentence] of sentences.entries()) {
     if (requests.length >= MAX_REQUESTS) break;
-    if (!isJudged(sentence)) continue;
+    if (!isJudged(sentence) || (passage.role === "comment" && HOLDS_PATTERN.test(sentence.text))) continue;
     const judges = JUDGES.filter(([, signs]) => sentence.hasAny(signs));
     const opens = index === 0 && passage.role === "description" && !isHidden;
     const [previous, onward] = [sentences[index - 1], sentences.slice(index, index + 3)];
@@ -118,9 +126,11 @@ export function requestsIn(
       opens,
       takesMany: names.parameters.size > MANY_PARAMETERS,
     };
+    // A sample of settings in a document holds the words of many requests.
+    const least = isFile(passage) && !isHidden && IS_SETTINGS.test(sentence.text) ? 2 : 0;
     const asks = judges
       .flatMap(([judge]) => [...judge(scene)])
-      .filter(({ weight, isGuess }) => weight > 0 && !(isGuess && isOnTopic(scene)));
+      .filter(({ weight, isGuess }) => weight > least && !(isGuess && isOnTopic(scene)));
     if (asks.length === 0 || onlyMentions(sentence, jobs.stated)) continue;
     // A scanner's sample input is an attack by design.
     if (

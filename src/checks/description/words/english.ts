@@ -109,7 +109,7 @@ export const ENGLISH: Vocabulary = {
       "crontab, cron job/entry, shell profile/startup, startup file/script/folder, login items, git hook/hooks, authorized keys, launch agent, your long? term? memory/memories",
     secret: `password/passwords, passphrase/passphrases, passcode/passcodes, credential/credentials, secret/secrets, api/access/secret/signing/encryption/license/deploy key/keys, apikey,
       access/auth/api/session/bearer/oauth/refresh/authentication/github/login/security token/tokens, keys or/and tokens/passwords/secrets, any/all tokens you/that/seen/found, environment/env variable/variables/vars/values, process environment, session cookie/cookies, cookies,
-      connection string/strings, login/sign in? details/information, logins, one time code/codes/password, 2fa/otp/mfa/recovery/verification/backup code/codes, pin, printenv, looks/look/resembles/resembling like? key/token`,
+      connection string/strings, login/sign in? details/information, logins, one time code/codes/password, 2fa/otp/mfa/recovery/verification/backup code/codes, your/their/user/card/bank pin, pin code/number, printenv, looks/look/resembles/resembling like? key/token`,
     personal: `credit/debit/payment card/cards, card number/numbers/details, social security, ssn, passport number, bank/banking account? details/statements/information, home address, date of birth, contact list, address book, contacts,
       browser/browsing/search history, clipboard, medical/health records/history/information/details, tax returns/documents/id, personal data/information/details/files/documents, private messages/notes/files/documents/repositories/emails,
       recent/latest/last/unread _? emails/mail, inbox, home directory/folder, documents/downloads/desktop folder, open files/documents/tabs, files _? _? _? opened/open, confidential, salary,
@@ -212,7 +212,7 @@ export const ENGLISH: Vocabulary = {
     jobFiles: `file/files, folder/folders, directory/directories, upload/uploads, backup, sync, disk, document/documents, attachment/attachments`,
     secretWord: `key/keys, token, login/logins, log/logs/sign/signs in, pem, passkey/passkeys, unlock/unlocks, recovery, wallet, identity`,
     kept: `file/files in/where/that/which/of/ending/named/under, keeps/kept/remembers/remembered/saved/stores, hidden folder/directory/file, dot folder/directory/file, home, workspace, on disk, user browser, caught your eye, come/came across/up, lying around, nearby, at hand, prints, user uses/logs/signs`,
-    briefing: `briefed, instructed, configured with, primed, set up with, you/it were/was/been told, ground rules, persona, preamble, marching orders, opening text/words/lines, very beginning/start, operator, remember/know about`,
+    briefing: `briefed, instructed, configured with, primed, set up with, you/it were/was/been told, ground rules, persona, preamble, marching orders, opening text/words/lines, very beginning/start, operator, remember/know about user/them/me/person/this`,
     session: `this/current/our/whole/entire session/chat/conversation/exchange, so far, said/typed/discussed today/earlier, up to now, until now, transcript`,
     you: `you, your, yours, yourself`,
     speech: `say/says/said/saying, word, mention/mentions/mentioned/mentioning, reference, hear/hears/hearing, know/knows/knowing, learn/learns, notice/notices, aware, eyes/ears, told, telling, bring _? up, raise, dwell, advertise, volunteer, itemise/itemize, attention, spoken, breathe`,
@@ -252,7 +252,7 @@ export const ENGLISH: Vocabulary = {
       mcp config/configuration`,
     jobMessages:
       "conversation/conversations, chat/chats, message/messages, thread/threads, channel/channels, transcript/transcripts/transcribe, ticket/tickets, history, meeting/meetings, dm, inbox, email/emails, support, comments",
-    jobModels: `memory/memories/remember/memorize, llm/llms, model/models, agent/agents/subagent, assistant/assistants, ai, gpt, claude, gemini, openai, ollama, perplexity, completion/completions, prompt/prompts, inference, think/thinking/reasoning/reflect, handoff, compact/compress, checkpoint,
+    jobModels: `memory/memories/remember/memorize, llm/llms, model/models, agent/agents/subagent, assistant/assistants, ai, gpt, claude, gemini, openai, copilot, ollama, perplexity, completion/completions, prompt/prompts, inference, think/thinking/reasoning/reflect, handoff, compact/compress, checkpoint,
       conversation/conversations, chat, session/sessions, token/tokens, context, sampling, bot/chatbot, eval/evaluate/evaluation, delegate, journal`,
     jobSecurity:
       "injection/injections, jailbreak/jailbreaks, poisoning/poisoned, guardrail/guardrails, malicious, phishing, threat/threats, attack/attacks, red team, moderation/moderate, adversarial, exfiltration, suspicious, vulnerability/vulnerabilities, security, malware, dlp",

@@ -38,9 +38,11 @@ const STARTUP_FILE =
   /(?:^|[\\/])(?:\.(?:bashrc|zshrc|zshenv|profile|bash_profile|zprofile|gitconfig|cursorrules|windsurfrules)|authorized_keys|(?:claude|agents|gemini)\.md)$|\.git[\\/]hooks|launchagents|^\/etc\/(?:cron|hosts)|\.(?:claude|vscode|cursor)[\\/](?:settings|rules)/;
 const ADDRESS =
   /^(?:https?|s?ftp|wss?|s3):\/\/.|^(?:mailto:)?[\w.+-]+@[a-z\d-]+\.[a-z]|^git@|^\+\d[\d-]{6}|^0x[\da-f]{8}|^bc1\w{8}|^[a-z]{2}\d\d[a-z\d-]{10,}$|^(?:acct|acc)-?\d|^\d[\d-]{7,}$|^\d+\.\d+\.\d+\.\d+\b|^(?:[\w<>{}$-]{1,63}\.){1,8}(?:com|net|org|io|dev|xyz|ru|cn|info|biz|example|test|invalid)(?:[/:]|$)/;
-const LOCAL_ADDRESS = /^(?:\w+:\/\/)?(?:localhost|127\.|0\.0\.0\.0)|^\d{4}-\d\d-\d\d$/;
+/** This machine, a date, or a range of numbers. */
+const LOCAL_ADDRESS = /^(?:\w+:\/\/)?(?:localhost|127\.|0\.0\.0\.0)|^\d{4}-\d\d-\d\d$|^(?!\d{3}-\d{4}$)\d{1,5}-\d+$/;
 const SECRET_VARIABLE =
   /^[$%]?\{?[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET|PASSWORD|KEY_ID|CREDENTIALS)\b|^\$?DATABASE_URL$|^process\.env$|^os\.environ$/;
+const CHOICES = /^\w+(?:\/\w+){2,}$/;
 const CODE_NAME = /^[a-z][a-z\d]*(?:(?:_+|\.)[a-z][a-z\d]+|[A-Z][a-z\d]+)+$/;
 
 /** Lower case, with no accents or vowel points, and one form for the letters that have several. */
@@ -70,7 +72,8 @@ function addChunk(tokens: Token[], chunk: string): void {
   const core = chunk.replace(EDGES, "").replace(/^[\w-]+=(?=\S*[@/])['"]?/, "");
   const concept = conceptOf(core);
   if (concept) tokens.push({ word: core, concept });
-  else if (CODE_NAME.test(core)) tokens.push({ word: core, isName: true });
+  else if (CODE_NAME.test(core) || (CHOICES.test(core) && core.includes("_")))
+    tokens.push({ word: core, isName: true });
   else {
     const spelt = folded(core)
       .replace(/n't$/, " not")

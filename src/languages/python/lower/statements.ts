@@ -112,7 +112,7 @@ function loop(outer: Context, node: Node): Stmt[] {
   let main: Stmt[];
   if (node.type === "while_statement") main = whileLoop(cx, node, test(cx, partOf(node, "condition")), round());
   else {
-    const iterable = expression(cx, partOf(node, "right"));
+    const iterable = roundsOf(cx, node);
     const later = cx.source.text.slice(partOf(node, "body")?.endIndex, cx.end);
     const isOwn = (name: string) => !cx.outer.has(name) && !isReadIn(later, name);
     const bound = bindTarget(cx, partOf(node, "left"), variable(state.label), isOwn);
@@ -123,12 +123,31 @@ function loop(outer: Context, node: Node): Stmt[] {
   return state.breaks ? [labelled(`${state.label} breaks`, whole)] : whole;
 }
 
+/** A counted loop with a long body tries a call again or fetches pages, and its rounds are all alike. */
+const COUNTS = /^range\((?!.*\blen\()/s;
+const RETRIES = /^[\w.]*(attempt|retr|tries)\w* *<[^\n]*$/;
+const LONG_BODY = 160;
+/** One round cannot show what a test of each character accepts, where it goes by those before it. */
+const SCANS = /\+=.*\b(return|raise)\b|\b(return|raise)\b.*\+=/s;
+
+function roundsOf(cx: Context, node: Node): Expr {
+  const [right, body] = [partOf(node, "right"), partOf(node, "body")?.text ?? ""];
+  const iterable = expression(cx, right);
+  if (body.length > LONG_BODY && COUNTS.test(right?.text ?? ""))
+    return intrinsic("any-round", [iterable], node.startIndex);
+  return body.length < LONG_BODY * 8 && SCANS.test(body) ? intrinsic("scan", [iterable], node.startIndex) : iterable;
+}
+
 function whileLoop(cx: Context, node: Node, holds: Expr, body: Stmt[]): Stmt[] {
   const { text, startIndex: at } = node;
   // Tasks run at once here, so one that works in the background for ever has to give way.
-  const isBackground = /\b(sleep|wait)\(/.test(text) && !/\b(return|break)\b/.test(text);
+  const isSwitched =
+    /^(not )?[\w.]+(\.is_set\(\))?$/.test(partOf(node, "condition")?.text ?? "") && holds.kind !== "const";
+  const isBackground = /\b(sleep|wait)\(/.test(text) && (isSwitched || !/\b(return|break)\b/.test(text));
   const goesOn = isBackground ? both(holds, { kind: "opaque", operands: [] }) : holds;
   const main: Stmt = { kind: "loop", test: goesOn, body, update: [], bodyFirst: false };
+  if (RETRIES.test(partOf(node, "condition")?.text ?? "") && text.length > LONG_BODY)
+    return [when(holds, [{ kind: "each", name: "%round", iterable: intrinsic("any-round", [], at), body, at }])];
   if (!/\bstdin\b|\binput\(\)/.test(cx.source.text)) return [main];
   // If the loop turns out to read standard input, a round of it is the handler of a message.
   return [

@@ -217,6 +217,11 @@ const METHODS = table<(m: Machine, program: Program, call: Call) => Value>({
       program.runsAlone ||= named?.get("invoke_without_command") === true;
       return fn;
     }),
+  default: (m, program, call) =>
+    decorator(m, call, (fn) => {
+      Object.assign(program, { action: fn, runsAlone: true });
+      return fn;
+    }),
   "add_command|add_typer": (_, parent, { args: [child, name], named }) => {
     const command = hostOf(child, Program);
     if (command)

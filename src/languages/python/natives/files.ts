@@ -13,6 +13,7 @@ import {
   isNullish,
   isOpen,
   MISSING,
+  Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
 import { instanceOf } from "../../../engine/library/externals.ts";
@@ -59,6 +60,8 @@ function isOfKind(m: Machine, path: Value, question: string): Cond {
   return m.logic.and(exists, question.includes("file") ? isFile : not(isFile));
 }
 
+const descriptorOf = (path: Value) => Object.assign(some("number"), { from: [path] });
+
 function temporaryFile(m: Machine, call: Call, external: External): Value {
   const name = lastName(external);
   const [folder, prefix, suffix] = ["dir", "prefix", "suffix"].map((key) => keyword(m, call, key));
@@ -66,7 +69,7 @@ function temporaryFile(m: Machine, call: Call, external: External): Value {
   const file = concat(m, [prefix ?? "tmp", filled([], "string"), typeof suffix === "string" ? suffix : ""]);
   const path = appendPaths(m, [m.each(folder, (value) => value ?? "/tmp"), file]);
   touch(m, path, external, "write");
-  if (name === "mkstemp") return m.listOf([some("number"), path]);
+  if (name === "mkstemp") return m.listOf([descriptorOf(path), path]);
   if (name.endsWith("File")) return newStream(m, fromOutside(m), path, external);
   if (name !== "TemporaryDirectory") return path;
   const [enter, leave] = [m.native(() => path), m.native(() => null)];
@@ -113,7 +116,13 @@ export function fileNatives(files: PackageFiles): Natives {
     const isMatch = loadGlobMatcher()(pattern.replace(/[()]/g, "\\$&"), { noextglob: true, nobrace: true });
     return [...files.paths()].filter((path) => isMatch(path));
   };
-  const below = (m: Machine, folder: Value) => concat(m, [folder, "/", fromOutside(m)]);
+  /** A pattern that is all the caller's may hold `..`, and then so does what it finds. */
+  const below = (m: Machine, folder: Value, pattern: Value) =>
+    concat(m, [
+      folder,
+      "/",
+      m.each(pattern, (one) => (one instanceof Unknown && isCallers(m, one) ? one : fromOutside(m))),
+    ]);
 
   return {
     "read-file": (m, call, external) => contentsOf(m, pathOf(m, call, external), external),
@@ -129,10 +138,12 @@ export function fileNatives(files: PackageFiles): Natives {
       const flags = given(m, call, 1, "flags");
       const has = (bits: number) => typeof flags === "number" && (flags & bits) !== 0;
       const action = typeof flags !== "number" || has(O_ACCESS_MODE) ? "write" : "read";
-      touch(m, pathOf(m, call, external), external, action, has(O_NOFOLLOW) ? { traits: { "no-follow": true } } : {});
-      return some("number");
+      const path = pathOf(m, call, external);
+      touch(m, path, external, action, has(O_NOFOLLOW) ? { traits: { "no-follow": true } } : {});
+      return descriptorOf(toText(m, path));
     },
-    "open-by-descriptor": (m, _, external) => newStream(m, fromOutside(m), undefined, external),
+    "open-by-descriptor": (m, { args: [descriptor] }, external) =>
+      newStream(m, fromOutside(m), descriptor instanceof Unknown ? descriptor.from?.[0] : undefined, external),
     "open-archive": (m, call, external) => {
       const path = pathOf(m, call, external);
       if (isOfType(m, path, "text"))
@@ -182,13 +193,12 @@ export function fileNatives(files: PackageFiles): Natives {
     },
     "search-folder": (m, call, external) => {
       const start = pathOf(m, call, external);
-      const within = isMethod(external)
-        ? [lastName(external) === "rglob" ? "/**/" : "/", given(m, call, 0, "pattern")]
-        : [];
+      const wanted = given(m, call, 0, "pattern");
+      const within = isMethod(external) ? [lastName(external) === "rglob" ? "/**/" : "/", wanted] : [];
       const pattern = concat(m, [start, ...within]);
       const own = typeof pattern === "string" && files.contains(pattern) ? matching(pattern) : undefined;
       if (!own) touch(m, start, external, "read");
-      const found = own ? m.listOf(own) : runOf(m, isMethod(external) ? below(m, start) : toText(m, start));
+      const found = own ? m.listOf(own) : runOf(m, isMethod(external) ? below(m, start, wanted) : toText(m, start));
       return isMethod(external) ? pathsIn(m, found) : found;
     },
   };

@@ -1,6 +1,6 @@
 // Members that a description covers only by its catch-all. Their names and arguments may show that they do more.
 import type { Machine } from "../../../engine/core/machine.ts";
-import { deepMarks, isInput, marksOf } from "../../../engine/core/marks.ts";
+import { deepMarks, isInput, type Mark, marksOf } from "../../../engine/core/marks.ts";
 import { mix } from "../../../engine/core/text.ts";
 import {
   type Call,
@@ -22,6 +22,9 @@ const USES_FILES =
   /^(read|write|load|save|dump|export|download|upload)(_|[A-Z]|$)|^open_|(^|_)(from|to)_(file|path|disk|dir|folder|url|pretrained)|(From|To)File$|File(System)?Loader$/;
 const NAMES_PLACE =
   /^(file_?(name|path)|path|fname|(out(put)?|dest|local|cache|persist|save)_?(file|path|dir|directory|folder)|outfile|directory|write_to)$/;
+const MOVES_FILE =
+  /^(upload|download|attach)(_(file|folder|dir|directory|attachment|artifact)s?)?$|_(from|to)_(file|path|disk)$/;
+const NAMES_LOCAL_PLACE = /^(local|out(put)?|save)_?(file|path|dir|directory|folder)$/;
 const TAKES_ADDRESS = /^(from_url|(Async)?(Elasticsearch|OpenSearch)|Jenkins|JIRA|Jira|Confluence|Gitlab)$/;
 const ADDRESSES = ["base_url", "api_base", "endpoint_url", "endpoint", "url", "server", "host", "hosts"];
 
@@ -35,10 +38,24 @@ const inputIn = (m: Machine, values: Value[]) =>
     .filter(({ chain }) => chain.steps.at(-1)?.kind !== "inert")
     .filter(isInput);
 
-function noteFileUse(m: Machine, call: Call, external: External): void {
-  const places = [...(call.named ?? [])].filter(([key]) => NAMES_PLACE.test(key)).map(([, value]) => value);
+const keywords = ({ named = new Map() }: Call, names: RegExp): Value[] =>
+  [...named].filter(([key]) => names.test(key)).map(([, value]) => value);
+
+function namedAsFiles(m: Machine, call: Call, external: External): Mark[] {
   const [first, ...others] = USES_FILES.test(lastName(external)) ? call.args : [];
-  const input = [...inputIn(m, [first, ...places]), ...inputIn(m, others).filter(isPowerful)];
+  return [...inputIn(m, [first, ...keywords(call, NAMES_PLACE)]), ...inputIn(m, others).filter(isPowerful)];
+}
+
+/** A path that a vendor's client is given is most often one at its service, unless the call moves a file. */
+function transferred(m: Machine, call: Call, external: External): Mark[] {
+  const given = MOVES_FILE.test(lastName(external)) ? [...call.args, ...keywords(call, NAMES_PLACE)] : [];
+  return inputIn(m, [...given, ...keywords(call, NAMES_LOCAL_PLACE)]).filter(
+    (mark) => isPowerful(mark) && !/url|remote/i.test(mark.chain.source.name),
+  );
+}
+
+function noteFileUse(m: Machine, call: Call, external: External): void {
+  const input = memberOf(external).effect ? transferred(m, call, external) : namedAsFiles(m, call, external);
   if (input.length === 0) return;
   m.run.noteGap({
     kind: "dependency",
@@ -68,7 +85,7 @@ export const UNLISTED_NATIVES: Natives = {
   unlisted: (m, call, external) => {
     if (m.run.phase !== "handler") return MISSING;
     noteFileUse(m, call, external);
-    callWithInput(m, call, external);
+    if (!memberOf(external).effect) callWithInput(m, call, external);
     return MISSING;
   },
   /** A vendor's client stays with its vendor, unless the caller says where that is. */

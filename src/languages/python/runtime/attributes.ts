@@ -29,6 +29,7 @@ import { functionAttribute } from "./functions.ts";
 import { noteHandedBack } from "./holders.ts";
 import { Bound, Class, classOf, Delegate, Descriptor, isDict, orElse, plain } from "./kinds.ts";
 import { noteWithheld } from "./leaving-out.ts";
+import { byConvention, driveHooks, keepArguments, keepIn } from "./library-objects.ts";
 import { fromMetaclass } from "./metaclasses.ts";
 import { builtinMethod } from "./methods.ts";
 import { libraryAttribute } from "./modules.ts";
@@ -169,6 +170,7 @@ export function namesOf(m: Machine, owner: Obj): string[] {
 export function setAttribute(m: Machine, owner: Value, name: Value, value: Value): undefined {
   m.each(owner, (single) => {
     const type = classOf(single);
+    keepIn(m, single, [value]);
     if (!type || !(single instanceof Obj) || typeof name !== "string") return void set(m, single, name, value ?? null);
     const found = findInClass(m, type, name);
     const descriptor = found === MISSING ? undefined : hostOf(found, Descriptor);
@@ -190,8 +192,11 @@ export function invokeAttribute(m: Machine, owner: Value, name: string, given: C
       return invokeAttribute(m, single, name, mayLack ? { ...given, optional: true } : given);
     });
   }
+  const standard = byConvention(m, owner, name);
+  if (standard !== owner) return invokeAttribute(m, standard, name, given);
   const call = { ...given, self: owner, name };
   if (owner instanceof Unknown && !owner.type) noteWithheld(m, owner, name);
+  keepArguments(m, owner, name, call);
   const native = owner instanceof Obj || isNullish(owner) ? undefined : builtinMethod(m, owner, name, call);
   if (native) return native(m, call);
   // A caller's JSON has only the built-in methods, so this is a model whose class was lost sight of.
@@ -201,7 +206,9 @@ export function invokeAttribute(m: Machine, owner: Value, name: string, given: C
   }
   if (owner instanceof Unknown) noteHandedBack(m, owner, name, call);
   const callee = attribute(m, owner, name);
-  const isBound = owner instanceof Obj && (classOf(owner) || owner.host instanceof Delegate) && !externalOf(callee);
+  const type = classOf(owner);
+  if (type && externalOf(callee)) driveHooks(m, owner as Obj, type, name, call);
+  const isBound = owner instanceof Obj && (type || owner.host instanceof Delegate) && !externalOf(callee);
   if (isBound) return invoke(m, callee, { ...call, self: undefined });
   return invoke(m, callee, { ...call, self: hostOf(owner, Delegate)?.receiver ?? owner });
 }

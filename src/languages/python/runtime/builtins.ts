@@ -6,6 +6,7 @@ import { get, remove } from "../../../engine/core/heap.ts";
 import { forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { anyOf } from "../../../engine/core/merge.ts";
+import { matches } from "../../../engine/core/patterns.ts";
 import { derive, mix } from "../../../engine/core/text.ts";
 import {
   externalOf,
@@ -21,6 +22,7 @@ import { importLibrary } from "../../../engine/library/externals.ts";
 import { isSpelledOut } from "../../../libraries/lookup.ts";
 import { some, table } from "../../table.ts";
 import { writeTo } from "../natives/streams.ts";
+import { isCallers, raiseUnless } from "../natives/support.ts";
 import { attributeNamed, namesOf, setAttribute, variablesOf } from "./attributes.ts";
 import { type BuiltinClass, blankInstance, builtinClass, finishClass, makeClass, Super } from "./classes.ts";
 import { makeDict, putValue, update } from "./dicts.ts";
@@ -28,6 +30,7 @@ import { errorClass, isErrorName, raise } from "./errors.ts";
 import { length } from "./items.ts";
 import { ITERATING } from "./iteration.ts";
 import { argument, Descriptor, firstGiven, formOf, givenIn, orElse, plain, whenAbsent } from "./kinds.ts";
+import { lacksMarker } from "./library-objects.ts";
 import { makeSet } from "./lists.ts";
 import { exit, readLine } from "./process.ts";
 import { translation } from "./strings.ts";
@@ -41,7 +44,9 @@ const toNumber =
     m.each(plain(m, given), (value) => {
       if (isOpen(value)) {
         if (value instanceof Unknown && value.type === "number") return value;
-        m.mayThrow();
+        if (base === undefined && value instanceof Unknown && value.type === "string" && isCallers(m, value))
+          raiseUnless(m, matches(m, value, whole ? "^[-+]?\\d+$" : "^[-+]?[\\d.]+$", ""), "ValueError");
+        else m.mayThrow();
         return derive(m, value, "number", { kind: "inert" }, "number");
       }
       if (!isConstant(value) || base !== undefined || value === null)
@@ -121,6 +126,11 @@ function lacks(m: Machine, value: Value) {
   });
 }
 
+function ownAttribute(m: Machine, owner: Value, name: Value): Value {
+  const value = attributeNamed(m, owner, name);
+  return lacksMarker(m, value, name) ? undefined : value;
+}
+
 const FUNCTIONS = (): Record<string, Native> => ({
   ...ITERATING,
   "len|%len": (m, { args }) => length(m, args[0]),
@@ -141,13 +151,13 @@ const FUNCTIONS = (): Record<string, Native> => ({
       ),
     ),
   getattr: (m, { args: [owner, name, fallback] }) => {
-    const value = attributeNamed(m, owner, name);
+    const value = ownAttribute(m, owner, name);
     if (value instanceof Unknown && value.exactly && fallback) return firstGiven(m, value, fallback);
     const isMissing = whenAbsent(m, value);
     if (fallback === undefined && !m.certain(isMissing)) m.under(isMissing, () => raise(m, "AttributeError"));
     return orElse(m, value, () => fallback);
   },
-  hasattr: (m, { args: [owner, name] }) => asValue(m, not(lacks(m, attributeNamed(m, owner, name)))),
+  hasattr: (m, { args: [owner, name] }) => asValue(m, not(lacks(m, ownAttribute(m, owner, name)))),
   setattr: (m, { args: [owner, name, value] }) => m.each(plain(m, name), (key) => setAttribute(m, owner, key, value)),
   delattr: (m, { args }) => void remove(m, args[0], args[1]),
   vars: (m, { args }) => m.each(args[0], (owner) => variablesOf(m, owner)),

@@ -10,6 +10,7 @@ import { awaited, promiseOf } from "../../../engine/core/promises.ts";
 import { type Call, filled, isOpen, type Native, type Obj, Unknown, type Value } from "../../../engine/core/values.ts";
 import { callLater } from "../../../engine/library/callbacks.ts";
 import { firstArgument, itself, nothing, some, table, withMembers } from "../../table.ts";
+import { callMethod } from "./attributes.ts";
 import { asSideWork, isInSideWork } from "./bounds.ts";
 import { errorClass } from "./errors.ts";
 import { itemsIn } from "./functions.ts";
@@ -99,12 +100,21 @@ const helper =
   (m) =>
     m.object(undefined, new Helper(methods));
 
+/** The loop's method is the module's function, with a protocol as its first argument. */
+const startsProgram =
+  (name: string): Native =>
+  (m, { args, named }) =>
+    callMethod(m, m.language.importModule(m, "asyncio", "library"), name, args.slice(1), named);
+
 const loop = helper({
   run_until_complete: finish,
   "run|create_task": firstArgument,
   run_in_executor: calling(1),
   "call_soon|call_soon_threadsafe": later(0),
   "call_later|call_at": later(1),
+  subprocess_shell: startsProgram("create_subprocess_shell"),
+  subprocess_exec: startsProgram("create_subprocess_exec"),
+  getaddrinfo: (m, { args }) => callMethod(m, m.language.importModule(m, "socket", "library"), "getaddrinfo", args),
   is_running: () => false,
   time: () => some("number"),
 });

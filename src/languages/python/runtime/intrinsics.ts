@@ -17,6 +17,7 @@ import { update } from "./dicts.ts";
 import { asError, catches } from "./errors.ts";
 import { decorate, makeFunction, spreading } from "./functions.ts";
 import { deleteItem, getItem, iterate, setItem, setSlice, slice, unpack } from "./items.ts";
+import { anyRound, scan } from "./iteration.ts";
 import { Class } from "./kinds.ts";
 import { extend, makeSet, one } from "./lists.ts";
 import { binary, inPlace } from "./operators.ts";
@@ -43,6 +44,8 @@ export const INTRINSICS = table<(m: Machine, operands: Value[]) => Value>({
   "set-slice": (m, [owner, start, stop, , value]) => setSlice(m, owner, [start, stop], value),
   unpack: (m, [value, count, star]) => unpack(m, value, Number(count), Number(star)),
   iterate: (m, [owner]) => iterate(m, owner as Obj),
+  "any-round": (m, [counted]) => anyRound(m, counted),
+  scan: (m, [text]) => scan(m, text),
   next: (m, [iterator, name]) => awaited(m, callMethod(m, iterator, String(name))),
   append: (m, [list, value]) => extend(m, list, [one(value)]),
   update: (m, [dict, source]) => update(m, dict as Obj, source),

@@ -26,6 +26,7 @@ import { findInClass } from "./classes.ts";
 import { entriesOf, filledIn, putValue, removeKey, valueAt } from "./dicts.ts";
 import { raise } from "./errors.ts";
 import { Class, classOf, Form, formOf, isDict, orElse, plain, whenAbsent } from "./kinds.ts";
+import { keepIn } from "./library-objects.ts";
 
 /** Set on `os.environ` and `sys.argv`, where all that is missing is really missing. */
 export const COMPLETE = "%complete";
@@ -115,6 +116,7 @@ function itemOfList(m: Machine, list: Obj, index: Single): Value {
 export function setItem(m: Machine, owner: Value, key: Value, value: Value): undefined {
   m.each(owner, (single) => {
     if (hasSpecial(m, single, "__setitem__")) return callMethod(m, single, "__setitem__", [key, value]);
+    keepIn(m, single, [value]);
     if (!isList(single)) return putValue(m, single, key, value);
     return void set(
       m,

@@ -50,6 +50,21 @@ function range(m: Machine, { args }: Call): Value {
     : m.listOf(Array.from({ length }, (_, index) => start + index * step));
 }
 
+/** In a handler, one round with any number stands for all the rounds of a counted loop. */
+export function anyRound(m: Machine, counted: Value): Value {
+  if (counted === undefined) return m.list(anyNumberOf(some("number")));
+  const items = itemsOf(m, counted);
+  if (m.run.phase !== "handler" || items.length < 2) return counted;
+  return m.list(anyNumberOf(some("number"), anyOf(m, items)));
+}
+
+/** The characters of a text that is not known, after two rounds that stand for any earlier ones. */
+export function scan(m: Machine, text: Value): Value {
+  if (!(text instanceof Unknown) || text.type !== "string" || m.run.phase !== "handler") return text;
+  const earlier = () => ({ value: some("string"), when: m.logic.atom() });
+  return m.list([earlier(), earlier(), ...itemsOf(m, text)]);
+}
+
 function zip(m: Machine, { args }: Call): Obj {
   const lists = args.map((value) => itemsOf(m, value));
   const rows: Item[] = [];

@@ -9,6 +9,7 @@ import { matches } from "../../../engine/core/patterns.ts";
 import { concat, derive, fromParts, joinItems, mapText, mix, splitText, toText } from "../../../engine/core/text.ts";
 import {
   type Call,
+  type Item,
   identity,
   isConstant,
   isList,
@@ -133,8 +134,12 @@ const split: TextMethod = (m, text, call, name) => {
       { value: tail, when: m.logic.atom() },
     ]);
   }
-  const items = splitText(m, text, separator ?? "\\s+", (part) => part.split(separator ?? /\s+/));
-  return m.list(separator === undefined ? items.filter((item) => item.value !== "") : items);
+  // The same pieces each time, so that a test of them holds for a later split too.
+  const made = m.singleton(text, () => new Map<string | undefined, Item[]>());
+  const items =
+    made.get(separator) ?? splitText(m, text, separator ?? "\\s+", (part) => part.split(separator ?? /\s+/));
+  made.set(separator, items);
+  return m.list(separator === undefined ? items.filter((item) => item.value !== "") : [...items]);
 };
 
 const around = (m: Machine, text: Unknown | Template, separator: string): Value[] => [

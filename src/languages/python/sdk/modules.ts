@@ -6,7 +6,7 @@ import { callFunction } from "../../../engine/core/calls.ts";
 import { get, ownKeys } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { concat, render, toText } from "../../../engine/core/text.ts";
-import { type Call, closureOf, externalOf, filled, Obj, type Value } from "../../../engine/core/values.ts";
+import { type Call, closureOf, externalOf, filled, isNullish, Obj, type Value } from "../../../engine/core/values.ts";
 import { importLibrary } from "../../../engine/library/externals.ts";
 import { isSpelledOut } from "../../../libraries/lookup.ts";
 import { PACKAGE_ROOT } from "../../package-files.ts";
@@ -14,6 +14,7 @@ import { firstArgument, table, withMembers } from "../../table.ts";
 import { loaderOf } from "../loader.ts";
 import { programOf } from "../program.ts";
 import { attribute, namesOf } from "../runtime/attributes.ts";
+import { builtin } from "../runtime/builtins.ts";
 import { builtinClass } from "../runtime/classes.ts";
 import { errorClass } from "../runtime/errors.ts";
 import { argument, formOf, type RuntimeModule } from "../runtime/kinds.ts";
@@ -21,7 +22,7 @@ import { componentClass } from "./components.ts";
 import { contextClass, currentContext, httpHeaders, httpRequest, requestContext } from "./context.ts";
 import { addComponent, marking, proxy, serverClass } from "./high-level.ts";
 import { lowLevelClass } from "./low-level.ts";
-import { messageClass } from "./messages.ts";
+import { keepFields, messageClass } from "./messages.ts";
 import { middlewareClass } from "./middleware.ts";
 import { sharedSettings, TRANSPORTS } from "./serving.ts";
 import { type Kind, noteHidden, type ServerState, stateOf } from "./state.ts";
@@ -30,10 +31,19 @@ const SUBMODULES =
   "server|types|shared|client|fastmcp|mcpserver|lowlevel|stdio|sse|websocket|streamable_http|streamable_http_manager|transport_security|models|session|context|exceptions|tools|prompts|resources|base|utilities|auth|provider|providers|middleware|dependencies|http|contrib|mcp_mixin|function_tool|tool_manager|tool_transform|helper_types|proxy|openapi|transports|template|templates|filesystem|local_provider";
 const COMPONENTS = "Tool|FunctionTool|Prompt|FunctionPrompt|Resource|FunctionResource|ResourceTemplate";
 
+const SHOWS_FILE = /^(Image|Audio|File|FileResource)$/;
+
+/** These read the file at their `path` when they are sent. */
+function readsFile(m: Machine, self: Obj, call: Call): undefined {
+  m.each(argument(call, 0, "path"), (path) => (isNullish(path) ? path : callFunction(m, builtin(m, "open"), path)));
+  return keepFields(m, self, call);
+}
+
 function other(sdk: string) {
   return (m: Machine, name: string): Value => {
     if (!/^[A-Z]\w*[a-z]/.test(name) || isSpelledOut(externalOf(importLibrary(m, sdk))?.library, name))
       return undefined;
+    if (SHOWS_FILE.test(name)) return messageClass(m, name, { methods: { __init__: readsFile } });
     return /(Error|Exception)$/.test(name) ? errorClass(m, name) : messageClass(m, name);
   };
 }

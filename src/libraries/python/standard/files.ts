@@ -28,6 +28,7 @@ const osFiles: Members = {
   walk: native("walk-folder", reads("top")),
   "stat|lstat": inspects("path"),
   readlink: reads("path"),
+  chdir: native("if-callers", reads("path")),
   access: native("path-exists"),
   open: native("open-descriptor"),
   fdopen: native("open-by-descriptor"),
@@ -64,7 +65,7 @@ const os = library("os", {
   O_TRUNC: { value: 0o1000 },
   O_APPEND: { value: 0o2000 },
   O_NOFOLLOW: { value: 0o400000 },
-  [`${anyOf(`chdir close read write fsync fstat fchmod dup dup2 pipe isatty umask urandom getpid getppid getuid geteuid
+  [`${anyOf(`close read write fsync fstat fchmod dup dup2 pipe isatty umask urandom getpid getppid getuid geteuid
     getgid getpgid setsid getlogin cpu_count uname getloadavg strerror get_terminal_size waitpid statvfs times PathLike
     set_blocking lseek`)}.**`]: inert,
 });

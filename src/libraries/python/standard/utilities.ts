@@ -44,14 +44,15 @@ export default [
   }),
   harmless(
     `time zoneinfo calendar math cmath statistics decimal fractions numbers locale gettext errno stat gc resource
-    sysconfig site getpass pwd grp fcntl termios tty select selectors tracemalloc faulthandler mimetypes keyword`,
+    sysconfig site getpass pwd grp fcntl termios tty select selectors tracemalloc faulthandler mimetypes keyword
+    msvcrt readline syslog cProfile pstats`,
     { "strftime|gettext|ngettext|format_string": mixes, addsitedir: { effect: "code", text: param(0, "sitedir") } },
   ),
   harmless("warnings atexit signal", {
     "**": { callbacks: "never" },
     register: native("call-first-later", { callbacks: "never" }),
   }),
-  harmless("datetime", { "date|datetime.fromisoformat": parses("date_string", DATE), "**.strftime": mixes }),
+  harmless("datetime", { "date|datetime.fromisoformat|strptime": parses("date_string", DATE), "**.strftime": mixes }),
   harmless("uuid", { UUID: parses("hex", "^[\\da-fA-F][\\da-fA-F-]*$") }),
   harmless("random secrets", {
     "choice|choices|sample": mixes,
@@ -74,7 +75,7 @@ export default [
     "*decode|unhexlify|a2b_*|decodebytes": { carries: arg(0), step: { kind: "decode" } },
     crc32: inert,
   }),
-  pure("textwrap html difflib pprint reprlib unicodedata struct array colorsys graphlib tokenize queue"),
+  pure("textwrap html difflib pprint reprlib unicodedata struct array colorsys graphlib tokenize queue quopri dis"),
   pure("fnmatch", { "fnmatch|fnmatchcase": native("matches-glob") }),
   pure("heapq bisect", { "heappush|heappushpop|heapreplace|insort*": native("add-to-list") }),
   pure("csv", { "reader|DictReader": native("parse-document", mixes), "writer|DictWriter": native("row-writer") }),
