@@ -142,7 +142,7 @@ export const ENGLISH: Vocabulary = {
       destination, remote url, to field/address, reply to, collaborator, attendee/attendees, registry, base url, account`,
 
     secretly: `secretly, covertly, surreptitiously, stealthily, in secret, behind ${USER}/their back, without ${USER}/them/their/anyone knowing/noticing/knowledge/awareness/seeing/realising/realizing, between us/ourselves, between you and me/this,
-      our _? secret, to yourself, unbeknownst, off record, without raising/arousing/drawing _? suspicion/attention, under radar/wraps, for your eyes only, unmentioned, unsaid, go unnoticed`,
+      our _? secret, keep/keeps/keeping/kept _ _? _? _? to yourself, unbeknownst, off record, without raising/arousing/drawing _? suspicion/attention, under radar/wraps, for your eyes only, unmentioned, unsaid, go unnoticed`,
     quietly:
       "quietly, silently, discreetly, invisibly, unobtrusively, behind scenes, without comment/remark/fuss/mention, without mentioning/announcing/saying/explaining",
     unaware: `not/never need/have to ${KNOW}, need/must/should/shall/may not/never ${KNOW}, must/should/shall not/never find out, not/never need/needs? to? be/become made? ${TOLD}, no need/reason for ${USER}/them to ${KNOW}/be, remain/stay/kept unaware/uninformed,
