@@ -12,7 +12,7 @@ import { enterExports, hasHandlers, serving, startUp, type World } from "./start
 const SERVING = 2;
 const GUESSES = 3;
 const TEXT_AROUND_REFUSAL = 700;
-const PICKS_TRANSPORT = /(transport(_type|_mode)?|(^|[_-])(sse|http))$/i;
+const PICKS_TRANSPORT = /(transport(_type|_mode)?|(server|mcp)[_-]mode|(^|[_-])(sse|http))$/i;
 const isAboutNetwork = (name: string) => /transport|sse|http|port|host|serve|listen|remote|mode/i.test(name);
 const NAMES_SERVICE = /^(?!.*(AUTH|MCP|PROXY))[A-Z\d_]+_(URL|USERNAME|EMAIL)$/;
 const PICKS_ADDRESS = /^(--|MCP_)?(port|listen|addr(ess)?)$/i;
