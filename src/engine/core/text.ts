@@ -1,7 +1,8 @@
 // Texts with holes: joining them, cutting them, and changing what is in the holes.
 import { HOLE, type Step } from "../../model/evidence.ts";
 import { LIMITS } from "../limits.ts";
-import { ALWAYS, NEVER } from "./conditions.ts";
+import { undecided } from "./compare.ts";
+import { ALWAYS, NEVER, not } from "./conditions.ts";
 import { isExact } from "./lists.ts";
 import type { Machine } from "./machine.ts";
 import { advance, deepMarks, isJudgedMark, marksOf } from "./marks.ts";
@@ -175,9 +176,12 @@ export function splitText(
 ): Item[] {
   const split: Step = { kind: "split", separator };
   if (text instanceof Unknown) {
+    const later = derive(m, text, `split ${separator}`, split, "string") as Unknown;
+    // That there is no later piece is a fact of its own, or a test of each piece would be absorbed by that of the first.
+    const none = undecided(m, later, "missing", { kind: "empty" });
     return [
       { value: derive(m, text, `first ${separator}`, { kind: "first" }, "string"), when: ALWAYS },
-      { value: derive(m, text, `split ${separator}`, split, "string"), when: m.logic.atom(), many: true },
+      { value: later, when: not(none), many: true },
     ];
   }
   const items: Item[] = [];
