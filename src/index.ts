@@ -1,13 +1,13 @@
 export { RULES, renderSarif } from "./catalogue.ts";
 export { diffExitCode, exitCode } from "./cli/exit-code.ts";
 export { type Baseline, createBaseline, type KnownFinding, readBaseline } from "./config/baseline.ts";
-export { ConfigError } from "./config/error.ts";
 export { type DiffOptions, diff } from "./diff/diff.ts";
 export { renderDiffJson, renderDiffMarkdown, renderDiffTerminal } from "./diff/render.ts";
 export { type Locked, type LockOptions, type LockResult, lock } from "./lock/lock.ts";
 export { type VerifyOptions, verify } from "./lock/verify.ts";
 export type { ConfigScope, ConfiguredAs } from "./model/client-config.ts";
 export type { Change, ChangeArea, Diff, ServerDiff, Side } from "./model/diff.ts";
+export { ConfigError } from "./model/errors.ts";
 export type { Location, TraceStep } from "./model/evidence.ts";
 export type { Lock, LockedServer, SignedServer } from "./model/lock.ts";
 export type { OwaspId } from "./model/owasp.ts";

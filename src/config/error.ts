@@ -1,1 +1,0 @@
-export { ConfigError } from "../model/errors.ts";
