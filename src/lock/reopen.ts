@@ -60,7 +60,8 @@ export async function read(
 ): Promise<Reading> {
   const { options } = job;
   const launch = entry && launchAgain(entry.launch, options);
-  const inner = { ...options, ...launch, live, needs: undefined };
+  // To a review these two mean other things, and its lock has to exist.
+  const inner = { ...options, ...launch, live, needs: undefined, lock: undefined };
   const { report, examined } = await examine(target, inner);
   // The entry keeps the name of each variable whose value was not given again.
   for (const it of launch ? examined : []) it.launch = { ...it.launch, withheld: launch?.withheld ?? [] };

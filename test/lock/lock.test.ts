@@ -347,3 +347,10 @@ tool("show_tidy", "Shows the log", {}, () => [execFile("git", ["gc"]), execFile(
     ]);
   });
 });
+
+test("--lock makes a lock of another name, with its policy beside it", async () => {
+  const project = new Project().server("notes", 'tool("hello", "Says hello", {}, () => "hello");');
+  expect(await project.run("lock", "notes", "--lock", "team.lock", "--no-live")).toMatchObject({ code: 0, stderr: "" });
+  expect(project.read("team.policy.jsonc")).toContain('"hello"');
+  expect((await project.json("verify", "--lock", "team.lock")).code).toBe(0);
+});

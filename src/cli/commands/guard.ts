@@ -29,7 +29,7 @@ export async function run(argv: string[], context: Context): Promise<number> {
     .argument("[url...]")
     .option("--lock <file>", "the lock, with the policy beside it (default: ./mcpassay.lock)")
     .option("--name <name>", "the lock's entry (default: the one for this command)")
-    .option("--needs <need>", "read: only the tools that really only read")
+    .option("--needs <access>", "read: only the tools that really only read")
     .option("--sandbox", "have the system enforce the policy's folders and hosts (Linux)")
     .option("--log <folder>", "where the audit logs are kept")
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the help shows this form.
