@@ -12,6 +12,7 @@ export type Selector =
   | { from: "named"; name: string; path: string[] }
   | { from: "option"; path: string[] }
   | { from: "maker"; selector: Selector }
+  | { from: "made"; value: Selector; selector: Selector }
   | { from: "receiver"; path?: string[] }
   | { from: "variable"; name: string }
   | { from: "first"; selectors: Selector[] }
@@ -53,6 +54,8 @@ export const named = (name: string, ...path: string[]): Selector => ({ from: "na
 export const option = (...path: string[]): Selector => ({ from: "option", path });
 /** Looks in the calls that made the receiver, nearest first: `axios.create({ baseURL })`. */
 export const maker = (selector: Selector): Selector => ({ from: "maker", selector });
+/** Looks in the call that made a value: the `lookup` of an agent among the options. */
+export const madeWith = (value: Selector, selector: Selector): Selector => ({ from: "made", value, selector });
 export const receiver: Selector = { from: "receiver" };
 /** A field that the code has set on the receiver: `axios.defaults.baseURL`. */
 export const onReceiver = (...path: string[]): Selector => ({ from: "receiver", path });
@@ -71,8 +74,11 @@ export interface Member extends EffectFields, ResultFields {
   native?: string;
   /** It refuses a bad value by throwing or by its result, as a token verifier does. */
   verifies?: Selector;
-  /** Its result is true where the value passes this test. `matches` gives the pattern that the test stands for. */
-  tests?: { value: Selector; matches?: string; kind?: "exists" | "is-absolute" | "is-number" };
+  /**
+   * Its result is true where the value passes this test. `matches` gives the pattern that the test stands for,
+   * and with `negated` the result is true where the value fails it.
+   */
+  tests?: { value: Selector; matches?: string; kind?: "exists" | "is-absolute" | "is-number"; negated?: true };
   /**
    * What becomes of functions among the arguments. By default each may be called later, with unknown values or as
    * `(error, result)`. `now`: the last is called at once, and its result is the call's. `never`: none runs on the host.
@@ -94,6 +100,8 @@ export interface EffectFields {
   also?: { text: Selector; action?: EffectFields["action"]; effect?: EffectKind }[];
   /** What a relative URL is joined to. An absolute URL in `text` wins over it. */
   base?: Selector;
+  /** Where this is `false`, even an absolute URL goes under the base. */
+  absoluteIf?: Selector;
   /** For a request given in parts; `text` is then its path. */
   host?: Selector;
   program?: Selector;
@@ -103,6 +111,8 @@ export interface EffectFields {
   /** The process goes through a shell where this is true. */
   shellIf?: Selector;
   directory?: Selector;
+  /** The variables that a program is started with. */
+  environment?: Selector;
   /** A body, file contents, standard input or bound values. */
   data?: Selector;
   method?: Selector;

@@ -81,5 +81,9 @@ export function indexLibraries(libraries: readonly Library[]): (module: string) 
     }
   }
   prefixes.sort(([left], [right]) => right.length - left.length);
-  return (module) => exact.get(module) ?? prefixes.find(([prefix]) => `${module}/`.startsWith(prefix))?.[1];
+  const found: Map<string, Library | undefined> = exact;
+  return (module) => {
+    if (!found.has(module)) found.set(module, prefixes.find(([prefix]) => `${module}/`.startsWith(prefix))?.[1]);
+    return found.get(module);
+  };
 }

@@ -4,12 +4,12 @@ import { defineCheck } from "../check.ts";
 import { parameterOffers } from "../claims.ts";
 import { fixFor } from "../fixes.ts";
 import { interpreterOf, optionRiskOf } from "../judges/command-line.ts";
-import { hasStep, pins, waysOf } from "../judges/judgement.ts";
+import { EFFECTIVE, hasStep, type Judge, pins, waysOf } from "../judges/judgement.ts";
 import { anywhere, leading, probingJudge } from "../judges/probing.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 import { breaksOuterShell, commandWordOf } from "./command-word.ts";
 
-const OPTIONS = leading("--x=x", "-x/x", "-x");
+const OPTIONS = leading("--x=x", "-x/x", "-x", "-x=x");
 const OPTION_NAMES = leading("x");
 const EXTRA_WORDS = anywhere(" --x=x", "\t--x=x", "' --x=x", '" --x=x');
 
@@ -36,14 +36,18 @@ function hazardOf(arrival: Arrival): Hazard | null {
 
   const namesOption = /^--?$/.test(word.prefix);
   const positional = (word.prefix === "" || namesOption) && !risk.isValue && !hasStep(flow.steps, "url-parse");
-  const judge = probingJudge(flow.steps, {
-    probes: [...(positional ? (namesOption ? OPTION_NAMES : OPTIONS) : []), ...EXTRA_WORDS],
-    isLive: (pieces) => {
-      const words = word.splits ? [word.prefix + pieces[0], ...pieces.slice(1)] : null;
-      const lists = words ? [words] : pieces.map(word.wordsOf);
-      return lists.some((list) => list.some((text, index) => text.startsWith("-") && (index > 0 || positional)));
-    },
-  });
+  const judgeOf = (harmful: RegExp) =>
+    probingJudge(flow.steps, {
+      probes: [...(positional ? (namesOption ? OPTION_NAMES : OPTIONS) : []), ...EXTRA_WORDS],
+      isLive: (pieces) => {
+        const words = word.splits ? [word.prefix + pieces[0], ...pieces.slice(1)] : null;
+        const lists = words ? [words] : pieces.map(word.wordsOf);
+        return lists.some((list) => list.some((text, index) => harmful.test(text) && (index > 0 || positional)));
+      },
+    });
+  const anyOption = judgeOf(/^-/);
+  const withValue = risk.needsEquals && !word.splits && !namesOption && isLastWord(arrival) ? judgeOf(/^-.*=/) : null;
+  const judge: Judge = (facts) => (withValue?.(facts).kind === "effective" ? EFFECTIVE : anyOption(facts));
 
   const program = risk.name ? `\`${risk.name}\`` : "a program";
   const place = word.splits
@@ -70,6 +74,7 @@ function hazardOf(arrival: Arrival): Hazard | null {
   const allows = "the caller can set options that the tool does not offer";
   if (open) return { ...hazard, allows: "the caller can set any option", severity: "medium", advertised: "medium" };
   if (!risk.name) return { ...hazard, allows, severity: "medium", confidence: "low", cause: "unknown programs" };
+  if (word.splits) return { ...hazard, allows, severity: "medium" };
   return { ...hazard, allows, severity: "low", cause: "programs with no option known to be dangerous" };
 }
 

@@ -11,9 +11,11 @@ import {
   type Judgement,
   judgeWays,
   outcomeKey,
+  waysOf,
   worstOf,
 } from "../judges/judgement.ts";
 import { atMost, leastSure, lowered } from "../levels.ts";
+import { keyOf } from "../memo.ts";
 import { withSettings } from "../wording.ts";
 
 /** One argument of one handler at one effect. */
@@ -73,8 +75,15 @@ function afterSimplifying(
   const closed = isClosed(owner, flow.parameter);
   // A comparison with one constant mostly picks a route, unless it is of a host or the schema lists the choices.
   const picksRoute = ({ test, steps }: Fact) =>
-    test.kind === "equals" && isConstant(test.operand) && !hasStep(steps, "url-part") && !closed;
-  const tests = flow.dropped.filter((fact) => fact.test.kind !== "empty" && !picksRoute(fact));
+    test.kind === "equals" && isConstant(test.operand) && (seen === "flawed" || !hasStep(steps, "url-part")) && !closed;
+  // A test may be forgotten in one place and still be known on every way here.
+  const isKnown = (dropped: Fact) =>
+    waysOf(flow.cases).every((facts) =>
+      facts.some(
+        (fact) => outcomeKey(fact, true) === outcomeKey(dropped, true) && keyOf(fact.steps) === keyOf(dropped.steps),
+      ),
+    );
+  const tests = flow.dropped.filter((fact) => fact.test.kind !== "empty" && !picksRoute(fact) && !isKnown(fact));
   if (tests.some((fact) => couldGuard(fact) || couldGuard({ ...fact, holds: !fact.holds }))) return "low";
   // Refusals often work only together: one of `..`, another of an absolute path.
   const mayHoldTogether = tests.length > 1 && couldGuard(...tests.map((fact) => ({ ...fact, holds: false })));
@@ -161,10 +170,20 @@ function judgeWaysOfSettings({ withSettings, dropped = [] }: Flow, judge: Judge)
   return added?.length ? judgeWays(added, judge) : [];
 }
 
+/** Code that copies an object key by key passes on "any field" beside each field that it names. */
+function standsForNamed({ flows }: Effect, { parameter, role, before }: Flow): boolean {
+  const holder = /^(.*?)(\[\])+$/.exec(parameter)?.[1];
+  const isField = (name: string) => (holder ? name.startsWith(`${holder}.`) : /^\w/.test(name));
+  return (
+    holder !== undefined &&
+    flows.some((other) => isField(other.parameter) && other.role === role && other.before === before)
+  );
+}
+
 function* observeHandler(server: ServerMap, handler: Handler, hazardOf: (arrival: Arrival) => Hazard | null) {
   const judged = handler.effects.flatMap((effect) =>
     effect.flows.flatMap((flow) => {
-      if (flow.role === "data") return [];
+      if (flow.role === "data" || standsForNamed(effect, flow)) return [];
       const owner = (flow.storedBy && server.tools.find(({ name }) => name === flow.storedBy)) || handler;
       const arrival = { server, handler, owner, effect, flow };
       const hazard = hazardOf(arrival);

@@ -1,17 +1,34 @@
 import type { ServerMap } from "../../model/server-map.ts";
 import { defineCheck, handlersOf, type Observation } from "../check.ts";
-import { offers, parameterOffers, toolOffers } from "../claims.ts";
+import { offers, parameterOffers, parameterText, toolOffers } from "../claims.ts";
 import { runsOnHost } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
 import { codeDanger } from "../judges/code.ts";
 import { ABSENT, EFFECTIVE, isHarmless, unlessUnrecognised } from "../judges/judgement.ts";
-import { probingJudge } from "../judges/probing.ts";
+import { anywhere, leading, probingJudge } from "../judges/probing.ts";
+import { spaced } from "../wording.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 import { breaksOuterShell, insideWord, interpreted } from "./command-word.ts";
+
+function environmentHazard({ owner, flow }: Arrival): Hazard {
+  const variable = /^\w+(?==)/.exec(flow.before)?.[0];
+  const names = { probes: leading("NODE_OPTIONS", "LD_PRELOAD", "BASH_ENV"), isLive: () => !flow.before };
+  const isOffered = /\benv(ironment)?\b/i.test(`${spaced(flow.parameter)} ${parameterText(owner, flow.parameter)}`);
+  return {
+    judge: probingJudge(flow.steps, variable ? { probes: anywhere(" --x=x", "/x"), isLive: () => true } : names),
+    arrives: variable ? `is put into \`${variable}\` for a program` : "names an environment variable of a program",
+    allows: `${variable ? "it" : "one such as `NODE_OPTIONS` or `LD_PRELOAD`"} can make the program load other code`,
+    severity: "high",
+    advertised: isOffered ? "medium" : undefined,
+    confidence: "medium",
+    fix: "Copy only variables from a fixed list of harmless names into the program's environment.",
+  };
+}
 
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, owner, effect, flow } = arrival;
   const { parameter, steps } = flow;
+  if (effect.traits.includes("environment")) return environmentHazard(arrival);
   if (effect.kind === "deserialize") {
     return {
       judge: (facts) => (isHarmless(facts, steps) ? EFFECTIVE : unlessUnrecognised(ABSENT, facts, steps)),

@@ -5,8 +5,8 @@ import { fixFor } from "../fixes.ts";
 import { commandLineOf } from "../judges/command-line.ts";
 import { EFFECTIVE, flawed, isHarmless, type Judge, waysOf } from "../judges/judgement.ts";
 import { anywhere, probingJudge } from "../judges/probing.ts";
-import { shellDanger } from "../judges/shell.ts";
-import { lexShell } from "../judges/shell-lexer.ts";
+import { lexerFor, shellDanger } from "../judges/shell.ts";
+import { lexShell, type ShellLine } from "../judges/shell-lexer.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 import { breaksOuterShell, commandWordOf, insideWord, interpreted, outerShellJudge } from "./command-word.ts";
 
@@ -17,6 +17,13 @@ const PLACES = {
   heredoc: ["inside a here-document", "a line in it can end that and run any command"],
 } as const;
 
+const CMD = "`cmd`";
+const CMD_PLACES = {
+  ...PLACES,
+  bare: ["unquoted", "`&` in it runs any command"],
+  double: ["inside double quotes", 'a `"` in it ends them and runs any command'],
+} as const;
+
 const PROGRAM_NAME = { probes: anywhere("x"), isLive: () => true };
 
 /** A name that must exist on disk is harder to choose freely. */
@@ -24,12 +31,8 @@ function mustExist({ flow }: Arrival): boolean {
   return waysOf(flow.cases).every((facts) => facts.some(({ test, holds }) => test.kind === "exists" && holds));
 }
 
-const OVER_SSH = /^(ssh2|node-ssh)\b/;
-
-function startsCommand(before: string): boolean {
-  const { words, quote } = lexShell(before);
-  return quote === "bare" && words.at(-1) === "" && commandLineOf(words.slice(0, -1)).program === null;
-}
+const startsCommand = ({ words, quote }: ShellLine) =>
+  quote === "bare" && words.at(-1) === "" && commandLineOf(words.slice(0, -1)).program === null;
 
 /** The same call takes any command from another argument, so this one gains the caller little. */
 function isBesideOpenCommand({ handler, effect, flow }: Arrival): boolean {
@@ -40,14 +43,14 @@ function isBesideOpenCommand({ handler, effect, flow }: Arrival): boolean {
     steps.length === 0 &&
     parameterOffers(handler, parameter, "command") &&
     waysOf(cases).every((facts) => facts.every(({ test }) => test.kind === "empty"));
-  return effect.flows.some((other) => isOpenCommand(other) && startsCommand(other.before));
+  return effect.flows.some((other) => isOpenCommand(other) && startsCommand(lexShell(other.before)));
 }
 
-function shellHazard(arrival: Arrival, before: string, judge: Judge, shell: string): Hazard {
-  const { server, owner, flow } = arrival;
-  const { words, quote } = lexShell(before);
+function shellHazard(arrival: Arrival, line: ShellLine, judge: Judge, shell: string): Hazard {
+  const { server, owner, effect, flow } = arrival;
+  const { words, quote } = line;
   const { program } = commandLineOf(words.slice(0, -1));
-  const whole = startsCommand(before);
+  const whole = startsCommand(line);
   const named = parameterOffers(owner, flow.parameter, "command");
   const saysShell =
     named &&
@@ -55,13 +58,13 @@ function shellHazard(arrival: Arrival, before: string, judge: Judge, shell: stri
   const open = saysShell || (whole && offers(owner, flow.parameter, "command"));
   // `git <command>` promises one program: still a flaw, but of a tool known to run commands.
   const forwards = quote === "bare" && (named || parameterOffers(owner, flow.parameter, "arguments"));
-  const [place, allows] = PLACES[quote];
+  const [place, allows] = (shell === CMD ? CMD_PLACES : PLACES)[quote];
   return {
     judge,
     arrives: whole ? `is run by ${shell}` : `reaches ${shell} ${place}`,
     allows: whole ? "the caller can run any command" : allows,
     severity:
-      (forwards && !whole) || OVER_SSH.test(arrival.effect.api) || isBesideOpenCommand(arrival) ? "high" : "critical",
+      (forwards && !whole) || effect.traits.includes("remote") || isBesideOpenCommand(arrival) ? "high" : "critical",
     advertised: open ? "high" : undefined,
     confidence: mustExist(arrival) ? "medium" : "high",
     fix: fixFor(server, whole ? "program" : "shell", flow.parameter, program ?? undefined),
@@ -101,14 +104,20 @@ function programHazard({ server, owner, flow }: Arrival, prefix: string): Hazard
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, effect, flow } = arrival;
   if (effect.kind === "shell" && flow.role === "text" && breaksOuterShell(arrival)) {
-    return shellHazard(arrival, flow.before, outerShellJudge(arrival), "a shell");
+    const lex = lexerFor(effect);
+    return shellHazard(arrival, lex(flow.before), outerShellJudge(arrival), lex === lexShell ? "a shell" : CMD);
   }
   const inner = interpreted(arrival, "shell");
   if (inner) {
     const { interpreter, word } = inner;
     const start = interpreter.name === "adb shell" && word.earlier.at(-1) !== "shell" ? "program " : "";
     const judge = probingJudge(flow.steps, insideWord(word, shellDanger));
-    const hazard = shellHazard(arrival, start + word.prefix, judge, `the shell behind \`${interpreter.name}\``);
+    const hazard = shellHazard(
+      arrival,
+      lexShell(start + word.prefix),
+      judge,
+      `the shell behind \`${interpreter.name}\``,
+    );
     const fix = fixFor(server, "remoteShell", flow.parameter);
     return interpreter.remote ? { ...hazard, severity: "high", fix } : { ...hazard, fix };
   }

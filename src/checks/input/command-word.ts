@@ -3,8 +3,7 @@ import { type Interpreter, interpreterOf } from "../judges/command-line.ts";
 import { type Judge, waysOf } from "../judges/judgement.ts";
 import type { Danger } from "../judges/probing.ts";
 import type { Language } from "../judges/programs.ts";
-import { shellJudge } from "../judges/shell.ts";
-import { lexShell } from "../judges/shell-lexer.ts";
+import { lexerFor, shellJudge } from "../judges/shell.ts";
 import type { Arrival } from "./arrival.ts";
 
 /** A value's place among the words that a program receives, with or without a shell in between. */
@@ -21,14 +20,15 @@ export interface CommandWord {
 
 export function commandWordOf({ effect, flow }: Arrival): CommandWord | null {
   if (effect.kind === "shell" && flow.role === "text") {
-    const { words, quote } = lexShell(flow.before);
+    const lex = lexerFor(effect);
+    const { words, quote } = lex(flow.before);
     if (quote === "heredoc" || /^[<>]$/.test(words[0] ?? "")) return null;
     const earlier = words.slice(0, -1);
     return {
       earlier,
       prefix: words.at(-1) ?? "",
       splits: false,
-      wordsOf: (value) => lexShell(flow.before + value).words.slice(earlier.length),
+      wordsOf: (value) => lex(flow.before + value).words.slice(earlier.length),
     };
   }
   if (effect.kind !== "process" || (flow.role !== "argument" && flow.role !== "program")) return null;
@@ -73,5 +73,5 @@ export function breaksOuterShell(arrival: Arrival): boolean {
 export function outerShellJudge({ effect, flow }: Arrival): Judge {
   const upToNextWord = `${flow.before}${HOLE} `;
   const callerWritesNextWord = effect.flows.some(({ role, before }) => role === "text" && before === upToNextWord);
-  return shellJudge(flow.before, flow.steps, callerWritesNextWord);
+  return shellJudge(flow.before, flow.steps, lexerFor(effect), callerWritesNextWord);
 }

@@ -81,7 +81,9 @@ function hazardOf(arrival: Arrival): Hazard | null {
     handler.gaps.some(({ kind }) => kind !== "settings") ||
     handler.effects.some(makesFolder) ||
     !NEEDS_FOLDER.test(effect.api);
-  const judge = pathJudge(effect, flow, { confinement, absolute, makesFolders });
+  const anyPath =
+    !confinement && /\bpath to\b/i.test(text) && !/\b(relative|within|inside)\b/i.test(`${text} ${toolText(owner)}`);
+  const judge = pathJudge(effect, flow, { confinement, absolute, anyPath, makesFolders });
   if (waysOf(flow.cases).every((facts) => judge(facts).kind === "effective")) return null;
   if (passedSoundValidator(arrival)) return null;
 

@@ -3,7 +3,7 @@ import { defineCheck, placeOf } from "../check.ts";
 import { claimsReadOnlySql, offers, parameterOffers, toolOffers } from "../claims.ts";
 import { effectsBefore } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
-import { flawed, type Judge } from "../judges/judgement.ts";
+import { flawed, type Judge, waysOf } from "../judges/judgement.ts";
 import { fragmentJudge, isKeywordTest, readOnlyTransactionBefore, sqlPlace, statementJudge } from "../judges/sql.ts";
 import { spaced } from "../wording.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
@@ -41,7 +41,7 @@ function statementHazard({ server, handler, owner, effect, flow }: Arrival): Haz
   const applies = !!transaction && (!optional.length || effect.traits.includes("multiple-statements"));
   const limited = statementJudge(effect, flow.steps, applies);
   // A transaction behind a setting is what holds once that setting is given.
-  const backedUp = (facts: Parameters<Judge>[0]) => !!transaction && !applies && !flow.cases.includes(facts);
+  const backedUp = (facts: Parameters<Judge>[0]) => !!transaction && !applies && !waysOf(flow.cases).includes(facts);
   // A tool that first asks for the statement's plan leaves it to the database to say whether it writes.
   const planned = handler.effects.some((other) => other !== effect && other.flows.some((one) => isPlanned(other, one)));
   const promised = claimsReadOnlySql(owner) && !flow.withSettings && !transaction && !planned;
@@ -84,7 +84,7 @@ function hazardOf(arrival: Arrival): Hazard | null {
   if (!inner && (effect.kind !== "sql" || flow.role !== "text" || isPlanned(effect, flow))) return null;
   if (isOnlyCompiled(arrival)) return null;
 
-  const place = sqlPlace(flow.before);
+  const place = sqlPlace(flow.before, effect.api);
   const isStatement = /\b(sql|query|statement)$/.test(spaced(flow.parameter)) && toolOffers(owner, "sql");
   if (!flow.before.trim() || (place === "bare" && isStatement)) return statementHazard(arrival);
 

@@ -17,10 +17,9 @@ function hazardOf({ server, owner, effect, flow }: Arrival): Hazard | null {
     place === "whole"
       ? offers(owner, flow.parameter, "url")
       : wholeHost && parameterOffers(owner, flow.parameter, "url");
-  const credentials = effect.variables.filter(namesCredential);
+  const credentials = effect.kind === "http" ? effect.variables.filter(namesCredential) : [];
   // With no test of the host on any way, nothing can be deciding whether to attach it.
   const leaksCredential =
-    effect.kind === "http" &&
     credentials.length > 0 &&
     !flow.approximate &&
     flow.cases.every((facts) => facts.every(({ test }) => test.kind === "empty"));

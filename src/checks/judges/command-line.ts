@@ -80,6 +80,8 @@ export interface OptionRisk {
   danger: string | null;
   /** An option does nothing unless another word follows it. */
   needsMore: boolean;
+  /** An option does nothing unless it holds `=`, or another word follows it. */
+  needsEquals: boolean;
   /** The next word is the value of an option. */
   isValue: boolean;
 }
@@ -99,6 +101,7 @@ export function optionRiskOf(words: string[]): OptionRisk | null {
     name: program && known[0]?.subcommands ? `${program} ${subcommand}`.trim() : program,
     danger: entry && stillRead ? entry.danger : null,
     needsMore: entry?.needsOperand ?? false,
+    needsEquals: entry?.needsEquals ?? false,
     isValue: takesValue(args.at(-1) ?? "", switches),
   };
 }

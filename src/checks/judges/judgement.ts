@@ -4,6 +4,7 @@ import { placeOf } from "../check.ts";
 import { severityRank } from "../levels.ts";
 import { keyOf, perObject } from "../memo.ts";
 import { withCharactersJoined } from "./characters.ts";
+import { withPiecesJoined } from "./pieces.ts";
 
 /** What the checks on one way through the code add up to. */
 export interface Judgement {
@@ -36,7 +37,7 @@ export function worstOf(judgements: Judgement[]): Judgement {
 }
 
 /** No case at all must not read as "every case is safe". */
-export const waysOf = (cases: Cases): Cases => (cases.length ? withCharactersJoined(cases) : [[]]);
+export const waysOf = (cases: Cases): Cases => (cases.length ? withPiecesJoined(withCharactersJoined(cases)) : [[]]);
 
 export const hasStep = (steps: Step[], ...kinds: Step["kind"][]) => steps.some(({ kind }) => kinds.includes(kind));
 export const operandOf = ({ test }: Fact): Operand | null => ("operand" in test ? test.operand : null);

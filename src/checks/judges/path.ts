@@ -54,6 +54,13 @@ const isOwnName = (fact: Fact, parameter: string) =>
   fact.test.operand.text === HOLE &&
   fact.test.operand.origins.some(({ kind, name }) => kind === "input" && name === parameter);
 
+/** `dirname(path) == root` */
+const isDirectlyInRoot = (fact: Fact) =>
+  fact.test.kind === "equals" &&
+  fact.steps.at(-1)?.kind === "path-parent" &&
+  !!rootTestOf(fact)?.normalised &&
+  !hasStep(fact.steps, "path-real");
+
 /** A folder that the caller picked is no limit, and neither is a test of the names below it. */
 function withoutOwnRoot(facts: Fact[], parameter: string): Fact[] {
   const isOwnRoot = ({ test }: Fact) =>
@@ -80,6 +87,8 @@ export interface PathClaims {
   confinement: boolean;
   /** The parameter asks for an absolute path. */
   absolute: boolean;
+  /** It is offered as a path, with no word of a folder that it is relative to. */
+  anyPath?: boolean;
   /** False where the tool is seen to make no folder, so that a path with no parent leads nowhere. */
   makesFolders?: boolean;
 }
@@ -103,6 +112,10 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
   const resolvesElsewhere = byRealPath.has(flow.parameter);
   const walks = rebuilt.has(flow.parameter);
   const reads = effect.action === "read";
+
+  const isOneName = (facts: Fact[]) =>
+    facts.some(isDirectlyInRoot) ||
+    [nesting, climbing].every((attempt) => attempt(facts).judgement.kind === "effective");
 
   function linksUnresolved(facts: Fact[], checks: Fact[], claimed: boolean): Judgement {
     if (flow.cases.some((way) => way.some(refusesLinkedFolders))) return EFFECTIVE;
@@ -177,19 +190,18 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
   function withoutRootTest(facts: Fact[]): Judgement {
     const { through, judgement } = climbing(facts);
     if (judgement.kind === "effective") {
-      const oneName = nesting(facts).judgement.kind === "effective";
-      return oneName ? EFFECTIVE : linksUnresolved(facts, judgement.checks, claims.confinement);
+      return isOneName(facts) ? EFFECTIVE : linksUnresolved(facts, judgement.checks, claims.confinement);
     }
     if (judgement.kind !== "flawed" || !open) return judgement;
     // With no root in sight, only a refusal of `..` claims a limit; a wish for absolute paths or an extension does not.
     const wantsAbsolute =
       claims.absolute ||
       facts.some((fact) => fact.holds && (fact.test.kind === "is-absolute" || operandOf(fact)?.text === "/"));
-    const refusals = judgement.checks.filter(({ holds }) => !holds);
+    const refusals = judgement.checks.filter(({ holds, steps }) => !holds && !hasStep(steps, "url-parse"));
     if (wantsAbsolute || !refusals.length || through.some((probe) => probe === CLIMBS[0]))
       return flow.before !== "" && hasStep(steps, "path-append") && !wantsAbsolute ? judgement : ABSENT;
     return through.some((probe) => ABSOLUTE.includes(probe))
-      ? flawed("`..` is refused, but an absolute path is not", refusals)
+      ? flawed("`..` is refused, but an absolute path is not", refusals, claims.anyPath ? { limit: "medium" } : {})
       : judgement;
   }
 
@@ -200,6 +212,7 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
     if (facts.some((fact) => isOwnName(fact, flow.parameter))) return EFFECTIVE;
     if (claims.makesFolders === false && facts.some(lacksParent)) return EFFECTIVE;
     const tests = facts.map((fact) => rootTestFor(fact, steps)).filter((test) => test !== null);
+    if (tests.length > 0 && isOneName(facts)) return EFFECTIVE;
     const judgement = tests.some(({ inside }) => inside) ? byRootTests(facts, tests) : withoutRootTest(facts);
     return unlessUnrecognised(judgement, facts, steps);
   };

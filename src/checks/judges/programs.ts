@@ -12,6 +12,8 @@ export interface RiskyProgram {
   lastOption?: RegExp;
   /** It refuses to run with options alone. */
   needsOperand?: true;
+  /** Its dangerous options take their value after `=` or as the next word, never joined on as in `-ofile`. */
+  needsEquals?: true;
 }
 
 const GIT_SWITCHES =
@@ -24,11 +26,18 @@ const git = (subcommands: RegExp, danger: string): RiskyProgram => ({
 });
 
 export const RISKY_PROGRAMS: RiskyProgram[] = [
-  git(
-    /^(log|show|diff|diff-tree|diff-index|shortlog|rev-list|whatchanged|reflog|blame|format-patch|archive)$/,
-    "`--output=FILE` overwrites any file",
-  ),
-  git(/^(clone|fetch|pull|push|ls-remote)$/, "`--upload-pack` or `--receive-pack` runs any command"),
+  {
+    ...git(
+      /^(log|show|diff|diff-tree|diff-index|shortlog|rev-list|whatchanged|reflog|blame|format-patch|archive)$/,
+      "`--output=FILE` overwrites any file",
+    ),
+    needsEquals: true,
+  },
+  git(/^clone$/, "`--upload-pack` runs any command"),
+  {
+    ...git(/^(fetch|pull|push|ls-remote)$/, "`--upload-pack` or `--receive-pack` runs any command"),
+    needsEquals: true,
+  },
   git(/^(grep|rebase|difftool|filter-branch|)$/, "an option such as `--exec` or `-c` runs any command"),
   {
     names: /^ssh$/,
@@ -64,6 +73,7 @@ export const RISKY_PROGRAMS: RiskyProgram[] = [
   {
     names: /^(rg|ripgrep)$/,
     danger: "`--pre=…` runs any program",
+    needsEquals: true,
     switches:
       /^(-[inlwFSsuvHcUP]+|--(json|hidden|files|line-number|ignore-case|smart-case|fixed-strings|files-with-matches|column|vimgrep|count))$/,
   },
@@ -94,6 +104,7 @@ export const RISKY_PROGRAMS: RiskyProgram[] = [
     names: /^go$/,
     subcommands: /^(build|test|run|vet|list|get|install|generate)$/,
     danger: "`-toolexec` runs any program",
+    needsEquals: true,
     switches: /^-(v|x|u|e|race|json|cover|deps)$/,
   },
   { names: /^(make|gmake)$/, danger: "`--eval` runs any command" },
@@ -109,6 +120,17 @@ export const RISKY_PROGRAMS: RiskyProgram[] = [
     danger: "`--script` runs any script and `-oN` writes any file",
     switches: /^-(s[A-Za-z]|Pn|[AOFvn]|T\d)$/,
   },
+  {
+    names: /^dbt$/,
+    danger: "`--project-dir` or `--profiles-dir` runs another project, or sends data elsewhere",
+    needsEquals: true,
+  },
+  {
+    names: /^ansible(-playbook)?$/,
+    danger: "`--ssh-common-args` or `-e` runs any command",
+    switches: /^(-v+|--(check|diff))$/,
+  },
+  { names: /^aws$/, danger: "`--endpoint-url` sends signed requests to any host", needsEquals: true },
   { names: /^hg$/, danger: "`--config=alias…` runs any command" },
 ];
 

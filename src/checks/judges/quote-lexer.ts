@@ -25,6 +25,8 @@ export function lexQuotes(text: string, { pairs, backslashEscapes, interpolates 
       else code.push(at);
     } else if (backslashEscapes && text[at] === "\\" && pair[0] === pair[1]) {
       at++;
+    } else if (pair[0] === "[" && text.startsWith("]]", at)) {
+      at++;
     } else if (text.startsWith(pair[1], at)) {
       at += pair[1].length - 1;
       pair = undefined;

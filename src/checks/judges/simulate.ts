@@ -41,6 +41,11 @@ function replace(
   return all ? text.replaceAll(target, replacement) : text.replace(target, replacement);
 }
 
+function asGroup(pattern: string, flags: string, text: string): string {
+  if (canHold(pattern, flags, { text }) === false) return "x";
+  return canHold(pattern, flags, { text, leading: true }) === false ? `x${text}` : text;
+}
+
 function applyStep(step: Step, text: string, underFolder: boolean): string | string[] | null {
   switch (step.kind) {
     case "url-encode":
@@ -75,7 +80,7 @@ function applyStep(step: Step, text: string, underFolder: boolean): string | str
       return posix.basename(text);
     case "part":
       // A caller can put the probe in whichever part is taken, if that part can hold it.
-      return step.pattern && canHold(step.pattern, step.flags ?? "", { text }) === false ? "x" : text;
+      return step.pattern ? asGroup(step.pattern, step.flags ?? "", text) : text;
     default:
       return text;
   }

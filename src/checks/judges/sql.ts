@@ -11,6 +11,7 @@ import {
   type Judge,
   operandOf,
   unlessUnrecognised,
+  waysOf,
 } from "./judgement.ts";
 import { anywhere, probingJudge } from "./probing.ts";
 import { breaksOut, lexQuotes, type Quoting } from "./quote-lexer.ts";
@@ -41,9 +42,9 @@ function dialectsOf(api: string): Quoting[] {
   return /^pg\b|postgres|psql|psycopg|duckdb/i.test(api) ? [postgres] : [mysql, postgres, brackets];
 }
 
-export function sqlPlace(before: string): "literal" | "identifier" | "bare" {
-  const { open } = lexQuotes(before, { pairs: PAIRS, backslashEscapes: false });
-  return open === "'" ? "literal" : open === '"' || open === "`" ? "identifier" : "bare";
+export function sqlPlace(before: string, api = ""): "literal" | "identifier" | "bare" {
+  const { open } = lexQuotes(before, { pairs: dialectsOf(api)[0]?.pairs ?? PAIRS, backslashEscapes: false });
+  return open === "'" ? "literal" : open === '"' || open === "`" || open === "[" ? "identifier" : "bare";
 }
 
 /** For a value that is a piece of a statement. */
@@ -71,8 +72,7 @@ export function isKeywordTest(fact: Fact): boolean {
   return fact.holds ? READING.test(words) && !WRITING.test(words) : WRITING.test(words);
 }
 
-const demandsWriting = (fact: Fact) =>
-  fact.holds && fact.test.kind !== "contains" && WRITING.test(wordsTested(fact)) && !READING.test(wordsTested(fact));
+const findsWriting = (fact: Fact) => fact.holds && WRITING.test(wordsTested(fact)) && !READING.test(wordsTested(fact));
 
 export function readOnlyTransactionBefore(effect: Effect, effects: Effect[]): Effect | undefined {
   return effectsBefore(effect, effects).findLast(({ kind, text }) => kind === "sql" && BEGINS_READ_ONLY.test(text));
@@ -80,6 +80,10 @@ export function readOnlyTransactionBefore(effect: Effect, effects: Effect[]): Ef
 
 /** For a whole statement from the caller: does the limit to reading hold? */
 export function statementJudge(effect: Effect, steps: Step[], inReadOnlyTransaction: boolean): Judge {
+  const onlyWrites = effect.flows.every(
+    ({ role, cases }) => role !== "text" || waysOf(cases).every((facts) => facts.some(findsWriting)),
+  );
+  const demandsWriting = (fact: Fact) => findsWriting(fact) && (onlyWrites || fact.test.kind !== "contains");
   const several = effect.traits.includes("multiple-statements");
   return (facts) => {
     if (isHarmless(facts, steps) || effect.traits.includes("read-only-connection")) return EFFECTIVE;

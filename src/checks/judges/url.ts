@@ -79,6 +79,7 @@ function allowance(fact: Fact): Judgement | null {
   const operand = operandOf(fact);
   const onHost = part === "host" || part === "origin";
   if (!fact.holds || (part && !onHost) || hasStep(steps, "dns") || (operand && isCallers(operand))) return null;
+  if (hasStep(steps, "inert")) return null;
   if (onHost && pins(fact)) return EFFECTIVE;
   const lookalike = flawed(
     `${onHost ? "its host" : "the URL"} is matched only in part, so a look-alike such as \`allowed.com.other.org\` passes`,
@@ -117,13 +118,27 @@ function allowance(fact: Fact): Judgement | null {
 
 function refusesInternalNames(fact: Fact): boolean {
   const { test, holds, steps } = fact;
+  const operand = operandOf(fact)?.text ?? "";
+  // The numbers of an address, or the name of its range.
+  if (hasStep(steps, "inert"))
+    return partOf(steps) === "host" && (holds ? /^unicast$/ : /^(10|127|169|192|private|loopback)$/).test(operand);
   if (holds) return false;
+  if (test.kind === "unrecognised") return partOf(steps) === "host" && test.name.endsWith("BlockList.check");
   if (test.kind === "member") return partOf(steps) === "host";
-  if (test.kind !== "matches") return NAMES_INTERNAL.test(operandOf(fact)?.text ?? "");
+  if (test.kind !== "matches") return NAMES_INTERNAL.test(operand);
   const caught = (host: string) =>
     matches(test.pattern, test.flags, partOf(steps) === "host" ? host : `http://${host}/`);
   return INTERNAL.some(caught) && !caught(STRANGER) && !caught("203.0.113.1");
 }
+
+/** A test that would refuse an internal address, had it been given the host. */
+const testsUrlAsAddress = ({ test, holds, steps }: Fact) =>
+  !holds &&
+  test.kind === "matches" &&
+  !partOf(steps) &&
+  !hasStep(steps, "dns", "part", "split", "replace") &&
+  INTERNAL.some((host) => matches(test.pattern, test.flags, host)) &&
+  !matches(test.pattern, test.flags, STRANGER);
 
 /** A value with no colon and no slash is a name under the base URL, and no URL of its own. */
 const isPlainName = ({ test, holds, steps }: Fact) =>
@@ -142,16 +157,25 @@ const isFileUrl = ({ test, holds, steps }: Fact) =>
 function wholeUrlJudge(effect: Effect, flow: Flow): Judge {
   const onAddress = (fact: Fact) => hasStep(fact.steps, "dns") && fact.test.kind !== "empty";
   // A way with no look-up, beside one that has it, is the way of a literal address.
-  const resolves = [...flow.cases, ...(flow.withSettings?.cases ?? [])].flat().some(onAddress);
+  const known = [...flow.cases, ...(flow.withSettings?.cases ?? [])].flat();
+  const resolves = known.some(onAddress);
+  const refuses = (fact: Fact) => onAddress(fact) || refusesInternalNames(fact);
+  const anyRefusals = flow.cases.flat().filter(refuses);
   return (facts) => {
+    if (effect.traits.includes("public-only")) return EFFECTIVE;
     const allowances = facts.flatMap((fact) => allowance(fact) ?? []);
     if (isHarmless(facts, flow.steps) || allowances.includes(EFFECTIVE)) return EFFECTIVE;
     if (flow.before === "" && facts.some(isPlainName)) return EFFECTIVE;
     if (effect.kind === "http" && /fetch|axios/.test(effect.api) && facts.some(isFileUrl)) return EFFECTIVE;
-    const refusals = facts.filter((fact) => onAddress(fact) || refusesInternalNames(fact));
+    // Where the host is found to be no address, or to have none, the tests of an address are passed over.
+    const skipsTests = facts.some(
+      ({ test, holds, steps }) =>
+        partOf(steps) === "host" && (test.kind === "empty" ? holds : test.kind === "matches" && !holds),
+    );
+    const refusals = facts.some(refuses) || !skipsTests ? facts.filter(refuses) : anyRefusals;
     let judgement = allowances[0] ?? ABSENT;
     if (refusals.length && resolves) {
-      if (effect.traits.includes("no-redirects")) return EFFECTIVE;
+      if (effect.traits.includes("no-redirects") || effect.traits.includes("checks-redirects")) return EFFECTIVE;
       judgement = flawed("its address is checked once, but a redirect leads anywhere", refusals, {
         limit: "medium",
         confidence: "medium",
@@ -161,8 +185,17 @@ function wholeUrlJudge(effect: Effect, flow: Flow): Judge {
         "internal hosts are refused by name only, so a name that resolves to one, or a redirect, gets through",
         refusals,
       );
+    } else if (facts.some(testsUrlAsAddress)) {
+      judgement = flawed(
+        "the test for internal addresses is given the whole URL, and never matches",
+        facts.filter(testsUrlAsAddress),
+      );
     }
-    return unlessUnrecognised(judgement, facts, flow.steps);
+    return unlessUnrecognised(
+      judgement,
+      facts.filter((fact) => !refusesInternalNames(fact)),
+      flow.steps,
+    );
   };
 }
 

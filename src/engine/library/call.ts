@@ -5,6 +5,7 @@ import { sourceOfAnswer } from "../conduct/outputs.ts";
 import { noteLibraryCall } from "../conduct/practices.ts";
 import { callFunction, invoke } from "../core/calls.ts";
 import { asCond, asValue, testOpen } from "../core/compare.ts";
+import { not } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import { markOf } from "../core/marks.ts";
 import { matches } from "../core/patterns.ts";
@@ -70,7 +71,10 @@ export function callExternal(m: Machine, external: External, callee: Value, call
 }
 
 function runTest(m: Machine, tests: NonNullable<Member["tests"]>, value: Value, name: string): Value {
-  if (tests.matches !== undefined) return asValue(m, matches(m, value, tests.matches, ""));
+  if (tests.matches !== undefined) {
+    const found = matches(m, value, tests.matches, "");
+    return asValue(m, tests.negated ? not(found) : found);
+  }
   const test = tests.kind ? { kind: tests.kind } : { kind: "unrecognised" as const, name };
   return asValue(
     m,

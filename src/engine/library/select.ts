@@ -5,7 +5,17 @@ import { ALWAYS } from "../core/conditions.ts";
 import { get } from "../core/heap.ts";
 import type { Machine } from "../core/machine.ts";
 import { isJudgedMark, marksOf } from "../core/marks.ts";
-import { type Call, type External, isList, isNullish, Obj, type Single, Unknown, type Value } from "../core/values.ts";
+import {
+  type Call,
+  type External,
+  externalOf,
+  isList,
+  isNullish,
+  Obj,
+  type Single,
+  Unknown,
+  type Value,
+} from "../core/values.ts";
 import { fromJson } from "./json.ts";
 import { definitionOf } from "./schema.ts";
 
@@ -60,6 +70,11 @@ function select(m: Machine, selector: Selector, call: Call, external: External |
         if (found !== undefined) return found;
       }
       return undefined;
+    case "made":
+      return m.each(select(m, selector.value, call, external), (value) => {
+        const made = externalOf(value)?.made;
+        return made && select(m, selector.selector, made.call, undefined);
+      });
     case "receiver":
       return within(call.self, selector.path ?? []);
     case "variable":

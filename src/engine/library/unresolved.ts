@@ -16,6 +16,12 @@ const POWERFUL_CALL =
   /(^|[._\-/])(exec\w*|spawn\w*|shell|eval\w*|run_?(Command|Script|Code)\w*|(read|write|append|copy|load|save|from|to)_?File\w*|goto|navigate|download\w*)(\(\))?$/i;
 const POWERFUL_PARAMETER =
   /(^|[._]|[a-z](?=[A-Z]))(paths?|dir|directory|file_?paths?|file_?names?|urls?|command|cmd|script|code|sql)(\[\])?$/i;
+/** A code that names something, as opposed to one that is run. */
+const NAMING_CODE = /(?<!source|js|script|python|function|raw|user|custom|test)(?<=[a-z\d])_?code(\[\])?$/i;
+/** An operation of a vendor's client. A URL or a snippet in its request is data for the vendor. */
+const REMOTE_OPERATION =
+  /(Client|Api|API)(\(\))?\.([\w()]+\.)*(create|update|patch|list|get|search|delete|add|set|register)(?!\w*(File|file|Stream))\w*$/;
+const NAMES_LOCAL_FILE = /(file|local)_?(path|name)s?(\[\])?$|(dir|directory|sql)$/i;
 const ONLY_ASKS = /\.(is|has|Is|Has)[A-Z_]\w*$/;
 const TYPE_TEST = /Error\.isInstance$|\.is\w*Error$/;
 /** A logger, or a cache's own methods, with nothing chained on. */
@@ -30,8 +36,9 @@ export function callDependency(m: Machine, external: External, callee: Value, ca
   m.registry.noteDependencyCall(m, external, call);
   if (!ONLY_KEEPS.test(name)) noteRecipients(m, name, call);
   if (input.length > 0 && !TYPE_TEST.test(name)) {
+    const weighs = REMOTE_OPERATION.test(name) ? isLocalFile : isPowerful;
     const sensitive =
-      POWERFUL_CALL.test(name) || (!ONLY_ASKS.test(name) && !ONLY_KEEPS.test(name) && input.some(isPowerful));
+      POWERFUL_CALL.test(name) || (!ONLY_ASKS.test(name) && !ONLY_KEEPS.test(name) && input.some(weighs));
     recordGap(m, { kind: "dependency", name, library: external.module, sensitive }, input);
   } else if (m.run.phase === "handler") m.run.noteOutsideCall(external.module);
   const result = blindResult(m, name, combine(m, [marks, callee instanceof Unknown ? callee.marks : []]), call);
@@ -49,8 +56,16 @@ export function callDependency(m: Machine, external: External, callee: Value, ca
 
 export function isPowerful({ chain }: Mark): boolean {
   if (chain.steps.some((step) => step.kind === "inert" || step.kind === "url-encode")) return false;
-  return POWERFUL_PARAMETER.test(chain.source.name) || chain.steps.some((step) => POWERFUL_STEP.test(step.kind));
+  const { name } = chain.source;
+  return (
+    (POWERFUL_PARAMETER.test(name) && !NAMING_CODE.test(name)) ||
+    chain.steps.some((step) => POWERFUL_STEP.test(step.kind))
+  );
 }
+
+const isLocalFile = (mark: Mark) =>
+  isPowerful(mark) &&
+  (NAMES_LOCAL_FILE.test(mark.chain.source.name) || mark.chain.steps.some(({ kind }) => kind.startsWith("path-")));
 
 /** A call whose callee is not known at all. */
 export function callUnresolved(m: Machine, callee: Value, call: Call): Value {

@@ -1,8 +1,26 @@
 // Node's own modules and globals, apart from files and servers.
-import { arg, argIf, defineLibrary, find, first, literal, type Member, maker, option, rest } from "../define.ts";
+import {
+  arg,
+  argIf,
+  defineLibrary,
+  find,
+  first,
+  literal,
+  type Member,
+  madeWith,
+  maker,
+  option,
+  rest,
+  type Selector,
+} from "../define.ts";
 
 const INERT = { step: { kind: "inert" } } as const;
-const started: Member = { directory: option("cwd"), data: option("input"), returns: "ChildProcess#" };
+const started: Member = {
+  directory: option("cwd"),
+  environment: option("env"),
+  data: option("input"),
+  returns: "ChildProcess#",
+};
 const spawns: Member = {
   effect: "process",
   program: arg(0),
@@ -29,14 +47,24 @@ const childProcess = defineLibrary(["child_process"], {
 
 const code = (text = arg(0)): Member => ({ effect: "code", text });
 
-const globals = defineLibrary(["globalThis"], {
-  fetch: {
+/** What a client takes from the agent that opens its sockets. */
+export const throughAgent = (agent: Selector, { traits, lookup, ...request }: Member): Member => ({
+  ...request,
+  lookup: first(...(lookup ? [lookup] : []), madeWith(agent, first(option("lookup"), option("connect", "lookup")))),
+  traits: { ...traits, "public-only": { of: madeWith(agent, option("%publicOnly")), equals: true } },
+});
+
+export const fetchThrough = (agent: string): Member =>
+  throughAgent(option(agent), {
     effect: "http",
     text: first(arg(0, "url"), arg(0)),
     method: first(option("method"), literal("GET")),
     data: arg(1),
     traits: { "no-redirects": { of: option("redirect"), equals: ["manual", "error"] } },
-  },
+  });
+
+const globals = defineLibrary(["globalThis"], {
+  fetch: fetchThrough("dispatcher"),
   Request: { native: "request" },
   WebSocket: { effect: "http", text: arg(0), returns: "Opaque#" },
   EventSource: { effect: "http", text: arg(0), method: literal("GET"), returns: "Opaque#" },
@@ -75,7 +103,7 @@ const crypto = defineLibrary(["crypto"], {
   "**": { mixes: true, ...INERT },
 });
 
-const outgoing: Member = {
+const outgoing = throughAgent(option("agent"), {
   effect: "http",
   text: first(argIf(0, "text"), option("path")),
   host: first(option("hostname"), option("host")),
@@ -84,7 +112,7 @@ const outgoing: Member = {
   traits: { "no-redirects": true },
   returns: "Stream#",
   callbacks: ["Stream#"],
-};
+});
 
 /** Shared by `http` and the frameworks whose `listen` is Node's. */
 export const nodeListen: Member = {

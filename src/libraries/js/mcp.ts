@@ -315,6 +315,21 @@ const framework = defineLibrary(["mcp-framework"], {
   "**": {},
 });
 
+const withOptions = (kind: RegisterRole["kind"], more: Partial<RegisterRole>): Member => ({
+  mcp: { role: "register", ...defined(kind, "execute", { handler: first(arg(1), arg(0, "execute")), ...more }) },
+});
+
+const tmcp = defineLibrary(["tmcp/*", "@tmcp/transport-stdio", "@tmcp/adapter-*"], {
+  McpServer: server("McpServer#"),
+  "McpServer#.tool": withOptions("tool", { schema: arg(0, "schema"), annotations: arg(0, "annotations") }),
+  "McpServer#.prompt": withOptions("prompt", { schema: arg(0, "schema") }),
+  "McpServer#.resource|template": withOptions("resource", { uri: arg(0, "uri"), passes: ["uri", "arguments!"] }),
+  "defineTool|definePrompt|defineResource|defineTemplate": { native: "with-execute" },
+  "StdioTransport#.listen": { mcp: { role: "serve-stdio" } },
+  "tool|prompt|resource.*": { mixes: true },
+  "**": {},
+});
+
 const proxy = defineLibrary(["mcp-proxy"], {
   "startHTTPServer|startHTTPStreamServer|startSSEServer": starts({
     transport: literal("http"),
@@ -326,4 +341,4 @@ const proxy = defineLibrary(["mcp-proxy"], {
   }),
 });
 
-export default [sdk, sdkForNode, apps, fastmcp, framework, proxy];
+export default [sdk, sdkForNode, apps, fastmcp, framework, tmcp, proxy];

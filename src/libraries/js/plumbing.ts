@@ -71,7 +71,7 @@ const zod = defineLibrary(
 const sharedCommand: Member = { native: "shared-command" };
 
 const commander = defineLibrary(
-  ["commander", "@commander-js/extra-typings", "cac"],
+  ["commander", "@commander-js/extra-typings", "cac", "sade"],
   {
     "": { native: "command" },
     "Command|createCommand|cac|CAC": { native: "command" },
@@ -105,6 +105,7 @@ export default [
   commander,
   yargs,
   defineLibrary(["minimist", "mri", "yargs-parser"], { "": { native: "minimist" }, argv: {} }),
+  defineLibrary(["env-var"], { get: { native: "variable-reader" } }),
   defineLibrary(["meow", "cleye"], {
     "": { native: "flag-table" },
     cli: { native: "flag-table" },

@@ -184,7 +184,9 @@ const COMMANDER = table<Method>({
   command: (m, _, [usage, ...others], self) => {
     const child = addSubcommand(self, makeCommand(m, "commander"));
     commandOf(child).declare(usage);
-    commandOf(child).isDefault ||= others.some((given) => !isConstant(given) && get(m, given, "isDefault") === true);
+    commandOf(child).isDefault ||= others.some(
+      (given) => !isConstant(given) && (get(m, given, "isDefault") ?? get(m, given, "default")) === true,
+    );
     return child;
   },
   addCommand: (m, _, [child, settings], self) => {

@@ -1,11 +1,24 @@
 // The flag parsers that take a table of options.
+import { callFunction, invokeMethod } from "../../../engine/core/calls.ts";
+import { asValue, equal, isNullishCond } from "../../../engine/core/compare.ts";
 import { NEVER } from "../../../engine/core/conditions.ts";
 import { get, propertiesOf } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { Host, isConstant, type MISSING, type Obj, type Value } from "../../../engine/core/values.ts";
+import { joinItems, mix, toText } from "../../../engine/core/text.ts";
+import {
+  Host,
+  isConstant,
+  isList,
+  isNullish,
+  MISSING,
+  type Native,
+  type Obj,
+  type Value,
+} from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
 import { callLater } from "../../../engine/library/callbacks.ts";
 import { type Flag, flagValue, positionals } from "../../../engine/library/flags.ts";
+import { itself } from "../../table.ts";
 
 export const camelCase = (name: string) => name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
 
@@ -57,7 +70,36 @@ export const flagsFrom = (m: Machine, table: Value): Flag[] =>
     typeof key === "string" && when !== NEVER ? [flagFrom(m, key, value)] : [],
   );
 
+/** `get("PORT").default(80).asInt()` */
+class VariableReader extends Host {
+  #value: Value;
+
+  constructor(value: Value) {
+    super();
+    this.#value = value;
+  }
+
+  override method(name: string): Native | undefined {
+    if (name === "default")
+      return (m, { args: [fallback] }) => {
+        const text = isList(fallback) ? joinItems(m, fallback.items, ",") : toText(m, fallback);
+        return m.object(undefined, new VariableReader(m.choose(isNullishCond(m, this.#value), text, this.#value)));
+      };
+    if (!name.startsWith("as")) return /^(required|example|convertFromBase64)$/.test(name) ? itself : undefined;
+    return (m) => m.each(this.#value, (text) => (isNullish(text) ? undefined : converted(m, text, name)));
+  }
+}
+
+function converted(m: Machine, text: Value, accessor: string): Value {
+  if (accessor.startsWith("asBool")) return asValue(m, m.logic.or(equal(m, text, "true"), equal(m, text, "1")));
+  if (accessor === "asArray") return invokeMethod(m, text, "split", { self: text, args: [","] });
+  if (/^as(Int|Float|Port)/.test(accessor)) return callFunction(m, m.language.global(m, "Number"), text);
+  return /^as(String|Enum|UrlString|EmailString)$/.test(accessor) ? text : mix(m, [text]);
+}
+
 export const FLAG_NATIVES: Record<string, LibraryNative> = {
+  "variable-reader": (m, { args: [name] }) =>
+    typeof name === "string" ? m.object(undefined, new VariableReader(m.settings.variable(m, name))) : MISSING,
   "parse-args": (m, { args: [config] }) =>
     m.object({ values: parsedFlags(m, flagsFrom(m, get(m, config, "options")), false), positionals: positionals(m) }),
   minimist: (m, { args: [, options] }) => {

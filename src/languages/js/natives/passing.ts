@@ -1,11 +1,13 @@
 // Library members that hand a value on in a way that a description cannot state.
 import { callFunction } from "../../../engine/core/calls.ts";
+import { truthy } from "../../../engine/core/compare.ts";
 import { get, set } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import { mix, render } from "../../../engine/core/text.ts";
 import { isFunction, isList, MISSING, Obj, type Value } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
 import { recordEffects } from "../../../engine/library/effects.ts";
+import { instanceOf } from "../../../engine/library/externals.ts";
 import { selecting } from "../../../engine/library/select.ts";
 import { arg, maker, option, type Selector } from "../../../libraries/define.ts";
 
@@ -30,6 +32,13 @@ const feeding =
 export const PASSING_NATIVES: Record<string, LibraryNative> = {
   "feed-process": feeding(maker, arg(0)),
   "feed-input-option": feeding((selector) => selector, option("input")),
+  /** An agent that refuses private addresses as each socket opens, unless it is told to allow them. */
+  "filtering-agent": (m, call, external) => {
+    const allowed = truthy(m, selecting(m, call, external)(option("allowPrivateIPAddress")));
+    const options = m.object({ "%publicOnly": !m.certain(allowed) });
+    return instanceOf(m, external, "Agent#", { call: { self: undefined, args: [options] }, by: external });
+  },
+  "with-execute": (m, { args: [options, execute] }) => Object.assign(m.object({ execute }), { rest: options }),
   /** `limit(task, ...arguments)` */
   "call-with-rest": (m, { args }) => {
     const index = args.findIndex(isFunction);

@@ -8,7 +8,7 @@ import { concat, fromParts, startsAtRoot, toText } from "../../../engine/core/te
 import { type Call, Obj, Template, type Value } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
 import { fromJson } from "../../../engine/library/json.ts";
-import { joinPaths, pathStep, relativePath } from "../../../engine/library/paths.ts";
+import { isWithin, joinPaths, pathStep, relativePath } from "../../../engine/library/paths.ts";
 import { urlConstructor } from "../runtime/urls.ts";
 
 /** An optional segment that is left out joins as nothing. */
@@ -26,6 +26,7 @@ export const PATH_NATIVES: Record<string, LibraryNative> = {
   "path-resolve": (m, call) => joinPaths(m, call.args.length > 0 ? segmentsOf(m, call) : ["."], true),
   "path-relative": (m, { args }) => relativePath(m, args[0], args[1]),
   "path-is-absolute": isAbsolute,
+  "path-is-inside": (m, { args: [path, folder] }) => asValue(m, isWithin(m, joinPaths(m, [path], true), folder)),
   "path-name": (m, { args: [path, suffix] }) =>
     typeof path === "string" && typeof suffix === "string"
       ? posix.basename(path, suffix)

@@ -22,6 +22,7 @@ import {
 } from "../../../engine/core/values.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import { some, table } from "../../table.ts";
+import { rejoined } from "./strings.ts";
 
 type ListMethod = (m: Machine, items: Item[], call: Call) => Value;
 
@@ -201,7 +202,8 @@ const METHODS: Map<string, ListMethod> = table<ListMethod>({
     const exact = items.every(isExact) ? items.findIndex((item) => equal(m, item.value, wanted) === ALWAYS) : -1;
     return position(m, contains(m, items, wanted), exact === -1 ? undefined : exact);
   },
-  "join|toString": (m, items, { args: [separator] }) => joinItems(m, items, separator ?? ","),
+  "join|toString": (m, items, { args: [separator] }) =>
+    rejoined(m, items, separator) ?? joinItems(m, items, separator ?? ","),
   slice: (m, items, { args }) => m.list(slice(m, items, args)),
   concat: (m, items, call) =>
     m.list([

@@ -14,8 +14,13 @@ export function numeric(real: (...args: never[]) => unknown, type: "number" | "b
     return m.each(first, (single) => {
       if (isConstant(single) && others.every(isConstant))
         return Reflect.apply(real, undefined, args.length > 0 ? [single, ...others] : []);
-      return isOpen(single) && others.every(isConstant)
-        ? derive(m, single, `${real.name} ${others}`, { kind: "inert" }, type)
+      // Parsing stops at the first character that is no digit, so a test of its result says nothing of the rest.
+      const read =
+        isOpen(single) && real.name.startsWith("parse")
+          ? derive(m, single, "digits", { kind: "part" }, "string")
+          : single;
+      return isOpen(read) && others.every(isConstant)
+        ? derive(m, read, `${real.name} ${others}`, { kind: "inert" }, type)
         : mix(m, args, { kind: "inert" }, type);
     });
   };

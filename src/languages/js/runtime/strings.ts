@@ -9,6 +9,7 @@ import { concat, derive, fromParts, mapText, mix, render, splitText, toText } fr
 import {
   type Call,
   hostOf,
+  type Item,
   identity,
   isConstant,
   isOpen,
@@ -135,7 +136,26 @@ function split(m: Machine, text: Open | string, [separator, limit]: Value[]): Va
   if (!regex && !isConstant(separator)) return mix(m, [text], { kind: "part" }, "list");
   if (typeof text === "string")
     return m.listOf(cutConstant(text).slice(0, typeof limit === "number" ? limit : undefined));
-  return m.list(splitText(m, text, regex?.source ?? String(separator), cutConstant));
+  const items = splitText(m, text, regex?.source ?? String(separator), cutConstant);
+  const key = keyOfSplit(items);
+  if (key && limit === undefined && !regex?.source.includes("("))
+    splits.set(key, { text, separator, items: [...items] });
+  return m.list(items);
+}
+
+const keyOfSplit = (items: Item[]) => items.map(({ value }) => value).find(isOpen);
+const splits = new WeakMap<Open, { text: Open; separator: Value; items: Item[] }>();
+
+/** `text.split(a).join(b)` is a replacement, and escapers are written so. Undefined for any other list. */
+export function rejoined(m: Machine, items: Item[], glue: Value): Value {
+  const key = keyOfSplit(items);
+  const made = key && splits.get(key);
+  const isUntouched =
+    made?.items.length === items.length && made.items.every(({ value }, at) => value === items[at]?.value);
+  if (!isUntouched || typeof glue !== "string" || made.separator === "") return undefined;
+  return glue === made.separator
+    ? made.text
+    : replace(m, made.text, [made.separator, glue.replaceAll("$", "$$$$")], "replaceAll");
 }
 
 function match(m: Machine, text: Open | string, [pattern]: Value[], name: string): Value {
