@@ -6,7 +6,7 @@ import { entryNamed } from "../lock/find.ts";
 import { type Job, jobOf } from "../lock/job.ts";
 import { readKey } from "../lock/key.ts";
 import type { JobOptions } from "../lock/options.ts";
-import { entriesOf, type Reading, read } from "../lock/reopen.ts";
+import { entriesOf, jobAmong, type Reading, read } from "../lock/reopen.ts";
 import { DIFF_VERSION, type Diff, type ServerDiff } from "../model/diff.ts";
 import { ConfigError } from "../model/errors.ts";
 import { VERSION } from "../model/version.ts";
@@ -73,8 +73,8 @@ async function ofTargets(old: string, now: string, job: Job): Promise<Diff> {
   const [, name] = /^((?:npm|pypi|go):@?[^@=]+)(?:@|==)/.exec(old) ?? [];
   const isVersion = name !== undefined && /^(v?\d[\w.+-]*|latest)$/.test(now);
   const target = !isVersion ? now : now === "latest" ? name : `${name}@${now}`;
-  const before = await read(old, job, live);
-  const after = await read(target, job, live);
+  const before = await read(old, jobAmong([old, target], old, job), live);
+  const after = await read(target, jobAmong([old, target], target, job), live);
   // A config with no enabled server has been read, and all those of the other side are new or gone.
   const isRead = [before, after].every(({ servers, errors }) => servers.length > 0 || errors.length === 0);
   return diffOf(isRead ? paired(snapshotsOf(before), snapshotsOf(after)) : [], [...before.errors, ...after.errors]);

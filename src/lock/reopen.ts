@@ -5,6 +5,7 @@ import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report } from "../model/review.ts";
 import { startOf } from "../review/configured/code.ts";
 import type { Examined } from "../review/examined.ts";
+import { checkHeaders, isRemoteTarget } from "../review/live-options.ts";
 import { examine } from "../review.ts";
 import { codeOf, snapshotFor } from "./entry.ts";
 import type { LockFile } from "./file.ts";
@@ -39,6 +40,12 @@ export function entriesOf(lock: LockFile, target: string, job: Job): SignedServe
   return own.length > 0 || /\.(json[c5]?|toml|ya?ml)$/i.test(target)
     ? own
     : entriesFor(lock, identityOfTarget(target, place.cwd));
+}
+
+/** For one of several targets. A header goes only to the remote ones, and is refused unless they share an origin. */
+export function jobAmong(targets: string[], target: string, job: Job): Job {
+  checkHeaders(job.options.headers ?? {}, targets);
+  return isRemoteTarget(target) ? job : { ...job, options: { ...job.options, headers: undefined } };
 }
 
 export interface Opened {

@@ -17,7 +17,7 @@ import { type Key, readKey } from "./key.ts";
 import type { JobOptions } from "./options.ts";
 import { grantsBeyond } from "./policy/beyond.ts";
 import { policyPath, readPolicies } from "./policy/read.ts";
-import { entriesOf, type Opened, read, targetOf } from "./reopen.ts";
+import { entriesOf, jobAmong, type Opened, read, targetOf } from "./reopen.ts";
 
 export type VerifyOptions = JobOptions;
 
@@ -88,10 +88,9 @@ function against(entry: SignedServer, { examined, snapshot }: Opened, job: Job):
 
 type Checked = Pick<Diff, "servers" | "errors">;
 
-async function verifyEntry(entry: SignedServer, given: string | undefined, key: Key, job: Job): Promise<Checked> {
+async function verifyEntry(entry: SignedServer, target: string | null, key: Key, job: Job): Promise<Checked> {
   const unsigned = badlySigned(entry, key);
   if (unsigned) return { servers: [unsigned], errors: [] };
-  const target = given ?? targetOf(job.file, entry);
   if (target === null) {
     const isFixed = /@sha256:/.test(entry.code.id);
     const doubts = isFixed ? [] : ["Its signature holds, but it has no code that could be compared."];
@@ -132,7 +131,14 @@ export async function verify(target?: string, options: VerifyOptions = {}): Prom
   const all = options.name === undefined ? lock.servers : [entryNamed(lock, options.name)];
   const entries = target === undefined ? all : entriesOf(lock, target, job);
   const checked: Checked[] = [];
-  for (const entry of entries) checked.push(await verifyEntry(entry, target, key, job));
+  // Nothing is taken from an entry whose signature does not hold.
+  const targetFor = (entry: SignedServer) =>
+    signatureProblem(entry, key) ? null : (target ?? targetOf(job.file, entry));
+  const targets = entries.flatMap((entry) => targetFor(entry) ?? []);
+  for (const entry of entries) {
+    const own = targetFor(entry);
+    checked.push(await verifyEntry(entry, own, key, own === null ? job : jobAmong(targets, own, job)));
+  }
   if (target !== undefined && entries.length === 0) checked.push(await verifyByNames(target, lock.servers, key, job));
   const result = diffOf(
     checked.flatMap(({ servers }) => servers),

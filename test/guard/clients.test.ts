@@ -11,10 +11,11 @@ import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { HOLE } from "../../src/model/evidence.ts";
+import { until } from "../sandbox/helpers.ts";
 import { python } from "../tools.ts";
 import { serve, withSessions } from "./http.ts";
 import { conformingServer, OFFER } from "./servers/conforming.ts";
-import { afterwards, fixture, type Loose, Place, STATELESS, tool, until } from "./support.ts";
+import { afterwards, fixture, type Loose, Place, STATELESS, tool } from "./support.ts";
 
 type Generation = "v1" | "v2";
 const GENERATIONS: Generation[] = ["v1", "v2"];

@@ -2,7 +2,8 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { command } from "../cli/harness.ts";
-import { isAlive, type Peer, Place, tool, until } from "./support.ts";
+import { until } from "../sandbox/helpers.ts";
+import { isAlive, type Peer, Place, tool } from "./support.ts";
 
 const OFFER = { tools: [tool("echo")] };
 const UNLIMITED = { limits: { callsPerMinute: "none", callsPerSession: "none" } };

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import path from "node:path";
-import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, test } from "vitest";
 import { fileNumbers, fileOf, serverFolder } from "../../src/audit/format.ts";
 import { readLog } from "../../src/audit/read.ts";
@@ -8,10 +7,10 @@ import { AuditLog } from "../../src/audit/write.ts";
 import { readKey } from "../../src/lock/key.ts";
 import { command } from "../cli/harness.ts";
 import { KEY_ENV } from "../lock/approve.ts";
+import { expectToFit } from "../lock/project.ts";
 import { Place, tool } from "./support.ts";
 
 const textOf = (file: string) => fs.readFileSync(new URL(file, import.meta.url), "utf8");
-const fits = new Ajv2020().compile(JSON.parse(textOf("../../schema/log.schema.json")));
 const SAMPLE = textOf("log-1.jsonl").trimEnd().split("\n");
 const key = readKey(KEY_ENV);
 const place = new Place();
@@ -27,7 +26,7 @@ const file = (lines: string[]) => `${lines.join("\n")}\n`;
 
 describe("the frozen sample of version 1", () => {
   test("fits the schema, is intact, and is printed", async () => {
-    expect(SAMPLE.filter((line) => !fits(JSON.parse(line)))).toEqual([]);
+    for (const line of SAMPLE) expectToFit("log", JSON.parse(line));
     const { code, stdout, stderr } = await log(file(SAMPLE));
     expect([code, stderr]).toEqual([0, `The log is intact. Lines checked: ${SAMPLE.length}.\n`]);
     expect(stdout).toMatch(/Z {2}server {2}call {5}echo \{"text":"hello"\}\n/);
@@ -76,7 +75,7 @@ test("what a guard writes today fits the schema, and is safe to print", async ()
   await peer.call("added");
   await peer.close();
   const { records } = own.log();
-  expect(records.filter((it) => !fits(it))).toEqual([]);
+  for (const record of records) expectToFit("log", record);
   expect(records[2].arguments).toEqual({
     password: "[masked]",
     long: expect.stringMatching(/^x{1000}… /),

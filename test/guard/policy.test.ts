@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { processesWith } from "../sandbox/helpers.ts";
-import { Place, tool, until } from "./support.ts";
+import { processesWith, until } from "../sandbox/helpers.ts";
+import { Place, tool } from "./support.ts";
 
 const allow = (more: object = {}) => ({ allow: true, ...more });
 

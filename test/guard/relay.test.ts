@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
-import { type Loose, type Peer, Place, STATELESS, tool, until } from "./support.ts";
+import { until } from "../sandbox/helpers.ts";
+import { type Loose, type Peer, Place, STATELESS, tool } from "./support.ts";
 
 const OFFER = { tools: [tool("echo"), tool("other")], prompts: [{ name: "greet" }], instructions: "Be brief." };
 const request = (id: string, method: string, params = "{}") =>

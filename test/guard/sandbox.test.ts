@@ -1,9 +1,10 @@
 // The policy here confines no argument, so whatever is stopped is stopped by the system.
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { until } from "../sandbox/helpers.ts";
 import { startRegistry } from "../sources/support.ts";
 import { serve } from "./http.ts";
-import { fixture, isAlive, Place, tool, until } from "./support.ts";
+import { fixture, isAlive, Place, tool } from "./support.ts";
 
 const OFFER = { tools: ["read", "write", "shell", "fetch"].map((name) => tool(name)) };
 

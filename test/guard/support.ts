@@ -5,7 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
 import { fileURLToPath } from "node:url";
-import { afterAll, vi } from "vitest";
+import { afterAll } from "vitest";
 import { logFolders, readLog } from "../../src/audit/read.ts";
 import type { Offer } from "../../src/lock/definitions.ts";
 import { readKey } from "../../src/lock/key.ts";
@@ -27,8 +27,6 @@ afterAll(async () => {
 /** Shared, so that the guard's code is compiled once for a test file. */
 const CACHE = fs.mkdtempSync(path.join(os.tmpdir(), "mcpassay-guard-cache-"));
 afterwards(() => fs.rmSync(CACHE, { recursive: true, force: true, maxRetries: 5 }));
-
-export const until = (check: () => unknown) => vi.waitUntil(check, { timeout: 30_000, interval: 10 });
 
 /** A folder with a home of its own. */
 export class Place {

@@ -95,8 +95,11 @@ export function processesWith(word: string): string[] {
 
 export const sleepers = (seconds: string) => processesWith(seconds).filter((it) => it.startsWith("sleep\0")).length;
 
-export async function until(condition: () => unknown): Promise<void> {
-  for (const deadline = Date.now() + 40_000; !condition(); await setTimeout(20)) {
-    if (Date.now() > deadline) throw new Error(`It never came true: ${condition}`);
+/** Not Vitest's, since the driver runs these cases without it. */
+export async function until<Value>(condition: () => Value | Promise<Value>): Promise<Value> {
+  for (const deadline = Date.now() + 40_000; Date.now() < deadline; await setTimeout(20)) {
+    const value = await condition();
+    if (value) return value;
   }
+  throw new Error(`It never came true: ${condition}`);
 }
