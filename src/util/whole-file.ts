@@ -18,7 +18,7 @@ interface WriteOptions {
 export const DRAFT_NAME = /^\.mcpassay-\d+-[\da-z]*\.tmp$/;
 
 /** Not by `node:crypto`, which takes milliseconds to load. A draft is only ever created, so its name may be guessed. */
-export const draftBeside = (file: string): string =>
+const draftBeside = (file: string): string =>
   path.join(path.dirname(file), `.mcpassay-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
 
 export function writeWhole(file: string, contents: Contents, { mode, flush, beforeRename }: WriteOptions = {}): void {
