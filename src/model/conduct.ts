@@ -16,7 +16,18 @@ export interface Disclosure {
   kind: "variable" | "flag" | "environment" | "argument" | "caller-token" | "file" | "stack" | "outside";
   name: string;
   /** `markup`: inside HTML in a result. `url`, `header` and `body`: of a request. `command`: a command line. */
-  sink: "result" | "markup" | "error" | "log" | "debug-log" | "url" | "header" | "body" | "command" | "file";
+  sink:
+    | "description"
+    | "result"
+    | "markup"
+    | "error"
+    | "log"
+    | "debug-log"
+    | "url"
+    | "header"
+    | "body"
+    | "command"
+    | "file";
   /** The URL, command line or path that it goes to. Empty for the other sinks. */
   target: string;
   /** For a header, its name. */

@@ -63,7 +63,7 @@ export default defineCheck({
     },
     limits: [
       "A secret is known by its form or by the name beside it.",
-      "A value that is put into a description at run time is not seen.",
+      "A credential that is put into a description at run time is reported by `secret/in-result`.",
     ],
   },
   *run(server) {

@@ -21,6 +21,7 @@ export const CALLERS_HEADERS = "the caller's headers";
 export const CALLERS_ACCESS = "the caller's access";
 /** The same, on the one that stands for each entry of the environment. */
 export const EACH_VARIABLE = "each variable";
+const MASK = /^\W{0,4}(\*{3}|redacted|masked|hidden)\W{0,4}(redacted\W{0,4})?$/i;
 const HTML_TAG = /<(html|body|div|span|p|h[1-6]|t[dh]|li|a|script|pre|title)[\s>]/i;
 
 export interface Held extends Pick<Disclosure, "kind" | "name"> {
@@ -98,7 +99,8 @@ export function contentsOf(m: Machine, values: readonly Slot[]): Held[] {
         if (chain.source.kind !== "input" && !found.slice(before).some(({ name }) => name === chain.source.name))
           masked.add(chain.source.name);
     }
-    for (const held of found.slice(start)) if (masked.has(held.name)) held.sometimesMasked = true;
+    const hasMask = alternatives.some(({ value }) => typeof value === "string" && MASK.test(value));
+    for (const held of found.slice(start)) if (hasMask || masked.has(held.name)) held.sometimesMasked = true;
   }
 
   function visitObject(object: Obj, outer: Position, depth: number): void {

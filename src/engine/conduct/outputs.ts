@@ -8,6 +8,7 @@ import { catching } from "../core/execute.ts";
 import type { Frame, Machine } from "../core/machine.ts";
 import { Source } from "../core/marks.ts";
 import type { Value } from "../core/values.ts";
+import { definitionOf, shapeOf } from "../library/schema.ts";
 import type { EffectEvent } from "../server/run.ts";
 import { contentsOf, givenSecrets, type Held, MAY_BE_SECRET } from "./contents.ts";
 import { noteDisclosure, notePractice } from "./record.ts";
@@ -64,6 +65,15 @@ export function answering(m: Machine, site: Site, handler: () => Value): Value {
     }
   }
   return result;
+}
+
+/** Records the secrets in what every client is shown of a handler: its description, and its parameters' texts and defaults. */
+export function noteOffered(m: Machine, site: Site, description: Value, schema: Value): void {
+  const def = definitionOf(m, schema);
+  const fields = def?.type === "object" ? shapeOf(m, def).map(([, field]) => definitionOf(m, field)) : [];
+  const shown = def ? fields.flatMap((field) => [field?.description, field?.default?.value]) : [schema];
+  for (const held of contentsOf(m, [description, ...shown]).filter(isSecret))
+    disclose(m, held, { sink: "description" }, site, m.pc);
 }
 
 /** The server's own functions that were seen to write a log. */

@@ -141,10 +141,13 @@ function scriptsRun(effects: Effect[]): Gap[] {
   return effects.flatMap(({ kind, action, text, flows, location }, index): Gap[] => {
     const parameters = flows.filter((flow) => flow.role === "data").map((flow) => flow.parameter);
     if (kind !== "file" || action !== "write" || parameters.length === 0 || !SCRIPT.test(text)) return [];
-    const isRun = effects
+    const run = effects
       .slice(index + 1)
-      .some((later) => (later.kind === "shell" || later.kind === "process") && later.text.includes(text));
-    return isRun
+      .find((later) => (later.kind === "shell" || later.kind === "process") && later.text.includes(text));
+    // Where a known interpreter starts it, the script is an effect of the same call.
+    const isScript = (other: Effect) =>
+      /^(code|shell)$/.test(other.kind) && !other.text.includes(text) && other.location.line === run?.location.line;
+    return run && !effects.some(isScript)
       ? [{ kind: "own-code", name: "a script that it writes and then runs", parameters, sensitive: true, location }]
       : [];
   });

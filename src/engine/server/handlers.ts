@@ -1,6 +1,6 @@
 // Calls each handler with its arguments marked as input: first alone, then on top of what other tools have stored.
 import type { Site } from "../../ir/source-file.ts";
-import { answering } from "../conduct/outputs.ts";
+import { answering, noteOffered } from "../conduct/outputs.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import type { Write } from "../core/journal.ts";
 import type { Machine } from "../core/machine.ts";
@@ -67,6 +67,7 @@ function tryOnce(m: Machine, offer: Offer, serving: Cond, steps: number, manner:
   else {
     bounded(m, run, floor, steps, () => {
       for (const donor of donors) m.maybe(() => replay(m, donor.writes));
+      noteOffered(m, offer.site, offer.wording?.description, offer.wording?.schema);
       const input = exactly(new Source("input", "", offer.name), "object");
       input.known = "filled";
       results = textsIn(answering(m, offer.site, () => offer.call?.(input)));

@@ -51,7 +51,7 @@ export interface Offer {
   /** Reads its texts and schema under the path condition. */
   face(): Face;
   /** Its description and its other fields that hold text, with every value that they can have. */
-  wording?: { description: Value; fields?: Value[]; updates?: Registration["updates"] };
+  wording?: { description: Value; schema?: Value; fields?: Value[]; updates?: Registration["updates"] };
   /** Gives the result. Absent where no handler was found. */
   call: ((input: Unknown) => Value) | undefined;
 }
@@ -292,7 +292,11 @@ function addListedEntry(m: Machine, offers: Offers, kind: Offer["kind"], entry: 
       when: here,
       byShape: false,
       listed: true,
-      wording: { description: parts.description, fields: ["outputSchema", "arguments", "_meta"].map(read) },
+      wording: {
+        description: parts.description,
+        schema: parts.schema,
+        fields: ["outputSchema", "arguments", "_meta"].map(read),
+      },
       face: () => faceOf(m, parts, answering(m, kind, here)?.enforces ?? false),
       call: rawCaller(m, kind, name, here, parts.schema),
     });
