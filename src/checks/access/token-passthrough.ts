@@ -26,6 +26,8 @@ export default defineCheck({
     if (server.transports.every(({ kind }) => kind === "stdio")) return;
     for (const use of disclosuresOf(server)) {
       if (use.kind !== "caller-token" || !use.handler || !/^(url|header|body)$/.test(use.sink)) continue;
+      // A store that is reached through its client library is where sessions are looked up.
+      if (use.sink === "body" && use.target === "") continue;
       // Asking the issuer about a token, or trading it for another, is how it should be done.
       if (/\/(introspect|token(info)?|userinfo)\b/.test(use.target)) continue;
       yield {

@@ -28,8 +28,7 @@ export default defineCheck({
         ...aboutListener(exposure, []),
         confidence: "high",
         // The missing credential carries the weight; this is what widens it.
-        severity:
-          credential.kind === "absent" && listener.reaches !== "side-channel" && !exposure.waiver ? "medium" : "low",
+        severity: credential.kind === "absent" && listener.reaches === "tools" && !exposure.waiver ? "medium" : "low",
         message: `${subject} ${binds}${unlessSet(listener.hostSettings)}, so other machines can connect to it.`,
         fix: fixFor(server, "loopback"),
       };

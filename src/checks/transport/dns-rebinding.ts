@@ -1,6 +1,6 @@
 import { defineCheck } from "../check.ts";
 import { fixFor } from "../fixes.ts";
-import { aboutListener, exposuresOf, unlessSet } from "./exposure.ts";
+import { aboutListener, exposuresOf, NOT_FOLLOWED, unlessSet } from "./exposure.ts";
 
 export default defineCheck({
   id: "transport/dns-rebinding",
@@ -39,6 +39,7 @@ export default defineCheck({
         credential.kind === "unrecognised" ? [rebinding, credential] : [rebinding],
         worded(rebinding.kind === "unrecognised" ? "accepts a foreign Host and Origin, so" : fault),
       );
+      const isUnseen = listener.reaches === "unknown" && rebinding.kind === "absent";
       const isPassedOn = credential.kind === "flawed" && !!credential.limit;
       yield {
         ...about,
@@ -46,7 +47,7 @@ export default defineCheck({
         confidence: isPassedOn ? "low" : about.confidence,
         // Off loopback, the missing credential is already the high finding.
         severity: exposure.waiver ? "low" : scope === "loopback" && !isPassedOn ? "high" : "medium",
-        message: worded(fault),
+        message: worded(isUnseen ? `${NOT_FOLLOWED}; unless it checks Host or Origin,` : fault),
         fix: fixFor(server, "hostHeader"),
       };
     }

@@ -26,6 +26,8 @@ export interface Exposure {
   subject: string;
 }
 
+export const NOT_FOLLOWED = "could not be followed as far as the tools";
+
 const GUARD_LIKE = /auth|token|jwt|passport|session|key|guard|secur|protect|verif|valid|origin|host|csrf/i;
 
 function rebindingOf({ guards }: Listener, transports: Transport[]): Judgement {
@@ -47,7 +49,8 @@ function mayPassTokenOn(server: ServerMap): boolean {
   if (disclosuresOf(server).some(({ kind, sink }) => kind === "caller-token" && /^(header|body|url)$/.test(sink)))
     return true;
   const requests = server.tools.flatMap(({ effects }) => effects).filter(usesNetwork);
-  return requests.length > 0 && !requests.some(({ variables }) => variables.some(namesCredential));
+  const usesClient = server.tools.some(({ gaps }) => gaps.some(({ kind }) => kind === "dependency"));
+  return (requests.length > 0 || usesClient) && !requests.some(({ variables }) => variables.some(namesCredential));
 }
 
 /** A token that is only demanded counts for something where a service behind the tools can verify it. */

@@ -4,7 +4,7 @@ import { isConsequential } from "../capabilities.ts";
 import { defineCheck } from "../check.ts";
 import { fixFor } from "../fixes.ts";
 import { atMost } from "../levels.ts";
-import { aboutListener, type Exposure, exposuresOf, unlessSet } from "./exposure.ts";
+import { aboutListener, type Exposure, exposuresOf, NOT_FOLLOWED, unlessSet } from "./exposure.ts";
 
 const REACH = {
   loopback: "any program or user on this machine",
@@ -48,15 +48,16 @@ export default defineCheck({
       if (credential.kind === "effective") continue;
       const prize =
         listener.reaches === "side-channel" ? "use it, though it does not lead to the tools" : "call every tool";
+      const asksForNone = `asks for no credential${unlessSet(listener.guards.credential.enabledBy)}, so`;
       const fault = {
-        absent: `asks for no credential${unlessSet(listener.guards.credential.enabledBy)}, so`,
+        absent: listener.reaches === "unknown" ? `${NOT_FOLLOWED}; unless it asks for a credential,` : asksForNone,
         flawed: `wants a token but does not verify it, so${credential.limit ? " unless the service behind it does," : ""}`,
         unrecognised: `has a check that could not be read (${credential.how}); unless that holds,`,
       }[credential.kind];
       const worded = (words: string) => `${subject} ${words} ${REACH[scope]} can ${prize}.`;
-      const proven = worded(credential.kind === "unrecognised" ? "serves a caller with no credential, so" : fault);
+      const proven = { absent: asksForNone, flawed: fault, unrecognised: "serves a caller with no credential, so" };
       yield {
-        ...aboutListener(exposure, [credential], proven),
+        ...aboutListener(exposure, [credential], worded(proven[credential.kind])),
         severity: atMost(severityOf(exposure, server), credential.limit),
         message: worded(fault),
         fix: fixFor(server, "authenticate"),

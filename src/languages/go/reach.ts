@@ -1,5 +1,5 @@
 // What a function can get at, going by the names in its text and in that of all that it names. Nothing is parsed.
-import type { Member } from "../../libraries/define.ts";
+import type { Library, Member } from "../../libraries/define.ts";
 import { findLibrary } from "../../libraries/go/index.ts";
 import { describe } from "../../libraries/lookup.ts";
 import { isStandard, usualName } from "./modules.ts";
@@ -19,11 +19,15 @@ export interface Reach {
 const QUIET =
   /^(?:bufio|bytes|cmp|context|errors|fmt|io|iter|maps|path|reflect|regexp|slices|strconv|strings|sync|time|unicode|net\/url|encoding\/\w+)$|\/(?:yaml[.\w]*|mcp-go\/mcp|go-sdk\/mcp|pkg\/errors|samber\/lo|spf13\/cast|ptr)$/;
 
+const quiet = new WeakMap<Library, boolean>();
+
 /** Its functions and objects only compute, or write to a log. */
 export function onlyComputes(module: string): boolean {
   const isQuiet = ({ effect, native = "computes", is }: Member) =>
     !effect && is === undefined && /^(?:computes|exit|passes-context)$/.test(native);
-  return QUIET.test(module) || Object.values(findLibrary(module).members).every(isQuiet);
+  const library = findLibrary(module);
+  if (!quiet.has(library)) quiet.set(library, Object.values(library.members).every(isQuiet));
+  return quiet.get(library) || QUIET.test(module);
 }
 
 const HARMLESS_NAME = /^(?:Status|Method|Err|Is)[A-Z]|^(?:Base|Dir|Ext|Join|Clean|Header|Response)$/;

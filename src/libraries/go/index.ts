@@ -22,5 +22,13 @@ function describedAs(path: string): Library | undefined {
   return library && (SDKS.has(library) || !/mcp/i.test(path)) ? library : undefined;
 }
 
-export const findLibrary = (path: string): Library =>
-  describedAs(path) ?? describedAs(path.replace(/\/v\d+(?=\/|$)/, "")) ?? UNDESCRIBED;
+const found = new Map<string, Library>();
+
+export function findLibrary(path: string): Library {
+  let library = found.get(path);
+  if (!library) {
+    library = describedAs(path) ?? describedAs(path.replace(/\/v\d+(?=\/|$)/, "")) ?? UNDESCRIBED;
+    found.set(path, library);
+  }
+  return library;
+}

@@ -247,8 +247,8 @@ export const keepingMarks =
   (native: LibraryNative): LibraryNative =>
   (m, call, external) => {
     const result = native(m, call, external);
-    const name = memberName(external);
     if (result !== MISSING || !describe(external.library, external.path)?.mixes) return result;
+    const name = memberName(external);
     const { self, args } = call;
     fillBuffers(m, args);
     const returned = m.run.phase === "handler" && !STORES_ARGUMENT.test(name) ? visit(m, call, external) : [];

@@ -64,8 +64,10 @@ function withPattern(
   return m.each(pattern, (single) => {
     if (typeof single !== "string")
       return mix(m, [subject], { kind: "unknown-call", name: "a computed regular expression" });
-    const { source, flags } = toJavaScript(single);
-    return action(source, flags);
+    const translated = m.singleton(toJavaScript, () => new Map<string, ReturnType<typeof toJavaScript>>());
+    const known = translated.get(single) ?? toJavaScript(single);
+    translated.set(single, known);
+    return action(known.source, known.flags);
   });
 }
 

@@ -4,8 +4,11 @@ import { ALWAYS } from "../../../engine/core/conditions.ts";
 import { element, hasContent, propertiesOf } from "../../../engine/core/heap.ts";
 import { isExact, liveItems } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
+import { deepMarks } from "../../../engine/core/marks.ts";
 import { derive } from "../../../engine/core/text.ts";
 import {
+  externalOf,
+  hostOf,
   type Item,
   isFunction,
   isOpen,
@@ -19,7 +22,11 @@ import { some } from "../../table.ts";
 import { charactersOf } from "./characters.ts";
 import { SPELLED_OUT } from "./collections.ts";
 import { Channel, drain } from "./concurrency.ts";
+import { Foreign } from "./foreign.ts";
 import { Pointer } from "./pointers.ts";
+import { Struct } from "./structs.ts";
+
+const FEW_ITEMS = 3;
 
 export function range(m: Machine, value: Value, probe?: Value): Item[] {
   return m.options(value).flatMap(({ value: single, when }) => {
@@ -54,11 +61,34 @@ function rangeOver(m: Machine, value: Single, probe: Value): Item[] {
   if (!(value instanceof Obj)) return [];
   if (value.host instanceof Channel) return drain(m, value).map((item) => ({ ...item, key: item.value }));
   if (value.host instanceof Pointer) return range(m, value.host.read(m));
-  if (value.items) return liveItems(m, value);
+  if (value.items) return withoutRepeats(m, liveItems(m, value));
   if (value.external) return rangeOver(m, Object.assign(new Unknown(), { external: value.external }), probe);
   const spare = value.rest === undefined ? [] : range(m, value.rest);
   const entries = liveItems(m, value).map((item) => (isOpen(item.key) ? { ...item, many: true } : item));
   return isFunction(value) ? yielded(m, value) : [...entries, ...spare];
+}
+
+/** What an unknown record from outside is one of. Undefined for any other item. */
+function kindOfRecord(m: Machine, { value, many }: Item): unknown {
+  const type = hostOf(value, Struct)?.type;
+  const kind = type?.kind === "named" ? type.declared : (hostOf(value, Foreign)?.name ?? externalOf(value)?.module);
+  if (!many || kind === undefined) return undefined;
+  const marks = deepMarks(m, value);
+  return marks.length > 0 && marks.every(({ chain }) => chain.source.kind === "response") ? kind : undefined;
+}
+
+/** Page after page and source after source add records that nothing tells apart. The first of a kind stands for all. */
+function withoutRepeats(m: Machine, items: Item[]): Item[] {
+  if (items.length <= FEW_ITEMS) return items;
+  const firsts = new Map<unknown, Item>();
+  return items.flatMap((item) => {
+    const kind = kindOfRecord(m, item);
+    if (kind === undefined) return [item];
+    const [first, copy] = [firsts.get(kind), { ...item }];
+    if (first) first.when = m.logic.or(first.when, item.when);
+    else firsts.set(kind, copy);
+    return first ? [] : [copy];
+  });
 }
 
 function yielded(m: Machine, iterator: Obj): Item[] {

@@ -1,7 +1,8 @@
 // Formatting an answer can cost more than all the rest of a tool. Where that provably only computes, its types stand in.
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { combine, type Mark, marksOf } from "../../../engine/core/marks.ts";
+import { combine, deepMarks, type Mark, marksOf } from "../../../engine/core/marks.ts";
+import type { History } from "../../../engine/core/repeats.ts";
 import {
   type Call,
   type Closure,
@@ -31,6 +32,7 @@ import { Struct } from "./structs.ts";
 /** Steps from which a call is worth leaving out, and steps of a server from which its first call is left out too. */
 const DEAR_CALL = 100;
 const BUSY_SERVER = 60_000;
+const ROUTINE = 6;
 const DEPTH = 8;
 
 const reaches = new WeakMap<FunctionDef, Reach | undefined>();
@@ -95,25 +97,40 @@ function resultOf(m: Machine, type: Type, marks: readonly Mark[]): Value {
   return decodeUnknown(m, type.kind === "pointer" ? filled(marks) : new Unknown(marks), type);
 }
 
+/** At start-up a first call may be the one that fills in the defaults, so only a routine is left out. */
+function isWorthIt(m: Machine, past: History | undefined): boolean {
+  if (!past) return m.run.phase === "handler" && m.spent + m.steps >= BUSY_SERVER;
+  return past.cost >= DEAR_CALL && !past.changesState && (m.run.phase === "handler" || past.count >= ROUTINE);
+}
+
+/** A test that start-up puts each of its definitions to, and that they have passed so far. */
+const isSelfCheck = (m: Machine, past: History | undefined, { self, args }: Call) =>
+  m.run.phase === "startup" && past?.result === null && !past.stirs && deepMarks(m, self, ...args).length === 0;
+
 /** What a call gives without being run, or `MISSING` if it has to run. */
-export function standIn(m: Machine, { def }: Closure, { self, args }: Call): Value | typeof MISSING {
-  const past = m.history.get(def);
-  if (m.run.phase !== "handler" || (past ? past.cost < DEAR_CALL : m.spent + m.steps < BUSY_SERVER)) return MISSING;
-  const program = programOf(m);
-  const declaration = program.declarationOf(def);
-  if (!declaration || past?.changesState || args.every(isConstant)) return MISSING;
+export function standIn(m: Machine, { def }: Closure, call: Call): Value | typeof MISSING {
+  const [past, program] = [m.history.get(def), programOf(m)];
+  const declaration = isWorthIt(m, past) && !call.args.every(isConstant) && program.declarationOf(def);
+  if (!declaration) return MISSING;
   if (!reaches.has(def)) reaches.set(def, reachOf(program, declaration));
   const reach = reaches.get(def);
   const results = reach && program.signatures.get(def)?.().results;
   const isData = (type: Type) => !/^(?:function|channel|interface|parameter)$/.test(underlying(type).kind);
   // With no result, its work is in what it writes to its arguments.
-  if (!reach || !results?.some(({ kind }) => kind !== "error") || !results.every(isData)) return MISSING;
+  if (!reach || !results?.length || !results.every(isData)) return MISSING;
+  if (results.every(({ kind }) => kind === "error")) return isSelfCheck(m, past, call) ? null : MISSING;
+  const marks = answersIn(m, reach, call);
+  if (!marks) return MISSING;
+  const values = results.map((type) => resultOf(m, type, marks));
+  return values.length === 1 ? values[0] : tuple(m, ...values);
+}
+
+/** The marks of a call's arguments, if those hold an answer and all that the call can get at is plain data. */
+function answersIn(m: Machine, reach: Reach, { self, args }: Call): readonly Mark[] | undefined {
   const data = new PlainData(m, reach);
-  if (!args.every((value) => data.holds(value, false)) || !data.holds(self, true)) return MISSING;
+  if (!args.every((value) => data.holds(value, false)) || !data.holds(self, true)) return undefined;
   const marks = combine(m, data.marks);
   const isPlain = ([{ file }, name]: Reach["variables"][number]) =>
     data.holds(get(m, packageObject(m, file.pkg), name), true);
-  if (!marks.some(isAnswer) || !reach.variables.every(isPlain)) return MISSING;
-  const values = results.map((type) => resultOf(m, type, marks));
-  return values.length === 1 ? values[0] : tuple(m, ...values);
+  return marks.some(isAnswer) && reach.variables.every(isPlain) ? marks : undefined;
 }
