@@ -37,7 +37,8 @@ export function describeTransports({ usual, configured, baseline }: Worlds, netw
         kind,
         location: site.source.locate(site.at),
         conditional:
-          world !== usual && !(baseline && kind === "stdio" && settings.every((name) => baseline.includes(name))),
+          (kind !== "stdio" && isInsteadOfStdio(m, when)) ||
+          (world !== usual && !(baseline && kind === "stdio" && settings.every((name) => baseline.includes(name)))),
         settings: telling(settings.filter((name) => !baseline?.includes(name))),
         listener: listener?.(),
       });
@@ -74,6 +75,12 @@ export function describeTransports({ usual, configured, baseline }: Worlds, netw
     }
   }
   return [...transports.values()];
+}
+
+/** Where something that is not known picks between the two, the default is the one that a client starts. */
+function isInsteadOfStdio(m: Machine, when: Cond): boolean {
+  const local = m.registry.served.filter(({ kind }) => kind === "stdio");
+  return local.length > 0 && !m.logic.intersects(when, anyOf(m, local));
 }
 
 function describeListener(
