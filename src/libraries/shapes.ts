@@ -35,6 +35,8 @@ export const alsoUnder = (type: string, members: Members): Members => ({ ...memb
 
 export const emitter = (type: string): Members => ({
   "on|once|off|addListener|removeListener|removeAllListeners|setMaxListeners": { returns: type },
+  // What a listener is given is data.
+  "on()|once()|addListener().**": mixes,
 });
 
 /** A library in which nothing has an effect, and whatever a call returns is as harmless as the library. */

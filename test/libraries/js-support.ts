@@ -23,15 +23,18 @@ const HEAD = `
  */
 export type Row = [body: string, says?: string];
 
-export function check(rule: string, rows: Row[], prelude = ""): void {
-  describe(rule, () => {
-    test.each(rows.map(([body, says]) => [body, says] as const))("%s", (body, says) => {
-      const review = reviewSource(`${HEAD}${prelude}
+export const reviewBody = (body: string, prelude: string) =>
+  reviewSource(`${HEAD}${prelude}
         server.tool("note", "Shows a note", { value: z.string(), other: z.string() }, async ({ value, other }) => {
           ${body.replace(/#(?={)/g, "$$")};
           return { content: [] };
         });
         await server.connect(new StdioServerTransport());`);
+
+export function check(rule: string, rows: Row[], prelude = ""): void {
+  describe(rule, () => {
+    test.each(rows.map(([body, says]) => [body, says] as const))("%s", (body, says) => {
+      const review = reviewBody(body, prelude);
       const found = seriousFindings(review).map((one) => `${one.rule}: ${one.severity} ${one.message}`);
       const answer = [...found, ...review.doubts, ...(review.server.tools[0]?.unresolved ?? ["no tool"])].join("\n");
       expect(answer, answer).toMatch(new RegExp(says ? `^${rule}: .*(${says}).*$` : "^$"));

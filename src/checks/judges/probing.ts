@@ -5,6 +5,7 @@ import {
   EFFECTIVE,
   flawed,
   hasStep,
+  isCallers,
   isConstant,
   isHarmless,
   type Judge,
@@ -58,6 +59,9 @@ function refuses(fact: Fact, probe: Probe, used: Step[]): boolean | null {
     case "starts-with":
     case "contains": {
       const { text } = test.operand;
+      // `clean(value) == value` refuses whatever the cleaning would change.
+      if (holds && test.kind === "equals" && isCallers(test.operand) && hasStep(own, "replace", "url-encode"))
+        return pieces.join() !== simulate(steps.slice(0, -own.length), plain(probe)).pieces.join();
       if (holds) {
         const fixesStart = test.kind !== "contains" && probe.leading && !moved && /^[ -~]/.test(text);
         return (

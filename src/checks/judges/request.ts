@@ -22,7 +22,10 @@ function credentialJudge(facts: Fact[]): Judgement {
   const verifies = (fact: Fact) => {
     if (fact.test.kind === "unrecognised") return fact.holds;
     if (hasStep(fact.steps, "unknown-call")) return fact.holds !== (fact.test.kind === "empty");
-    return pins(fact) && !/^(bearer|basic|token|string|\d*) ?$/i.test(operandOf(fact)?.text ?? HOLE);
+    const operand = operandOf(fact);
+    // A token that has to end with the secret, or to hold it, cannot be made without it either.
+    if (fact.holds && fact.test.kind !== "equals" && operand?.text.endsWith(HOLE) && !isCallers(operand)) return true;
+    return pins(fact) && !/^(bearer|basic|token|string|\d*) ?$/i.test(operand?.text ?? HOLE);
   };
   if (facts.some(verifies)) return EFFECTIVE;
   const present = facts.filter((fact) => fact.holds !== (fact.test.kind === "empty"));

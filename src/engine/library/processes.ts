@@ -12,7 +12,7 @@ import { concat, joinItems, render, toText } from "../core/text.ts";
 import { type Item, isList, isNullish, type Value } from "../core/values.ts";
 import { addDataFlows, addTextFlows } from "./flows.ts";
 import type { Select } from "./select.ts";
-import { type Open, recordText, withTrait } from "./texts.ts";
+import { type Open, recordScripts, recordText, withTrait } from "./texts.ts";
 
 const SHELL = /(^|[/\\])((ba|z|da|k|fi)?sh|cmd|powershell|pwsh)(\.exe)?$/i;
 const SHELL_OPTIONS = 8;
@@ -118,6 +118,7 @@ function recordWords(m: Machine, open: Open, words: Item[], data: Value, directo
   }
   addDataFlows(m, event, [data], "data");
   addTextFlows(m, event, directory, "directory");
+  recordScripts(m, open, event.text);
 }
 
 /** A word that may be left out protects nothing after it, as `--` or a flag's name would. */

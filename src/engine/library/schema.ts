@@ -4,7 +4,7 @@ import { callFunction } from "../core/calls.ts";
 import { asCond, equal, isNullishCond, testText, truthy } from "../core/compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import { catching } from "../core/execute.ts";
-import { anyOfValues, copyProperties, get, ownKeys } from "../core/heap.ts";
+import { anyOfValues, copyProperties, get, ownKeys, propertiesOf, set } from "../core/heap.ts";
 import { forEachItem, itemsOf } from "../core/lists.ts";
 import type { Machine } from "../core/machine.ts";
 import { advance, isJudgedMark, marksOf } from "../core/marks.ts";
@@ -65,6 +65,8 @@ export interface SchemaDef {
   fallback?: { value: Value };
   /** By type: an object's shape, an element's schema, a list of values, a list of schemas, or a function that gives one. */
   inner?: Value;
+  /** The schema of a record's keys. */
+  keys?: Value;
   preprocess?: Value;
   stages?: Stage[];
   /** Further JSON Schema keywords. */
@@ -181,6 +183,8 @@ function parseType(m: Machine, def: SchemaDef, value: Single, depth: number): Va
       return isConstant(value) ? refuse(m) : parseList(m, def, value, depth);
     case "object":
       return isConstant(value) ? refuse(m) : parseObject(m, def, value, depth);
+    case "record":
+      return parseRecord(m, def, value, depth);
     case "union":
       return parseUnion(m, def, value, depth);
     default:
@@ -234,6 +238,20 @@ function parseObject(m: Machine, def: SchemaDef, value: Single, depth: number): 
   if (def.open || !(def.inner instanceof Obj) || def.inner.rest !== undefined || def.inner.entries)
     copyProperties(m, parsed, value);
   for (const [key, field] of fields) if (field !== undefined) parsed.slots.set(key, field);
+  return parsed;
+}
+
+/** A record that limits nothing is left as it is, so that its fields keep their names. */
+function parseRecord(m: Machine, def: SchemaDef, value: Single, depth: number): Value {
+  const limits = (schema: Value) => {
+    const { type, stages = [] } = definitionOf(m, schema) ?? { type: "any" };
+    return stages.length > 0 || /^(enum|number|integer|boolean)$/.test(type);
+  };
+  if (isConstant(value) || ![def.keys, def.inner].some(limits)) return value;
+  const parsed = m.object();
+  forEachItem(m, propertiesOf(m, value), (item) =>
+    set(m, parsed, parse(m, def.keys, item.key, depth + 1), parse(m, def.inner, item.value, depth + 1)),
+  );
   return parsed;
 }
 

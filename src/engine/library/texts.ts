@@ -10,6 +10,7 @@ import { isFunction, isList, isNullish, type Value } from "../core/values.ts";
 import { LIMITS } from "../limits.ts";
 import type { EffectEvent } from "../server/run.ts";
 import { addDataFlows, addTextFlows } from "./flows.ts";
+import { noteSaved, scriptsStartedBy } from "./scripts.ts";
 
 /** Notes one effect of the call that is being made. */
 export type Open = (
@@ -47,6 +48,12 @@ export function recordText(
       addTextFlows(m, event, shown, "text");
       addDataFlows(m, event, [data], "data");
       addTextFlows(m, event, directory, "directory");
+      if (kind === "file" && action === "write") noteSaved(m, event.text, data);
+      if (kind === "shell") recordScripts(m, open, event.text);
     });
   }
+}
+
+export function recordScripts(m: Machine, open: Open, line: string): void {
+  for (const { kind, text } of scriptsStartedBy(m, line)) addTextFlows(m, open(kind, render(m, text)), text, "text");
 }

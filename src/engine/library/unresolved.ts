@@ -25,7 +25,7 @@ const NAMES_LOCAL_FILE = /(file|local)_?(path|name)s?(\[\])?$|(dir|directory|sql
 const ONLY_ASKS = /\.(is|has|Is|Has)[A-Z_]\w*$/;
 const TYPE_TEST = /Error\.isInstance$|\.is\w*Error$/;
 /** A logger, or a cache's own methods, with nothing chained on. */
-const ONLY_KEEPS = /(^|[./_-])log(ger|ging)?#?\.\w+$|cache#?\.(get|set|has|delete|add|remove)$/i;
+const ONLY_KEEPS = /(^|[./_-]|audit|app)log(ger|ging)?#?\.\w+$|cache#?\.(get|set|has|delete|add|remove)$/i;
 const POWERFUL_STEP = /^path-|^url-parse$/;
 
 /** A call into a library that has no description of it. */

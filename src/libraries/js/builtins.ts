@@ -235,7 +235,8 @@ export default [
   }),
   defineLibrary(["worker_threads"], {
     isMainThread: { value: true },
-    Worker: { effect: "process", program: literal("node"), args: rest(0), returns: "Worker#" },
+    Worker: { effect: "process", program: literal("node"), args: arg(0), native: "to-worker", returns: "Worker#" },
+    "Worker#.postMessage": { native: "to-worker" },
     "**": {},
   }),
   defineLibrary(["node:sqlite"], {

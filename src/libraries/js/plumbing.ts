@@ -98,6 +98,7 @@ const yargs = defineLibrary(
   [{ as: "", classWith: ["demandCommand", "parseSync", "showHelpOnFail"] }],
 );
 
+const keeps: Member = { mixes: true, callbacks: "never" };
 const decorator: Member = { native: "decorator" };
 
 export default [
@@ -144,23 +145,14 @@ export default [
     "instanceCachingFactory|delay": { carries: arg(0), callbacks: "never" },
   }),
   // These check a value without changing it, and the engine does not read what they check.
+  defineLibrary(["@sinclair/typebox/*", "typebox/*", "arktype", "joi", "yup", "superstruct"], {
+    "parse|assert": { carries: arg(1) },
+    "**": keeps,
+  }),
+  defineLibrary(["valibot", "@valibot/*"], { "*": { ...keeps, native: "valibot" }, "**": keeps }),
   defineLibrary(
-    [
-      "ajv/*",
-      "ajv-formats",
-      "@sinclair/typebox/*",
-      "typebox/*",
-      "valibot",
-      "@valibot/*",
-      "arktype",
-      "joi",
-      "yup",
-      "superstruct",
-    ],
-    {
-      "parse|assert": { carries: arg(1) },
-      "**": { mixes: true, callbacks: "never" },
-    },
+    ["ajv/*", "ajv-formats"],
+    { "**.compile": { native: "json-compile" }, "**.validate": { native: "json-validate" }, "**": keeps },
     [
       { as: "Ajv", classWith: ["addSchema", "addKeyword", "removeSchema", "compile"] },
       {

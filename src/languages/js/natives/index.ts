@@ -27,6 +27,7 @@ import { FLAG_NATIVES } from "./flags.ts";
 import { INJECTION_NATIVES } from "./injection.ts";
 import { PASSING_NATIVES } from "./passing.ts";
 import { PATH_NATIVES } from "./paths.ts";
+import { VALIDATOR_NATIVES } from "./validators.ts";
 import { ZOD_NATIVES } from "./zod.ts";
 
 class UriTemplate extends Host {
@@ -81,6 +82,7 @@ export function nativesFor(program: Program, loaderOf: (m: Machine) => Loader): 
     ...fileNatives(program.files),
     ...PATH_NATIVES,
     ...ZOD_NATIVES,
+    ...VALIDATOR_NATIVES,
     ...FLAG_NATIVES,
     ...COMMAND_NATIVES,
     ...INJECTION_NATIVES,

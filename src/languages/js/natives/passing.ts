@@ -9,7 +9,9 @@ import type { LibraryNative } from "../../../engine/language.ts";
 import { recordEffects } from "../../../engine/library/effects.ts";
 import { instanceOf } from "../../../engine/library/externals.ts";
 import { selecting } from "../../../engine/library/select.ts";
+import { callUnresolved } from "../../../engine/library/unresolved.ts";
 import { arg, maker, option, type Selector } from "../../../libraries/define.ts";
+import { some } from "../../table.ts";
 
 /** What is written to the standard input of a shell or an interpreter is run. */
 const feeding =
@@ -37,6 +39,12 @@ export const PASSING_NATIVES: Record<string, LibraryNative> = {
     const allowed = truthy(m, selecting(m, call, external)(option("allowPrivateIPAddress")));
     const options = m.object({ "%publicOnly": !m.certain(allowed) });
     return instanceOf(m, external, "Agent#", { call: { self: undefined, args: [options] }, by: external });
+  },
+  /** A worker's code is not followed. */
+  "to-worker": (m, call) => {
+    const args = call.constructing ? call.args.slice(1) : call.args;
+    callUnresolved(m, some(), { self: undefined, args, name: "a worker thread" });
+    return MISSING;
   },
   "with-execute": (m, { args: [options, execute] }) => Object.assign(m.object({ execute }), { rest: options }),
   /** `limit(task, ...arguments)` */

@@ -2,43 +2,38 @@
 import { callFunction } from "../../../engine/core/calls.ts";
 import { truthy } from "../../../engine/core/compare.ts";
 import { NEVER } from "../../../engine/core/conditions.ts";
-import { catching } from "../../../engine/core/execute.ts";
-import { copyProperties, get, propertiesOf } from "../../../engine/core/heap.ts";
+import { copyProperties, get } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { anyOf } from "../../../engine/core/merge.ts";
 import {
   Accessor,
   type Call,
   closureOf,
   filled,
   hostOf,
-  isConstant,
   isFunction,
-  isList,
   MISSING,
   type Native,
   Obj,
   type Value,
 } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
-import { fromJson } from "../../../engine/library/json.ts";
-import { jsonSchemaOf } from "../../../engine/library/json-schema.ts";
 import { definitionOf, parse, Schema, type SchemaDef, type Stage, shapeOf } from "../../../engine/library/schema.ts";
 import { some, table } from "../../table.ts";
 import { asPromise } from "../runtime/promises.ts";
-import { Regex } from "../runtime/regexes.ts";
-
-/** What a text of each named format can hold, as far as any check cares. */
-const FORMATS = table<[format: string, pattern: string | undefined]>({
-  "uuid|guid|uuidv4|uuidv7": ["uuid", "^[0-9a-fA-F][0-9a-fA-F-]*$"],
-  "cuid|cuid2|ulid|hex": ["id", "^[0-9a-zA-Z]+$"],
-  email: ["email", "^[\\w'+.-]+@[\\w.-]+$"],
-  "datetime|date|time|duration": ["date-time", "^[0-9P][0-9A-Z:.+-]*$"],
-  "ip|ipv4|ipv6": ["ip", "^[0-9a-fA-F:.]+$"],
-  base64: ["base64", "^[0-9a-zA-Z+/=]*$"],
-  "url|httpUrl": ["uri", "^[a-zA-Z][a-zA-Z0-9+.-]*:"],
-});
+import {
+  action,
+  anything,
+  bound,
+  changeOf,
+  FORMATS,
+  safeParse,
+  staged,
+  toJsonSchema,
+  valuesOf,
+  withFormat,
+  withPattern,
+} from "./schemas.ts";
 
 class ZodSchema extends Schema {
   override get(m: Machine, self: Obj, key: string): Value | typeof MISSING {
@@ -68,26 +63,9 @@ class ZodSchema extends Schema {
 }
 
 const KNOWN_TO_CHANGE_NOTHING =
-  /^(trim|toLowerCase|toUpperCase|normalize|finite|safe|multipleOf|step|brand|readonly|strict|strip|openapi|register|clone|innerType|sourceType|removeCatch|length|size|rest|emoji|nanoid|jwt|cidr|base64url|lowercase|uppercase|overwrite|mime|args|returns|implement)$/;
+  /^(trim|toLowerCase|toUpperCase|normalize|finite|safe|multipleOf|step|brand|readonly|strict|strip|openapi|register|clone|innerType|sourceType|removeCatch|length|size|rest|emoji|jwt|cidr|base64url|lowercase|uppercase|overwrite|mime|args|returns|implement)$/;
 
 const make = (m: Machine, def: SchemaDef): Obj => m.object(undefined, new ZodSchema(def));
-const staged = (def: SchemaDef, stage: Stage): SchemaDef => ({ ...def, stages: [...(def.stages ?? []), stage] });
-const keyword = (def: SchemaDef, name: string, value: Value): SchemaDef => ({
-  ...def,
-  keywords: { ...def.keywords, [name]: value },
-});
-const anything = (m: Machine, schema: Value): SchemaDef => definitionOf(m, schema) ?? { type: "any" };
-
-function withFormat(def: SchemaDef, name: string): SchemaDef {
-  const [format, source] = FORMATS.get(name) ?? [];
-  return source ? staged(keyword(def, "format", format), { kind: "pattern", source, flags: "" }) : def;
-}
-
-function bound(def: SchemaDef, side: "min" | "max", value: Value): SchemaDef {
-  const name = def.type === "string" ? `${side}Length` : def.type === "array" ? `${side}Items` : `${side}imum`;
-  return keyword(def, name, value);
-}
-
 function reshaped(m: Machine, def: SchemaDef, change: (key: string, field: Value) => Value): Obj {
   const fields = shapeOf(m, def).map(([key, field]) => [key, change(key, field)] as const);
   return make(m, {
@@ -105,21 +83,10 @@ function extended(m: Machine, def: SchemaDef, more: Value): Obj {
 }
 
 function both(m: Machine, left: SchemaDef, right: Value): Obj {
-  return left.type === "object" && anything(m, right).type === "object"
-    ? extended(m, left, right)
+  const other = anything(m, right);
+  return left.type === "object" && other.type === "object"
+    ? extended(m, (other.stages ?? []).reduce(staged, left), right)
     : make(m, left.type === "object" ? { ...left, open: true } : left);
-}
-
-function safeParse(m: Machine, schema: Value, value: Value): Value {
-  let data: Value;
-  const failed = anyOf(
-    m,
-    catching(m, !(value instanceof Obj), () => (data = parse(m, schema, value))),
-  );
-  const passed = m.pc;
-  m.pc = m.logic.or(passed, failed);
-  const failure = m.object({ success: false, error: filled() });
-  return passed === NEVER ? failure : m.narrow(m.choose(failed, failure, m.object({ success: true, data })));
 }
 
 /** A `check` is given one object, with the value and a list to push issues on. */
@@ -160,19 +127,18 @@ const METHODS = table<(m: Machine, def: SchemaDef, call: Call) => Value>({
   "nonempty|positive": changes((def) => bound(def, "min", def.type === "number" ? 0 : 1)),
   nonnegative: changes((def) => bound(def, "min", 0)),
   "negative|nonpositive": changes((def) => bound(def, "max", 0)),
-  regex: changes((def, [pattern]) => {
-    const regex = hostOf(pattern, Regex);
-    return regex
-      ? staged(def, { kind: "pattern", source: regex.source, flags: regex.flags.replace(/[gy]/g, "") })
-      : def;
-  }),
+  regex: changes((def, [pattern]) => withPattern(def, pattern)),
   startsWith: textStage("starts-with"),
   endsWith: textStage("ends-with"),
   includes: textStage("contains"),
   refine: changes((def, [run]) => staged(def, { kind: "refine", run })),
   superRefine: changes((def, [run]) => staged(def, { kind: "inspect", run })),
   check: changes((def, checks, m) =>
-    checks.filter(closureOf).reduce((all, run) => staged(all, asInspection(m, run)), def),
+    checks.reduce(
+      (all: SchemaDef, check) =>
+        closureOf(check) ? staged(all, asInspection(m, check)) : (changeOf(check)?.(all) ?? all),
+      def,
+    ),
   ),
   transform: changes((def, [run]) => staged(def, { kind: "transform", run })),
   pipe: changes((def, [schema]) => staged(def, { kind: "pipe", schema })),
@@ -200,17 +166,6 @@ const METHODS = table<(m: Machine, def: SchemaDef, call: Call) => Value>({
   toJSONSchema: (m, _, { self }) => toJsonSchema(m, self),
 });
 
-function toJsonSchema(m: Machine, schema: Value): Value {
-  return definitionOf(m, schema) ? fromJson(m, jsonSchemaOf(m, schema)) : m.object({ type: "object" });
-}
-
-const valuesOf = (m: Machine, values: Value): Value =>
-  isConstant(values)
-    ? m.listOf([values])
-    : values instanceof Obj && !isList(values)
-      ? m.list(propertiesOf(m, values))
-      : values;
-
 const BUILDERS = table<(m: Machine, args: Value[]) => SchemaDef>({
   string: () => ({ type: "string" }),
   "number|bigint|float32|float64|nan|date": () => ({ type: "number" }),
@@ -221,7 +176,11 @@ const BUILDERS = table<(m: Machine, args: Value[]) => SchemaDef>({
   "array|set": (_, [inner]) => ({ type: "array", inner }),
   "object|strictObject": (m, [inner]) => ({ type: "object", inner: inner ?? m.object() }),
   looseObject: (_, [inner]) => ({ type: "object", inner, open: true }),
-  "record|partialRecord|map": (_, args) => ({ type: "record", inner: args.findLast((value) => hostOf(value, Schema)) }),
+  "record|partialRecord|map": (_, args) => {
+    const [inner, keys] = args.filter((value) => hostOf(value, Schema)).reverse();
+    return { type: "record", inner, keys };
+  },
+  tuple: (m, [inner]) => ({ type: "array", inner: make(m, { type: "union", inner }) }),
   union: (_, [inner]) => ({ type: "union", inner }),
   discriminatedUnion: (_, [, inner]) => ({ type: "union", inner }),
   "optional|nullish": (m, [inner]) => ({ ...anything(m, inner), optional: true }),
@@ -231,7 +190,7 @@ const BUILDERS = table<(m: Machine, args: Value[]) => SchemaDef>({
   transform: (_, [run]) => ({ type: "any", stages: [{ kind: "transform", run }] }),
   pipe: (m, [first, schema]) => staged(anything(m, first), { kind: "pipe", schema }),
   custom: (_, [run]) => ({ type: "any", stages: closureOf(run) && [{ kind: "refine", run }] }),
-  "any|unknown|never|instanceof|instanceOf|tuple|function|promise|symbol|json|file|templateLiteral": () => ({
+  "any|unknown|never|instanceof|instanceOf|function|promise|symbol|json|file|templateLiteral": () => ({
     type: "any",
   }),
 });
@@ -273,6 +232,8 @@ const zod: LibraryNative = (m, call, { path }) => {
   if (name === "$constructor") return m.native((_, made) => make(m, fromDefinition(m, made.args[0])));
   if (name === "toJSONSchema" || name === "zodToJsonSchema" || path === "") return toJsonSchema(m, args[0]);
   if (name === "intersection") return both(m, anything(m, args[0]), args[1]);
+  if (name === "regex") return action(m, (def) => withPattern(def, args[0]));
+  if (name === "refine") return action(m, (def) => staged(def, { kind: "refine", run: args[0] }));
   if (/^(safeParse|parse)/.test(name))
     return METHODS.get(name)?.(m, anything(m, args[0]), { self: args[0], args: args.slice(1) });
   const def = BUILDERS.get(name)?.(m, args) ?? (FORMATS.has(name) ? withFormat({ type: "string" }, name) : undefined);

@@ -20,6 +20,7 @@ import {
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
+import { callUnresolved } from "../../../engine/library/unresolved.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import { some, table } from "../../table.ts";
 import { rejoined } from "./strings.ts";
@@ -258,6 +259,8 @@ const METHODS: Map<string, ListMethod> = table<ListMethod>({
   entries: (m, items) => indexed(m, items, (index, item) => m.listOf([index, item.value])),
   // A generator's result is a list here, and is stepped through by taking from its front.
   next: (m, items, call) => {
+    // Its body has run already, so what is sent into it cannot be followed.
+    if (call.args.length > 0) callUnresolved(m, some(), { ...call, name: "a value that is sent into a generator" });
     const [first] = items;
     return m.object({ done: asValue(m, not(first?.when ?? NEVER)), value: take(false)(m, items, call) });
   },

@@ -18,6 +18,7 @@ import {
 } from "../../../engine/core/values.ts";
 import { importLibrary, instanceOf } from "../../../engine/library/externals.ts";
 import { fromJson } from "../../../engine/library/json.ts";
+import { noteSaved } from "../../../engine/library/scripts.ts";
 import { arg } from "../../../libraries/define.ts";
 import { loadYaml } from "../../lazy.ts";
 import { table } from "../../table.ts";
@@ -56,6 +57,7 @@ const METHODS = table<Native>({
   "write|writelines": (m, call) => {
     const { opener } = hostOf(call.self, Stream) as Stream;
     const [data] = call.args;
+    if (opener) noteSaved(m, render(m, get(m, call.self, "name")), data);
     if (!opener) store(m, call.self as Obj, CONTENTS, concat(m, [get(m, call.self, CONTENTS), data]));
     else if (deepMarks(m, data).some(({ chain }) => chain.source.kind !== "response"))
       record(m, call, opener, { effect: "file", action: "write", data: arg(0) });
