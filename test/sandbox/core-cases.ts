@@ -1,8 +1,11 @@
 // What must hold for every user. These need no test runner, so that root can run them again as someone else.
+
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
 import type { LimitName } from "../../src/model/observation.ts";
 import { type Command, HOME, type SandboxOptions, startConfined } from "../../src/sandbox/index.ts";
+import { spawnReadOnly } from "../../src/sandbox/read-only.ts";
 import {
   asyncNode,
   daemons,
@@ -34,6 +37,25 @@ const attempts = (tried: Record<string, string>) =>
   );
 
 export const CORE_CASES: Record<string, () => Promise<void>> = {
+  "a read-only program and its children read anything, and change only their working folder": () =>
+    withFolder({ "own/file": "", "own2/kept": "kept" }, async (top) => {
+      const allowed = ["touch new", "cat ../own2/kept", "echo > /dev/null"];
+      const refused = [
+        ...[
+          "echo >> ../own2/kept",
+          "mkdir ../made",
+          "mv file ../own2/kept",
+          "rm ../own2/kept",
+          "chmod 777 ../own2/kept",
+        ],
+        ...["ln ../own2/kept hard", "ln -s ../own2/kept soft && echo >> soft", "touch /dev/shm/made"],
+      ];
+      const script = [...allowed, ...refused].map((it) => `(${it}) 2>/dev/null && echo '${it}' >> done`).join("\n");
+      await once(spawnReadOnly("/bin/sh", ["-c", script], { cwd: `${top}/own`, env: process.env }), "close");
+      assert.deepEqual(fs.readFileSync(`${top}/own/done`, "utf8").trim().split("\n"), allowed);
+      assert.deepEqual([fs.readdirSync(top), fs.readFileSync(`${top}/own2/kept`, "utf8")], [["own", "own2"], "kept"]);
+    }),
+
   "a file outside can be neither read nor written": () =>
     withFolder({ "outside.txt": "kept", "read/a": "a", "copy/a": "a", "write/a": "a" }, (folder) => {
       const mounts = (["read", "copy", "write"] as const).map((access) => ({
