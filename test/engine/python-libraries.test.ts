@@ -24,6 +24,10 @@ test.each([
   ["jwt", 'sink(jwt.decode(word, options={"verify_signature": False})["sub"])'],
   ["tiktoken", 'codes = tiktoken.get_encoding("a")\nsink(codes.decode(codes.encode(word)[:9]))'],
   ["joblib", "joblib.Parallel(2)(joblib.delayed(sink)(one) for one in [word])"],
+  [
+    "urllib.parse",
+    "url = urllib.parse.urlsplit(word)\nif url.port not in (None, 443) or url.username is not None: raise ValueError()\nsink(word)",
+  ],
   ["toolz", "toolz.pipe(word, os.system)"],
   ["xml.etree.ElementTree as T", 'node = T.Element("a")\nnode.set("k", word)\nsink(T.tostring(node))'],
   ["email.message", 'mail = email.message.EmailMessage()\nmail["To"] = word\nsink(mail["To"])'],
@@ -48,6 +52,7 @@ test.each([
     "input/sql-injection",
   ],
   ["openai", "openai.OpenAI(base_url=word).models.list()", "input/ssrf"],
+  ["importlib.resources", 'return (importlib.resources.files("notes") / word).read_text()', "input/path-traversal"],
   ["polars", 'polars.sql(f"SELECT {word} FROM t")', "input/sql-injection"],
   ["rare_driver", 'rare_driver.connect().cursor().execute(f"SELECT {word} FROM t")', "input/sql-injection"],
   ["fastmcp.utilities.types as kinds", 'return kinds.Image(path=f"/var/i/{word}")', "input/path-traversal"],

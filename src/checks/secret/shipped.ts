@@ -9,7 +9,7 @@ type Grade = Pick<Observation, "severity" | "confidence"> & { remark: string };
 
 const PUBLISHED = "Anyone who has the package can use it.";
 
-const NAMES_SAMPLE = /\b(sample|example|dummy|fake|mock|placeholder)\b/;
+const NAMES_SAMPLE = /\b(sample|example|dummy|fake|mock|placeholder|test)\b/;
 
 const HIDDEN = {
   base64: ", encoded in base64",

@@ -12,6 +12,7 @@ import { LIMITS } from "../../engine/limits.ts";
 import { HOLE } from "../../model/evidence.ts";
 import { firstArgument, nothing, table, withMembers } from "../table.ts";
 import { loaderOf, Module } from "./loader.ts";
+import { newPath } from "./natives/pathlib.ts";
 import { programOf } from "./program.ts";
 import { attribute } from "./runtime/attributes.ts";
 import { argument, type RuntimeModule } from "./runtime/kinds.ts";
@@ -107,6 +108,19 @@ export const IMPORTLIB: RuntimeModule = {
     module_from_spec: (m, { args: [spec] }) =>
       runFile(m, attribute(m, spec, "origin"), render(m, attribute(m, spec, "name"))),
     find_spec: () => filled(),
+  },
+};
+
+export const RESOURCES: RuntimeModule = {
+  functions: {
+    files: (m, { args: [anchor] }) =>
+      m.each(typeof anchor === "string" ? loaderOf(m).import(anchor, "computed") : anchor, (module) => {
+        const file = hostOf(module, Module) && attribute(m, module, "__file__");
+        const [folder = typeof file === "string" ? posix.dirname(file) : filled([], "string")] =
+          hostOf(module, Module)?.folders ?? [];
+        return newPath(m, folder);
+      }),
+    as_file: firstArgument,
   },
 };
 

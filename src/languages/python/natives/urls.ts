@@ -1,12 +1,12 @@
 // `urllib.parse`, `ipaddress` and name resolution.
-import { asValue, testOpen } from "../../../engine/core/compare.ts";
+import { asValue, testOpen, undecided } from "../../../engine/core/compare.ts";
 import { type Cond, not } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { marksOf } from "../../../engine/core/marks.ts";
 import { matches } from "../../../engine/core/patterns.ts";
-import { applyStep, concat, mapText, mix, render, toText } from "../../../engine/core/text.ts";
+import { applyStep, concat, derive, mapText, mix, render, toText } from "../../../engine/core/text.ts";
 import {
   type Call,
   hostOf,
@@ -25,6 +25,7 @@ import { fromOutside, given, isCallers, lastName, type Natives, raiseUnless, Tex
 
 const PIECES =
   /^(?:(?<scheme>[a-z][\w+.-]*):)?(?:\/\/(?<netloc>(?:[^/?#@]*@)?(?<hostname>\[[^\]]*\]|[^/?#:]*)(?::(?<port>\d*))?))?(?<path>[^?#]*)(?:\?(?<query>[^#]*))?(?:#(?<fragment>.*))?$/is;
+const MAY_BE_NONE = /^(port|username|password)$/;
 const TUPLE = ["scheme", "netloc", "path", "params", "query", "fragment"];
 const PARTS = table<Parameters<typeof partOfUrl>[2]>({
   "hostname|host|netloc": "host",
@@ -48,9 +49,13 @@ class ParsedUrl extends Textual {
   override get(m: Machine, _self: Obj | undefined, key: string): Value | typeof MISSING {
     const part = PARTS.get(key);
     if (!part) return MISSING;
-    return m.each(this.value, (url) =>
-      isOpen(url) ? partOfUrl(m, url, part, key) : pieceOfConstant(String(url), key),
-    );
+    return m.each(this.value, (url) => {
+      if (!isOpen(url)) return pieceOfConstant(String(url), key);
+      const piece = partOfUrl(m, url, part, key);
+      if (!MAY_BE_NONE.test(key)) return piece;
+      const given = key === "port" ? derive(m, url, "port number", { kind: "inert" }, "number") : piece;
+      return m.narrow(m.choose(undecided(m, url, `has ${key}`), given, null));
+    });
   }
 
   pieces(m: Machine, changes?: Call["named"]): Value[] {

@@ -7,7 +7,7 @@ import {
   closureOf,
   type External,
   externalOf,
-  type Obj,
+  Obj,
   Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
@@ -63,10 +63,11 @@ export function byConvention(m: Machine, owner: Value, name: string): Value {
   return instanceOf(m, { ...external, library: anyDriver }, "Connection#");
 }
 
-/** `getattr(x, "_is_tool", False)` looks for a marker of the program's own, which no library's object has. */
-export const lacksMarker = (m: Machine, value: Value, name: Value): boolean =>
-  m.run.phase !== "handler" &&
-  typeof name === "string" &&
-  /^_/.test(name) &&
-  !/^__\w+__$/.test(name) &&
-  externalOf(value)?.owner !== undefined;
+const MARKER = /^(?!__\w+__$)_/;
+
+/** At start-up, `getattr(x, "_is_tool", False)` looks for a marker of the program's own, which no library's object has. */
+export function lacksMarker(m: Machine, value: Value, name: Value): boolean {
+  if (m.run.phase === "handler" || typeof name !== "string" || !MARKER.test(name)) return false;
+  const isNative = value instanceof Obj && typeof value.callable === "function" && !value.host && !value.parent;
+  return isNative || externalOf(value)?.owner !== undefined;
+}

@@ -7,7 +7,7 @@ import { importLibrary } from "../../../engine/library/externals.ts";
 import { once } from "../../../ir/build.ts";
 import libraries from "../../../libraries/python/index.ts";
 import { table } from "../../table.ts";
-import { IMPORTLIB, PKGUTIL, RUNPY } from "../importing.ts";
+import { IMPORTLIB, PKGUTIL, RESOURCES, RUNPY } from "../importing.ts";
 import { FLASK } from "../natives/handlers.ts";
 import { PYDANTIC_SETTINGS } from "../natives/settings.ts";
 import { ADK } from "../sdk/adk.ts";
@@ -50,6 +50,7 @@ const runtimeModules = once(() =>
     functools: FUNCTOOLS,
     "google.adk": ADK,
     "importlib|importlib.util": IMPORTLIB,
+    "importlib.resources|importlib_resources": RESOURCES,
     inspect: INSPECT,
     itertools: ITERTOOLS,
     "json|orjson|ujson|simplejson": JSON_MODULE,

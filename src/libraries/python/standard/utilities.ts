@@ -70,6 +70,7 @@ export default [
     "**.apply|apply_async": native("pool-apply"),
   }),
   harmless("traceback"),
+  library("importlib.metadata importlib_metadata", { "version|metadata|PackageNotFoundError.**": inert }),
   library("base64 binascii", {
     "*encode|hexlify|b2a_*|encodebytes": { carries: arg(0), step: { kind: "inert" } },
     "*decode|unhexlify|a2b_*|decodebytes": { carries: arg(0), step: { kind: "decode" } },
