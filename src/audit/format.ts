@@ -1,6 +1,5 @@
 // The audit log: one folder a server, numbered files of JSON lines, and in them one chain of hashes for each run of a
 // guard. Guards only ever append, so they need no lock, and one that is killed leaves nothing to clear away.
-
 import fs from "node:fs";
 import path from "node:path";
 import type { Key } from "../lock/key.ts";

@@ -1,5 +1,4 @@
 // Two snapshots of one server, and all that differs between them.
-
 import { listed } from "../checks/wording.ts";
 import { idOf } from "../lock/definitions.ts";
 import { CHANGE_AREAS, type Change, type ChangeArea, type ServerDiff } from "../model/diff.ts";

@@ -1,5 +1,4 @@
 // What an update changes: between two targets, or between a lock and a target.
-
 import path from "node:path";
 import { type LockFile, readLock, trusted } from "../lock/file.ts";
 import { entryNamed } from "../lock/find.ts";

@@ -1,5 +1,4 @@
 // One side of a comparison, from a review or from the lock.
-
 import { handlersOf } from "../checks/check.ts";
 import { printable } from "../checks/secrets.ts";
 import { byText, canonicalJson, sortedSet } from "../lock/canonical.ts";

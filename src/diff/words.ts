@@ -1,5 +1,4 @@
 // Changes to what the model reads: descriptions, schemas, annotations and instructions.
-
 import { printable } from "../checks/secrets.ts";
 import { canonicalJson, sortedSet } from "../lock/canonical.ts";
 import { changedFields, idOf, sameInstructions } from "../lock/definitions.ts";

@@ -1,5 +1,4 @@
 // Which of the guard's variables a server gets, and which values are its credentials.
-
 import { maskSecrets, namesCredential } from "../checks/secrets.ts";
 import { KEY_VARIABLE } from "../lock/key.ts";
 import type { Environment } from "../util/environment.ts";

@@ -1,5 +1,4 @@
 // `mcpassay guard`: reads what was approved, starts or reaches the server, and relays until one side ends.
-
 import path from "node:path";
 import { logsFolder } from "../audit/format.ts";
 import { AuditLog } from "../audit/write.ts";

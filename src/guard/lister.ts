@@ -1,5 +1,4 @@
 // The guard's own requests. A client may call a tool that it never listed, or listed long ago.
-
 import { randomBytes } from "node:crypto";
 import { LIST_METHOD } from "../protocol/lists.ts";
 import { META, statelessVersion } from "../protocol/stateless.ts";

@@ -1,5 +1,4 @@
 // Hides the values of the server's own credentials. Nothing is masked by its shape: a reply may well be about tokens.
-
 import path from "node:path";
 import type { Node } from "jsonc-parser";
 import { escapeRegex } from "../util/escape-regex.ts";

@@ -1,5 +1,4 @@
 // What the server offers now, held against the lock.
-
 import { idOf, sameInstructions, standingOf } from "../lock/definitions.ts";
 import { whyNotAllowed } from "../lock/policy/read.ts";
 import type { Definition, Part, SignedServer } from "../model/lock.ts";

@@ -1,5 +1,4 @@
 // A block keeps guards from starting a server. That its file is there is what counts, whatever it holds.
-
 import fs from "node:fs";
 import path from "node:path";
 import { fileNameFor, stateFolder, unusable, writeRecord } from "../state/folder.ts";

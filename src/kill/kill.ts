@@ -1,5 +1,4 @@
 // Ends all that guards started for a server.
-
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../util/environment.ts";
 import { block, release } from "./blocks.ts";

@@ -1,5 +1,4 @@
 // The system's processes. A pid is used again once its process has ended, so it counts only with its start time.
-
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";

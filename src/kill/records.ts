@@ -1,5 +1,4 @@
 // The record that each run of a guard leaves for `kill`.
-
 import fs from "node:fs";
 import path from "node:path";
 import { stateFolder, unusable } from "../state/folder.ts";

@@ -1,5 +1,4 @@
 // What a guard does so that `kill` can find its server.
-
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";

@@ -1,5 +1,4 @@
 // Finds out how a command in the sandbox speaks MCP: on its standard streams, or on a port that it opens.
-
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Running, Sandbox } from "../sandbox/types.ts";
 import { Client, type Identity } from "./client/client.ts";

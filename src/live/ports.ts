@@ -1,3 +1,4 @@
+// Where a server that listens in the sandbox may speak MCP, and how it is reached there.
 import type { Running, Sandbox } from "../sandbox/types.ts";
 import type { Endpoint } from "./client/endpoint.ts";
 import type { StdioWire } from "./client/stdio.ts";

@@ -1,5 +1,4 @@
 // A server that runs elsewhere gets what any client does: a greeting, a look at how to sign in, and the lists.
-
 import { getAgent } from "@npmcli/agent";
 import { TargetError } from "../model/errors.ts";
 import { type Authentication, emptyRecord, type LiveRecord } from "../model/live.ts";

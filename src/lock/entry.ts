@@ -1,5 +1,4 @@
 // From a review and a listing to an entry of the lock.
-
 import path from "node:path";
 import { withoutSecrets } from "../checks/secrets.ts";
 import { declaredBy, type Snapshot, snapshotOf } from "../diff/snapshot.ts";

@@ -1,5 +1,4 @@
 // One writer at a time, and files that are replaced whole. A writer that was killed holds nobody up.
-
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";

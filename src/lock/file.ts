@@ -1,5 +1,4 @@
 // Reads, checks and writes `mcpassay.lock`. The guard loads this on every start, so it knows nothing of the review.
-
 import { timingSafeEqual } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";

@@ -1,5 +1,4 @@
 // A lock made with no sandbox holds what the code settles. The rest is pinned when the guard first sees it.
-
 import { ConfigError } from "../model/errors.ts";
 import { HOLE } from "../model/evidence.ts";
 import type { ListName } from "../model/live.ts";

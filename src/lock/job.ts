@@ -1,8 +1,6 @@
 // Where `lock`, `verify` and `diff` work.
-
 import path from "node:path";
-import type { Environment } from "../util/environment.ts";
-import { homeOf } from "../util/environment.ts";
+import { type Environment, homeOf } from "../util/environment.ts";
 import { lockPath } from "./file.ts";
 import type { JobOptions } from "./options.ts";
 

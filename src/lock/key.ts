@@ -1,5 +1,4 @@
 // The key that signs a lock: from the environment, or from a private file in the user's home.
-
 import { createHmac, randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";

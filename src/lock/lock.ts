@@ -1,5 +1,4 @@
 // Approves the servers of a target: signs an entry for each, and gives each a policy.
-
 import fs from "node:fs";
 import { compare } from "../diff/compare.ts";
 import { snapshotOfLock } from "../diff/snapshot.ts";

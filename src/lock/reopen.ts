@@ -1,5 +1,4 @@
 // Opens a target for `lock`, `verify` and `diff`, as its entry was opened where it has one.
-
 import type { Snapshot } from "../diff/snapshot.ts";
 import type { LockedServer, SignedServer } from "../model/lock.ts";
 import type { Report } from "../model/review.ts";

@@ -1,5 +1,4 @@
 // Checks a lock: each signature, and that each server is still what was approved.
-
 import { compare, inOrder } from "../diff/compare.ts";
 import { diffOf, refuseIfEmpty } from "../diff/diff.ts";
 import { snapshotOfLock } from "../diff/snapshot.ts";

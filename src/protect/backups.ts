@@ -1,5 +1,4 @@
 // A config as it was before each change. Copies hold its secrets, so they lie in the user's own folder, not beside it.
-
 import fs from "node:fs";
 import path from "node:path";
 import { ConfigError } from "../model/errors.ts";

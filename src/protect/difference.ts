@@ -1,5 +1,4 @@
 // What changes in an entry, for the user to read. The file's own lines would show its secrets, and its neighbours'.
-
 import { isDeepStrictEqual } from "node:util";
 import { MASK, printable } from "../checks/secrets.ts";
 import type { Setup } from "../clients/configured.ts";

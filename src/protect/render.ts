@@ -1,3 +1,4 @@
+// What `protect` would do to one config, for the user to read.
 import type { Plan, Wishes } from "./plan.ts";
 
 export function planLines({ config, changes, settled, left }: Plan, { undo }: Wishes): string[] {

@@ -1,5 +1,4 @@
 // Replaces a config so that it is whole at every moment, and is the same file to its links and its owner.
-
 import fs from "node:fs";
 import path from "node:path";
 import { type Document, encode } from "../clients/document.ts";

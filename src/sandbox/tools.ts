@@ -1,5 +1,4 @@
 // The programs that a sandbox is made of, and what to tell a user whose machine cannot make one.
-
 import { findProgram } from "../sources/programs.ts";
 import { procText } from "../util/proc.ts";
 import { type Architecture, isSupported } from "./seccomp.ts";

@@ -1,5 +1,4 @@
 // What must hold for every user. These need no test runner, so that root can run them again as someone else.
-
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";

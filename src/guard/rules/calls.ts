@@ -1,5 +1,4 @@
 // Holds a call of an approved tool to the policy.
-
 import type { Outcome } from "../../audit/format.ts";
 import { policyOfTool } from "../../lock/policy/read.ts";
 import type { Definition } from "../../model/lock.ts";

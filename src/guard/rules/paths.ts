@@ -1,5 +1,4 @@
 // Where a path argument can lead. Servers read a path in several ways, and each of them has to stay inside.
-
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";

@@ -1,5 +1,4 @@
 // Starts a server in the sandbox, where it has its own code and what the policy names, and nothing else.
-
 import fs from "node:fs";
 import path from "node:path";
 import { ConfigError, TargetError } from "../../model/errors.ts";

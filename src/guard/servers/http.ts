@@ -1,5 +1,4 @@
 // Requests to one origin, and the reading of their answers.
-
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { createParser, type EventSourceMessage } from "eventsource-parser";

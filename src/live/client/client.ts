@@ -1,5 +1,4 @@
 // An MCP client for every revision. The SDK's is not used: it drops what does not fit its schemas, which a review has to see.
-
 import type { Fields, Listing } from "../../model/live.ts";
 import type { Json } from "../../model/server-map.ts";
 import { VERSION } from "../../model/version.ts";

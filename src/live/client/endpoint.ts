@@ -1,5 +1,4 @@
 // Requests to one origin, and to no other: neither a redirect nor an address in an answer leads away from it.
-
 import http, { type IncomingMessage, type RequestOptions } from "node:http";
 import https from "node:https";
 import { createParser, type EventSourceMessage } from "eventsource-parser";

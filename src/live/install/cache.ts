@@ -1,5 +1,4 @@
 // Finished installs. Each is named by all that went into it, so what a script wrote reaches only its own install.
-
 import fs from "node:fs";
 import path from "node:path";
 import { VERSION } from "../../model/version.ts";

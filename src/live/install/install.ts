@@ -1,5 +1,4 @@
 // From a source to something that the sandbox can start. Outside it, files are only downloaded, unpacked and copied.
-
 import { TargetError } from "../../model/errors.ts";
 import { ecosystemOf } from "../../sources/code-files.ts";
 import { fileProblem, shown } from "../../util/messages.ts";

@@ -1,5 +1,4 @@
 // An executable, or a script in a language that is not analysed.
-
 import path from "node:path";
 import { SYSTEM_PATH } from "../../sandbox/system.ts";
 import { binaryKind } from "../../sources/binaries.ts";

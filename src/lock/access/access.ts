@@ -1,5 +1,4 @@
 // What a server needs in ordinary use, from its review and the way that it is started.
-
 import { handlersOf } from "../../checks/check.ts";
 import { changeOf, libraryOf, programOf, runsOnHost, usesNetwork } from "../../checks/effects.ts";
 import { writes } from "../../checks/privilege/writing.ts";

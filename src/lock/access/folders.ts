@@ -1,5 +1,4 @@
 // The folders that a server needs.
-
 import path from "node:path";
 import { changeOf, runsOnHost } from "../../checks/effects.ts";
 import { writes } from "../../checks/privilege/writing.ts";

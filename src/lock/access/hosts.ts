@@ -1,5 +1,4 @@
 // The hosts that a server needs.
-
 import { handlersOf } from "../../checks/check.ts";
 import { hostOf, libraryOf, runsOnHost, usesNetwork } from "../../checks/effects.ts";
 import { namesCredential } from "../../checks/secrets.ts";

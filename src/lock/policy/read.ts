@@ -1,5 +1,4 @@
 // Reads the policy that lies beside a lock. Each mistake names its line.
-
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";

@@ -1,3 +1,4 @@
+// Writes the default policy, and adds to one that the user may have edited. Nothing of theirs is removed or moved.
 import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
 import type { LockedServer } from "../../model/lock.ts";
 import { type Access, DEFAULT_LIMITS, POLICY_VERSION } from "../../model/policy.ts";

@@ -1,5 +1,4 @@
 // What the processes of an enclosure use, from its own /proc.
-
 import fs from "node:fs";
 import { idsIn, procText } from "../../util/proc.ts";
 import { SCRATCH } from "../enclosure.ts";

@@ -1,5 +1,4 @@
 // The modules that a build needs. go downloads them outside the sandbox, for a go.mod of ours that holds only versions.
-
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";

@@ -1,5 +1,4 @@
 // Writes node_modules. Links are made last, and only here, so that no file can be written through one.
-
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";

@@ -1,5 +1,4 @@
 // What a package.json asks to have installed.
-
 import { isPackageName } from "../../../sources/npm/spec.ts";
 import { at, entriesAt, type Fields, textAt, textsIn } from "../../../util/json.ts";
 

@@ -1,5 +1,4 @@
 // The user's npm registries, as an install needs them. Only names and ranges are asked for, never a target's addresses.
-
 import path from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import { SOURCE_LIMITS } from "../../../model/source-limits.ts";

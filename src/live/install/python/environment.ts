@@ -1,5 +1,4 @@
 // A virtual environment of wheels. pip only unpacks them, and nothing ever writes to it again.
-
 import fs from "node:fs";
 import path from "node:path";
 import type { Mount } from "../../../sandbox/types.ts";
