@@ -4,6 +4,7 @@ import type { Transport } from "../../src/model/server-map.ts";
 import {
   brief,
   effect,
+  endsWith,
   equals,
   is,
   listening,
@@ -30,6 +31,26 @@ test.each<[string, Transport, string]>([
   ["loopback", listening(), REBOUND],
   ["a secret", listening({ credential: [[present, secret]] }), ""],
   ["a secret, on every interface", listening({ credential: [[secret]] }, { host: "::" }), "low all-interfaces"],
+  [
+    "a token that must end with the secret",
+    listening({ credential: [[endsWith(HOLE, [], [{ kind: "env", name: "TOKEN" }])]] }),
+    "",
+  ],
+  [
+    "authentication that the user waives",
+    listening({}, { host: "" }, { conditional: true, settings: ["ALLOW_UNAUTHENTICATED"] }),
+    "low no-authentication, low dns-rebinding, low all-interfaces",
+  ],
+  [
+    "a secret whose comparison may not matter",
+    listening({
+      credential: [
+        [present, secret],
+        [present, not(secret)],
+      ],
+    }),
+    "high?? dns-rebinding, medium?? no-authentication",
+  ],
   ["a verifier", listening({ credential: [[unrecognised("verifyToken")]] }), ""],
   ["a secret that may be left out", listening({ credential: [[secret], [is("empty")]] }), REBOUND],
   ["any bearer token", listening({ credential: [[present, startsWith("Bearer ")]] }), REBOUND],

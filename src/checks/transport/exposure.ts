@@ -1,14 +1,12 @@
 import type { Confidence } from "../../model/review.ts";
 import type { Listener, ServerMap, Transport } from "../../model/server-map.ts";
 import { type Observation, placeOf } from "../check.ts";
-import { disclosuresOf } from "../conduct.ts";
-import { usesNetwork } from "../effects.ts";
 import { type Judgement, worstOf } from "../judges/judgement.ts";
 import { judgeCredential, judgeName } from "../judges/request.ts";
 import { lowered } from "../levels.ts";
-import { namesCredential } from "../secrets.ts";
 import { listed, withSettings } from "../wording.ts";
 import { type Scope, scopeOf } from "./binding.ts";
+import { credentialOf, waiverOf } from "./credential.ts";
 
 /** One listener, and what stands between a stranger and the tools behind it. */
 export interface Exposure {
@@ -44,35 +42,33 @@ function rebindingOf({ guards }: Listener, transports: Transport[]): Judgement {
   return withKind("effective") ?? withKind("unrecognised") ?? uncertain ?? withKind("flawed") ?? worstOf(both);
 }
 
-/** The tools call a service with the caller's token, or at least with none of the server's own. */
-function mayPassTokenOn(server: ServerMap): boolean {
-  if (disclosuresOf(server).some(({ kind, sink }) => kind === "caller-token" && /^(header|body|url)$/.test(sink)))
-    return true;
-  const requests = server.tools.flatMap(({ effects }) => effects).filter(usesNetwork);
-  const usesClient = server.tools.some(({ gaps }) => gaps.some(({ kind }) => kind === "dependency"));
-  return (requests.length > 0 || usesClient) && !requests.some(({ variables }) => variables.some(namesCredential));
-}
+const NEARBY_LINES = 6;
 
-/** A token that is only demanded counts for something where a service behind the tools can verify it. */
-function credentialOf(server: ServerMap, { guards }: Listener): Judgement {
-  const judgement = judgeCredential(guards.credential);
-  return judgement.kind === "flawed" && !mayPassTokenOn(server) ? { ...judgement, limit: undefined } : judgement;
-}
-
-const WAIVES_AUTH =
-  /(allow|accept)[_-](un(auth|safe)\w*|anonymous|no[_-]?auth)|(no|disable|skip|without)[_-]?auth(entication)?$|auth[_-]disabled$/i;
-
-/** Where start-up was followed only roughly, the listener that was judged may be the one that such a setting allows. */
-function waiverOf(server: ServerMap, { unknownMiddleware }: Listener, settings: string[]): string | undefined {
-  const unsure = unknownMiddleware.length > 0 ? server.environment.map(({ name }) => name) : [];
-  return [...settings, ...unsure].find((name) => WAIVES_AUTH.test(name));
+/** One server that is started with TLS or without is one listener. The way that takes fewer settings stands for both. */
+function isTwinOf(kept: Transport, { kind, listener, settings }: Transport): boolean {
+  if (!listener || !kept.listener || kept.kind !== kind) return false;
+  const shapeOf = (one: Listener) =>
+    [
+      one.location.file,
+      one.host,
+      one.reaches,
+      judgeCredential(one.guards.credential).kind,
+      rebindingOf(one, [kept]).kind,
+    ].join();
+  const distance = kept.listener.location.line - listener.location.line;
+  const isNearer = (settings.length - kept.settings.length || distance) > 0;
+  return isNearer && Math.abs(distance) <= NEARBY_LINES && shapeOf(kept.listener) === shapeOf(listener);
 }
 
 export function exposuresOf(server: ServerMap): Exposure[] {
   const groups = new Map<string, { listener: Listener; transports: Transport[] }>();
   for (const transport of server.transports) {
     const { listener } = transport;
-    if (!listener) continue;
+    if (
+      !listener ||
+      server.transports.some((other) => other.conditional === transport.conditional && isTwinOf(other, transport))
+    )
+      continue;
     // Routes of one socket may be guarded differently, and each is judged.
     const key = JSON.stringify([listener.location, listener.host, listener.reaches, listener.guards]);
     groups.set(key, { listener, transports: [...(groups.get(key)?.transports ?? []), transport] });

@@ -114,6 +114,11 @@ const data = [
     Open: file("read", arg(0), { chains: true }),
     New: file("write", arg(0), { chains: true }),
   }),
+  // Clients that are generated from OpenAPI escape each value of a path or a query with these.
+  pure("~oapi-codegen/runtime/* ~deepmap/oapi-codegen/pkg/runtime", {
+    StyleParamWithOptions: { carries: arg(3), step: { kind: "url-encode" } },
+    StyleParamWithLocation: { carries: arg(4), step: { kind: "url-encode" } },
+  }),
   pure("~mitchellh/go-homedir", { Expand: passes }),
   pure("~bmatcuk/doublestar/*", { FilepathGlob: file("read"), "Glob|GlobWalk": file("read", arg(1)) }),
   pure("~google/shlex ~mattn/go-shellwords", { "Split|Parse": { module: "strings", is: "Fields" } }),
@@ -140,7 +145,8 @@ const data = [
     ~VictoriaMetrics/metricsql ~go-openapi/strfmt ~PaesslerAG/jsonpath ~PaesslerAG/gval ~jmespath/go-jmespath ~buger/jsonparser
     ~russross/blackfriday/* ~gomarkdown/markdown/* ~k3a/html2text ~jaytaylor/html2text ~mattn/go-runewidth ~rivo/uniseg
     ~agnivade/levenshtein ~gosimple/slug ~araddon/dateparse ~hashicorp/go-version ~blang/semver/* ~evanphx/json-patch/*
-    ~aymanbagabas/go-udiff ~hexops/gotextdiff/* ~cespare/xxhash/* ~stoewer/go-strcase ~acarl005/stripansi`,
+    ~aymanbagabas/go-udiff ~hexops/gotextdiff/* ~cespare/xxhash/* ~stoewer/go-strcase ~acarl005/stripansi
+    golang.org/x/image/* ~googleapis/gax-go/*`,
   ),
 ];
 
@@ -151,7 +157,7 @@ const code = [
   library("golang.org/x/crypto/ssh", {
     "**": mixes,
     Dial: { effect: "service", chains: true },
-    "**.Run|Start|Output|CombinedOutput": { effect: "shell", text: arg(0) },
+    "**.Run|Start|Output|CombinedOutput": { effect: "shell", text: arg(0), traits: { remote: true } },
   }),
   library("~go-git/go-git/*", {
     "**": mixes,

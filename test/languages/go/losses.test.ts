@@ -115,8 +115,6 @@ const REQUESTS: Case[] = [
   ["ctxhttp", `ctxhttp.Get(ctx, nil, word)`, "", ["golang.org/x/net/context/ctxhttp"]],
 ];
 const GAPS: Case[] = [
-  ["the name of a program's variable", `c := exec.Command("date"); c.Env = append(os.Environ(), word + "=1"); c.Run()`],
-  ["a variable that loads code", `c := exec.Command("date"); c.Env = []string{"LD_PRELOAD=" + word}; c.Run()`],
   ["an unlisted client's call that names no verb", `sdk.NewClient("key").Frob(word)`, "", ["example.test/sdk"]],
   ["an unlisted client that may read files", `sdk.New("key").GetFile(ctx, word)`, "", ["example.test/sdk"]],
   ["an unlisted library that is no client", `thing.New("key").GetWidget(ctx, word)`, "", ["example.test/thing"]],
@@ -125,6 +123,24 @@ const GAPS: Case[] = [
   ["the name of a variable", `os.Setenv(word, "1")`],
 ];
 const QUIET: Case[] = [
+  [
+    "a request that is wrapped for retries",
+    `r, _ := http.NewRequest("GET", "https://a.test/?q=" + word, nil); w, _ := retryablehttp.FromRequest(r); retryablehttp.NewClient().Do(w)`,
+    "",
+    ["github.com/hashicorp/go-retryablehttp"],
+  ],
+  [
+    "a client that is held by value",
+    `var c github.Client; c = *github.NewClient(nil); p := &c; p.Issues.Get(ctx, word, "r", 1)`,
+    "",
+    ["github.com/google/go-github/v60/github"],
+  ],
+  [
+    "a value that a generated client escapes",
+    `p, _ := runtime.StyleParamWithLocation("simple", false, "id", runtime.ParamLocationPath, word); http.Get("https://a.test/" + p)`,
+    "",
+    ["github.com/oapi-codegen/runtime"],
+  ],
   [
     "the value of a program's variable",
     `c := exec.Command("date"); c.Env = append(os.Environ(), "TZ=" + word); c.Run()`,
@@ -185,3 +201,12 @@ test.for(REQUESTS)("a URL that is given to %s is judged", (one) => {
 });
 test.for(GAPS)("input that goes into %s is a gap", (one) => expect(outcomeOf(one).coverage).toBe("partial"));
 test.for(QUIET)("%s is quiet", (one) => expect(outcomeOf(one)).toEqual({ rules: [], coverage: "complete" }));
+
+test.for([`append(os.Environ(), word + "=1")`, `[]string{"LD_PRELOAD=" + word}`])(
+  "the environment %s can load code",
+  (entries) => {
+    expect(outcomeOf(["", `c := exec.Command("date"); c.Env = ${entries}; c.Run()`]).rules).toEqual([
+      "input/code-injection",
+    ]);
+  },
+);

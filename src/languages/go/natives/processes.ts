@@ -1,40 +1,54 @@
 // `os/exec`. A command is recorded where it is written, and again where it runs if it has been changed since.
 import { ALWAYS } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
-import { forEachItem, itemsOf } from "../../../engine/core/lists.ts";
+import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { isInput, marksOf } from "../../../engine/core/marks.ts";
+import { fromParts } from "../../../engine/core/text.ts";
 import { type External, isNullish, Obj, Template, type Value } from "../../../engine/core/values.ts";
 import type { Site } from "../../../ir/source-file.ts";
 import { arg, type EffectFields } from "../../../libraries/define.ts";
-import { lose } from "../runtime/buffers.ts";
 import { mayFail, succeeds } from "../runtime/errors.ts";
 import { byMember, foreign, itemsFrom, type MemberNative } from "../runtime/foreign.ts";
 import { answer, record } from "./effects.ts";
 import { contentOf, reader, write, writer } from "./streams.ts";
 import { textOf } from "./strings.ts";
 
-const PROCESS: EffectFields = { effect: "process", program: arg(0), args: arg(1), directory: arg(2), data: arg(3) };
+const PROCESS: EffectFields = {
+  effect: "process",
+  program: arg(0),
+  args: arg(1),
+  directory: arg(2),
+  data: arg(3),
+  environment: arg(4),
+};
 /** With no script named, these run what they read. */
 const SHELL = /(?:^|\/)(?:ba|z|da|k)?sh$/;
 
-const LOADS_CODE = /^(?:LD_\w+|DYLD_\w+|BASH_ENV|NODE_OPTIONS|PYTHONSTARTUP|GOFLAGS|GIT_SSH\w*|GIT_EXTERNAL_DIFF)=/;
-
 const origins = new WeakMap<Obj, { site: Site; external: External; words: Value }>();
 
-/** The entries of an environment that hold input. Whoever names a variable can have a library or a script loaded. */
-function callersVariables(m: Machine, environment: Value): Value[] {
-  const hasInput = (value: Value) => marksOf(m, value).some(isInput);
-  const entries = isNullish(environment) ? [] : itemsOf(m, environment).filter(({ value }) => hasInput(value));
-  forEachItem(m, entries, ({ value }) =>
-    m.each(value, (entry) => {
-      const [start] = entry instanceof Template ? entry.parts : [entry];
-      if (typeof start === "string" ? LOADS_CODE.test(start) : hasInput(start))
-        lose(m, "an environment variable that can make a program load code", entry);
-      return undefined;
-    }),
-  );
-  return entries.map(({ value }) => value);
+/** The `NAME=value` entries that hold input, as a map. */
+function callersVariables(m: Machine, environment: Value): Obj | undefined {
+  const entries = isNullish(environment) ? [] : itemsOf(m, environment);
+  const given = entries.filter(({ value }) => marksOf(m, value).some(isInput));
+  if (given.length === 0) return undefined;
+  const variables = m.object();
+  variables.entries = [];
+  for (const item of given) {
+    for (const { value: entry, when } of m.options(item.value)) {
+      const [key, value] = splitEntry(m, entry);
+      variables.entries.push({ key, value, when: m.logic.and(item.when, when) });
+    }
+  }
+  return variables;
+}
+
+function splitEntry(m: Machine, entry: Value): [name: Value, value: Value] {
+  const parts = entry instanceof Template ? entry.parts : [entry];
+  const at = parts.findIndex((part) => typeof part === "string" && part.includes("="));
+  if (at === -1) return [entry, ""];
+  const [name, ...start] = String(parts[at]).split("=");
+  return [fromParts(m, [...parts.slice(0, at), name]), fromParts(m, [start.join("="), ...parts.slice(at + 1)])];
 }
 
 function launch(m: Machine, command: Value, stdin?: Value): void {
@@ -44,7 +58,7 @@ function launch(m: Machine, command: Value, stdin?: Value): void {
     const origin = origins.get(single);
     const given = stdin ?? (isNullish(source) ? undefined : contentOf(m, source));
     const variables = callersVariables(m, get(m, single, "Env"));
-    if (origin?.words === words && !directory && given === undefined && variables.length === 0) return;
+    if (origin?.words === words && !directory && given === undefined && !variables) return;
     const [first, ...others] = itemsOf(m, words);
     const program = get(m, single, "Path") ?? first?.value;
     const external = origin?.external ?? { module: "os/exec", library: undefined, path: "Cmd" };
@@ -62,8 +76,14 @@ function launch(m: Machine, command: Value, stdin?: Value): void {
         origin?.site,
       );
     else {
-      const data = variables.length > 0 ? m.listOf([given, ...variables]) : given;
-      record(m, PROCESS, external, [program, m.list(others), directory || undefined, data, context], origin?.site);
+      const data = variables ? m.listOf([given, variables]) : given;
+      record(
+        m,
+        PROCESS,
+        external,
+        [program, m.list(others), directory || undefined, data, variables, context],
+        origin?.site,
+      );
     }
     return undefined;
   });
@@ -76,7 +96,7 @@ const command: MemberNative = (m, args, call, external) => {
   const words = m.list([{ value: program, when: ALWAYS }, ...others]);
   const made = foreign(m, "os/exec", "Cmd", { Path: program, Args: words, Dir: "", Env: null, "%context": context });
   origins.set(made, { site: m.site(), external, words });
-  record(m, PROCESS, external, [program, m.list(others), undefined, undefined, context]);
+  record(m, PROCESS, external, [program, m.list(others), undefined, undefined, undefined, context]);
   return made;
 };
 

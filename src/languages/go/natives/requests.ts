@@ -115,7 +115,9 @@ function urlOfUnknown(m: Machine, request: Value): Value {
   const made = externalOf(request)?.made;
   const isOfClient = made?.by.path.endsWith(".NewRequest");
   const path = isOfClient ? made?.call.args.filter((value) => !isContext(m, value))[1] : undefined;
-  return isText(path) ? againstBase(m, path, filled([], "string"), true) : mix(m, [request]);
+  return isText(path)
+    ? againstBase(m, path, filled([], "string"), true)
+    : mix(m, [request], { kind: "unknown-call", name: "the making of the request" });
 }
 
 const sendRequest: MemberNative = (m, [request], { self }, external) =>
@@ -180,6 +182,7 @@ export const requestMembers = (): Record<string, MemberNative> => ({
   "Request#.Cookie": (m, _, { self }) => foreign(m, "net/http", "Cookie", { Value: header(m, self, "cookie") }),
   "Request#.FormValue|PathValue": (m, [name], { self }) =>
     get(m, get(m, get(m, self, "URL"), "%query"), name) ?? some("string"),
+  FromRequest: (m, [request]) => succeeds(m, request),
   ProxyURL: (m, [url], _, external) => {
     const address = urlText(m, url);
     if (marksOf(m, address).some(isInput)) record(m, { effect: "http", text: arg(0) }, external, [address]);

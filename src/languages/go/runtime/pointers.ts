@@ -3,7 +3,17 @@ import { get, readVariable, set, store, writeVariable } from "../../../engine/co
 import { itemsOf, replaceItems } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { toText } from "../../../engine/core/text.ts";
-import { closureOf, Host, hostOf, isList, Obj, type Scope, Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  closureOf,
+  Host,
+  hostOf,
+  isList,
+  MISSING,
+  Obj,
+  type Scope,
+  Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import type { Type } from "../types.ts";
 import { Foreign, foreign } from "./foreign.ts";
 import { declaredTypeOf } from "./packages.ts";
@@ -29,6 +39,14 @@ export class Pointer extends Host {
   write(m: Machine, value: Value): void {
     if (this.holder instanceof Obj) set(m, this.holder, this.key, value);
     else writeVariable(m, this.holder, this.key, value);
+  }
+
+  /** What it points to may be a library's struct, whose fields are reached through the pointer. */
+  override get(m: Machine, _: Obj, key: string): Value | typeof MISSING {
+    const held = key[0] === "%" ? undefined : this.read(m);
+    return held === undefined || m.options(held).some(({ value }) => hostOf(value, Pointer))
+      ? MISSING
+      : get(m, held, key);
   }
 
   /** This is how the marks of what it points to are found. */
