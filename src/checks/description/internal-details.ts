@@ -10,8 +10,8 @@ const INTERNAL =
 const MADE_UP =
   /example|sample|e\.g|such as|like|your|\bmy|user(?:name)?\/|\/(?:me|you|name|alice|bob|john|jane|foo|dev|node|app|runner|ubuntu|shared|projects?|data)|docker\.internal|google\.internal/i;
 const IS_SAMPLE = /example|sample|dummy|fake|test|your|xxxx|1234|abcd|0000|\.\.\./i;
-/** As in `unique-token-123`. */
-const IS_WORDS = /^([a-z]{2,12}[-_])+\d{1,3}$/i;
+/** As in `unique-token-123` and `8-character`. */
+const IS_WORDS = /^([a-z]{2,12}[-_])+\d{1,3}$|^\d{1,3}(-[a-z]{2,12})+$/i;
 const LONGEST = 20_000;
 
 /** The first credential that masking would take out, unless it is made up. */

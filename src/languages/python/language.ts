@@ -20,6 +20,7 @@ import type { Program, Python } from "./program.ts";
 import { programOf } from "./program.ts";
 import { attribute } from "./runtime/attributes.ts";
 import { builtin } from "./runtime/builtins.ts";
+import { raise } from "./runtime/errors.ts";
 import { INTRINSICS } from "./runtime/intrinsics.ts";
 import { leaveOut } from "./runtime/leaving-out.ts";
 import { builtinMethod } from "./runtime/methods.ts";
@@ -70,10 +71,16 @@ function recover(m: Machine, path: string, threw: boolean): void {
 /** A name that is neither built in nor the module's own may come from `from library import *`. */
 function global(m: Machine, name: string): Value {
   const value = builtin(m, name);
-  const stars =
-    value instanceof Unknown && !value.external ? hostOf(loaderOf(m).scopeOf(m.source), Module)?.stars : undefined;
-  return stars?.length ? attribute(m, stars.at(-1), name) : value;
+  if (!(value instanceof Unknown) || value.external) return value;
+  const stars = hostOf(loaderOf(m).scopeOf(m.source), Module)?.stars;
+  if (stars?.length) return attribute(m, stars.at(-1), name);
+  return m.run.phase === "handler" && isStrayClass(m.source.text, name) ? m.native(() => raise(m, "NameError")) : value;
 }
+
+/** The file calls a class that it has no way to get, as a fallback does that nobody has run. */
+const isStrayClass = (text: string, name: string) =>
+  /^[A-Z]\w*$/.test(name) &&
+  !new RegExp(`\\b${name}\\b(?!\\()|class ${name}\\b|import \\*|globals\\(|exec\\(|builtins`).test(text);
 
 export function python(program: Program, entry: Entry): Python {
   return {

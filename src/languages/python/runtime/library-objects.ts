@@ -14,16 +14,17 @@ import {
 import { callLater } from "../../../engine/library/callbacks.ts";
 import { importLibrary, instanceOf } from "../../../engine/library/externals.ts";
 import { describe } from "../../../libraries/lookup.ts";
+import { library } from "../../../libraries/python/shapes.ts";
 import { anyDriver } from "../../../libraries/python/third-party/databases.ts";
 import { attribute, namesOf } from "./attributes.ts";
 import { findInClass } from "./classes.ts";
 import { classOf, givenIn } from "./kinds.ts";
 
 const PUTS = /^(set|add|append|extend|insert|update|attach|put|feed)(_|[A-Z]|$)/;
-const DRIVES = /^(feed|close|visit|generic_visit|onecmd|parse)$/;
+const DRIVES = /^(feed|visit|generic_visit|onecmd|parse)$/;
 const HOOKS = /^((handle|visit|do|unknown)_\w+|default)$/;
 
-const onlyComputes = ({ library, path }: External) => describe(library, path)?.mixes === true;
+const onlyComputes = (external: External) => describe(external.library, external.path)?.mixes === true;
 
 /** An element, a graph or a mail that the tool has made holds the input that is put into it. */
 export function keepIn(m: Machine, owner: Value, values: Value[]): void {
@@ -42,9 +43,8 @@ export function driveHooks(m: Machine, self: Obj, type: Obj, name: string, call:
   if (m.run.phase !== "handler" || !DRIVES.test(name) || call.args.length === 0) return;
   // A visitor's hook calls `visit` again, and one round through the hooks stands for all.
   if (HOOKS.test(m.frame.def?.name ?? "")) return;
-  for (const hook of namesOf(m, self).filter(
-    (key) => HOOKS.test(key) && closureOf(findInClass(m, type, key) as Value),
-  )) {
+  const isHook = (key: string) => HOOKS.test(key) && closureOf(findInClass(m, type, key) as Value);
+  for (const hook of namesOf(m, self).filter(isHook)) {
     const args = [0, 1].map(() => mix(m, call.args, { kind: "part" }));
     callLater(m, attribute(m, self, hook), { self: undefined, args });
   }
@@ -61,6 +61,15 @@ export function byConvention(m: Machine, owner: Value, name: string): Value {
     return instanceOf(m, importLibrary(m, "logging").external as External, "Logger#");
   if (name !== "cursor" || !external.made) return owner;
   return instanceOf(m, { ...external, library: anyDriver }, "Connection#");
+}
+
+const ERRORS = library("", {});
+
+/** Making an exception does nothing, also in a library that is not described. */
+export function withErrors(member: Value, name: string): Value {
+  const external = externalOf(member);
+  if (external && !external.made && /.(Error|Exception)$/.test(name)) external.library ??= ERRORS;
+  return member;
 }
 
 const MARKER = /^(?!__\w+__$)_/;

@@ -20,6 +20,7 @@ import { CACHETOOLS, THREADING, WEAKREF } from "./holders.ts";
 import { ITERTOOLS } from "./iteration.ts";
 import { JSON_MODULE } from "./json.ts";
 import { Delegate, type RuntimeModule } from "./kinds.ts";
+import { withErrors } from "./library-objects.ts";
 import { COMPUTES } from "./mentions.ts";
 import { OS, SYS } from "./process.ts";
 import { PYDANTIC } from "./pydantic.ts";
@@ -143,5 +144,5 @@ function inside(m: Machine, module: string, name: string, otherwise: () => Value
 }
 
 export function libraryAttribute(m: Machine, module: Obj, name: string): Value {
-  return inside(m, module.external?.module ?? "", name, () => get(m, module, name));
+  return inside(m, module.external?.module ?? "", name, () => withErrors(get(m, module, name), name));
 }

@@ -2,7 +2,7 @@
 import { arg, everything, type Member, named, param, rest, type Selector } from "../../define.ts";
 import { anyOf, evaluates, inert, library, type Members, mixes, native, passes, unpickles } from "../shapes.ts";
 
-const surroundings = { directory: named("cwd"), data: named("input") };
+const surroundings = { directory: named("cwd"), data: named("input"), environment: named("env") };
 const child = { returns: "Process#" };
 
 export const shell = (name: string, more: Member = {}): Member => ({
