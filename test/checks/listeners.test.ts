@@ -1,7 +1,7 @@
 // What is said of a listener, from the server's source on.
 import { expect, test } from "vitest";
 import { reviewSource, seriousFindings } from "../engine/support.ts";
-import { program, reviewFiles } from "../languages/go/support.ts";
+import { program, reviewFiles, reviewTool } from "../languages/go/support.ts";
 
 const START = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
@@ -79,4 +79,13 @@ test("a server that listens with TLS or without has one finding", () => {
   expect(findings.filter(({ rule }) => rule === "transport/no-authentication").map(({ message }) => message)).toEqual([
     expect.stringMatching(/^With HTTP set/),
   ]);
+});
+
+test("a WebSocket's InsecureSkipVerify is not about certificates", () => {
+  const rules = (options: string) =>
+    seriousFindings(
+      reviewTool(`_ = ${options}{InsecureSkipVerify: true}`, "", ["crypto/tls", "github.com/coder/websocket"]),
+    ).map(({ rule }) => rule);
+  expect(rules("tls.Config")).toEqual(["transport/unverified-certificates"]);
+  expect(rules("websocket.AcceptOptions")).toEqual([]);
 });

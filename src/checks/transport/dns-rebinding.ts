@@ -40,6 +40,7 @@ export default defineCheck({
         worded(rebinding.kind === "unrecognised" ? "accepts a foreign Host and Origin, so" : fault),
       );
       const isUnseen = listener.reaches === "unknown" && rebinding.kind === "absent";
+      const despiteToken = credential.kind === "unrecognised" ? " unless its check of tokens holds," : "";
       const isPassedOn = credential.kind === "flawed" && !!credential.limit;
       yield {
         ...about,
@@ -47,7 +48,7 @@ export default defineCheck({
         confidence: isPassedOn ? "low" : about.confidence,
         // Off loopback, the missing credential is already the high finding.
         severity: exposure.waiver ? "low" : scope === "loopback" && !isPassedOn ? "high" : "medium",
-        message: worded(isUnseen ? `${NOT_FOLLOWED}; unless it checks Host or Origin,` : fault),
+        message: worded(isUnseen ? `${NOT_FOLLOWED}; unless it checks Host or Origin,` : fault + despiteToken),
         fix: fixFor(server, "hostHeader"),
       };
     }

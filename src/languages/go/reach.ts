@@ -24,7 +24,7 @@ const quiet = new WeakMap<Library, boolean>();
 /** Its functions and objects only compute, or write to a log. */
 export function onlyComputes(module: string): boolean {
   const isQuiet = ({ effect, native = "computes", is }: Member) =>
-    !effect && is === undefined && /^(?:computes|exit|passes-context)$/.test(native);
+    !effect && is === undefined && /^(?:computes|exit|passes-context|uuids|versions)$/.test(native);
   const library = findLibrary(module);
   if (!quiet.has(library)) quiet.set(library, Object.values(library.members).every(isQuiet));
   return quiet.get(library) || QUIET.test(module);

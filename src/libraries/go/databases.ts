@@ -24,7 +24,8 @@ const rows: Members = {
 
 const standard: Members = {
   ...rows,
-  "Open|OpenDB|Connect|ConnectContext|MustConnect|MustOpen|NewDb": connection,
+  "OpenDB|ConnectContext|NewDb": connection,
+  "Open|Connect|MustConnect|MustOpen": { ...connection, native: "opens-database" },
   "Named|In|Rebind": mixes,
   ...under("DB#|Tx#|Conn#", {
     "Query|QueryRow|Exec|Queryx|QueryRowx|MustExec|NamedExec|NamedQuery": statement(0),

@@ -34,3 +34,6 @@ export const constants = (values: Record<string, string | number>): Members =>
 /** No syntax of the arguments survives in the result. */
 export const scrambles: Member = { mixes: true, step: { kind: "inert" } };
 export const exits: Member = { native: "exit" };
+
+/** A path that is relative, and has no `..` in it. */
+export const STAYS_LOCAL = "^(?!/)(?!(.*/)?\\.\\.(/|$))";

@@ -13,6 +13,7 @@ import {
   passes,
   passesRequests,
   pure,
+  STAYS_LOCAL,
   scrambles,
   zeroed,
 } from "./shapes.ts";
@@ -22,7 +23,6 @@ const step = (kind: "path-parent" | "path-name" | "path-extension" | "decode"): 
   step: { kind },
 });
 const twoPaths = (first: "read" | "write") => file(first, arg(0), { also: [{ text: arg(1), action: "write" }] });
-const STAYS_LOCAL = "^(?!/)(?!(.*/)?\\.\\.(/|$))";
 
 const OPEN_FLAGS = {
   O_RDONLY: 0,
@@ -115,7 +115,8 @@ const network = [
   pure("golang.org/x/net/context/ctxhttp", {
     "Get|Head|Post|PostForm": { effect: "http", text: arg(2), chains: true },
   }),
-  pure("net/http/httputil net/textproto net/mail mime mime/*"),
+  pure("net/http/httputil", { NewSingleHostReverseProxy: { native: "proxies", ...mixes } }),
+  pure("net/textproto net/mail mime mime/*"),
   library("net/smtp", { "**": { ...mixes }, SendMail: { effect: "service", action: "write" } }),
 ];
 
@@ -152,6 +153,7 @@ const texts = [
     "**.EncodeToString": { carries: arg(0), step: { kind: "inert" } },
     "**.Decode": { native: "decodes-bytes" },
     "**.DecodeString": step("decode"),
+    DecodeString: { native: "hex" },
   }),
   library("crypto crypto/* hash hash/* golang.org/x/crypto/*", {
     "**": scrambles,

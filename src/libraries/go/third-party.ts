@@ -102,9 +102,12 @@ const data = [
     "~avast/retry-go/* ~cenkalti/backoff/* k8s.io/client-go/util/retry k8s.io/apimachinery/pkg/util/wait",
     "calls-now",
   ),
-  library("~google/uuid ~gofrs/uuid/* ~oklog/ulid/* ~rs/xid ~Masterminds/semver/* ~dustin/go-humanize", {
-    "**": scrambles,
-  }),
+  library("~oklog/ulid/* ~rs/xid ~dustin/go-humanize", { "**": scrambles }),
+  library("~google/uuid ~gofrs/uuid/*", { "**": { native: "uuids", ...scrambles } }),
+  library("~Masterminds/semver/*", { "**": { native: "versions", ...scrambles } }),
+  native("golang.org/x/mod/semver", "versions"),
+  native("k8s.io/apimachinery/pkg/util/validation", "kubernetes-names"),
+  pure("~pkg/browser", { OpenURL: { effect: "navigate", text: arg(0) }, OpenFile: file("read") }),
   pure("~alessio/shellescape al.essio.dev/pkg/shellescape ~kballard/go-shellquote", {
     Quote: { carries: arg(0), step: { kind: "shell-quote" } },
     "QuoteCommand|Join": { mixes: true, step: { kind: "shell-quote" } },

@@ -88,6 +88,7 @@ const FOLLOWED: Case[] = [
   ],
 ];
 const FILES: Case[] = [
+  ["SQLite", `sql.Open("sqlite3", "/var/a/" + word)`],
   ["http.Dir", `http.Dir("/var/a/" + word).Open("index.html")`],
   ["a file that is opened, then written", `f, _ := os.OpenFile("/var/a/" + word, os.O_WRONLY, 0); f.WriteString("x")`],
   ["doublestar", `doublestar.FilepathGlob("/var/a/" + word)`, "", ["github.com/bmatcuk/doublestar/v4"]],
@@ -104,6 +105,7 @@ const FILES: Case[] = [
   ],
 ];
 const REQUESTS: Case[] = [
+  ["a reverse proxy", `u, _ := url.Parse(word); httputil.NewSingleHostReverseProxy(u)`, "", ["net/http/httputil"]],
   [
     "a proxy",
     `u, _ := url.Parse(word); c := &http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(u)}}; c.Get("https://a.test")`,

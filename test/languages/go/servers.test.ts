@@ -263,3 +263,18 @@ func main() {
     expect(findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(["input/command-injection", ...rules]));
   });
 });
+
+test("tools that are read back from the server can be removed by what they say", () => {
+  const code = `func main() {
+    s := server.NewMCPServer("s", "1")
+    for _, name := range []string{"get_note", "drop_note"} {
+      s.AddTool(mcp.NewTool(name), func(context.Context, mcp.CallToolRequest) (*mcp.CallToolResult, error) { return nil, nil })
+    }
+    for name, listed := range s.ListTools() {
+      if strings.HasPrefix(listed.Tool.Name, "drop") { s.DeleteTools(name) }
+    }
+    server.ServeStdio(s)
+  }`;
+  const { tools } = reviewFiles({ "main.go": program(code) }).server;
+  expect(tools.filter(({ conditional }) => !conditional).map(({ name }) => name)).toEqual(["get_note"]);
+});

@@ -18,6 +18,7 @@ import { arithmetic, isEqual } from "../runtime/operators.ts";
 import { pointeeOf, storeThrough } from "../runtime/pointers.ts";
 import { range } from "../runtime/ranges.ts";
 import { parses } from "./format.ts";
+import { parsesTime } from "./validators.ts";
 
 class Context extends Host {
   readonly parent: Value;
@@ -184,6 +185,7 @@ export const ATOMIC = byMember({}, (m, args, { self }, { path }) => {
 
 export const TIME = byMember(() => ({
   Sleep: (m) => sleep(m),
+  "Parse|ParseInLocation": parsesTime,
   ParseDuration: parses("duration"),
   Duration: (_, [count]) => count,
   AfterFunc: (m, [, action]) => {

@@ -2,7 +2,7 @@
 import { truthy } from "../../../engine/core/compare.ts";
 import { get } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { markOf } from "../../../engine/core/marks.ts";
+import { isInput, markOf, marksOf } from "../../../engine/core/marks.ts";
 import { render } from "../../../engine/core/text.ts";
 import { type External, MISSING, Unknown } from "../../../engine/core/values.ts";
 import type { LibraryNative } from "../../../engine/language.ts";
@@ -44,5 +44,12 @@ export const statement: LibraryNative = (m, call, external) => {
 export const transaction: LibraryNative = (m, { args: [, options] }, external) => {
   const isReadOnly = m.certain(truthy(m, get(m, options, "ReadOnly"))) || get(m, options, "AccessMode") === "read only";
   if (isReadOnly) record(m, { effect: "sql", text: arg(0) }, external, ["BEGIN READ ONLY"]);
+  return MISSING;
+};
+
+/** For some drivers the name of a database is the path of a file. */
+export const opensDatabase: LibraryNative = (m, { args: [driver, name] }, external) => {
+  if (typeof driver === "string" && /sqlite|duckdb/.test(driver) && marksOf(m, name).some(isInput))
+    record(m, { effect: "file", action: "read", text: arg(0) }, external, [name]);
   return MISSING;
 };

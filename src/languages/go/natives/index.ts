@@ -7,7 +7,7 @@ import { byMember } from "../runtime/foreign.ts";
 import { COBRA, URFAVE } from "./commands.ts";
 import { CASTS, COMPARISONS, HEAP, MAPS, SLICES } from "./containers.ts";
 import { ATOMIC, CONTEXTS, callsNow, passesContext, SYNC, TIME } from "./contexts.ts";
-import { statement, transaction } from "./databases.ts";
+import { opensDatabase, statement, transaction } from "./databases.ts";
 import { keepingMarks, scansAnswer, serviceClient, undescribed } from "./dependencies.ts";
 import { FILES } from "./files.ts";
 import { FLAGS } from "./flags.ts";
@@ -21,13 +21,14 @@ import { PATHS } from "./paths.ts";
 import { REGEXP } from "./patterns.ts";
 import { PROCESSES } from "./processes.ts";
 import { REFLECTION } from "./reflection.ts";
-import { CHAINED_REQUESTS, REQUESTS } from "./requests.ts";
+import { CHAINED_REQUESTS, namesProxy, REQUESTS } from "./requests.ts";
 import { JSON_SCHEMA } from "./schemas.ts";
 import { guarding, HTTP } from "./serving.ts";
 import { TAGGED_SETTINGS, VIPER } from "./settings.ts";
 import { decodesBytes, ENCODING, IO, TEMPLATES } from "./streams.ts";
 import { STRINGS, UNICODE } from "./strings.ts";
 import { NETWORK, URLS } from "./urls.ts";
+import { HEX, KUBERNETES_NAMES, UUIDS, VERSIONS } from "./validators.ts";
 
 const OWN: Record<string, LibraryNative> = {
   atomic: ATOMIC,
@@ -36,8 +37,8 @@ const OWN: Record<string, LibraryNative> = {
   "chained-requests": CHAINED_REQUESTS,
   "checks-credential": (m) => guarding(m, "credential"),
   cobra: COBRA,
-  computes: () => MISSING,
   comparisons: COMPARISONS,
+  computes: () => MISSING,
   contexts: CONTEXTS,
   "decodes-bytes": decodesBytes,
   encoding: ENCODING,
@@ -48,17 +49,21 @@ const OWN: Record<string, LibraryNative> = {
   format: FORMAT,
   "go-sdk": GO_SDK,
   heap: HEAP,
+  hex: HEX,
   http: HTTP,
   io: IO,
   "json-schema": JSON_SCHEMA,
+  "kubernetes-names": KUBERNETES_NAMES,
   maps: MAPS,
   "mcp-go-server": MCP_GO_SERVER,
   "mcp-go-types": MCP_GO_TYPES,
   "mcp-golang": MCP_GOLANG,
   network: NETWORK,
+  "opens-database": opensDatabase,
   "passes-context": byMember({}, passesContext),
   paths: PATHS,
   processes: PROCESSES,
+  proxies: byMember({}, namesProxy),
   reflection: REFLECTION,
   regexp: REGEXP,
   requests: REQUESTS,
@@ -69,17 +74,19 @@ const OWN: Record<string, LibraryNative> = {
   service: serviceClient,
   slices: SLICES,
   statement,
-  transaction,
   strconv: STRCONV,
   strings: STRINGS,
   sync: SYNC,
   "tagged-settings": TAGGED_SETTINGS,
   templates: TEMPLATES,
   time: TIME,
+  transaction,
   undescribed,
   unicode: UNICODE,
   urfave: URFAVE,
   urls: URLS,
+  uuids: UUIDS,
+  versions: VERSIONS,
   viper: VIPER,
 };
 

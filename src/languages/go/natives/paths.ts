@@ -9,6 +9,7 @@ import { outsideFailure, succeeds, tuple } from "../runtime/errors.ts";
 import { byMember, itemsFrom } from "../runtime/foreign.ts";
 import { walk } from "./files.ts";
 import { textOf } from "./strings.ts";
+import { localizes } from "./validators.ts";
 
 const isAbsolute = (m: Machine, path: Value): Value =>
   m.each(path, (one) =>
@@ -31,6 +32,7 @@ export const PATHS = byMember({
       m,
       m.each(relativePath(m, from, textOf(m, to)), (path) => path || "."),
     ),
+  Localize: localizes,
   IsAbs: (m, [path]) => isAbsolute(m, textOf(m, path)),
   Split: (m, [path]) =>
     tuple(m, concat(m, [pathStep(m, path, { kind: "path-parent" }), "/"]), pathStep(m, path, { kind: "path-name" })),

@@ -153,6 +153,13 @@ const header = (m: Machine, request: Value, name: string): Value => {
   return given === headersOf(m) ? field(m, headersOf(m), name) : "";
 };
 
+/** Requests go to a proxy's address, whatever their own URL is. */
+export const namesProxy: MemberNative = (m, [url], _, external) => {
+  const address = urlText(m, url);
+  if (marksOf(m, address).some(isInput)) record(m, { effect: "http", text: arg(0) }, external, [address]);
+  return MISSING;
+};
+
 export const requestMembers = (): Record<string, MemberNative> => ({
   NewRequest: (m, [method, url, body]) => succeeds(m, newRequest(m, method, url, body)),
   NewRequestWithContext: (m, [context, method, url, body]) => succeeds(m, newRequest(m, method, url, body, context)),
@@ -183,11 +190,7 @@ export const requestMembers = (): Record<string, MemberNative> => ({
   "Request#.FormValue|PathValue": (m, [name], { self }) =>
     get(m, get(m, get(m, self, "URL"), "%query"), name) ?? some("string"),
   FromRequest: (m, [request]) => succeeds(m, request),
-  ProxyURL: (m, [url], _, external) => {
-    const address = urlText(m, url);
-    if (marksOf(m, address).some(isInput)) record(m, { effect: "http", text: arg(0) }, external, [address]);
-    return MISSING;
-  },
+  ProxyURL: namesProxy,
   Dir: (m, [path]) => foreign(m, "os", "Root", { "%root": path }),
   MaxBytesReader: (_, [, source]) => source,
   ...methodsOf("Header#", PAIR_MEMBERS),
