@@ -34,7 +34,13 @@ export function captures(m: Machine, text: Unknown | Template, source: string, f
     const step = { kind: "part", pattern: `^(?:${pattern})$`, flags: flags.replace(/[^isuv]/g, "") } as const;
     return {
       name,
-      value: derive(m, text, `group ${index} of ${source}`, index === 0 ? { kind: "part" } : step, "string"),
+      value: derive(
+        m,
+        text,
+        `group ${index} of ${source}`,
+        index === 0 && /\(\?<?[=!]|\\[1-9]/.test(source) ? { kind: "part" } : step,
+        "string",
+      ),
     };
   });
 }
