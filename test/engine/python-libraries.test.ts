@@ -71,6 +71,7 @@ test.each([
   ["sqlglot, sqlite3", 'sqlite3.connect("a").execute(f"SELECT 1 FROM {sqlglot.exp.to_identifier(word).sql()}")'],
   ["rare_api.errors", "if not word: raise rare_api.errors.NotFoundError(word)"],
   ["sys", "try:\n    pick = str(int(word))\nexcept ValueError:\n    pick = NeverDefined().pick(word)\nsink(pick)"],
+  ["botocore, requests", 'requests.get(botocore.AWSRequest(url="https://a.test", params={"q": word}).url)'],
   ["rare_logs", 'rare_logs.get_logger("a").info(word)'],
   ["datetime", 'datetime.datetime.strptime(word, "%Y")\nsink(word)'],
   ["sys", "int(word)\nsink(word)"],

@@ -29,7 +29,7 @@ import { functionAttribute } from "./functions.ts";
 import { noteHandedBack } from "./holders.ts";
 import { Bound, Class, classOf, Delegate, Descriptor, isDict, orElse, plain } from "./kinds.ts";
 import { noteWithheld } from "./leaving-out.ts";
-import { byConvention, driveHooks, keepArguments, keepIn, withErrors } from "./library-objects.ts";
+import { byConvention, driveHooks, fieldGiven, keepArguments, keepIn, withErrors } from "./library-objects.ts";
 import { fromMetaclass } from "./metaclasses.ts";
 import { builtinMethod } from "./methods.ts";
 import { libraryAttribute } from "./modules.ts";
@@ -68,7 +68,7 @@ function attributeOfValue(m: Machine, owner: Single, name: string): Value {
   if (owner instanceof Unknown && owner.type !== "string") {
     noteWithheld(m, owner, name);
     // Input and answers from outside are data, unless a model or an enum was to be made of them.
-    return name === "__dict__" ? owner : withErrors(get(m, owner, name), name);
+    return name === "__dict__" ? owner : (fieldGiven(owner, name) ?? withErrors(get(m, owner, name), name));
   }
   const ofPath = isOpen(owner) && !externalOf(owner) ? pathProperty(m, owner, name) : MISSING;
   if (ofPath !== MISSING) return ofPath;

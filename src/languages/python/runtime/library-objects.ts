@@ -21,6 +21,7 @@ import { findInClass } from "./classes.ts";
 import { classOf, givenIn } from "./kinds.ts";
 
 const PUTS = /^(set|add|append|extend|insert|update|attach|put|feed)(_|[A-Z]|$)/;
+const PLACE_FIELDS = /^(url|uri|host|path)$/;
 const DRIVES = /^(feed|visit|generic_visit|onecmd|parse)$/;
 const HOOKS = /^((handle|visit|do|unknown)_\w+|default)$/;
 
@@ -32,6 +33,12 @@ export function keepIn(m: Machine, owner: Value, values: Value[]): void {
   if (owner.id < m.run.startedAt || !onlyComputes(owner.external)) return;
   const input = deepMarks(m, ...values).filter(isInput);
   if (input.length > 0) owner.marks = combine(m, [owner.marks, input]);
+}
+
+/** `Request(url=a, params=b).url` is `a`, and holds nothing of `b`. */
+export function fieldGiven({ external }: Unknown, name: string): Value {
+  const isMade = external?.made && /(^|\.)[A-Z]\w*\(\)$/.test(external.path) && onlyComputes(external.made.by);
+  return isMade && PLACE_FIELDS.test(name) ? external.made?.call.named?.get(name) : undefined;
 }
 
 export function keepArguments(m: Machine, owner: Value, name: string, call: Call): void {
