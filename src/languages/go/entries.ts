@@ -9,7 +9,7 @@ import { MAKES_SERVER } from "./runtime/packages.ts";
 const NEVER_BUILT = /(?:^|\/)(?:vendor|testdata|node_modules|[._][^/]*)\//;
 const NOT_THE_PRODUCT =
   /(?:^|\/)(?:tests?|e2e|integration|fixtures|mocks?|examples?|samples?|demos?|docs?|hack|scripts?|benchmarks?|conformance|internal\/tools)\//;
-const MAIN = /^func main\(\)/m;
+const MAIN = /^[ \t]*func main\(\)/m;
 const PROTOCOL = /"tools\/(?:list|call)"|\.(?:NewMCPServer|ServeStdio)\(/;
 
 export interface Entry {

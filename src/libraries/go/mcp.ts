@@ -10,5 +10,7 @@ export default [
   native("~mark3labs/mcp-go/client/*", "service"),
   native("~modelcontextprotocol/go-sdk/*", "go-sdk", { ...zeroed, ...passesRequests }),
   native("~metoro-io/mcp-golang/*", "mcp-golang"),
+  native("~ThinkInAIXYZ/go-mcp/*", "go-mcp", zeroed),
+  native("~ThinkInAIXYZ/go-mcp/client", "service"),
   native("~google/jsonschema-go/* ~modelcontextprotocol/go-sdk/jsonschema ~invopop/jsonschema", "json-schema", zeroed),
 ];

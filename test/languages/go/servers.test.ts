@@ -278,3 +278,36 @@ test("tools that are read back from the server can be removed by what they say",
   const { tools } = reviewFiles({ "main.go": program(code) }).server;
   expect(tools.filter(({ conditional }) => !conditional).map(({ name }) => name)).toEqual(["get_note"]);
 });
+
+test("a server of ThinkInAIXYZ/go-mcp has its arguments, enums and listener judged", () => {
+  const library = "github.com/ThinkInAIXYZ/go-mcp";
+  const code = `package main
+  import ("context"; "os"; "os/exec"; "${library}/protocol"; "${library}/server"; "${library}/transport")
+  type Input struct {
+    Name string \`json:"name"\`
+    Kind string \`json:"kind" enum:"a,b"\`
+  }
+  func handle(_ context.Context, request *protocol.CallToolRequest) (*protocol.CallToolResult, error) {
+    input := new(Input)
+    if err := protocol.VerifyAndUnmarshal(request.RawArguments, &input); err != nil { return nil, err }
+    exec.Command("sh", "-c", "echo " + input.Kind).Run()
+    return nil, os.Remove("/var/a/" + input.Name)
+  }
+  func main() {
+    way, _ := transport.NewSSEServerTransport("127.0.0.1:80")
+    s, _ := server.NewServer(way)
+    tool, _ := protocol.NewTool("drop_note", "Drops a note", Input{})
+    s.RegisterTool(tool, handle)
+    s.Run()
+  }`;
+  const { findings, server } = reviewFiles({ "main.go": code });
+  expect(server.tools).toMatchObject([
+    { name: "drop_note", coverage: "complete", inputSchema: { properties: { name: {} } } },
+  ]);
+  expect(
+    findings
+      .filter(({ severity }) => /critical|high/.test(severity))
+      .map(({ rule }) => rule)
+      .sort(),
+  ).toEqual(["input/path-traversal", "transport/dns-rebinding"]);
+});

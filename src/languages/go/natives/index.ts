@@ -13,6 +13,7 @@ import { FILES } from "./files.ts";
 import { FLAGS } from "./flags.ts";
 import { ERRORS, FORMAT, STRCONV } from "./format.ts";
 import { ROUTERS } from "./frameworks.ts";
+import { GO_MCP } from "./go-mcp.ts";
 import { GO_SDK } from "./go-sdk.ts";
 import { MCP_GO_TYPES } from "./mcp-go.ts";
 import { MCP_GO_SERVER } from "./mcp-go-server.ts";
@@ -47,6 +48,7 @@ const OWN: Record<string, LibraryNative> = {
   files: FILES,
   flags: FLAGS,
   format: FORMAT,
+  "go-mcp": GO_MCP,
   "go-sdk": GO_SDK,
   heap: HEAP,
   hex: HEX,
