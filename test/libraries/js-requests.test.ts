@@ -84,6 +84,10 @@ check(
     ['const url = new URL("https://api.test"); url.hostname = value; await fetch(url)', "any host"],
     [`${HOST}; if (host !== "api.test" && !host.endsWith(".api.test")) refuse(); await fetch(value)`],
     [`${HOST}; if (!host.includes("api.test")) refuse(); await fetch(value)`, "look-alike"],
+    [
+      'const url = new URL(value); if (url.hostname !== "localhost" && url.protocol !== "https:") refuse(); await fetch(url)',
+      "any host",
+    ],
     ['execFileSync("curl", ["-s", "--", value])', "any host"],
     ['execFileSync("curl", ["-s", "--data-raw", value, "https://api.test"])'],
     ['execFileSync("curl", ["-s", `https://api.test/?q=#{value}`])'],

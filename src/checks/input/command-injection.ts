@@ -71,7 +71,9 @@ function shellHazard(arrival: Arrival, line: ShellLine, judge: Judge, shell: str
   };
 }
 
-function programHazard({ server, owner, flow }: Arrival, prefix: string): Hazard {
+function programHazard({ server, owner, effect, flow }: Arrival, prefix: string): Hazard {
+  // As in asking a program for its version: the caller picks among those installed, and cannot tell one what to do.
+  const hasFixedWords = effect.kind === "process" && /^\uFFFC( [^\uFFFC]+)$/.test(effect.text);
   const asName = probingJudge(
     flow.steps,
     prefix
@@ -94,7 +96,7 @@ function programHazard({ server, owner, flow }: Arrival, prefix: string): Hazard
     judge,
     arrives: "names the program that is started",
     allows: "the caller can run any program",
-    severity: prefix ? "high" : "critical",
+    severity: prefix || hasFixedWords ? "high" : "critical",
     advertised: offers(owner, flow.parameter, "command") ? "high" : undefined,
     confidence: prefix || parameterOffers(owner, flow.parameter, "path") ? "medium" : "high",
     fix: fixFor(server, "program", flow.parameter),

@@ -61,6 +61,14 @@ const isDirectlyInRoot = (fact: Fact) =>
   !!rootTestOf(fact)?.normalised &&
   !hasStep(fact.steps, "path-real");
 
+/** Unless `..` is first removed from it, such a text is a path only below a folder named `https:`. */
+const isWebUrl = ({ test, holds, steps }: Fact) =>
+  holds &&
+  test.kind === "equals" &&
+  /^https?:?$/.test(test.operand.text) &&
+  steps.length === 2 &&
+  hasStep(steps, "url-part");
+
 /** A folder that the caller picked is no limit, and neither is a test of the names below it. */
 function withoutOwnRoot(facts: Fact[], parameter: string): Fact[] {
   const isOwnRoot = ({ test }: Fact) =>
@@ -210,6 +218,12 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
     const facts = flow.storedBy ? withoutOwnRoot(given, flow.parameter) : given;
     if (isHarmless(facts, steps) || (reads && resolvesElsewhere && facts.some(isMissing))) return EFFECTIVE;
     if (facts.some((fact) => isOwnName(fact, flow.parameter))) return EFFECTIVE;
+    if (
+      flow.before === "" &&
+      !steps.some(({ kind }) => /^(path|url)-|^(part|split)$/.test(kind)) &&
+      facts.some(isWebUrl)
+    )
+      return EFFECTIVE;
     if (claims.makesFolders === false && facts.some(lacksParent)) return EFFECTIVE;
     const tests = facts.map((fact) => rootTestFor(fact, steps)).filter((test) => test !== null);
     if (tests.length > 0 && isOneName(facts)) return EFFECTIVE;

@@ -11,6 +11,7 @@ import {
   type Judge,
   type Judgement,
   operandOf,
+  outcomeKey,
   pins,
   unlessUnrecognised,
 } from "./judgement.ts";
@@ -159,7 +160,11 @@ function wholeUrlJudge(effect: Effect, flow: Flow): Judge {
   // A way with no look-up, beside one that has it, is the way of a literal address.
   const known = [...flow.cases, ...(flow.withSettings?.cases ?? [])].flat();
   const resolves = known.some(onAddress);
-  const refuses = (fact: Fact) => onAddress(fact) || refusesInternalNames(fact);
+  // A name that is let through when it matches is on a list of allowed hosts.
+  const allowed = new Set(
+    known.filter((fact) => pins(fact) && !hasStep(fact.steps, "inert", "part")).map((fact) => outcomeKey(fact, false)),
+  );
+  const refuses = (fact: Fact) => onAddress(fact) || (refusesInternalNames(fact) && !allowed.has(outcomeKey(fact)));
   const anyRefusals = flow.cases.flat().filter(refuses);
   return (facts) => {
     if (effect.traits.includes("public-only")) return EFFECTIVE;

@@ -68,7 +68,7 @@ export function positional(m: Machine, index: number, required: boolean): Value 
   return get(m, positionals(m), index);
 }
 
-const FULL_PATH = /^(~?\/|[a-z]:[\\/])./i;
+const FULL_PATH = /^(~?\/|[a-z]:[\\/])/i;
 
 /** The user's folders are one run of unknown paths: a check against any number of them is then judged as one. */
 function wordsOf(m: Machine, keeps: (index: number) => boolean): Item[] {

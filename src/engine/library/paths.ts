@@ -4,7 +4,6 @@ import type { Step } from "../../model/evidence.ts";
 import { testText, whether } from "../core/compare.ts";
 import { ALWAYS, type Cond } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
-import { isInput, marksOf } from "../core/marks.ts";
 import { merge } from "../core/merge.ts";
 import { applyStep, concat, derive, fromParts, render, startsAtRoot, toText } from "../core/text.ts";
 import { filled, identity, isConstant, isNullish, Template, Union, Unknown, type Value } from "../core/values.ts";
@@ -62,7 +61,7 @@ export function joinPaths(m: Machine, values: readonly Value[], restarts: boolea
     return joined === "." ? workingFolder(m) : concat(m, [workingFolder(m), "/", joined]);
   }
   const [first, ...others] = kept;
-  if (first === "/" && others.length === 1 && (!restarts || marksOf(m, others[0]).some(isInput)))
+  if (first === "/" && !restarts && others.length === 1)
     return pathStep(m, concat(m, kept), { kind: "path-normalize" });
   let path = applyStep(m, first, restarts ? { kind: "path-resolve", base: null } : { kind: "path-normalize" });
   for (const segment of others) {
