@@ -82,6 +82,7 @@ check(
     ['if (encodeURIComponent(value) !== value) refuse(); execSync(`echo "#{value}"`)'],
     ["if (!Object.hasOwn({ a: 1 }, value)) refuse(); run(value)"],
     ["if (!new RegExp(`^(#{['a', 'b'].join('|')})$`).test(value)) refuse(); run(value)"],
+    ["run(value.match(/^[\\w-]+/)?.[0] ?? '')"],
     ["run(new Date(value).toISOString())"],
   ],
   PRELUDE,

@@ -55,7 +55,10 @@ function shellHazard(arrival: Arrival, line: ShellLine, judge: Judge, shell: str
   const saysShell =
     named &&
     /\b(shell|bash|any command|arbitrary)\b/i.test(`${toolText(owner)} ${parameterText(owner, flow.parameter)}`);
-  const open = saysShell || (whole && offers(owner, flow.parameter, "command"));
+  const isScript =
+    whole &&
+    (parameterOffers(owner, flow.parameter, "code") || /\bscript\b/i.test(parameterText(owner, flow.parameter)));
+  const open = saysShell || (whole && offers(owner, flow.parameter, "command")) || isScript;
   // `git <command>` promises one program: still a flaw, but of a tool known to run commands.
   const forwards = quote === "bare" && (named || parameterOffers(owner, flow.parameter, "arguments"));
   const [place, allows] = (shell === CMD ? CMD_PLACES : PLACES)[quote];

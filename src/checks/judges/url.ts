@@ -1,6 +1,7 @@
-import { type Fact, HOLE, type Step } from "../../model/evidence.ts";
+import { type Fact, HOLE } from "../../model/evidence.ts";
 import type { Effect, Flow } from "../../model/server-map.ts";
 import { keyOf, perText } from "../memo.ts";
+import { internalHostJudge, partOf, refusesInternalNames, STRANGER } from "./internal-hosts.ts";
 import {
   ABSENT,
   EFFECTIVE,
@@ -11,22 +12,14 @@ import {
   type Judge,
   type Judgement,
   operandOf,
-  outcomeKey,
   pins,
   unlessUnrecognised,
 } from "./judgement.ts";
-import { asWritten, canHold, matches } from "./pattern-language.ts";
+import { asWritten, canHold } from "./pattern-language.ts";
 import { anywhere, type Danger, leading, probingJudge } from "./probing.ts";
 
 /** `after-base`: straight after a base URL that is not known, and may or may not end in a slash. */
 export type UrlPlace = "whole" | "host" | "after-base" | "path" | "query";
-
-/** Reserved names, which are only ever parsed. */
-const STRANGER = "xxx.xxx";
-const INTERNAL = ["localhost", "127.0.0.1", "10.0.0.1", "192.168.0.1", "169.254.0.1"];
-const NAMES_INTERNAL = /localhost|\b127\.|^10\.|192\.168|169\.254|^172\.|::1|0\.0\.0\.0|\.internal|\.local\b|metadata/;
-
-const partOf = (steps: Step[]) => steps.findLast((step) => step.kind === "url-part")?.part;
 
 export function urlPlace({ before, steps }: Flow): UrlPlace {
   if (/[?#]/.test(before) || partOf(steps) === "other") return "query";
@@ -117,30 +110,6 @@ function allowance(fact: Fact): Judgement | null {
       : null;
 }
 
-function refusesInternalNames(fact: Fact): boolean {
-  const { test, holds, steps } = fact;
-  const operand = operandOf(fact)?.text ?? "";
-  // The numbers of an address, or the name of its range.
-  if (hasStep(steps, "inert"))
-    return partOf(steps) === "host" && (holds ? /^unicast$/ : /^(10|127|169|192|private|loopback)$/).test(operand);
-  if (holds) return false;
-  if (test.kind === "unrecognised") return partOf(steps) === "host" && test.name.endsWith("BlockList.check");
-  if (test.kind === "member") return partOf(steps) === "host";
-  if (test.kind !== "matches") return NAMES_INTERNAL.test(operand);
-  const caught = (host: string) =>
-    matches(test.pattern, test.flags, partOf(steps) === "host" ? host : `http://${host}/`);
-  return INTERNAL.some(caught) && !caught(STRANGER) && !caught("203.0.113.1");
-}
-
-/** A test that would refuse an internal address, had it been given the host. */
-const testsUrlAsAddress = ({ test, holds, steps }: Fact) =>
-  !holds &&
-  test.kind === "matches" &&
-  !partOf(steps) &&
-  !hasStep(steps, "dns", "part", "split", "replace") &&
-  INTERNAL.some((host) => matches(test.pattern, test.flags, host)) &&
-  !matches(test.pattern, test.flags, STRANGER);
-
 /** A value with no colon and no slash is a name under the base URL, and no URL of its own. */
 const isPlainName = ({ test, holds, steps }: Fact) =>
   holds &&
@@ -156,51 +125,14 @@ const isFileUrl = ({ test, holds, steps }: Fact) =>
   /^file(:|$)/.test(test.operand.text);
 
 function wholeUrlJudge(effect: Effect, flow: Flow): Judge {
-  const onAddress = (fact: Fact) => hasStep(fact.steps, "dns") && fact.test.kind !== "empty";
-  // A way with no look-up, beside one that has it, is the way of a literal address.
-  const known = [...flow.cases, ...(flow.withSettings?.cases ?? [])].flat();
-  const resolves = known.some(onAddress);
-  // A name that is let through when it matches is on a list of allowed hosts.
-  const allowed = new Set(
-    known.filter((fact) => pins(fact) && !hasStep(fact.steps, "inert", "part")).map((fact) => outcomeKey(fact, false)),
-  );
-  const refuses = (fact: Fact) => onAddress(fact) || (refusesInternalNames(fact) && !allowed.has(outcomeKey(fact)));
-  const anyRefusals = flow.cases.flat().filter(refuses);
+  const againstInternal = internalHostJudge(effect, flow);
   return (facts) => {
-    if (effect.traits.includes("public-only")) return EFFECTIVE;
     const allowances = facts.flatMap((fact) => allowance(fact) ?? []);
     if (isHarmless(facts, flow.steps) || allowances.includes(EFFECTIVE)) return EFFECTIVE;
     if (flow.before === "" && facts.some(isPlainName)) return EFFECTIVE;
     if (effect.kind === "http" && /fetch|axios/.test(effect.api) && facts.some(isFileUrl)) return EFFECTIVE;
-    // Where the host is found to be no address, or to have none, the tests of an address are passed over.
-    const skipsTests = facts.some(
-      ({ test, holds, steps }) =>
-        partOf(steps) === "host" && (test.kind === "empty" ? holds : test.kind === "matches" && !holds),
-    );
-    const refusals = facts.some(refuses) || !skipsTests ? facts.filter(refuses) : anyRefusals;
-    let judgement = allowances[0] ?? ABSENT;
-    if (refusals.length && resolves) {
-      if (effect.traits.includes("no-redirects") || effect.traits.includes("checks-redirects")) return EFFECTIVE;
-      judgement = flawed("its address is checked once, but a redirect leads anywhere", refusals, {
-        limit: "medium",
-        confidence: "medium",
-      });
-    } else if (refusals.length) {
-      judgement = flawed(
-        "internal hosts are refused by name only, so a name that resolves to one, or a redirect, gets through",
-        refusals,
-      );
-    } else if (facts.some(testsUrlAsAddress)) {
-      judgement = flawed(
-        "the test for internal addresses is given the whole URL, and never matches",
-        facts.filter(testsUrlAsAddress),
-      );
-    }
-    return unlessUnrecognised(
-      judgement,
-      facts.filter((fact) => !refusesInternalNames(fact)),
-      flow.steps,
-    );
+    const unread = facts.filter((fact) => !refusesInternalNames(fact));
+    return unlessUnrecognised(againstInternal(facts) ?? allowances[0] ?? ABSENT, unread, flow.steps);
   };
 }
 

@@ -1,9 +1,10 @@
 // Input that a tool saves as a script and then starts. Marks do not pass through files, so the text is kept here.
 import { HOLE } from "../../model/evidence.ts";
+import { itemsOf } from "../core/lists.ts";
 import type { Machine } from "../core/machine.ts";
 import { isInput, marksOf } from "../core/marks.ts";
 import { concat } from "../core/text.ts";
-import type { Value } from "../core/values.ts";
+import { isList, isNullish, type Value } from "../core/values.ts";
 import type { Run } from "../server/run.ts";
 
 /** What stands before the script on a command line. An option that is not named may keep it from running. */
@@ -19,12 +20,16 @@ const STARTS_CODE = starting(
 
 const saved = new WeakMap<Run, Map<string, Value>>();
 
+/** A description may select all the arguments of a write as one list. */
+const piecesOf = (m: Machine, text: Value): Value[] =>
+  isList(text) ? itemsOf(m, text).flatMap(({ value }) => piecesOf(m, value)) : isNullish(text) ? [] : [text];
+
 /** Adds a text to what the file at this rendered path holds. */
 export function noteSaved(m: Machine, path: string, text: Value): void {
   if (m.run.phase !== "handler" || text === undefined || path.replaceAll(HOLE, "") === "") return;
   const files = saved.get(m.run) ?? new Map<string, Value>();
   const earlier = files.get(path) ?? "";
-  saved.set(m.run, files.set(path, m.choose(m.pc, concat(m, [earlier, text]), earlier)));
+  saved.set(m.run, files.set(path, m.choose(m.pc, concat(m, [earlier, ...piecesOf(m, text)]), earlier)));
 }
 
 /** The saved texts with input in them that this command line runs. */
