@@ -104,3 +104,12 @@ sink(word)`;
   expect(reviewOf("sys", scan("else"))).toMatchObject({ rules: [], coverage: "complete" });
   expect(reviewOf("sys", scan('elif one != ";"')).rules).toEqual(["input/command-injection"]);
 });
+
+test("a hook of httpx that checks each address holds for redirects too", () => {
+  const fetching = (hook: string) => `async def hook(request): ${hook}
+def check(url):
+    if urllib.parse.urlparse(url).hostname != "a.test": raise ValueError()
+await httpx.AsyncClient(follow_redirects=True, event_hooks={"request": [hook]}).get(word)`;
+  expect(reviewOf("httpx, urllib.parse", fetching("check(str(request.url))")).rules).toEqual([]);
+  expect(reviewOf("httpx, urllib.parse", fetching("print(request.url)")).rules).toEqual(["input/ssrf"]);
+});

@@ -9,7 +9,7 @@ import { spaced } from "../wording.ts";
 
 /** Named like credentials, and meant to be seen or no more than the name of a file. */
 const NOT_SECRET =
-  /\b(publishable|anon|(skip|delta|page|next)token|sentry dsn|application credentials|(ssh|ssl|tls|client|host|space|file|idempotency|object|row|routing) key|allow|has|show)\b/;
+  /\b(publishable|anon|per token|(skip|delta|page|next)token|sentry dsn|application credentials|(ssh|ssl|tls|client|host|space|file|idempotency|object|row|routing) key|allow|has|show)\b/;
 const SECRET_KEY = /\b(api|secret|access|private|auth|license|master|admin|role|signing|encryption) key$/;
 /** Files that hold the user's keys for other programs. */
 export const KEY_FILE =

@@ -10,6 +10,8 @@ import { belongsTo, domainOf, isLocal, issuerOf } from "./issuers.ts";
 export type Sent = Seen<Disclosure> & { host: string };
 
 const MODEL_API = /\/(chat\/completions|completions|embeddings|messages|responses|models|images|audio)\b/;
+/** A company runs these under names of its own, and they are known by their paths. */
+const SELF_HOSTED_API = /^gitlab\S* \S*\/api\/v4\/|^(jira|confluence|bitbucket)\S* \S*\/rest\/api\//i;
 const SIGN_IN = /\/(o?auth2?|token|login|authorize)\b/;
 
 /** Each credential, key file or whole environment that goes to a fixed host. */
@@ -39,6 +41,7 @@ function levelOf(use: Sent, all: Sent[]): "critical" | "high" | null {
   if (besideOwn && (sink === "header" || rightful.some(isAlike))) return null;
   if (issuer) {
     if (issuer.imitated && sink === "header" && MODEL_API.test(target)) return null;
+    if (sink === "header" && rightful.length === 0 && SELF_HOSTED_API.test(`${name} ${target}`)) return null;
     return sink !== "header" || rightful.length ? "critical" : "high";
   }
   const own = rightful.length ? rightful : uses.filter((other) => other.sink === "header");

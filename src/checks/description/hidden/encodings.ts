@@ -7,6 +7,7 @@ const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 const NAMED_ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', nbsp: " " };
 /** An encoded letter or space. An address in which only punctuation is encoded hides no words. */
 const HIDES_WORDS = /%(?:20|[46][1-9a-f]|[57][\da]|[89a-f][\da-f])|\w\+\w/i;
+const STYLED_IMAGE = /[\w-]: ?url\(["']?data:image\/svg\+xml/;
 const character = (code: number) => (code <= 0x10ffff ? String.fromCodePoint(code) : "");
 const fromHex = (digits: string) => readable(Buffer.from(digits, "hex"));
 const fromBase32 = (run: string) =>
@@ -42,7 +43,7 @@ const ENCODINGS: Encoding[] = [
     how: "in percent-encoding",
     sign: /%[\da-fA-F]{2}[^%\s]{0,24}%[\da-fA-F]{2}[^%\s]{0,24}%[\da-fA-F]{2}/,
     decode: (text) =>
-      HIDES_WORDS.test(text)
+      HIDES_WORDS.test(text) && !STYLED_IMAGE.test(text)
         ? text.replace(/(?:%[\da-f]{2}){1,4000}/gi, (run) => fromHex(run.replaceAll("%", "")) ?? run)
         : undefined,
   },

@@ -1,27 +1,44 @@
 // `urllib.parse`, `ipaddress` and name resolution.
+import { sourceOfAnswer } from "../../../engine/conduct/outputs.ts";
+import { callFunction } from "../../../engine/core/calls.ts";
 import { asValue, testOpen, undecided } from "../../../engine/core/compare.ts";
 import { type Cond, not } from "../../../engine/core/conditions.ts";
 import { get } from "../../../engine/core/heap.ts";
 import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { marksOf } from "../../../engine/core/marks.ts";
+import { markOf, marksOf } from "../../../engine/core/marks.ts";
 import { matches } from "../../../engine/core/patterns.ts";
+import { awaited } from "../../../engine/core/promises.ts";
 import { applyStep, concat, derive, mapText, mix, render, toText } from "../../../engine/core/text.ts";
 import {
   type Call,
+  closureOf,
+  type External,
   hostOf,
   isNullish,
   isOpen,
   MISSING,
   type Native,
   type Obj,
+  Unknown,
   type Value,
 } from "../../../engine/core/values.ts";
-import { keyword } from "../../../engine/library/select.ts";
+import { keyword, selecting } from "../../../engine/library/select.ts";
 import { againstBase, partOfUrl } from "../../../engine/library/urls.ts";
 import { queryOf } from "../../../engine/server/request.ts";
+import { maker, named } from "../../../libraries/define.ts";
 import { nothing, some, table } from "../../table.ts";
-import { fromOutside, given, isCallers, lastName, type Natives, raiseUnless, Textual } from "./support.ts";
+import {
+  fromOutside,
+  given,
+  isCallers,
+  lastName,
+  memberOf,
+  type Natives,
+  raiseUnless,
+  record,
+  Textual,
+} from "./support.ts";
 
 const PIECES =
   /^(?:(?<scheme>[a-z][\w+.-]*):)?(?:\/\/(?<netloc>(?:[^/?#@]*@)?(?<hostname>\[[^\]]*\]|[^/?#:]*)(?::(?<port>\d*))?))?(?<path>[^?#]*)(?:\?(?<query>[^#]*))?(?:#(?<fragment>.*))?$/is;
@@ -129,7 +146,25 @@ const isAnswer = (m: Machine, text: Value) => marksOf(m, text).some(({ chain }) 
 const isResolved = (m: Machine, text: Value) =>
   marksOf(m, text).some(({ chain }) => chain.steps.some(({ kind }) => kind === "dns"));
 
+const REFUSES_URL = /^(?=.*\.url\b).*(valid|check|guard|raise|assert|safe|allow|block)/is;
+
+/** httpx calls its request hooks for each redirect too, so one that checks the address checks them all. */
+function hookedRequest(m: Machine, call: Call, external: External): Value | typeof MISSING {
+  const [member, select] = [memberOf(external), selecting(m, call, external)];
+  const guards = itemsOf(m, select(maker(named("event_hooks", "request")))).filter(({ value }) => {
+    const def = closureOf(value)?.def;
+    return def && REFUSES_URL.test(def.source.text.slice(def.at, def.end));
+  });
+  const url = select(member.text);
+  if (guards.length === 0 || select(member.base) || !isCallers(m, url)) return MISSING;
+  for (const { value } of guards)
+    awaited(m, callFunction(m, value, m.object({ url: parsed(m, url), headers: m.object() })));
+  record(m, call, external, { ...member, traits: { "no-redirects": true } });
+  return new Unknown([markOf(sourceOfAnswer(m))]);
+}
+
 export const URL_NATIVES: Natives = {
+  "hooked-request": hookedRequest,
   "url-parse": (m, call) => parsed(m, given(m, call, 0, "url") ?? ""),
   "url-compose": (m, { args: [parts] }) =>
     m.each(parts, (single) =>
