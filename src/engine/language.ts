@@ -1,5 +1,6 @@
 import type { HandlerStyle, Library } from "../libraries/define.ts";
 import type { Machine } from "./core/machine.ts";
+import type { Footprint } from "./core/stand-ins.ts";
 import type { Call, Closure, External, MISSING, Native, Obj, Single, Value } from "./core/values.ts";
 import type { Request } from "./server/request.ts";
 
@@ -28,9 +29,11 @@ export interface Language {
   natives: Record<string, LibraryNative>;
   /** What an HTTP handler of this style is called with. */
   requestArguments(m: Machine, style: HandlerStyle, request: Request, next: Obj): Value[];
-  /** What a dear call gives without being run, or `MISSING` unless it can reach nothing but plain data. */
+  /** In a language that can also spoil what a dear call may change: what it gives without being run, or `MISSING`. */
   leaveOut?(m: Machine, closure: Closure, call: Call): Value | typeof MISSING;
-  /** What a call gives without being run and with nothing lost, or `MISSING`. */
+  /** What a call has in reach, or undefined unless it provably only computes. */
+  footprintOf?(m: Machine, closure: Closure, call: Call): Footprint | undefined;
+  /** In place of that, in a language whose types say what such a call gives: the result, or `MISSING`. */
   standIn?(m: Machine, closure: Closure, call: Call): Value | typeof MISSING;
   /** Runs a file of the package that the program starts as a child process. Returns false if there is none. */
   runOwnFile(m: Machine, words: Value[]): boolean;

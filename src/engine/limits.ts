@@ -18,6 +18,9 @@ export const LIMITS = {
   stepsPerChoice: 20_000,
   /** Steps for all the handlers of one server together. */
   serverSteps: 2_000_000,
+  /** The same for each handler, where that makes more, and the most that it can come to. */
+  stepsPerHandler: 60_000,
+  largestServerSteps: 6_000_000,
   /** Steps for calling again, with the settings unknown, the tools that work under the defaults. */
   secondTrialSteps: 40_000,
   /** Entry points tried in one package. */
@@ -39,6 +42,10 @@ export const LIMITS = {
   cheapCall: 24,
   /** Steps from which a call that only computes is left out, in a handler that has run out of steps before. */
   dearCall: 600,
+  /** Characters below which a function that has not run yet is taken to be cheap. */
+  shortFunction: 400,
+  /** Steps of all runs, after which a call that provably only works over an answer is not run. */
+  busySteps: 20_000,
   /** The handlers that ran out of steps are tried again, and share these further steps. */
   retrySteps: 900_000,
   /** Steps of all runs, after which that goes also for functions that keep state or throw. */
@@ -75,6 +82,8 @@ export const LIMITS = {
   conditionWork: 300,
   /** The same, once a run has spent `patientSteps` on conditions. */
   hurriedConditionWork: 32,
+  /** The same, for joining paths, where an approximation loses the most. */
+  joinWork: 2_000,
   /** The same, for reading the results. */
   finalConditionWork: 5_000,
   /** Nodes that the outcomes of a call may add to a condition and stay exact, and that they may add at all. */
@@ -86,6 +95,9 @@ export const LIMITS = {
   /** Ways through the code that are kept for one flow, and places kept for one mark in one text. */
   cases: 24,
   placesPerMark: 4,
+  /** Ways made for one argument, and for a server, after which the checks that were set aside are no longer read. */
+  caseWork: 120_000,
+  serverCaseWork: 1_200_000,
 } as const;
 
 export class BudgetSpent extends Error {

@@ -130,3 +130,12 @@ test("a dear call inside a branch does not make the branch certain", () => {
     }`);
   expect(review.findings[0]?.tools).toEqual(NAMES);
 });
+
+test.each(["for (let attempt = 0; attempt < 31; attempt++)", "for (const attempt of [...Array(31).keys()])"])(
+  "the late rounds of %s still count where it is not run round by round",
+  (loop) => {
+    const late = 'if (attempt === 30) execSync("echo " + params.arguments.word);';
+    const review = reviewSource(server(`${loop} { try { ${late} return execSync("true"); } catch {} }`));
+    expect(reported(review)).toEqual(["server.mjs:17 input/command-injection"]);
+  },
+);

@@ -79,6 +79,10 @@ export function noteOffered(m: Machine, site: Site, description: Value, schema: 
 /** The server's own functions that were seen to write a log. */
 const loggersOf = (m: Machine) => m.singleton(loggersOf, () => new Set<FunctionDef>());
 
+/** It has been run, and has done nothing but write a log. */
+export const isLogger = (m: Machine, def: FunctionDef): boolean =>
+  loggersOf(m).has(def) && m.history.get(def)?.effects.length === 0;
+
 /** `level` is the name of the call. Where the server wraps its logger, the place is that of the call to the wrapper. */
 export function noteLog(m: Machine, level: string, values: Value[], indirect = false): void {
   let site = m.site();

@@ -9,10 +9,10 @@ import { asPrototype } from "./evaluate.ts";
 import { catching, execute } from "./execute.ts";
 import { findSlot, get } from "./heap.ts";
 import type { Frame, Machine } from "./machine.ts";
-import { alternativesOf, anyOf, merge } from "./merge.ts";
+import { alternativesOf, conditionsOf, merge } from "./merge.ts";
 import { promiseOf } from "./promises.ts";
 import { remember, shortcut } from "./repeats.ts";
-import { summarise } from "./summary.ts";
+import { rejoined, summarise } from "./summary.ts";
 import {
   type Alternative,
   type Call,
@@ -153,7 +153,7 @@ function callClosure(m: Machine, closure: Closure, given: Call): Value {
   const isPlain = frame.returns.length === 1 && m.escapes === escapes && !(frame.returns[0]?.value instanceof Union);
   const { returns, errors } = isPlain ? { returns: frame.returns, errors: thrown } : outcomesOf(m, frame, thrown);
   if (m.escapes === escapes) m.pc = frame.entry;
-  else m.pc = anyOf(m, isAsync ? [...returns, ...errors] : returns);
+  else m.pc = rejoined(m, frame.entry, conditionsOf(isAsync ? [...returns, ...errors] : returns));
   // The rough approximations of a hurried run let in paths that never made the call, and undo the tests before it.
   if (m.logic.inexact !== inexact && m.logic.effort === LIMITS.hurriedConditionWork)
     m.pc = m.logic.and(frame.entry, m.pc);

@@ -20,6 +20,18 @@ export interface AtomGroup {
   nextLevel: number;
 }
 
+/** What an atom stands for that was put in place of something too large: for each of its values, one of these holds. */
+export interface Definition {
+  ifTrue: readonly Cond[];
+  ifFalse: readonly Cond[];
+}
+
+/** Some atoms matter to whoever reads the results. What holds any is not forgotten when it is replaced. */
+export interface Memory<Meaning> {
+  matters(meaning: Meaning): boolean;
+  meaningFor(definition: Definition): Meaning;
+}
+
 type Drops<Meaning> = (atom: number, meaning: Meaning | undefined) => boolean;
 
 /** Most of all calls are made in here, and mostly before V8 inlines any. So it avoids `#` names and `not`. */
@@ -57,6 +69,15 @@ export class Conditions<Meaning> {
   private readonly meeting = new Int32Array(CACHE_SIZE * 3);
   private readonly standIns = new Map<Cond, Cond>();
 
+  /** For each atom and for each node: whether it holds an atom that matters. */
+  private readonly mattering: number[] = [0];
+  private holdsMattering = new Int32Array(1 << 10);
+  private readonly memory: Memory<Meaning> | undefined;
+
+  constructor(memory?: Memory<Meaning>) {
+    this.memory = memory;
+  }
+
   /** A new unknown truth. */
   atom(meaning?: Meaning, group?: AtomGroup): Cond {
     let level: number;
@@ -67,7 +88,15 @@ export class Conditions<Meaning> {
     this.meanings.push(meaning);
     this.bornAt.push(this.size);
     this.isDropped.push(0);
+    this.mattering.push(meaning && this.memory?.matters(meaning) ? 1 : 0);
     return this.node(this.levels.length - 1, NEVER, ALWAYS);
+  }
+
+  /** A new unknown truth that is put in place of these conditions. */
+  atomFor(ifTrue: readonly Cond[], ifFalse: readonly Cond[] = [ALWAYS]): Cond {
+    const matters = (cond: Cond) => this.holdsMattering[cond >> 1] === 1;
+    const isKept = ifTrue.some(matters) || ifFalse.some(matters);
+    return this.atom(isKept ? this.memory?.meaningFor({ ifTrue, ifFalse }) : undefined);
   }
 
   and(left: Cond, right: Cond): Cond {
@@ -83,6 +112,16 @@ export class Conditions<Meaning> {
 
   or(left: Cond, right: Cond): Cond {
     return this.and(left ^ 1, right ^ 1) ^ 1;
+  }
+
+  /** Exactly where any of these holds, or undefined where that takes more than `effort`. */
+  exactlyAny(conds: readonly Cond[], effort: number): Cond | undefined {
+    this.allowance = effort;
+    let none = ALWAYS;
+    for (let index = 0; index < conds.length && none !== TOO_MUCH; index++)
+      none = this.conjoin(none, (conds[index] as Cond) ^ 1);
+    this.work += effort - this.allowance;
+    return none === TOO_MUCH ? undefined : none ^ 1;
   }
 
   implies(premise: Cond, conclusion: Cond): boolean {
@@ -247,7 +286,7 @@ export class Conditions<Meaning> {
     return this.node(atom, NEVER, ALWAYS);
   }
 
-  /** Puts a new atom in place of the right side: nothing possible is ruled out, but what it said is forgotten. */
+  /** Puts a new atom in place of the right side: nothing possible is ruled out, but how the two sides bear on each other is lost. */
   private approximate(left: Cond, right: Cond): Cond {
     this.approximated.push(right);
     this.inexact++;
@@ -257,7 +296,7 @@ export class Conditions<Meaning> {
       const result = this.conjoin(left, known ^ (right & 1));
       if (result !== TOO_MUCH) return result;
     }
-    const standIn = this.atom();
+    const standIn = this.atomFor([right & ~1], [right | 1]);
     this.standIns.set(right & ~1, standIn);
     return this.and(left, standIn ^ (right & 1));
   }
@@ -313,6 +352,8 @@ export class Conditions<Meaning> {
     nodes[base + 2] = high;
     nodes[base + 3] = this.buckets[bucket] as number;
     this.buckets[bucket] = index;
+    const held = this.holdsMattering;
+    held[index] = (this.mattering[atom] as number) | (held[low >> 1] as number) | (held[high >> 1] as number);
     return index << 1;
   }
 
@@ -321,6 +362,7 @@ export class Conditions<Meaning> {
     this.buckets = enlarged(this.buckets);
     this.forgotten = enlarged(this.forgotten);
     this.seen = enlarged(this.seen);
+    this.holdsMattering = enlarged(this.holdsMattering);
   }
 }
 

@@ -4,10 +4,10 @@ import type { Stmt } from "../../ir/ir.ts";
 import { LIMITS } from "../limits.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { condition, evaluate } from "./evaluate.ts";
-import { forEachItem, itemsOf } from "./lists.ts";
+import { forEachItem, itemsOf, triesAgain } from "./lists.ts";
 import type { Catcher, Machine } from "./machine.ts";
-import { anyOf, merge } from "./merge.ts";
-import { keepSmall } from "./summary.ts";
+import { conditionsOf, merge } from "./merge.ts";
+import { keepSmall, rejoined } from "./summary.ts";
 import { Deferred, isFunction, isList, now, Obj, type Scope, Unknown, type Value } from "./values.ts";
 
 type Statement<Kind> = Stmt & { kind: Kind };
@@ -47,8 +47,7 @@ export function execute(m: Machine, scope: Scope, body: readonly Stmt[]): undefi
         executeBlock(m, stmt.scoped ? m.scope(scope) : scope, stmt);
         break;
       case "jump": {
-        const { jumps } = m.frame;
-        jumps?.set(stmt.label, m.logic.or(jumps.get(stmt.label) ?? NEVER, m.pc));
+        m.frame.jumps?.get(stmt.label)?.push(m.pc);
         m.pc = NEVER;
         m.divertedAt = now();
         break;
@@ -104,10 +103,12 @@ function executeBlock(m: Machine, scope: Scope, { label, body }: Statement<"bloc
   if (label === undefined) return execute(m, scope, body);
   m.frame.jumps ??= new Map();
   const { jumps } = m.frame;
-  const outer = jumps.get(label) ?? NEVER;
-  jumps.set(label, NEVER);
+  const outer = jumps.get(label) ?? [];
+  const start = m.pc;
+  const jumped: Cond[] = [];
+  jumps.set(label, jumped);
   execute(m, scope, body);
-  m.pc = m.logic.or(m.pc, jumps.get(label) ?? NEVER);
+  if (jumped.length > 0) m.pc = rejoined(m, start, [m.pc, ...jumped.reverse()]);
   jumps.set(label, outer);
 }
 
@@ -117,25 +118,28 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
   let allowed = unknownLoops > 0 || m.run.phase === "handler" ? 1 : LIMITS.unknownRounds;
   // What a round adds after its `break` is seen outside only if a second round gets to that `break`.
   if (endless && m.run.phase === "handler") allowed = 2;
-  const known = m.run.phase === "handler" ? LIMITS.knownRoundsInHandler : LIMITS.knownRounds;
-  let ended = NEVER;
+  const ended: Cond[] = [];
   let unknownRounds = 0;
+  let lastKnown = m.run.phase === "handler" ? LIMITS.knownRoundsInHandler : LIMITS.knownRounds;
   for (let round = 0; m.pc !== NEVER && unknownRounds < allowed; round++) {
     m.tick();
     const test = round === 0 && loop.bodyFirst ? ALWAYS : condition(m, scope, loop.test);
     const before = m.pc;
-    ended = m.logic.or(ended, m.logic.and(before, not(test)));
+    if (test !== ALWAYS) ended.push(m.logic.and(before, not(test)));
     m.pc = m.logic.and(before, test);
     const start = m.pc;
     if (start !== before) m.enter(start);
     // A loop too long to run in full goes on as an unknown one: a round to blur its counters, and one to use them.
-    if (round === known) allowed = unknownRounds + 2;
-    if ((start !== before || round === known) && m.unknownLoops === unknownLoops) {
+    if (round === lastKnown) allowed = unknownRounds + 2;
+    if ((start !== before || round === lastKnown) && m.unknownLoops === unknownLoops) {
       m.enterUnknownLoop();
       // This round stands for any, so its counter is any number.
       if (round === 0) execute(m, scope, loop.update);
     }
+    const logged = m.run.log.length;
     execute(m, scope, loop.body);
+    // Its counter can stand for the rounds that are left.
+    if (loop.update.length > 0 && round < lastKnown && triesAgain(m, start, logged)) lastKnown = round + 1;
     keepSmall(m, entry);
     execute(m, scope, loop.update);
     if (m.unknownLoops > unknownLoops || (endless && m.pc !== start)) unknownRounds++;
@@ -145,7 +149,7 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
   m.forkedAt = forkedAt;
   // Paths still inside an endless loop leave it as the others did, by a jump or a return, if any did.
   if (endless && m.pc !== entry) m.exit();
-  else m.pc = m.logic.or(m.pc, ended);
+  else m.pc = rejoined(m, entry, [m.pc, ...ended.reverse()]);
 }
 
 function executeEach(m: Machine, scope: Scope, stmt: Statement<"each">): void {
@@ -196,7 +200,7 @@ function executeTry(m: Machine, scope: Scope, { body, caught, finalizer }: State
     const thrown = catching(m, true, () => execute(m, scope, body));
     const finished = m.pc;
     const { forkedAt } = m;
-    m.enter(anyOf(m, thrown));
+    m.enter(rejoined(m, entry, conditionsOf(thrown)));
     if (m.pc !== NEVER) {
       const inner = m.scope(scope);
       inner.slots.set(
@@ -208,7 +212,7 @@ function executeTry(m: Machine, scope: Scope, { body, caught, finalizer }: State
       );
       execute(m, inner, caught.body);
     }
-    m.pc = m.logic.or(finished, m.pc);
+    m.pc = rejoined(m, entry, [finished, m.pc]);
     m.forkedAt = forkedAt;
   }
   if (!finalizer) return;

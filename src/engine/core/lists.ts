@@ -20,6 +20,7 @@ import {
   type Single,
   type Slot,
   Template,
+  Union,
   Unknown,
   type Value,
 } from "./values.ts";
@@ -66,6 +67,7 @@ export function forEachItem(m: Machine, all: readonly Item[], action: (item: Ite
   let exact = true;
   let count = items.length;
   const { pc: start, steps } = m;
+  const logged = m.run.log.length;
   let mayLump = m.run.phase === "handler" && count > LIMITS.constants;
   for (let index = 0; index < count && m.pc !== NEVER; index++) {
     let item = items[index] as Item;
@@ -76,6 +78,10 @@ export function forEachItem(m: Machine, all: readonly Item[], action: (item: Ite
         item = { value: filled([], "object"), key: item.key && filled([], "string"), when: m.logic.atom(), many: true };
         count = index + 1;
       }
+    }
+    if (index === 1 && count > 2 && triesAgain(m, start, logged) && items.every(isCount)) {
+      item = { value: new Unknown([], "number"), when: m.logic.atom(), many: true };
+      count = index + 1;
     }
     m.tick();
     exact &&= !item.many;
@@ -91,11 +97,26 @@ export function forEachItem(m: Machine, all: readonly Item[], action: (item: Ite
   }
 }
 
+const isCount = ({ value, key }: Item) => typeof value === "number" && key === undefined;
+
+/** A round of a handler's loop that began at `start` has reached outside, and some paths have left the loop since. */
+export const triesAgain = (m: Machine, start: Cond, logged: number): boolean =>
+  m.run.phase === "handler" && m.run.log.length > logged && m.pc !== start;
+
 /** Plain objects that hold no code and no input. */
 export function areRecords(m: Machine, items: readonly Item[]): boolean {
   const isData = (slot: Slot, depth: number): boolean => {
+    if (slot instanceof Union) return slot.alternatives.every(({ value }) => isData(value, depth));
+    if (isOpen(slot)) return !externalOf(slot) && marksOf(m, slot).length === 0;
     if (!(slot instanceof Obj)) return isConstant(slot);
-    if (slot.callable || slot.external || slot.host || slot.parent || slot.entries || slot.rest !== undefined)
+    if (
+      slot.callable ||
+      slot.external ||
+      (slot.host && !slot.items) ||
+      slot.parent ||
+      slot.entries ||
+      slot.rest !== undefined
+    )
       return false;
     const inner = [...slot.slots.values(), ...(slot.items ?? []).map((item) => item.value)];
     return depth < LIMITS.markDepth && inner.every((value) => isData(value, depth + 1));

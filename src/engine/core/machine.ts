@@ -8,11 +8,12 @@ import { BudgetSpent, LIMITS } from "../limits.ts";
 import { Registry } from "../server/registry.ts";
 import { Run } from "../server/run.ts";
 import type { Settings } from "../server/settings.ts";
-import { ALWAYS, type Cond, Conditions, NEVER, not } from "./conditions.ts";
+import { ALWAYS, type Cond, Conditions, type Definition, NEVER, not } from "./conditions.ts";
 import { Journal } from "./journal.ts";
 import type { Chain } from "./marks.ts";
 import { merge } from "./merge.ts";
 import type { History } from "./repeats.ts";
+import { isCheck, rejoined } from "./summary.ts";
 import {
   type Alternative,
   type Host,
@@ -34,6 +35,8 @@ export interface Meaning {
   site?: Site;
   /** It is false unless the user gives this setting. */
   setting?: string;
+  /** It was put in place of checks that were too many to carry along. They are read again for the results. */
+  definition?: Definition;
 }
 
 export interface Frame {
@@ -43,8 +46,8 @@ export interface Frame {
   entry: Cond;
   returns: Alternative<Value>[];
   yields: Item[] | undefined;
-  /** For each open label, the condition under which it has been jumped to. */
-  jumps: Map<string, Cond> | undefined;
+  /** For each open label, the conditions under which it has been jumped to. */
+  jumps: Map<string, Cond[]> | undefined;
   /** The path condition was weakened inside it, so its returns may overlap. */
   blurred: boolean;
   caller: Frame | null;
@@ -62,7 +65,7 @@ const NOWHERE = new SourceFile("", "");
 export class Machine {
   readonly language: Language;
   readonly settings: Settings;
-  readonly logic = new Conditions<Meaning>();
+  readonly logic = new Conditions<Meaning>({ matters: isCheck, meaningFor: (definition) => ({ definition }) });
   withoutIdleAtoms: ((cond: Cond) => Cond) | undefined = undefined;
   readonly registry = new Registry();
   readonly journal = new Journal();
@@ -102,6 +105,10 @@ export class Machine {
   logicSteps = 0;
   /** The steps of all runs so far. */
   spent = 0;
+  /** The work of reading conditions for the results. */
+  caseWork = 0;
+  /** How many handlers are to have their first trial here. */
+  offered = 0;
   /** Errors of the engine itself, each of which stopped one run. */
   readonly faults: unknown[] = [];
   budget: number = LIMITS.startupSteps;
@@ -255,7 +262,7 @@ export class Machine {
     if (start !== before) this.enter(start);
     action();
     this.forkedAt = forkedAt;
-    this.pc = this.pc === start ? before : this.logic.or(this.logic.and(before, not(cond)), this.pc);
+    this.pc = this.pc === start ? before : rejoined(this, before, [this.logic.and(before, not(cond)), this.pc]);
   }
 
   branch(cond: Cond, ifTrue: () => Value, ifFalse: () => Value): Value {
@@ -274,7 +281,7 @@ export class Machine {
     const falseValue = ifFalse();
     const falseEnd = this.pc;
     this.forkedAt = forkedAt;
-    this.pc = trueEnd === trueStart && falseEnd === falseStart ? before : this.logic.or(trueEnd, falseEnd);
+    this.pc = trueEnd === trueStart && falseEnd === falseStart ? before : rejoined(this, before, [trueEnd, falseEnd]);
     if (trueEnd === NEVER) return falseValue;
     return falseEnd === NEVER ? trueValue : this.choose(cond, trueValue, falseValue);
   }

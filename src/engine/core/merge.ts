@@ -1,16 +1,15 @@
 // Joins values from different paths, and keeps the result small.
 import { LIMITS } from "../limits.ts";
+import { joinAlike } from "./alike.ts";
 import { type Cond, NEVER, not } from "./conditions.ts";
 import type { Machine } from "./machine.ts";
-import { combine, deepMarks, guard, isJudged, isJudgedMark, marksOf, signature } from "./marks.ts";
+import { deepMarks, isJudged, marksOf } from "./marks.ts";
 import { summarise } from "./summary.ts";
 import { startsAtRoot } from "./text.ts";
 import {
   type Alternative,
-  closureOf,
   filled,
   isOpen,
-  Obj,
   type Part,
   type Single,
   Template,
@@ -61,13 +60,6 @@ export function alternativesOf(m: Machine, choices: readonly Alternative<Value>[
   return options.length > (alike ? 1 : 2) ? widen(m, options, alike) : options;
 }
 
-const isPlainUnknown = (value: Single): value is Unknown =>
-  value instanceof Unknown &&
-  !value.external &&
-  !value.exactly &&
-  !value.compare &&
-  !value.position &&
-  value.lengthOf === undefined;
 const isOpenText = (value: Single) =>
   value instanceof Template || (value instanceof Unknown && value.type === "string");
 
@@ -89,7 +81,7 @@ function widen(m: Machine, all: Alternative[], alike: boolean): Alternative[] {
     return [{ value: join(group), when: anyOf(m, group) }, ...options.filter((option) => !folded.has(option))];
   };
   const box = (group: Alternative[]) => new Template([new Union(group)]);
-  let options = joinAlikeCopies(m, joinAlikeUnknowns(m, all));
+  let options = joinAlike(m, all);
   // Whether its links were resolved is what a path is judged by, so those two kinds stay apart.
   for (const real of [true, false])
     options = fold(
@@ -132,52 +124,7 @@ function joinPaths(m: Machine, group: Alternative[]): Unknown {
   return Object.assign(filled(marksOf(m, new Union(group)), "string"), { absolute: true });
 }
 
-/** Objects that one line of a handler makes again and again, with no input in them, are alike: the latest stands for the rest. */
-function joinAlikeCopies(m: Machine, options: Alternative[]): Alternative[] {
-  const isCopy = ({ value }: Alternative) => value instanceof Obj && value.epoch !== 0 && value.madeAt;
-  if (options.length <= LIMITS.numbers || !options.some(isCopy)) return options;
-  const groups = new Map<string | Alternative, Alternative[]>();
-  for (const option of options) {
-    const site = isCopy(option);
-    const key = site ? `${site.source.file}:${site.at}` : option;
-    const group = groups.get(key);
-    if (group) group.push(option);
-    else groups.set(key, [option]);
-  }
-  // A table that a factory fills has functions in it, and each of those counts.
-  const holdsCode = ({ value }: Alternative) =>
-    value instanceof Obj && (value.parent !== null || [...value.slots.values()].some(closureOf));
-  return [...groups.values()].flatMap((group) =>
-    group.length <= LIMITS.openTexts ||
-    group.some(holdsCode) ||
-    deepMarks(m, ...group.map(({ value }) => value)).some(isJudgedMark)
-      ? group
-      : [{ value: group.at(-1)?.value, when: anyOf(m, group) }],
-  );
-}
-
-function joinAlikeUnknowns(m: Machine, options: Alternative[]): Alternative[] {
-  if (options.filter((option) => isPlainUnknown(option.value)).length < 2) return options;
-  const groups = new Map<string | Alternative, Alternative[]>();
-  for (const option of options) {
-    const { value } = option;
-    const key = isPlainUnknown(value)
-      ? `${value.type} ${value.known} ${value.absolute} ${signature(value.marks.filter(isJudgedMark))}`
-      : option;
-    const group = groups.get(key);
-    if (group) group.push(option);
-    else groups.set(key, [option]);
-  }
-  return [...groups.values()].map((group) => {
-    const first = group[0] as Alternative;
-    if (group.length === 1 || !(first.value instanceof Unknown)) return first;
-    const marks = group.map(({ value, when }) => guard(m, (value as Unknown).marks, when));
-    const joined = new Unknown(combine(m, marks), first.value.type);
-    joined.known = first.value.known;
-    joined.absolute = first.value.absolute;
-    return { value: joined, when: anyOf(m, group) };
-  });
-}
+export const conditionsOf = (options: readonly { when: Cond }[]): Cond[] => options.map(({ when }) => when);
 
 export function anyOf(m: Machine, options: readonly { when: Cond }[]): Cond {
   let any = NEVER;

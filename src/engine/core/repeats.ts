@@ -6,6 +6,7 @@ import type { EffectEvent } from "../server/run.ts";
 import { anyOfValues } from "./heap.ts";
 import type { Frame, Machine } from "./machine.ts";
 import { deepMarks, isJudgedMark } from "./marks.ts";
+import { leaveOut, standIn } from "./stand-ins.ts";
 import { mix } from "./text.ts";
 import {
   type Call,
@@ -39,6 +40,8 @@ export interface History {
   threw: boolean;
   /** The steps of the dearest call. */
   cost: number;
+  /** How often it could not be shown that it only computes. */
+  unproven: number;
   result: Value;
   /** The last result for each `keyOf` the arguments. */
   byArguments: Map<string, Value>;
@@ -57,7 +60,7 @@ export function shortcut(m: Machine, closure: Closure, call: Call): Value | type
   if (recursesOnUnknown(m, def, call)) return mix(m, call.args);
   const repeated = repeatedResult(m, def, scope, call);
   if (repeated !== MISSING) return repeated;
-  const proven = m.language.standIn ? m.language.standIn(m, { def, scope }, call) : MISSING;
+  const proven = (m.language.standIn ?? standIn)(m, closure, call);
   if (proven !== MISSING) return proven;
   const passed = isShortOfSteps(m) ? passedOver(m, def, scope, call) : MISSING;
   return passed === MISSING ? leftOut(m, closure, call) : passed;
@@ -68,7 +71,7 @@ function leftOut(m: Machine, closure: Closure, call: Call): Value | typeof MISSI
   const { def } = closure;
   if (!m.run.thrifty || call.constructing) return MISSING;
   if (!m.overran.has(def) && (m.history.get(def)?.cost ?? 0) < LIMITS.dearCall) return MISSING;
-  const proven = m.language.leaveOut ? m.language.leaveOut(m, closure, call) : MISSING;
+  const proven = (m.language.leaveOut ?? leaveOut)(m, closure, call);
   const result = proven === MISSING ? likeEarlierCalls(m, closure, call) : proven;
   if (result !== MISSING) m.run.leftOut.set(def.name, m.site());
   return result;
@@ -93,10 +96,7 @@ function isPlainData(value: Slot, depth: number): boolean {
   return inner.every((slot) => isPlainData(slot, depth + 1));
 }
 
-const SHORT_FUNCTION = 400;
-const isShortOfSteps = (m: Machine) =>
-  m.run.phase === "handler" &&
-  m.steps > (m.spent > LIMITS.patientServerSteps * 2 ? LIMITS.patientSteps / 2 : (m.budget - m.run.reserve) / 4);
+const isShortOfSteps = (m: Machine) => m.run.phase === "handler" && m.steps > m.run.patience;
 
 /** What is left of the budget goes to the input. Working over an answer from outside is left out, and the tool says so. */
 function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
@@ -106,7 +106,7 @@ function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Valu
   if (past && (past.changesState || m.options(past.result).some(({ value }) => value instanceof Obj && value.parent)))
     return MISSING;
   // Leaving out what costs little would give up the tool's coverage for nothing.
-  if (past ? past.cost < LIMITS.dearCall / 4 : (def.end ?? def.at) - def.at < SHORT_FUNCTION) return MISSING;
+  if (past ? past.cost < LIMITS.dearCall / 4 : (def.end ?? def.at) - def.at < LIMITS.shortFunction) return MISSING;
   const marks = deepMarks(m, ...call.args);
   if (
     !marks.some((mark) => mark.chain.source.kind === "response") ||
@@ -200,10 +200,10 @@ export function remember(
   m: Machine,
   def: FunctionDef,
   call: Call,
-  latest: Omit<History, "count" | "byArguments">,
+  latest: Omit<History, "count" | "unproven" | "byArguments">,
 ): void {
   const past = m.history.get(def);
-  if (!past) m.history.set(def, Object.assign(latest, { count: 1, byArguments: new Map() }));
+  if (!past) m.history.set(def, Object.assign(latest, { count: 1, unproven: 0, byArguments: new Map() }));
   else {
     past.threw = latest.threw;
     if (!past.threw && mayHurry(m) && latest.cost >= LIMITS.cheapCall)

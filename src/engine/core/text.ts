@@ -178,7 +178,9 @@ export function splitText(
   if (text instanceof Unknown) {
     const later = derive(m, text, `split ${separator}`, split, "string") as Unknown;
     // That there is no later piece is a fact of its own, or a test of each piece would be absorbed by that of the first.
-    const none = undecided(m, later, "missing", { kind: "empty" });
+    // A walk along a path that is already placed has tests enough to keep.
+    const isPlaced = text.marks.some(({ chain }) => chain.steps.some(({ kind }) => kind.startsWith("path-")));
+    const none = undecided(m, later, "missing", isPlaced ? undefined : { kind: "empty" });
     return [
       { value: derive(m, text, `first ${separator}`, { kind: "first" }, "string"), when: ALWAYS },
       { value: later, when: not(none), many: true },

@@ -4,9 +4,9 @@ import type { Handler, Wording } from "../../model/server-map.ts";
 import { ALWAYS } from "../core/conditions.ts";
 import { anyOf } from "../core/merge.ts";
 import { LIMITS } from "../limits.ts";
-import { describeEffects } from "./describe-effects.ts";
 import { describeHandler, type Tried } from "./describe-handler.ts";
-import { findUnlisted, type Trial, tryAll, tryOut, works } from "./handlers.ts";
+import { findUnlisted, type Trial, tryAll, works } from "./handlers.ts";
+import { addLimitsOfMode } from "./mode-limits.ts";
 import type { Offer, Offers } from "./offers.ts";
 import type { EffectEvent } from "./run.ts";
 import { shareLimits } from "./shared-limits.ts";
@@ -42,32 +42,12 @@ export function describeHandlers(usual: Offering, configured: Offering): { handl
     const offer = first.get(key)?.trial.offer;
     const isUsual = offer?.listed && (offer.kind !== "tool" || isOnOffer(offer));
     const handler = { ...describeHandler(first.get(key), second.get(key), !isUsual), wordings: wordings.get(key) };
-    return withModes(usual.world, handler, first.get(key)?.trial);
+    const trial = first.get(key)?.trial;
+    if (trial?.run.asksForMode && passesWholeText(trial)) addLimitsOfMode(m, handler, trial);
+    return handler;
   });
   shareLimits(handlers);
   return { handlers, untried };
-}
-
-/** Adds the tests that a read-only mode puts in the way of each flow. */
-function withModes(world: World, handler: Handler, trial: Trial | undefined): Handler {
-  if (!trial?.run.asksForMode || !passesWholeText(trial)) return handler;
-  const { m } = world;
-  m.settings.triesModes = true;
-  const limited = tryOut(m, trial.offer, openIn(world), LIMITS.handlerSteps, { careful: true });
-  const outcome = ({ run }: Trial) => ({ m, run, owner: handler.name });
-  const effects = describeEffects(outcome(trial), outcome(limited));
-  m.settings.triesModes = false;
-  m.settings.atoms.clear();
-  // A mode that sends statements of its own leaves the work to the database, and its tests are not the limit.
-  if (effects.some(({ text }) => /read only|query_only/i.test(text))) return handler;
-  // Both lists start with the effects of the first trial, in the same order.
-  for (const [index, { flows }] of effects.slice(0, trial.run.effects.size).entries()) {
-    for (const [place, { withSettings }] of flows.entries()) {
-      const flow = handler.effects[index]?.flows[place];
-      if (flow && withSettings?.settings.length) flow.withSettings = withSettings;
-    }
-  }
-  return handler;
 }
 
 function tryUnderDefaults({ world, offers }: Offering, configured: Offering): Trial[] {
@@ -80,20 +60,26 @@ function tryUnderDefaults({ world, offers }: Offering, configured: Offering): Tr
 function tryWithSettings({ world, offers }: Offering, first: Map<string, Tried>, hasSettings: boolean) {
   const firstTrialOf = (offer: Offer) => first.get(keyOf(offer))?.trial;
   const needed = [...offers.all.values()].filter((offer) => hasSettings || !firstTrialOf(offer));
-  const fresh = new Set(needed.filter((offer) => !firstTrialOf(offer)));
-  for (const offer of fresh) offer.pinned = true;
+  for (const offer of needed) offer.pinned = !firstTrialOf(offer);
+  // Where the defaults only make it fail, this is the trial that shows its work.
+  const fresh = new Set(needed.filter((offer) => firstTrialOf(offer)?.alwaysThrew ?? true));
   const settled = needed.filter((offer) => isSettled(firstTrialOf(offer)));
-  const cheap = settled.filter((offer) => !isDear(firstTrialOf(offer)));
-  const trialOf = (offer: Offer) => firstTrialOf(offer) as Trial;
-  // A setting may put a limit before a call that is open by default, and that limit has to be judged.
-  const simplestFirst = cheap.toSorted((left, right) => trialOf(left).run.called.size - trialOf(right).run.called.size);
-  const open = new Set(firstWithEach(simplestFirst, (offer) => openCalls(first.get(keyOf(offer)) as Tried)));
-  for (const offer of open) offer.careful = true;
-  const asking = firstWithEach(cheap, (offer) => trialOf(offer).run.asked);
-  const optional = new Set([...asking, ...cheap, ...settled].filter((offer) => !open.has(offer)));
+  const optional = optionalAmong(settled, (offer) => first.get(keyOf(offer)) as Tried);
   const pressing = needed.filter((offer) => !optional.has(offer));
   const trials = tryAll(world.m, pressing, openIn(world), fresh, [...optional]);
   return { trials, untried: needed.length - trials.length };
+}
+
+/** Of the offers whose work has been seen, those that can do without a second trial. The most telling come first. */
+function optionalAmong(settled: Offer[], triedOf: (offer: Offer) => Tried): Set<Offer> {
+  const runOf = (offer: Offer) => triedOf(offer).trial.run;
+  const cheap = settled.filter((offer) => !isDear(triedOf(offer).trial));
+  // A setting may put a limit before a call that is open by default, and that limit has to be judged.
+  const simplestFirst = cheap.toSorted((left, right) => runOf(left).called.size - runOf(right).called.size);
+  const open = new Set(firstWithEach(simplestFirst, (offer) => openCalls(triedOf(offer))));
+  for (const offer of open) offer.careful = true;
+  const asking = firstWithEach(cheap, (offer) => runOf(offer).asked);
+  return new Set([...asking, ...cheap, ...settled].filter((offer) => !open.has(offer)));
 }
 
 /** The offers that show a sign which none before them did. */

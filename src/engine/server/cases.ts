@@ -6,39 +6,80 @@ import type { Machine, Meaning } from "../core/machine.ts";
 import type { Source } from "../core/marks.ts";
 import { LIMITS } from "../limits.ts";
 
-export function casesOf(m: Machine, cond: Cond, isSubject: (source: Source) => boolean): Cases {
-  // A way is a set of outcomes of tests, one bit for each.
-  const outcomes: Fact[][] = [];
-  const bits = new Map<string, bigint>();
-  const bitOf = (meaning: Meaning | undefined, outcome: boolean): bigint => {
-    const facts = factsOf(meaning, outcome, isSubject);
-    if (facts.length === 0) return 0n;
+export const casesOf = (m: Machine, cond: Cond, isSubject: (source: Source) => boolean): Cases =>
+  new CaseReader(m, isSubject).casesOf(cond);
+
+/** The outcomes of the tests on one way, one bit for each. */
+type Way = bigint;
+
+/** Reads many conditions for one subject, sharing the work. */
+export class CaseReader {
+  readonly #m: Machine;
+  readonly #isSubject: (source: Source) => boolean;
+  readonly #relevant: (cond: Cond) => Cond;
+  readonly #outcomes: Fact[][] = [];
+  readonly #bits = new Map<string, Way>();
+  readonly #edges = new Map<number, { no: Way[]; yes: Way[] }>();
+  readonly #ways = new Map<Cond, Way[]>([
+    [ALWAYS, [0n]],
+    [NEVER, []],
+  ]);
+
+  #work = 0;
+
+  constructor(m: Machine, isSubject: (source: Source) => boolean) {
+    this.#m = m;
+    this.#isSubject = isSubject;
+    const isAbout = (meaning: Meaning | undefined) => meaning?.facts?.some(({ chain }) => isSubject(chain.source));
+    this.#relevant = m.logic.forgetter((_, meaning) => !meaning?.definition && !isAbout(meaning));
+  }
+
+  casesOf(cond: Cond): Cases {
+    return this.#waysOf(this.#relevant(cond)).map((way) => this.#factsOn(way));
+  }
+
+  #factsOn(way: Way): Fact[] {
+    const digits = way.toString(2);
+    return this.#outcomes.filter((_, index) => digits[digits.length - 1 - index] === "1").flat();
+  }
+
+  #waysOf(node: Cond): Way[] {
+    const known = this.#ways.get(node);
+    if (known) return known;
+    const { atom, meaning, ifFalse, ifTrue } = this.#m.logic.split(node);
+    const edges = this.#edges.get(atom) ?? { no: this.#edgeOf(meaning, false), yes: this.#edgeOf(meaning, true) };
+    this.#edges.set(atom, edges);
+    const ways = fewest([...this.#along(edges.no, ifFalse), ...this.#along(edges.yes, ifTrue)]);
+    this.#ways.set(node, ways);
+    return ways;
+  }
+
+  #along(edge: Way[], next: Cond): Way[] {
+    const ways = this.#waysOf(next);
+    const isDear = edge.length > 1 && this.#work > LIMITS.caseWork;
+    const steps = isDear ? [edge.reduce((common, way) => common & way)] : edge;
+    this.#work += 1 + steps.length * ways.length;
+    this.#m.caseWork += 1 + steps.length * ways.length;
+    return ways.flatMap((way) => steps.map((step) => way | step));
+  }
+
+  #edgeOf(meaning: Meaning | undefined, outcome: boolean): Way[] {
+    if (meaning?.definition) {
+      if (this.#work > LIMITS.caseWork || this.#m.caseWork > LIMITS.serverCaseWork) return [0n];
+      const conds = outcome ? meaning.definition.ifTrue : meaning.definition.ifFalse;
+      return withoutLonger(fewest(conds.flatMap((cond) => this.#waysOf(this.#relevant(cond)))));
+    }
+    const facts = factsOf(meaning, outcome, this.#isSubject);
+    if (facts.length === 0) return [0n];
     const key = facts
       .map(
         ({ test, holds, steps, location }) =>
           `${holds} ${location.line}:${location.column} ${test.kind} ${steps.map((step) => step.kind)} ${"operand" in test ? test.operand.text : ""}`,
       )
       .join();
-    if (!bits.has(key)) bits.set(key, 1n << BigInt(outcomes.push(facts) - 1));
-    return bits.get(key) as bigint;
-  };
-  const edges = new Map<number, [bigint, bigint]>();
-  const known = new Map<Cond, bigint[]>([
-    [ALWAYS, [0n]],
-    [NEVER, []],
-  ]);
-  const ways = (node: Cond): bigint[] => {
-    const earlier = known.get(node);
-    if (earlier) return earlier;
-    const { atom, meaning, ifFalse, ifTrue } = m.logic.split(node);
-    const [no, yes] = edges.get(atom) ?? [bitOf(meaning, false), bitOf(meaning, true)];
-    edges.set(atom, [no, yes]);
-    const found = fewest(new Set([...ways(ifFalse).map((way) => way | no), ...ways(ifTrue).map((way) => way | yes)]));
-    known.set(node, found);
-    return found;
-  };
-  const relevant = m.logic.forget(cond, (_, meaning) => !meaning?.facts?.some(({ chain }) => isSubject(chain.source)));
-  return ways(relevant).map((way) => outcomes.filter((_, index) => (way >> BigInt(index)) & 1n).flat());
+    if (!this.#bits.has(key)) this.#bits.set(key, 1n << BigInt(this.#outcomes.push(facts) - 1));
+    return [this.#bits.get(key) as Way];
+  }
 }
 
 const places = new WeakMap<Site, Pick<Fact, "location" | "code">>();
@@ -67,13 +108,33 @@ export function factsOf(
 }
 
 /** Where there are too many, the ways with the fewest tests are the ones that matter. */
-function fewest(ways: Set<bigint>): bigint[] {
-  if (ways.size <= LIMITS.cases) return [...ways];
-  const counted = [...ways].map((way) => ({ way, tests: way.toString(2).split("1").length }));
+function fewest(all: Way[]): Way[] {
+  // V8 hashes a large integer by its lowest digit alone.
+  const ways = all.length < 2 ? all : [...new Map(all.map((way) => [way.toString(32), way])).values()];
+  if (ways.length <= LIMITS.cases) return ways;
+  const counted = ways.map((way) => ({ way, tests: testsOn(way) }));
   return counted
     .sort((left, right) => left.tests - right.tests)
     .slice(0, LIMITS.cases)
     .map(({ way }) => way);
+}
+
+function testsOn(way: Way): number {
+  let count = 0;
+  for (let rest = way; rest > 0n; rest >>= 32n)
+    for (let word = Number(BigInt.asIntN(32, rest)); word !== 0; word &= word - 1) count++;
+  return count;
+}
+
+/** A way that only adds tests to another is no less safe. Beside one with none, it shows what limit is meant. */
+const withoutLonger = (ways: Way[]) =>
+  ways.filter((way) => !ways.some((other) => other !== way && other !== 0n && (other & way) === other));
+
+/** Tells whether a way has a test that none of the `usual` ones has. */
+export function addsTestTo(usual: Cases): (way: Fact[]) => boolean {
+  const key = ({ test, location }: Fact) => `${test.kind} ${location.file}:${location.line}:${location.column}`;
+  const seen = new Set(usual.flat().map(key));
+  return (way) => way.some((fact) => fact.test.kind !== "empty" && !seen.has(key(fact)));
 }
 
 /** The settings that add tests on the way, beyond those in `usual`, with the cases that then arise. */
@@ -83,9 +144,7 @@ export function casesWithSettings(
   usual: Cases,
   isSubject: (source: Source) => boolean,
 ): { settings: string[]; cases: Cases } | undefined {
-  const key = ({ test, location }: Fact) => `${test.kind} ${location.file}:${location.line}:${location.column}`;
-  const seen = new Set(usual.flat().map(key));
-  const isNew = (way: Fact[]) => way.some((fact) => fact.test.kind !== "empty" && !seen.has(key(fact)));
+  const isNew = addsTestTo(usual);
   const added = new Set(
     [...m.logic.atomsOf(cond)].filter((atom) => isNew(factsOf(m.logic.meaningOf(atom), true, isSubject))),
   );
@@ -95,15 +154,14 @@ export function casesWithSettings(
     factsOf(meaning, true, isSubject).length + factsOf(meaning, false, isSubject).length > 0;
   const relevant = m.logic.forget(cond, (_, meaning) => !isRelevant(meaning));
   const settings = [...m.logic.atomsOf(relevant)].filter((atom) => m.logic.meaningOf(atom)?.setting !== undefined);
+  const reader = new CaseReader(m, isSubject);
   const found = (
     m.logic.isLarger([relevant], ALWAYS, LIMITS.checksSize) ? [] : settings.slice(0, LIMITS.entries)
   ).flatMap((atom) => {
     const meaning = m.logic.meaningOf(atom);
     const given = m.logic.and(relevant, m.logic.holds(atom));
     const cases =
-      given === NEVER
-        ? []
-        : casesOf(m, m.logic.and(given, m.settings.nearestDefault(m, given).only), isSubject).filter(isNew);
+      given === NEVER ? [] : reader.casesOf(m.logic.and(given, m.settings.nearestDefault(m, given).only)).filter(isNew);
     return cases.length > 0 ? [{ name: meaning?.setting ?? "", cases }] : [];
   });
   if (found.length > 0)
@@ -117,7 +175,7 @@ export function casesWithSettings(
     cond,
     m.logic.forget(not(cond), (atom) => added.has(atom)),
   );
-  const cases = casesOf(m, decided, isSubject).filter(isNew);
+  const cases = reader.casesOf(decided).filter(isNew);
   const turnsOn = ([, given]: [string, Cond]) => m.logic.implies(decided, given) && !m.logic.implies(cond, given);
   return cases.length > 0
     ? { settings: [...m.settings.atoms].filter(turnsOn).map(([name]) => name), cases }

@@ -7,7 +7,7 @@ import type { Machine, Meaning } from "../core/machine.ts";
 import type { Source } from "../core/marks.ts";
 import { onlyChecks } from "../core/summary.ts";
 import { LIMITS } from "../limits.ts";
-import { casesOf, casesWithSettings, factsOf } from "./cases.ts";
+import { CaseReader, casesWithSettings, factsOf } from "./cases.ts";
 import type { EffectEvent, FlowEvent, Run } from "./run.ts";
 
 const TEXT_SHOWN = 4_000;
@@ -133,19 +133,15 @@ function likeliestGuards(forgotten: Set<Meaning>): Meaning[] {
   return [...distinct].sort((left, right) => isRoute(left) - isRoute(right)).slice(0, LIMITS.constants);
 }
 
-const knownCases = new WeakMap<Source, Map<number, Cases>>();
+const knownCases = new WeakMap<Source, { reader: CaseReader; known: Map<number, Cases> }>();
 
-/** Many flows of one argument arrive under the same condition. */
+/** Many flows of one argument arrive under the same condition, or much the same. */
 function casesFor(m: Machine, when: number, source: Source): Cases {
-  const known = knownCases.get(source) ?? new Map<number, Cases>();
-  knownCases.set(source, known);
+  const shared = knownCases.get(source) ?? { reader: new CaseReader(m, (other) => other === source), known: new Map() };
+  knownCases.set(source, shared);
   const relevant = onlyChecks(m, when);
-  if (!known.has(relevant))
-    known.set(
-      relevant,
-      casesOf(m, relevant, (other) => other === source),
-    );
-  return known.get(relevant) as Cases;
+  if (!shared.known.has(relevant)) shared.known.set(relevant, shared.reader.casesOf(relevant));
+  return shared.known.get(relevant) as Cases;
 }
 
 /**

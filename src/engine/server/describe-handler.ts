@@ -155,5 +155,6 @@ function scriptsRun(effects: Effect[]): Gap[] {
 
 function coverageOf(gaps: Gap[]): Coverage {
   if (gaps.some((gap) => gap.kind === "no-handler" || gap.kind === "budget")) return "unanalysed";
-  return gaps.length > 0 ? "partial" : "complete";
+  // A second trial that was cut short has seen no less than none, which a large server's later tools get.
+  return gaps.some((gap) => gap.kind !== "settings") ? "partial" : "complete";
 }

@@ -5,6 +5,7 @@ import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import type { Write } from "../core/journal.ts";
 import type { Machine } from "../core/machine.ts";
 import { exactly, Source } from "../core/marks.ts";
+import { stoodInTooSoon } from "../core/stand-ins.ts";
 import { filled, type Scope, type Value } from "../core/values.ts";
 import { LIMITS } from "../limits.ts";
 import { bounded } from "./bounded.ts";
@@ -27,11 +28,16 @@ export interface Trial {
   reads: Map<Scope, Set<string>>;
 }
 
+/** The steps for all first trials. A server with many handlers has more. */
+const stepsOfServer = (m: Machine) =>
+  Math.min(Math.max(LIMITS.serverSteps, m.offered * LIMITS.stepsPerHandler), LIMITS.largestServerSteps);
+
 /** The steps for a handler, of which `left` are yet to be tried. The first must not use up what the later ones need. */
 function shareOfBudget(m: Machine, isFirstTrial: boolean, left = Number.POSITIVE_INFINITY): number {
-  if (m.spent > (isFirstTrial ? LIMITS.serverSteps : LIMITS.serverSteps / 2)) return 0;
-  const usual = m.spent > LIMITS.serverSteps / 4 ? LIMITS.handlerSteps / 4 : LIMITS.handlerSteps;
-  const fair = Math.min((LIMITS.serverSteps - m.spent) / (left + 1), LIMITS.fewHandlersSteps);
+  const all = stepsOfServer(m);
+  if (m.spent > (isFirstTrial ? all : LIMITS.serverSteps / 2)) return 0;
+  const usual = m.spent > (isFirstTrial ? all : LIMITS.serverSteps) / 4 ? LIMITS.handlerSteps / 4 : LIMITS.handlerSteps;
+  const fair = Math.min((2 * (all - m.spent)) / (left + 2), LIMITS.fewHandlersSteps);
   return isFirstTrial ? Math.max(usual, fair) : usual;
 }
 
@@ -41,14 +47,16 @@ interface Manner {
   withBackground?: boolean;
   thrifty?: boolean;
   careful?: boolean;
+  followsAllInput?: boolean;
 }
 
 /** A failure before input arrives anywhere is believed only if no shortcut can have caused it. */
 export function tryOut(m: Machine, offer: Offer, serving: Cond, steps: number, manner: Manner = {}): Trial {
   const trial = tryOnce(m, offer, serving, steps, manner);
   const { run } = trial;
+  if (stoodInTooSoon(run)) return tryOut(m, offer, serving, steps, { ...manner, followsAllInput: true });
   const isDoubtful = run.missedState && !run.carriedInput() && !run.stopped;
-  return isDoubtful ? tryOnce(m, offer, serving, steps, { ...manner, careful: true }) : trial;
+  return isDoubtful && !manner.careful ? tryOut(m, offer, serving, steps, { ...manner, careful: true }) : trial;
 }
 
 function tryOnce(m: Machine, offer: Offer, serving: Cond, steps: number, manner: Manner): Trial {
@@ -59,7 +67,9 @@ function tryOnce(m: Machine, offer: Offer, serving: Cond, steps: number, manner:
   const run = new Run("handler");
   run.thrifty = thrifty;
   run.careful = careful;
-  run.reserve = Math.max(0, steps - LIMITS.handlerSteps);
+  run.followsAllInput = manner.followsAllInput ?? false;
+  const isPressed = thrifty || m.spent > stepsOfServer(m) * 0.75;
+  run.patience = isPressed ? LIMITS.patientSteps : Math.min(steps, LIMITS.handlerSteps) / 2;
   let results: string[] = [];
   const { spent } = m;
   m.journal.begin();
@@ -71,6 +81,7 @@ function tryOnce(m: Machine, offer: Offer, serving: Cond, steps: number, manner:
       const input = exactly(new Source("input", "", offer.name), "object");
       input.known = "filled";
       results = textsIn(answering(m, offer.site, () => offer.call?.(input)));
+      results.push(...[...run.unreadTexts].flatMap(textsIn));
       for (const action of withBackground ? m.registry.background : []) m.maybe(action);
     });
   }
@@ -104,6 +115,7 @@ export function tryAll(
   fresh: ReadonlySet<Offer> = new Set(offers),
   optional: readonly Offer[] = [],
 ): Trial[] {
+  m.offered = fresh.size;
   const alone = offers.map((offer, index) => {
     const attempt = () => tryOut(m, offer, serving, shareOfBudget(m, fresh.has(offer), offers.length - index));
     const trial = attempt();
@@ -147,7 +159,7 @@ function finishing(m: Machine, trials: Trial[], unfinished: Map<Trial, (steps: n
       );
       // What was left out may have been all of its work.
       if (!next.run.stopped)
-        return next.run.effects.size + next.run.gaps.size > 0 || m.language.leaveOut ? next : trial;
+        return next.run.effects.size + next.run.gaps.size > 0 || m.language.footprintOf ? next : trial;
       if (m.overran.size === known) break;
     }
     return trial;

@@ -9,5 +9,5 @@ const READ_ONLY = /^(is_?)?read_?only(_?mode)?$/i;
 export function modeField(m: Machine, key: string, value: undefined | false): Value {
   if (m.run.phase !== "handler" || m.settings.mode !== "defaults" || !READ_ONLY.test(key)) return value;
   m.run.asksForMode = true;
-  return m.settings.triesModes ? m.narrow(m.choose(m.settings.atomFor(m, `the field ${key}`), true, value)) : value;
+  return m.settings.modesTurnedOn?.add(`the field ${key}`) ? true : value;
 }

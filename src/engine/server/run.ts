@@ -5,6 +5,7 @@ import type { Effect, Flow, Gap, Transport } from "../../model/server-map.ts";
 import { type Cond, NEVER } from "../core/conditions.ts";
 import type { Machine, Meaning } from "../core/machine.ts";
 import type { Chain, Source } from "../core/marks.ts";
+import type { StoodIn } from "../core/stand-ins.ts";
 import { type Alternative, now, type Value } from "../core/values.ts";
 import { LIMITS } from "../limits.ts";
 
@@ -69,6 +70,11 @@ export class Run {
   thrifty = false;
   /** The dear functions that only compute and were not run, by name. */
   readonly leftOut = new Map<string, Site>();
+  /** The calls with input that provably only compute and were not run, and the texts in the code of all such calls. */
+  readonly stoodIn: StoodIn[] = [];
+  readonly unreadTexts = new Set<string>();
+  /** No call with input is stood in for. */
+  followsAllInput = false;
   /** Where it first waited for a promise that nothing on its own way settles. */
   unanswered: Site | undefined;
   stopped: { why: string; site: Site } | undefined;
@@ -79,8 +85,8 @@ export class Run {
 
   /** Counts the times that input was lost sight of. */
   activity = 0;
-  /** The part of its budget that is only for finishing, and is no reason to follow more. */
-  reserve = 0;
+  /** The steps after which it passes over what takes no input. */
+  patience = Number.POSITIVE_INFINITY;
   #widestChoice = 0;
 
   constructor(phase: Run["phase"]) {

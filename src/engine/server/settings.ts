@@ -27,8 +27,8 @@ export class Settings {
   readonly mode: "defaults" | "unknown";
   /** In the `unknown` mode: no config file is given, since one that may say anything was too much to follow. */
   withoutFiles = false;
-  /** In the `defaults` mode: a field that turns on a read-only mode may be set. */
-  triesModes = false;
+  /** In the `defaults` mode: set while each field that turns on a read-only mode is on, and given their names. */
+  modesTurnedOn: Set<string> | undefined = undefined;
   /** The budget of a start-up with these settings: for loading modules, and again for the callbacks after that. */
   steps: number = LIMITS.startupSteps;
   readonly launch: Launch;

@@ -7,6 +7,7 @@ import { Loader } from "./loader.ts";
 import { requestArguments } from "./natives/exchange.ts";
 import { nativesFor } from "./natives/index.ts";
 import { findLibrary, type Program } from "./program.ts";
+import { footprintOf } from "./reach.ts";
 import { packageNameOf } from "./resolve.ts";
 import { globalValue } from "./runtime/globals.ts";
 import { INTRINSICS } from "./runtime/intrinsics.ts";
@@ -30,6 +31,7 @@ export function javascript(program: Program): Language {
     toText: objectToText,
     natives: nativesFor(program, loaderOf),
     requestArguments,
+    footprintOf,
     runOwnFile(m, words) {
       const paths = words
         .slice(0, 4)

@@ -22,7 +22,7 @@ import { attribute } from "./runtime/attributes.ts";
 import { builtin } from "./runtime/builtins.ts";
 import { raise } from "./runtime/errors.ts";
 import { INTRINSICS } from "./runtime/intrinsics.ts";
-import { leaveOut } from "./runtime/leaving-out.ts";
+import { footprintOf, leaveOut } from "./runtime/leaving-out.ts";
 import { builtinMethod } from "./runtime/methods.ts";
 import { objectToText } from "./runtime/text.ts";
 import { listenForApplication, serveDefined } from "./sdk/launchers.ts";
@@ -97,6 +97,7 @@ export function python(program: Program, entry: Entry): Python {
     natives: nativesFor(program.files),
     requestArguments,
     leaveOut,
+    footprintOf,
     runOwnFile(m, words) {
       const texts = words.slice(0, 4).map((word) => (typeof word === "string" ? word : ""));
       const module = texts[texts.indexOf("-m") + 1]?.replaceAll(".", "/");

@@ -1,14 +1,24 @@
-// Once a tool has run out of steps, dear calls that can reach nothing but plain data are left out.
+// Dear calls that can reach nothing but plain data: what they have in reach, and what stands in for them.
 
 import { anyOfValues, get, set } from "../../../engine/core/heap.ts";
 import { append } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
-import { isInput, marksOf } from "../../../engine/core/marks.ts";
+import { deepMarks, isInput, marksOf } from "../../../engine/core/marks.ts";
+import type { Footprint } from "../../../engine/core/stand-ins.ts";
 import { mix } from "../../../engine/core/text.ts";
-import { type Call, type Closure, hostOf, MISSING, type Unknown, type Value } from "../../../engine/core/values.ts";
+import {
+  type Call,
+  type Closure,
+  hostOf,
+  MISSING,
+  type Obj,
+  type Unknown,
+  type Value,
+} from "../../../engine/core/values.ts";
 import { assumeVerified, isPowerful } from "../../../engine/library/unresolved.ts";
 import { Textual } from "../natives/support.ts";
 import { classOf, isDict } from "./kinds.ts";
+import { mentionsOf } from "./mentions.ts";
 import { Reach } from "./reach.ts";
 
 /** What the calls that were left out could touch, by the name that their results are marked with. */
@@ -32,6 +42,19 @@ export function leaveOut(m: Machine, closure: Closure, { args }: Call): Value | 
   if (reach.raises) assumeVerified(m, args, def.name);
   if (reach.changed.size > 0) spoil(m, reach, made);
   return made();
+}
+
+export function footprintOf(m: Machine, closure: Closure, { args }: Call): Footprint | undefined {
+  const reach = new Reach(m);
+  if (!reach.isQuiet(closure, args)) return undefined;
+  const { holders, changed, defs } = reach;
+  const mayChange = ([holder, name]: [Obj, string]) =>
+    classOf(holder) && !isDict(holder) && !holder.items
+      ? [...changed].some((field) => holder.slots.has(field))
+      : changed.has(name) || (name === "" && defs.some((def) => def.lower().params.some((it) => changed.has(it))));
+  if ([...holders].some(mayChange)) return undefined;
+  const marks = [...reach.marks, ...deepMarks(m, ...args)];
+  return { marks, texts: defs.flatMap((def) => mentionsOf(def).texts), throws: reach.raises };
 }
 
 /** Whatever the call could have written to may now hold anything that it was given. */

@@ -7,6 +7,8 @@ export interface Mentions {
   /** The attributes that it assigns, and the names of the containers that it adds to. */
   changed: Set<string>;
   raises: boolean;
+  /** Its constant texts, as they are written. The first is left out if it is a docstring. */
+  texts: string[];
   /** It can reach what its names do not show. */
   reachesOut: boolean;
 }
@@ -17,6 +19,7 @@ export const COMPUTES =
 
 const TEXT_OR_COMMENT =
   /#.*|(?<!\w)([a-z]{0,2})("""(?:\\[\s\S]|[^\\])*?"""|'''(?:\\[\s\S]|[^\\])*?'''|"(?:\\[\s\S]|[^\\"\n])*"|'(?:\\[\s\S]|[^\\'\n])*')/gi;
+const DOCSTRING = /:\n[ \t]+r?"""[\s\S]*?"""/;
 const NAMED_ATTRIBUTE = /\b(?:get|has)attr\(([\w.]+), *["'](\w+)["']/g;
 /** With two arguments it is the method of a text. A path's takes one, and moves a file. */
 const REPLACES_TEXT = /(?<!\bos)\.replace\((?=[^()]{0,200},)/g;
@@ -60,6 +63,7 @@ export function mentionsIn(text: string): Mentions {
     variables,
     attributes,
     changed: new Set([...code.matchAll(CHANGE)].map(([, field, container]) => field ?? container ?? "")),
+    texts: [...text.replace(DOCSTRING, "").matchAll(TEXT_OR_COMMENT)].flatMap(([, , quoted]) => quoted ?? []),
     raises: variables.has("raise") || variables.has("assert"),
     reachesOut:
       [...variables].some((name) => REACHES_OUT.test(name)) || [...attributes].some((name) => REFLECTS.test(name)),

@@ -1,11 +1,13 @@
 // All that a call could touch, found by the names in its text and without running it.
 import type { Machine } from "../../../engine/core/machine.ts";
+import { type Mark, marksOf } from "../../../engine/core/marks.ts";
 import {
   type Closure,
   closureOf,
   type External,
   hostOf,
   isConstant,
+  isOpen,
   Obj,
   type Scope,
   type Slot,
@@ -66,6 +68,10 @@ export class Reach {
   /** The containers and instances that it met, with the name that held each. An argument's is "". */
   readonly holders = new Map<Obj, string>();
   readonly changed = new Set<string>();
+  /** Of all the values that it met. */
+  readonly marks: Mark[] = [];
+  /** The functions that it could run. */
+  readonly defs: Closure["def"][] = [];
   raises = false;
   readonly #m: Machine;
   readonly #seen = new Set<unknown>();
@@ -97,14 +103,16 @@ export class Reach {
   }
 
   #add(value: Slot, name: string): void {
-    if (isConstant(value) || value instanceof Template || this.#seen.has(value)) return;
+    if (isConstant(value) || this.#seen.has(value)) return;
     this.#seen.add(value);
-    this.#waiting.push([value, name]);
+    if (isOpen(value)) this.marks.push(...marksOf(this.#m, value));
+    if (!(value instanceof Template)) this.#waiting.push([value, name]);
   }
 
   #enter({ def, scope }: Closure): boolean {
     const { variables, attributes, changed, raises, reachesOut } = mentionsOf(def);
     if (reachesOut || hostOf(loaderOf(this.#m).scopeOf(def.source), Module)?.stars.length) return false;
+    this.defs.push(def);
     this.raises ||= raises;
     for (const name of changed) this.changed.add(name);
     for (const name of attributes) {
