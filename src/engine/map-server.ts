@@ -49,7 +49,9 @@ export function mapServer(
     alreadyDescribed(worlds, offers, earlier) ??
     describeHandlers({ world: usual, offers: usualOffers }, { world: configured, offers: configuredOffers });
   const handlers = described.handlers.map((handler) => (baseline ? asUnder(baseline, handler) : handler));
-  const seenRegistering = handlers.some((handler) => handler.confidence === "high");
+  const hasTools = handlers.some(({ kind }) => kind === "tool");
+  const hiding = hasTools ? [] : [...toolsInLibraries(worlds, language), ...otherwiseUnknown(offers)];
+  const seenRegistering = hiding.length === 0 && handlers.some((handler) => handler.confidence === "high");
   const result = {
     handedTo: seenRegistering ? [] : librariesHandedTo(worlds),
     inlined: worlds.flatMap(({ m }) => [...m.registry.inlined]),
@@ -79,8 +81,15 @@ export function mapServer(
     subcommand: subcommandOf(usual),
     startupEffects: describeEffects({ m: usual.m, run: usual.startup }, { m: configured.m, run: configured.startup }),
     conduct: describeServerConduct(usual, configured),
-    blindSpots: [...cutShort(baseline ? configured : usual, "Start-up"), ...(offers[0]?.blindSpots ?? [])],
-    notChecked: [...cutShort(configured, "Start-up with other settings"), ...otherwiseUnknown(offers)],
+    blindSpots: [
+      ...cutShort(baseline ? configured : usual, "Start-up"),
+      ...(offers[0]?.blindSpots ?? []),
+      ...(handlers.length > 0 ? hiding : otherwiseUnknown(offers)),
+    ],
+    notChecked: [
+      ...cutShort(configured, "Start-up with other settings"),
+      ...(hasTools ? otherwiseUnknown(offers) : []),
+    ],
   };
   server.notChecked.push(
     ...limitsOf(configured, described.untried),
@@ -167,6 +176,14 @@ function otherwiseUnknown([usual, configured]: Offers[]): NotChecked[] {
   const fresh =
     configured?.blindSpots.filter((spot) => !usual?.blindSpots.some((other) => other.what === spot.what)) ?? [];
   return fresh.map(({ what, why }) => ({ what: `${what}, with other settings`, why }));
+}
+
+/** For a server that was seen to have no tool, which is no pass where such a library may add them. */
+function toolsInLibraries(worlds: World[], language: Language): NotChecked[] {
+  const [library] = librariesHandedTo(worlds).filter((module) => /mcp|tool/i.test(module));
+  if (library === undefined) return [];
+  const why = `none was found, and start-up calls ${language.packageOf(library)}, which was not followed`;
+  return [{ what: "Its tools", why }];
 }
 
 function librariesHandedTo(worlds: World[]): string[] {

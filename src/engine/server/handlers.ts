@@ -87,8 +87,18 @@ function tryOnce(m: Machine, offer: Offer, serving: Cond, steps: number, manner:
   }
   const { reads } = m.journal;
   const alwaysThrew =
-    run.firstThrow !== undefined && m.logic.and(floor, not(run.threw)) === NEVER && !refusesToWrite(m, run);
+    run.firstThrow !== undefined &&
+    m.logic.and(floor, not(run.threw)) === NEVER &&
+    !refusesToWrite(m, run) &&
+    !onlyThrows(run);
   return { offer, run, floor, alwaysThrew, results, steps: m.spent - spent, reads, writes: m.journal.rollBack() };
+}
+
+/** A handler that was retired, and whose code is all in the error that says so. */
+function onlyThrows({ called }: Run): boolean {
+  const [handler] = called;
+  const [first] = handler?.lower().body.filter(({ kind }) => kind !== "declare") ?? [];
+  return first?.kind === "throw" && called.size <= 2;
 }
 
 const READ_ONLY = /read.?only/i;

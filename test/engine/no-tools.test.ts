@@ -1,0 +1,30 @@
+// What a server that seems to offer nothing, or to do nothing, may be said to be.
+import { expect, test } from "vitest";
+import { reviewSource } from "./support.ts";
+
+const server = (code: string) => `
+  import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+  import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+  import { addAll } from "@acme/mcp-tools";
+  const server = new McpServer({ name: "few", version: "1.0.0" });
+  server.resource("about", "about://server", () => ({ contents: [] }));
+  ${code}
+  await server.connect(new StdioServerTransport());`;
+
+test("a server with only a resource passes", () => {
+  expect(reviewSource(server("")).verdict).toBe("safe-local");
+});
+
+test("it does not where a library that was not followed may add its tools", () => {
+  const { verdict, reasons } = reviewSource(server("addAll(server);"));
+  expect(verdict).toBe("inconclusive");
+  expect(reasons.join()).toContain("@acme/mcp-tools");
+});
+
+test.each([
+  ['throw new Error("Use search instead");', "complete"],
+  ['if (!globalThis.client) throw new Error("Not connected"); globalThis.client.run();', "unanalysed"],
+])("a tool whose code is %s is %s", (code, coverage) => {
+  const { tools } = reviewSource(server(`server.tool("old", "Finds notes", () => { ${code} });`)).server;
+  expect(tools.map((tool) => tool.coverage)).toEqual([coverage]);
+});
