@@ -1,5 +1,6 @@
 // Reviews many local copies of a corpus with the cache off, on one worker and then on two.
-//   node bench/fleet.mjs FOLDER [--targets 2000] [--workers 1,2] [--match REGEX] [--cold]
+//   node bench/fleet.mjs FOLDER [--targets 2000] [--alone N] [--workers 1,2] [--match REGEX] [--cold]
+// --alone gives one worker only the first N, whose rate stands for the rest if N is a multiple of the packages.
 // FOLDER holds unpacked packages, as for corpus.mjs. --cold also reviews each by itself, and compares the reviews.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
@@ -20,6 +21,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     targets: { type: "string", default: "2000" },
+    alone: { type: "string" },
     workers: { type: "string", default: "1,2" },
     match: { type: "string", default: "" },
     cold: { type: "boolean" },
@@ -35,14 +37,17 @@ const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "mcpassay-fleet-"));
 const env = { ...process.env, MCPASSAY_CACHE: path.join(cwd, "cache") };
 try {
   const targets = makeCopies(Number(values.targets));
-  fs.writeFileSync(path.join(cwd, "servers.txt"), targets.join("\n"));
   console.log(`${targets.length} copies of ${packages.length} packages, ${os.availableParallelism()} cores`);
   const runs = [];
-  for (const workers of values.workers.split(",")) runs.push(await timeFleet(workers, targets.length));
+  for (const workers of values.workers.split(",")) {
+    const listed = workers === "1" && values.alone ? targets.slice(0, Number(values.alone)) : targets;
+    fs.writeFileSync(path.join(cwd, "servers.txt"), listed.join("\n"));
+    runs.push(await timeFleet(workers, listed.length));
+  }
   console.table(runs);
 
   const [one, two] = ["1", "2"].map((count) => runs.find(({ workers }) => workers === count));
-  const speedUp = one && two && one.seconds / two.seconds;
+  const speedUp = one && two && two.targets / two.seconds / (one.targets / one.seconds);
   if (speedUp) console.log(`Two workers have ${speedUp.toFixed(2)} times the rate of one.`);
   const missed = [
     speedUp < LEAST_SPEED_UP && `two workers have less than ${LEAST_SPEED_UP} times the rate of one`,
@@ -87,6 +92,7 @@ async function timeFleet(workers, count) {
   const rounded = (number) => Number(number.toFixed(2));
   return {
     workers,
+    targets: count,
     seconds: rounded(seconds),
     "targets a second": rounded(count / seconds),
     "CPU seconds a target": rounded(cpu / count),
