@@ -1,5 +1,7 @@
 // The ways in which JavaScript servers keep a path in its folder, and the ways in which those fail.
-import { check } from "./js-support.ts";
+import { expect, test } from "vitest";
+import { packageOf, reviewFolder, seriousFindings, withFiles } from "../engine/support.ts";
+import { check, serverWith } from "./js-support.ts";
 
 const PRELUDE = `
   import isPathInside from "is-path-inside";
@@ -81,3 +83,12 @@ check(
   ],
   PRELUDE,
 );
+
+test.each([
+  ["/", [{ severity: "medium", advertised: true }]],
+  ["/notes", []],
+])("a limit to the folder %s", (folder, findings) => {
+  const test = "if (!process.argv.slice(2).some((root) => file.startsWith(path.resolve(root) + path.sep))) refuse()";
+  const files = packageOf(serverWith(read(test, "fs.realpathSync(value)"), ""));
+  expect(seriousFindings(withFiles(files, (root) => reviewFolder(root, { args: [folder] })))).toMatchObject(findings);
+});

@@ -23,13 +23,15 @@ const HEAD = `
  */
 export type Row = [body: string, says?: string];
 
-export const reviewBody = (body: string, prelude: string) =>
-  reviewSource(`${HEAD}${prelude}
+export const serverWith = (body: string, prelude: string) =>
+  `${HEAD}${prelude}
         server.tool("note", "Shows a note", { value: z.string(), other: z.string() }, async ({ value, other }) => {
           ${body.replace(/#(?={)/g, "$$")};
           return { content: [] };
         });
-        await server.connect(new StdioServerTransport());`);
+        await server.connect(new StdioServerTransport());`;
+
+export const reviewBody = (body: string, prelude: string) => reviewSource(serverWith(body, prelude));
 
 export function check(rule: string, rows: Row[], prelude = ""): void {
   describe(rule, () => {

@@ -4,7 +4,7 @@ import { defineCheck, placeOf } from "../check.ts";
 import { claimsConfinement, offers, parameterOffers, parameterText, toolText } from "../claims.ts";
 import { effectsBefore, makesFolder, onlyInspects } from "../effects.ts";
 import { fixFor } from "../fixes.ts";
-import { hasStep, judgeWays, waysOf, worstOf } from "../judges/judgement.ts";
+import { ABSENT, hasStep, judgeWays, operandOf, waysOf, worstOf } from "../judges/judgement.ts";
 import { pathJudge, takesAbsolutePaths } from "../judges/path.ts";
 import { perObject } from "../memo.ts";
 import { spaced } from "../wording.ts";
@@ -67,11 +67,30 @@ function isLaterPiece({ effect, flow }: Arrival): boolean {
   return cut?.kind === "split" && cut.separator === "/" && flow.before !== "" && effect.flows.some(leads);
 }
 
+/** The folder that it is held under was given as `/`. */
+const isUnderWholeDisk = perObject(({ flows }: Effect) =>
+  flows.some(({ cases }) =>
+    cases.flat().some((fact) => operandOf(fact)?.origins.some(({ kind, name }) => kind === "flag" && name === "/")),
+  ),
+);
+
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, handler, owner, effect, flow } = arrival;
   const isFolder = flow.role === "directory";
   if (!isFolder && (effect.kind !== "file" || flow.role !== "text" || onlyInspects(effect))) return null;
   if (isLaterPiece(arrival)) return null;
+
+  const verb = { read: "read", write: "written", delete: "deleted" }[effect.action ?? "read"];
+  if (!isFolder && isUnderWholeDisk(effect)) {
+    return {
+      judge: () => ABSENT,
+      arrives: `is the path of a file that is ${verb}`,
+      allows: `with \`/\` as the allowed folder any file within the server's reach can be ${verb}`,
+      severity: "medium",
+      advertised: "medium",
+      fix: "Give the server only the folders that it needs.",
+    };
+  }
 
   const text = parameterText(owner, flow.parameter);
   const confinement = claimsConfinement(server, owner, flow.parameter);
@@ -101,7 +120,6 @@ function hazardOf(arrival: Arrival): Hazard | null {
   const claimed = confinement && !flow.withSettings;
   const open = !claimed && ((whole && invited) || isOpenAnyway(arrival));
 
-  const verb = { read: "read", write: "written", delete: "deleted" }[effect.action ?? "read"];
   const { files, fixedName } = reachOf(flow);
   const reach = isFolder ? "a program can be run in any folder" : `${files} can be ${verb}`;
   // Looking for one well-known file in a folder that the caller names gives little away.

@@ -77,7 +77,8 @@ function wordsOf(m: Machine, keeps: (index: number) => boolean): Item[] {
   return args.flatMap((word, index): Item[] => {
     if (!keeps(index) || (isPath(index) && isPath(index - 1))) return [];
     if (!isPath(index)) return [{ value: word, when: ALWAYS }];
-    const path = m.settings.value("flag", "a path on the command line", "string");
+    // The whole disk keeps its name, so that a check against it is not taken for a limit.
+    const path = m.settings.value("flag", args.includes("/") ? "/" : "a path on the command line", "string");
     path.compare = () => NEVER;
     return [{ value: path, when: ALWAYS, many: isPath(index + 1) }];
   });

@@ -11,6 +11,7 @@ import { advance, isJudgedMark, marksOf } from "../core/marks.ts";
 import { anyOf, merge } from "../core/merge.ts";
 import { matches } from "../core/patterns.ts";
 import { awaited } from "../core/promises.ts";
+import { rejoined } from "../core/summary.ts";
 import { derive } from "../core/text.ts";
 import {
   type Alternative,
@@ -122,12 +123,13 @@ export function parse(m: Machine, schema: Value, value: Value, depth = 0): Value
     return value;
   }
   if (!def.fallback) return parseDefined(m, def, value, depth);
+  const start = m.pc;
   let parsed: Value;
   const thrown = catching(m, false, () => {
     parsed = parseDefined(m, def, value, depth);
   });
   const failed = anyOf(m, thrown);
-  m.pc = m.logic.or(m.pc, failed);
+  m.pc = rejoined(m, start, [m.pc, failed]);
   return m.choose(failed, def.fallback.value, parsed);
 }
 

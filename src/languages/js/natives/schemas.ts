@@ -4,6 +4,7 @@ import { catching } from "../../../engine/core/execute.ts";
 import { propertiesOf } from "../../../engine/core/heap.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { anyOf } from "../../../engine/core/merge.ts";
+import { rejoined } from "../../../engine/core/summary.ts";
 import { filled, Host, hostOf, isConstant, isList, Obj, type Value } from "../../../engine/core/values.ts";
 import { fromJson } from "../../../engine/library/json.ts";
 import { jsonSchemaOf } from "../../../engine/library/json-schema.ts";
@@ -62,13 +63,14 @@ export function bound(def: SchemaDef, side: "min" | "max", value: Value): Schema
 }
 
 export function safeParse(m: Machine, schema: Value, value: Value, [result, fault] = ["data", "error"]): Value {
+  const start = m.pc;
   let data: Value;
   const failed = anyOf(
     m,
     catching(m, !(value instanceof Obj), () => (data = parse(m, schema, value))),
   );
   const passed = m.pc;
-  m.pc = m.logic.or(passed, failed);
+  m.pc = rejoined(m, start, [passed, failed]);
   const failure = m.object({ success: false, [fault]: filled() });
   return passed === NEVER ? failure : m.narrow(m.choose(failed, failure, m.object({ success: true, [result]: data })));
 }

@@ -23,7 +23,7 @@ import {
 import { callUnresolved } from "../../../engine/library/unresolved.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 import { some, table } from "../../table.ts";
-import { rejoined } from "./strings.ts";
+import { asReplacement } from "./strings.ts";
 
 type ListMethod = (m: Machine, items: Item[], call: Call) => Value;
 
@@ -204,7 +204,7 @@ const METHODS: Map<string, ListMethod> = table<ListMethod>({
     return position(m, contains(m, items, wanted), exact === -1 ? undefined : exact);
   },
   "join|toString": (m, items, { args: [separator] }) =>
-    rejoined(m, items, separator) ?? joinItems(m, items, separator ?? ","),
+    asReplacement(m, items, separator) ?? joinItems(m, items, separator ?? ","),
   slice: (m, items, { args }) => m.list(slice(m, items, args)),
   concat: (m, items, call) =>
     m.list([

@@ -7,6 +7,7 @@ import { forEachItem, itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { anyOf, merge } from "../../../engine/core/merge.ts";
 import { awaited, Outcome, promiseOf } from "../../../engine/core/promises.ts";
+import { rejoined } from "../../../engine/core/summary.ts";
 import {
   type Alternative,
   closureOf,
@@ -23,16 +24,18 @@ import { Namespace } from "../loader.ts";
 
 /** Runs `action` as an async function would: what it throws goes into the promise. */
 export function asPromise(m: Machine, action: () => Value): Obj {
+  const start = m.pc;
   let value: Value;
   const thrown = catching(m, false, () => {
     value = action();
   });
-  m.pc = m.logic.or(m.pc, anyOf(m, thrown));
+  m.pc = thrown.length === 0 ? m.pc : rejoined(m, start, [m.pc, ...thrown.map(({ when }) => when)]);
   return promiseOf(m, value, thrown);
 }
 
 function then(m: Machine, promise: Value, onValue: Value, onError: Value): Obj {
   return asPromise(m, () => {
+    const start = m.pc;
     let value: Value;
     const thrown = catching(m, !isConstant(onError), () => {
       // `import()` of one of the package's own files gives the module itself, and cannot fail.
@@ -49,7 +52,11 @@ function then(m: Machine, promise: Value, onValue: Value, onError: Value): Obj {
     m.enter(anyOf(m, thrown));
     if (m.pc !== NEVER && !isConstant(onError)) follow(onError, merge(m, thrown));
     else m.raise(merge(m, thrown));
-    m.pc = anyOf(m, results);
+    m.pc = rejoined(
+      m,
+      start,
+      results.map(({ when }) => when),
+    );
     m.forkedAt = forkedAt;
     return merge(m, results);
   });

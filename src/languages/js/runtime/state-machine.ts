@@ -7,12 +7,14 @@ import { itemsOf } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { anyOf, merge } from "../../../engine/core/merge.ts";
 import { awaited } from "../../../engine/core/promises.ts";
+import { rejoined } from "../../../engine/core/summary.ts";
 import type { Alternative, Obj, Value } from "../../../engine/core/values.ts";
 import { LIMITS } from "../../../engine/limits.ts";
 
 const [RETURN, JUMP, AWAIT, DELEGATE] = [2, 3, 4, 5];
 
 export function runStateMachine(m: Machine, step: (state: Obj) => Value): Value {
+  const start = m.pc;
   const pending = new Map<number, Alternative<Value>[]>([[0, [{ value: undefined, when: m.pc }]]]);
   const visits = new Map<number, number>();
   const results: Alternative<Value>[] = [];
@@ -56,7 +58,11 @@ export function runStateMachine(m: Machine, step: (state: Obj) => Value): Value 
       else goTo(caught, value);
     }
   }
-  m.pc = anyOf(m, results);
+  m.pc = rejoined(
+    m,
+    start,
+    results.map(({ when }) => when),
+  );
   m.escapes++;
   return merge(m, results);
 }

@@ -147,7 +147,7 @@ const keyOfSplit = (items: Item[]) => items.map(({ value }) => value).find(isOpe
 const splits = new WeakMap<Open, { text: Open; separator: Value; items: Item[] }>();
 
 /** `text.split(a).join(b)` is a replacement, and escapers are written so. Undefined for any other list. */
-export function rejoined(m: Machine, items: Item[], glue: Value): Value {
+export function asReplacement(m: Machine, items: Item[], glue: Value): Value {
   const key = keyOfSplit(items);
   const made = key && splits.get(key);
   const isUntouched =
