@@ -19,6 +19,8 @@ export class CaseReader {
   readonly #relevant: (cond: Cond) => Cond;
   readonly #outcomes: Fact[][] = [];
   readonly #bits = new Map<string, Way>();
+  /** Flows share their ways, which keeps the map small. */
+  readonly #facts = new Map<string, Fact[]>();
   readonly #edges = new Map<number, { no: Way[]; yes: Way[] }>();
   readonly #ways = new Map<Cond, Way[]>([
     [ALWAYS, [0n]],
@@ -40,7 +42,13 @@ export class CaseReader {
 
   #factsOn(way: Way): Fact[] {
     const digits = way.toString(2);
-    return this.#outcomes.filter((_, index) => digits[digits.length - 1 - index] === "1").flat();
+    const known = this.#facts.get(digits);
+    if (known) return known;
+    const facts: Fact[] = [];
+    for (let at = digits.lastIndexOf("1"); at !== -1; at = at === 0 ? -1 : digits.lastIndexOf("1", at - 1))
+      facts.push(...(this.#outcomes[digits.length - 1 - at] ?? []));
+    this.#facts.set(digits, facts);
+    return facts;
   }
 
   #waysOf(node: Cond): Way[] {

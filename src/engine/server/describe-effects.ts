@@ -20,11 +20,16 @@ export interface Outcome {
   settings?: string[];
 }
 
-export const traceStep = ({ source, at }: Site, note: string): TraceStep => ({
-  ...source.locate(at),
-  note,
-  code: source.excerpt(at),
-});
+const knownSteps = new WeakMap<Site["source"], Map<string, TraceStep>>();
+
+/** Flows share their steps, which keeps the map small. */
+export function traceStep({ source, at }: Site, note: string): TraceStep {
+  const known = knownSteps.get(source) ?? new Map<string, TraceStep>();
+  knownSteps.set(source, known);
+  const step = known.get(`${at} ${note}`) ?? { ...source.locate(at), note, code: source.excerpt(at) };
+  known.set(`${at} ${note}`, step);
+  return step;
+}
 
 const placeOf = (event: EffectEvent) => `${event.site.source.file}:${event.site.at} ${event.kind} ${event.action}`;
 const flowKey = (event: EffectEvent, flow: FlowEvent) => `${placeOf(event)} ${flow.role} ${flow.chain.source.name}`;
