@@ -1,5 +1,5 @@
 // What a function's code names, whichever way it runs. The functions written inside it count as part of it.
-import type { Entry, Expr, FunctionDef, Stmt } from "./ir.ts";
+import type { Entry, Expr, FunctionDef, Get, Stmt } from "./ir.ts";
 
 export interface Mentions {
   /** The names that it does not declare itself. */
@@ -7,7 +7,7 @@ export interface Mentions {
   /** The fields that it reads or writes, and those of them that it calls. */
   fields: Set<string>;
   methods: Set<string>;
-  /** It reads a field whose name is worked out. */
+  /** It reads a field whose name is worked out, or all the fields of something. */
   readsAnyField: boolean;
   /** It calls something that it was given or has picked, and whose name therefore says nothing. */
   callsAnything: boolean;
@@ -50,6 +50,12 @@ function heldBy(value: Expr): Held {
   const { callee, mode } = value;
   return mode === "new" || (callee.kind === "get" && COPIES.test(nameOf(callee.key) ?? "")) ? "made" : "given";
 }
+
+const takesAllFields = (expr: Expr) =>
+  (expr.kind === "object" && expr.entries.some(({ kind }) => kind === "spread")) ||
+  (expr.kind === "operator" && expr.operator === "without") ||
+  (expr.kind === "get" && /^(stringify|entries|values|assign)$/.test(nameOf(expr.key) ?? "")) ||
+  (expr.kind === "var" && /^(console|structuredClone)$/.test(expr.name));
 
 class Reader {
   readonly mentions: Mentions = {
@@ -151,7 +157,7 @@ class Reader {
     else if (expr.kind === "sequence") this.#all(expr.body);
     else if (expr.kind === "call") this.#call(lastOf(expr.callee), expr.args[0]?.value);
     else if (expr.kind === "assign" && expr.target.kind === "var") this.#use(expr.target.name, "assigned");
-    else if (expr.kind === "assign") this.#change(expr.target);
+    else if (expr.kind === "assign") this.#change((expr.target as Get).object);
     else if (expr.kind === "intrinsic" && expr.name === "delete" && expr.operands[0]) this.#change(expr.operands[0]);
     else if (/^(import|library|opaque|class)$/.test(expr.kind)) mentions.reachesOut = true;
     else if (expr.kind === "get") {
@@ -159,6 +165,7 @@ class Reader {
       if (field === undefined) mentions.readsAnyField = true;
       else mentions.fields.add(field);
     }
+    mentions.readsAnyField ||= takesAllFields(expr);
     for (const part of partsOf(expr)) this.#expression(part);
   }
 
@@ -174,9 +181,10 @@ class Reader {
   }
 
   #change(target: Expr): void {
+    // What is inside an object that it has made may still have come from elsewhere.
+    if (target.kind !== "var" && heldBy(target) === "given") this.mentions.changed.add(OWN);
     if (target.kind === "get") this.#change(target.object);
     else if (target.kind === "var") this.#use(target.name, "changed");
-    else if (heldBy(target) === "given") this.mentions.changed.add(OWN);
   }
 }
 

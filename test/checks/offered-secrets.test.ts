@@ -17,3 +17,19 @@ mcp.run()
 `;
   expect(seriousFindings(reviewSource(source, "server.py")).map(({ rule }) => rule)).toEqual(rules);
 });
+
+test.each([
+  ["", []],
+  ["not ", ["secret/in-log"]],
+])("a variable is logged where it is %sa reference to a keyring", (negation, rules) => {
+  const source = `import logging, os
+from mcp.server.fastmcp import FastMCP
+mcp = FastMCP("cases")
+@mcp.tool()
+def greet():
+    given = os.environ["NOTES_TOKEN"]
+    if ${negation}given.startswith("keyring:"): logging.warning("No entry for %s", given)
+mcp.run()
+`;
+  expect(seriousFindings(reviewSource(source, "server.py")).map(({ rule }) => rule)).toEqual(rules);
+});

@@ -23,8 +23,18 @@ test("it does not where a library that was not followed may add its tools", () =
 
 test.each([
   ['throw new Error("Use search instead");', "complete"],
+  ['throw new Error("Subclasses must implement this");', "unanalysed"],
   ['if (!globalThis.client) throw new Error("Not connected"); globalThis.client.run();', "unanalysed"],
 ])("a tool whose code is %s is %s", (code, coverage) => {
   const { tools } = reviewSource(server(`server.tool("old", "Finds notes", () => { ${code} });`)).server;
   expect(tools.map((tool) => tool.coverage)).toEqual([coverage]);
+});
+
+test("a recovered tool that works through a client which it was never given is not complete", () => {
+  const registrar = `export function register(server, client) {
+    server.tool("tidy", "Tidies the project", () => client.runner.tidy());
+    server.tool("ping", "Answers", () => ({ content: [] }));
+  }`;
+  const { tools } = reviewSource(server(registrar)).server;
+  expect(tools.map(({ name, coverage }) => `${name} ${coverage}`)).toEqual(["tidy partial", "ping complete"]);
 });

@@ -89,13 +89,12 @@ test("a tool that always fails after its set-up is not taken for understood", ()
   expect(new Set(review.server.tools.map(({ coverage }) => coverage))).toEqual(new Set(["unanalysed"]));
 });
 
-const withDearHelper = (use: string) => `${server(`
+const withDearHelper = (use: string, more = ", round") => `${server(`
   if (!tool.options.loud) return;
   let word;
-  for (let round = 0; round < 60; round++) word = tidy(params.arguments.word).text;
+  for (let round = 0; round < 60; round++) word = tidy(params.arguments.word${more}).text;
   ${use}`)}
-  function tidy(text) {
-    let sum = 0;
+  function tidy(text, sum = 0) {
     for (let a = 0; a < 30; a++) for (let b = 0; b < 30; b++) sum += a;
     return { text, sum };
   }`;
@@ -108,6 +107,11 @@ test("a tool that runs out of steps is finished without the calls that only comp
 
 test("a command that comes out of such a call is not vouched for", () => {
   expect(reviewSource(withDearHelper('execSync("echo " + word);')).verdict).toBe("inconclusive");
+});
+
+test("a dear call with the same input again costs no steps and no coverage", () => {
+  const review = reviewSource(withDearHelper('execSync("echo " + word);', ""));
+  expect([review.verdict, review.server.tools[9].coverage]).toEqual(["do-not-run", "complete"]);
 });
 
 test("a dear call inside a branch does not make the branch certain", () => {
@@ -139,3 +143,20 @@ test.each(["for (let attempt = 0; attempt < 31; attempt++)", "for (const attempt
     expect(reported(review)).toEqual(["server.mjs:17 input/command-injection"]);
   },
 );
+
+test("a loop that takes one command after another from a list is no retry", () => {
+  const review = reviewSource(
+    server(`const left = ["git fetch", "git status", "git stash", "git checkout " + params.arguments.word];
+      for (let count = 4; count > 0; count--) try { execSync(left.shift()); } catch { return; }`),
+  );
+  expect(review.findings.map(({ rule }) => rule)).toContain("input/command-injection");
+});
+
+test("of many records that one line makes, the one that differs is kept", () => {
+  const review = reviewSource(
+    server(`const make = (name, program) => ({ name, steps: [program] });
+      const all = [make("raw", execSync), ...${JSON.stringify(NAMES)}.map((name) => make(name, String))];
+      for (const step of all.find(({ name }) => name === params.arguments.kind).steps) step(params.arguments.word);`),
+  );
+  expect(review.findings.map(({ rule }) => rule)).toContain("input/command-injection");
+});

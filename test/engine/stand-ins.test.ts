@@ -103,3 +103,31 @@ describe.each([
     expect(reviewed(`${add}("${order}")`).rules.join()).toContain("description/");
   });
 });
+
+describe("what such a call could hand back or change", () => {
+  const DECLARED = `class Repository { constructor() { this.key = TOKEN; } checkOut(name) { execSync("git checkout " + name); } }
+    const [repository, state] = [new Repository(), { job: { branch: "main" } }];
+    const steps = { run: (name) => execSync("git checkout " + name) };`;
+  const rulesOf = (extra: string, after: string, launch = {}) => {
+    const source = inJs(extra, after).replace("const disk", `${DECLARED}\nconst disk`);
+    const [map] = withFiles(packageOf(source), (root) => mapFolder(root, launch));
+    return reviewOf(map).findings.map(({ rule }) => rule);
+  };
+  const useJob = 'execSync("git checkout " + state.job.branch);';
+
+  test.each([
+    ["return { repository };", "text.repository.checkOut(word);"],
+    ["return { next: steps[data.kind] };", "text.next(word);"],
+    ["const { job } = state; job.branch = word;", useJob],
+    ["const own = { state }; own.state.job.branch = word;", useJob],
+  ])("%s hides no flaw", (extra, after) => {
+    expect(rulesOf(extra, after)).toContain("input/command-injection");
+  });
+
+  test.each([
+    ["lines.push(JSON.stringify(repository));", {}],
+    ["lines.push(TOKEN);", { env: { SERVICE_TOKEN: "not-a-real-value-1" } }],
+  ])("%s hides no secret", (extra, launch) => {
+    expect(rulesOf(extra, "", launch)).toContain("secret/in-result");
+  });
+});

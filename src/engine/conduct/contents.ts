@@ -22,7 +22,7 @@ export const CALLERS_ACCESS = "the caller's access";
 /** The same, on the one that stands for each entry of the environment. */
 export const EACH_VARIABLE = "each variable";
 const MASK = /^\W{0,4}(\*{3}|redacted|masked|hidden)\W{0,4}(redacted\W{0,4})?$/i;
-const HTML_TAG = /<(html|body|div|span|p|h[1-6]|t[dh]|li|a|script|pre|title)[\s>]/i;
+export const HTML_TAG = /<(html|body|div|span|p|h[1-6]|t[dh]|li|a|script|pre|title)[\s>]/i;
 
 export interface Held extends Pick<Disclosure, "kind" | "name"> {
   /** The keys on the way to it, outermost first. */
@@ -50,6 +50,11 @@ export const givenSecrets = (m: Machine): [name: string, value: string][] =>
       ([name, value]) => MAY_BE_SECRET.test(name) && value.length >= SHORTEST_SECRET,
     ),
   );
+
+export function isGivenSecret(m: Machine, slot: Slot): boolean {
+  if (slot instanceof Template) return slot.parts.some((part) => isGivenSecret(m, part));
+  return typeof slot === "string" && givenSecrets(m).some(([, secret]) => slot.includes(secret));
+}
 
 function heldAt({ keys, conds, site, inMarkup }: Position, { kind, name }: Pick<Held, "kind" | "name">): Held {
   return { kind, name, keys, conds, site, inMarkup };
@@ -145,13 +150,19 @@ function identify(m: Machine, value: Unknown): Pick<Held, "kind" | "name"> | und
   if (source.kind === "env" && source.name === "(any)")
     return value.from ? undefined : { kind: "environment", name: "any" };
   if (source.kind === "env" || source.kind === "flag") {
-    const isItself = m.settings.value(source.kind, source.name) === value;
+    const isItself = m.settings.value(source.kind, source.name) === value && !isReference(m, value);
     return isItself ? { kind: source.kind === "env" ? "variable" : "flag", name: source.name } : undefined;
   }
   if (source.kind !== "response") return undefined;
   if (!source.name.startsWith("response") && !value.from) return { kind: "file", name: source.name };
   return isAsItCame(value) ? { kind: "outside", name: "" } : undefined;
 }
+
+const TESTS_REFERENCE = /^starts-with "(keyring|keychain|file|env|op|vault|ref|cmd):/;
+
+/** Here it is known to start as `keyring:` does, so it says where the secret is kept and is not the secret. */
+const isReference = (m: Machine, { tests }: Unknown): boolean =>
+  [...(tests ?? [])].some(([test, holds]) => TESTS_REFERENCE.test(test) && m.certain(holds));
 
 /** Only fields and elements were taken from it. */
 function isAsItCame({ from, by = "" }: Unknown): boolean {

@@ -3,11 +3,12 @@ import { describe } from "../../libraries/lookup.ts";
 import { givenTo } from "../library/select.ts";
 import { LIMITS } from "../limits.ts";
 import type { Machine } from "./machine.ts";
-import { combine, deepMarks, guard, isJudged, isJudgedMark, signature } from "./marks.ts";
+import { combine, deepMarks, guard, isJudged, isJudgedMark, marksOf, signature } from "./marks.ts";
 import { anyOf } from "./merge.ts";
 import {
   type Alternative,
   type External,
+  externalOf,
   identity,
   isConstant,
   isOpen,
@@ -91,13 +92,7 @@ function memberOf({ library, path }: External): string {
 function joinCopies(m: Machine, options: Alternative[]): Alternative[] {
   const isMadeHere = (value: Single): value is Obj => value instanceof Obj && value.epoch !== 0;
   if (options.filter(({ value }) => isMadeHere(value)).length <= LIMITS.openTexts) return options;
-  const kindOf = (value: Single) => {
-    if (!isMadeHere(value)) return undefined;
-    const { madeAt, parent, slots } = value;
-    // A table that a factory fills has functions in it, and each of those counts.
-    const isRecord = madeAt && !parent && ![...slots.values()].some((slot) => slot instanceof Obj && slot.callable);
-    return isRecord ? `${madeAt.source.file}:${madeAt.at}` : outlineOf(value, 0);
-  };
+  const kindOf = (value: Single) => (isMadeHere(value) ? outlineOf(m, value, 0) : undefined);
   return byKind(options, kindOf).flatMap((group) =>
     group.length <= LIMITS.openTexts || deepMarks(m, ...group.map(({ value }) => value)).some(isJudgedMark)
       ? group
@@ -105,24 +100,25 @@ function joinCopies(m: Machine, options: Alternative[]): Alternative[] {
   );
 }
 
-/** Its class and its constants. Undefined where it holds a function that the run has made, or too much to compare. */
-function outlineOf(slot: Slot, depth: number): string | undefined {
-  if (isOpen(slot)) return slot instanceof Unknown && slot.external ? slot.external.module : "?";
+/** Its class, its constants and where the rest came from. Undefined where it holds a function that the run has made, or too much to compare. */
+function outlineOf(m: Machine, slot: Slot, depth: number): string | undefined {
+  if (isOpen(slot)) return `${externalOf(slot)?.module} ${signature(marksOf(m, slot))}`;
   if (isConstant(slot) || (slot instanceof Obj && slot.epoch === 0)) return identity(slot);
   if (slot instanceof Union)
     return outlineOfAll(
+      m,
       slot.alternatives.map(({ value }) => value),
       depth,
     );
   if (!(slot instanceof Obj) || slot.callable || slot.external || slot.host || depth > OUTLINE_DEPTH) return undefined;
   const items = slot.items ?? slot.entries ?? [];
   const held = [slot.rest, ...slot.slots.values(), ...items.flatMap(({ key, value }) => [key, value])];
-  const inner = outlineOfAll(held, depth + 1);
+  const inner = outlineOfAll(m, held, depth + 1);
   return inner && `${slot.parent?.id} ${[...slot.slots.keys()]} ${inner}`;
 }
 
-function outlineOfAll(slots: Slot[], depth: number): string | undefined {
+function outlineOfAll(m: Machine, slots: Slot[], depth: number): string | undefined {
   if (slots.length > OUTLINE_PARTS) return undefined;
-  const outlines = slots.map((slot) => outlineOf(slot, depth));
+  const outlines = slots.map((slot) => outlineOf(m, slot, depth));
   return outlines.includes(undefined) ? undefined : `(${outlines})`;
 }

@@ -12,6 +12,7 @@ import type { Frame, Machine } from "./machine.ts";
 import { alternativesOf, conditionsOf, merge } from "./merge.ts";
 import { promiseOf } from "./promises.ts";
 import { remember, shortcut } from "./repeats.ts";
+import { noteMember } from "./stand-ins.ts";
 import { rejoined, summarise } from "./summary.ts";
 import {
   type Alternative,
@@ -27,6 +28,7 @@ import {
   type Scope,
   type Single,
   Union,
+  Unknown,
   type Value,
 } from "./values.ts";
 
@@ -84,6 +86,7 @@ export function invokeMethod(m: Machine, receiver: Value, key: Value, call: Call
     (!(receiver instanceof Obj) || findSlot(m, receiver, String(key)) === MISSING)
   ) {
     const name = String(key);
+    if (receiver instanceof Unknown) noteMember(m, receiver, name);
     const native =
       (receiver instanceof Obj ? receiver.host?.method?.(name) : undefined) ??
       m.language.method(m, receiver, name, bound);

@@ -124,6 +124,7 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
   for (let round = 0; m.pc !== NEVER && unknownRounds < allowed; round++) {
     m.tick();
     const test = round === 0 && loop.bodyFirst ? ALWAYS : condition(m, scope, loop.test);
+    const site = m.site();
     const before = m.pc;
     if (test !== ALWAYS) ended.push(m.logic.and(before, not(test)));
     m.pc = m.logic.and(before, test);
@@ -139,7 +140,7 @@ function executeLoop(m: Machine, scope: Scope, loop: Statement<"loop">): void {
     const logged = m.run.log.length;
     execute(m, scope, loop.body);
     // Its counter can stand for the rounds that are left.
-    if (loop.update.length > 0 && round < lastKnown && triesAgain(m, start, logged)) lastKnown = round + 1;
+    if (loop.update.length > 0 && round < lastKnown && triesAgain(m, site, start, logged)) lastKnown = round + 1;
     keepSmall(m, entry);
     execute(m, scope, loop.update);
     if (m.unknownLoops > unknownLoops || (endless && m.pc !== start)) unknownRounds++;

@@ -9,6 +9,7 @@ import { areRecords, elementAt, liveItems, lookUpEntry, putEntry, setElement } f
 import type { Machine } from "./machine.ts";
 import { advance, combine, exactly, isInput, isJudgedMark, marksOf } from "./marks.ts";
 import { merge, overlay } from "./merge.ts";
+import { noteMember } from "./stand-ins.ts";
 import { derive } from "./text.ts";
 import {
   Accessor,
@@ -147,6 +148,7 @@ function characterAt(m: Machine, text: Unknown | Template, index: number): Value
 /** A field of an unknown. A field of the input is a source of its own, so that tests on it stay apart. */
 export function field(m: Machine, owner: Unknown, key: string): Value {
   if (owner.external) return externalMember(m, owner, key);
+  noteMember(m, owner, key);
   if (!owner.exactly) return derive(m, owner, `.${key}`, { kind: "part" });
   const name = owner.exactly.kind === "request" ? key.toLowerCase() : key;
   owner.derived ??= new Map();

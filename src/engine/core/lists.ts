@@ -1,11 +1,12 @@
 // Lists and maps. Each element carries the condition under which it is there, so order survives conditional pushes.
+import type { Site } from "../../ir/source-file.ts";
 import { LIMITS } from "../limits.ts";
 import { equal, isCharacter, isNoWildcard, isOneOf, truthy, undecided } from "./compare.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { anyOfValues, element, guardFor, hasContent } from "./heap.ts";
 import { CONTENTS } from "./journal.ts";
 import type { Machine } from "./machine.ts";
-import { deepMarks, isInput, isJudgedMark, marksOf } from "./marks.ts";
+import { combine, deepMarks, isInput, isJudgedMark, marksOf } from "./marks.ts";
 import { anyOf, merge } from "./merge.ts";
 import { keepSmall, trimmed } from "./summary.ts";
 import { derive } from "./text.ts";
@@ -68,6 +69,7 @@ export function forEachItem(m: Machine, all: readonly Item[], action: (item: Ite
   let count = items.length;
   const { pc: start, steps } = m;
   const logged = m.run.log.length;
+  const site = m.site();
   let mayLump = m.run.phase === "handler" && count > LIMITS.constants;
   for (let index = 0; index < count && m.pc !== NEVER; index++) {
     let item = items[index] as Item;
@@ -79,7 +81,7 @@ export function forEachItem(m: Machine, all: readonly Item[], action: (item: Ite
         count = index + 1;
       }
     }
-    if (index === 1 && count > 2 && triesAgain(m, start, logged) && items.every(isCount)) {
+    if (index === 1 && count > 2 && items.every(isCount) && triesAgain(m, site, start, logged)) {
       item = { value: new Unknown([], "number"), when: m.logic.atom(), many: true };
       count = index + 1;
     }
@@ -99,9 +101,17 @@ export function forEachItem(m: Machine, all: readonly Item[], action: (item: Ite
 
 const isCount = ({ value, key }: Item) => typeof value === "number" && key === undefined;
 
-/** A round of a handler's loop that began at `start` has reached outside, and some paths have left the loop since. */
-export const triesAgain = (m: Machine, start: Cond, logged: number): boolean =>
-  m.run.phase === "handler" && m.run.log.length > logged && m.pc !== start;
+const COUNTS_TRIES = /attempt|retr(y|ies)|tries\b/i;
+
+/**
+ * Whether a handler's loop at `site` tries an outside call until it succeeds, so that its rounds are alike. The round began
+ * at `start`, with `logged` effects. A loop over stages looks the same, but for its words.
+ */
+export function triesAgain(m: Machine, { source, at }: Site, start: Cond, logged: number): boolean {
+  return (
+    m.run.phase === "handler" && m.run.log.length > logged && m.pc !== start && COUNTS_TRIES.test(source.excerpt(at))
+  );
+}
 
 /** Plain objects that hold no code and no input. */
 export function areRecords(m: Machine, items: readonly Item[]): boolean {
@@ -285,6 +295,7 @@ export function putEntry(m: Machine, holder: Obj, key: Value, value: Value): voi
       isStranger(single) &&
       holder.entries.filter((other) => isStranger(other.key)).length >= LIMITS.openTexts;
     if (isSurplus && !deepMarks(m, value).some(isInput)) return;
+    if (!old && isOpen(single) && m.run.phase === "handler") foldOldestOpen(m, holder.entries);
     if (!old) holder.entries.push(entry);
     else
       holder.entries[index] = {
@@ -295,6 +306,17 @@ export function putEntry(m: Machine, holder: Obj, key: Value, value: Value): voi
   };
   if (m.options(key).every(({ value }) => !isOpen(value))) m.each(key, put);
   else put(m.narrow(key));
+}
+
+/** A cache gains an entry at each call, and each look-up would ask about them all. One stands for the two oldest. */
+function foldOldestOpen(m: Machine, entries: Item[]): void {
+  const open = entries.filter(({ key }) => !isConstant(key) && !(key instanceof Obj));
+  const [oldest, next] = open;
+  if (!oldest || !next || open.length < LIMITS.numbers) return;
+  const value = m.choose(m.logic.atom(), oldest.value, next.value);
+  const key = new Unknown(combine(m, [marksOf(m, oldest.key), marksOf(m, next.key)]));
+  entries[entries.indexOf(oldest)] = { key, value, when: m.logic.atom(), many: true };
+  entries.splice(entries.indexOf(next), 1);
 }
 
 export function deleteEntry(m: Machine, holder: Obj, key: Value | typeof EVERY_KEY): void {

@@ -2,10 +2,11 @@
 import type { FunctionDef } from "../../ir/ir.ts";
 import { skipsLogger } from "../conduct/outputs.ts";
 import { BudgetSpent, LIMITS } from "../limits.ts";
-import type { EffectEvent } from "../server/run.ts";
+import type { EffectEvent, Run } from "../server/run.ts";
+import type { Cond } from "./conditions.ts";
 import { anyOfValues } from "./heap.ts";
 import type { Frame, Machine } from "./machine.ts";
-import { deepMarks, isJudgedMark } from "./marks.ts";
+import { deepMarks, isJudgedMark, marksOf } from "./marks.ts";
 import { leaveOut, standIn } from "./stand-ins.ts";
 import { mix } from "./text.ts";
 import {
@@ -40,6 +41,8 @@ export interface History {
   threw: boolean;
   /** The steps of the dearest call. */
   cost: number;
+  /** The latest dear call that did nothing outside, and when it came back. */
+  last?: { run: Run; call: Call; result: Value; cameBack: Cond };
   /** How often it could not be shown that it only computes. */
   unproven: number;
   result: Value;
@@ -62,6 +65,8 @@ export function shortcut(m: Machine, closure: Closure, call: Call): Value | type
   if (repeated !== MISSING) return repeated;
   const proven = (m.language.standIn ?? standIn)(m, closure, call);
   if (proven !== MISSING) return proven;
+  const again = isShortOfSteps(m) ? justAsBefore(m, def, call) : MISSING;
+  if (again !== MISSING) return again;
   const passed = isShortOfSteps(m) ? passedOver(m, def, scope, call) : MISSING;
   return passed === MISSING ? leftOut(m, closure, call) : passed;
 }
@@ -97,6 +102,16 @@ function isPlainData(value: Slot, depth: number): boolean {
 }
 
 const isShortOfSteps = (m: Machine) => m.run.phase === "handler" && m.steps > m.run.patience;
+
+/** A dear call with the very input that it was given earlier on this way has nothing new to show. */
+function justAsBefore(m: Machine, def: FunctionDef, { self, args }: Call): Value | typeof MISSING {
+  const last = m.history.get(def)?.last;
+  if (last?.run !== m.run || last.call.self !== self || last.call.args.length !== args.length) return MISSING;
+  // An object may have been changed since.
+  const isSame = (value: Value, index: number) => value === last.call.args[index] && !(value instanceof Obj);
+  const hasInput = () => args.some((value) => marksOf(m, value).some(isJudgedMark));
+  return args.every(isSame) && hasInput() && m.certain(last.cameBack) ? last.result : MISSING;
+}
 
 /** What is left of the budget goes to the input. Working over an answer from outside is left out, and the tool says so. */
 function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
@@ -209,6 +224,8 @@ export function remember(
     if (!past.threw && mayHurry(m) && latest.cost >= LIMITS.cheapCall)
       past.byArguments.set(keyOf(m, call), latest.result);
     past.count++;
+    if (latest.cost >= LIMITS.dearCall && latest.effects.length === 0 && !latest.threw && !def.async)
+      past.last = { run: m.run, call, result: latest.result, cameBack: m.pc };
     if (latest.effects.length > 0 && past.effects.length < LIMITS.constants)
       past.effects = [...new Set([...past.effects, ...latest.effects])];
     past.losesInput ||= latest.losesInput;

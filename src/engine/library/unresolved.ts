@@ -5,7 +5,7 @@ import { truthy } from "../core/compare.ts";
 import { not } from "../core/conditions.ts";
 import type { Machine } from "../core/machine.ts";
 import { advance, combine, deepMarks, isInput, isJudgedMark, type Mark, markOf } from "../core/marks.ts";
-import { type Call, type External, isConstant, isFunction, Obj, Unknown, type Value } from "../core/values.ts";
+import { type Call, type External, filled, isConstant, isFunction, Obj, Unknown, type Value } from "../core/values.ts";
 import { registerByShape } from "../server/shapes.ts";
 import { callLater, offerCallbacks } from "./callbacks.ts";
 import { nameOf } from "./externals.ts";
@@ -78,11 +78,22 @@ export function callUnresolved(m: Machine, callee: Value, call: Call): Value {
   const isData =
     call.self !== undefined &&
     own.some((mark) => mark.chain.source.kind === "input" || mark.chain.source.kind === "response");
+  // Unless it is a library's object, which a call that was not run has handed back.
+  m.run.missedMember ||= isData && m.run.stoodIn.length > 0;
   const carriesSyntax = input.some(({ chain }) => chain.steps.at(-1)?.kind !== "inert");
   if (!isData && carriesSyntax) recordGap(m, { kind: "own-code", name, sensitive: POWERFUL_CALL.test(name) }, input);
-  if (!isData && m.run.phase === "handler" && !call.optional && isConstant(callee)) m.run.lostCalls.add(name);
+  if (!isData && m.run.phase === "handler" && !call.optional && (isConstant(callee) || isNotGiven(callee)))
+    m.run.lostCalls.add(name);
   return blindResult(m, name, combine(m, [marks, own]), call);
 }
+
+const NOT_GIVEN = "not given";
+
+/** Stands for an argument of a function that start-up never called. It may be the very client that does a tool's work. */
+export const notGiven = (): Unknown => Object.assign(filled(), { by: NOT_GIVEN });
+
+const isNotGiven = (value: Value): boolean =>
+  value instanceof Unknown && (value.by === NOT_GIVEN || (value.by?.[0] === "." && isNotGiven(value.from?.[0])));
 
 function blindResult(m: Machine, name: string, marks: readonly Mark[], call: Call): Unknown {
   if (m.run.phase !== "handler") registerByShape(m, call);

@@ -47,14 +47,14 @@ interface Manner {
   withBackground?: boolean;
   thrifty?: boolean;
   careful?: boolean;
-  followsAllInput?: boolean;
+  withoutStandIns?: boolean;
 }
 
 /** A failure before input arrives anywhere is believed only if no shortcut can have caused it. */
 export function tryOut(m: Machine, offer: Offer, serving: Cond, steps: number, manner: Manner = {}): Trial {
   const trial = tryOnce(m, offer, serving, steps, manner);
   const { run } = trial;
-  if (stoodInTooSoon(run)) return tryOut(m, offer, serving, steps, { ...manner, followsAllInput: true });
+  if (stoodInTooSoon(run)) return tryOut(m, offer, serving, steps, { ...manner, withoutStandIns: true });
   const isDoubtful = run.missedState && !run.carriedInput() && !run.stopped;
   return isDoubtful && !manner.careful ? tryOut(m, offer, serving, steps, { ...manner, careful: true }) : trial;
 }
@@ -67,7 +67,7 @@ function tryOnce(m: Machine, offer: Offer, serving: Cond, steps: number, manner:
   const run = new Run("handler");
   run.thrifty = thrifty;
   run.careful = careful;
-  run.followsAllInput = manner.followsAllInput ?? false;
+  run.withoutStandIns = manner.withoutStandIns ?? false;
   const isPressed = thrifty || m.spent > stepsOfServer(m) * 0.75;
   run.patience = isPressed ? LIMITS.patientSteps : Math.min(steps, LIMITS.handlerSteps) / 2;
   let results: string[] = [];
@@ -90,23 +90,27 @@ function tryOnce(m: Machine, offer: Offer, serving: Cond, steps: number, manner:
     run.firstThrow !== undefined &&
     m.logic.and(floor, not(run.threw)) === NEVER &&
     !refusesToWrite(m, run) &&
-    !onlyThrows(run);
+    !isRetired(run);
   return { offer, run, floor, alwaysThrew, results, steps: m.spent - spent, reads, writes: m.journal.rollBack() };
 }
 
-/** A handler that was retired, and whose code is all in the error that says so. */
-function onlyThrows({ called }: Run): boolean {
-  const [handler] = called;
+const RETIRED = /deprecated|no longer|has been (removed|retired|replaced)|\buse \S+ instead/i;
+const messageOf = ({ firstThrow: site }: Run) => site?.source.text.slice(site.at, site.at + MESSAGE_LENGTH) ?? "";
+
+/** All of its code is the error that says so. A stub that something unseen overrides says something else. */
+function isRetired(run: Run): boolean {
+  const [handler] = run.called;
   const [first] = handler?.lower().body.filter(({ kind }) => kind !== "declare") ?? [];
-  return first?.kind === "throw" && called.size <= 2;
+  return first?.kind === "throw" && run.called.size <= 2 && RETIRED.test(messageOf(run));
 }
 
 const READ_ONLY = /read.?only/i;
 
 /** The user asked for a read-only mode, and the tool says that this is why it fails. */
-function refusesToWrite({ settings: { launch } }: Machine, { firstThrow }: Run): boolean {
-  const message = firstThrow?.source.text.slice(firstThrow.at, firstThrow.at + MESSAGE_LENGTH) ?? "";
-  return READ_ONLY.test(message) && [...launch.args, ...Object.keys(launch.env)].some((word) => READ_ONLY.test(word));
+function refusesToWrite({ settings: { launch } }: Machine, run: Run): boolean {
+  return (
+    READ_ONLY.test(messageOf(run)) && [...launch.args, ...Object.keys(launch.env)].some((word) => READ_ONLY.test(word))
+  );
 }
 
 /** It got as far as doing something, and lost sight of nothing in the package's own code. */

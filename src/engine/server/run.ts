@@ -70,11 +70,12 @@ export class Run {
   thrifty = false;
   /** The dear functions that only compute and were not run, by name. */
   readonly leftOut = new Map<string, Site>();
-  /** The calls with input that provably only compute and were not run, and the texts in the code of all such calls. */
+  /** The calls that provably only compute and were not run, and the texts in their code. */
   readonly stoodIn: StoodIn[] = [];
   readonly unreadTexts = new Set<string>();
-  /** No call with input is stood in for. */
-  followsAllInput = false;
+  /** It went on to use what one of them may have handed back. */
+  missedMember = false;
+  withoutStandIns = false;
   /** Where it first waited for a promise that nothing on its own way settles. */
   unanswered: Site | undefined;
   stopped: { why: string; site: Site } | undefined;

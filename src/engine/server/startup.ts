@@ -8,6 +8,7 @@ import { anyOf } from "../core/merge.ts";
 import { awaited } from "../core/promises.ts";
 import { closureOf, filled, MISSING, Obj, type Value } from "../core/values.ts";
 import type { Language } from "../language.ts";
+import { notGiven } from "../library/unresolved.ts";
 import { LIMITS } from "../limits.ts";
 import { bounded } from "./bounded.ts";
 import type { Socket } from "./registry.ts";
@@ -124,8 +125,8 @@ export function enterRegistrars(world: World): void {
   for (const registrar of m.registry.registrars) {
     const def = closureOf(registrar)?.def;
     if (!def || m.registry.entered.has(def)) continue;
-    const args = [filled(), filled(), filled()];
-    bounded(m, new Run("startup"), ALWAYS, LIMITS.handlerSteps, () => invoke(m, registrar, { self: filled(), args }));
+    const call = { self: notGiven(), args: [notGiven(), notGiven(), notGiven()] };
+    bounded(m, new Run("startup"), ALWAYS, LIMITS.handlerSteps, () => invoke(m, registrar, call));
   }
   m.registry.recovering = false;
 }

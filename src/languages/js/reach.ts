@@ -1,4 +1,5 @@
 // All that a call could touch, found from the names in its code and without running it.
+import { isGivenSecret } from "../../engine/conduct/contents.ts";
 import { isLogger } from "../../engine/conduct/outputs.ts";
 import type { Machine } from "../../engine/core/machine.ts";
 import { type Mark, marksOf } from "../../engine/core/marks.ts";
@@ -27,8 +28,8 @@ import { Pairs, Url } from "./runtime/urls.ts";
 
 const COMPUTING_GLOBAL =
   /^(undefined|NaN|Infinity|Object|Array|String|Number|Boolean|BigInt|Symbol|RegExp|(Weak)?(Map|Set)|Promise|\w*Error|URL(SearchParams)?|JSON|Math|Date|Intl|Buffer|Text(En|De)coder|Uint8Array|atob|btoa|parse(Int|Float)|is(NaN|Finite)|(en|de)codeURI(Component)?|structuredClone|console)$/;
-/** Through these, any value leads to `Function`, or to what no name shows. */
-const REFLECTS = ["constructor", "__proto__", "getPrototypeOf"];
+/** Through these, any value leads to `Function`, or to what no name shows. A stack trace has to be followed. */
+const REFLECTS = ["constructor", "__proto__", "getPrototypeOf", "stack"];
 /** The methods of texts, lists, numbers and dates, and of the globals above. None is what a client does its work by. */
 const OF_DATA =
   /^(to[A-Z]\w*|is[A-Z]\w*|get(UTC)?(Time\w*|FullYear|Month|Date|Day|Hours|Minutes|Seconds)|trim\w*|pad\w+|(starts|ends)With|includes|(lastI|i)ndexOf|slice|substr(ing)?|split|replace(All)?|repeat|match(All)?|test|char\w*At|codePointAt|at|localeCompare|normalize|concat|join|map|flat(Map)?|filter|forEach|reduce(Right)?|some|every|find(Index|Last\w*)|sort|reverse|push|pop|(un)?shift|splice|keys|values|entries|from(Entries|CharCode)?|has(Own\w*)?|assign|freeze|stringify|parse(Int|Float)?|min|max|abs|round|floor|ceil|trunc|pow|sqrt|now|byteLength|format|log|warn|error|debug|info)$/;
@@ -64,6 +65,7 @@ class Reach {
   readonly #fields = new Set(["toString", "toJSON", "valueOf", "then", "%iterator", "%asyncIterator"]);
   #meetsLibrary = false;
   #meetsShared = false;
+  #meetsSecret = false;
 
   constructor(m: Machine) {
     this.#m = m;
@@ -79,13 +81,16 @@ class Reach {
       for (const { owner, isGiven } of this.#owners) this.#addFields(owner, isGiven);
     }
     const code = this.#code;
+    if (this.#meetsSecret) return false;
     if (this.#meetsShared && code.some(({ changed }) => changed.has(OWN))) return false;
     return !this.#meetsLibrary || code.every((it) => !it.callsAnything && [...it.methods].every(this.#isHarmless));
   }
 
   footprint(): Footprint {
     const texts = this.#code.flatMap((mentions) => [...mentions.texts]);
-    return { marks: this.#marks, texts, throws: this.#code.some(({ throws }) => throws) };
+    const withholds = (name: string) =>
+      !this.#fields.has(name) && this.#owners.some(({ owner }) => owner.slots.has(name));
+    return { marks: this.#marks, texts, throws: this.#code.some(({ throws }) => throws), withholds };
   }
 
   /** A name of several words, which the package's own code gives a function, is not a library's too. */
@@ -93,6 +98,7 @@ class Reach {
     OF_DATA.test(method) || (/[a-z][A-Z_]/.test(method) && this.#owners.some(({ owner }) => owner.slots.has(method)));
 
   #add(slot: Slot, isGiven: boolean): void {
+    this.#meetsSecret ||= isGivenSecret(this.#m, slot);
     if (isConstant(slot) || this.#seen.has(slot)) return;
     this.#seen.add(slot);
     this.#waiting.push({ slot, isGiven });
@@ -142,7 +148,7 @@ class Reach {
     else if (host instanceof Outcome) for (const { value } of host.fulfilled) this.#add(value, isGiven);
     else if (host && !(host instanceof Collection || host instanceof Regex || host instanceof Namespace))
       return isComputingClass(m, object.slots.get("constructor"));
-    this.#meetsShared ||= !closure && (isGiven || object.parent !== null);
+    this.#meetsShared ||= !closure && !(host instanceof Namespace);
     m.steps += 1 + (object.slots.size >> 3);
     for (const { key, value } of object.items ?? object.entries ?? [])
       for (const part of [key, value]) this.#add(part, isGiven);
@@ -156,10 +162,10 @@ class Reach {
 
   #addFields(owner: Obj, isGiven: boolean): void {
     const { slots, host } = owner;
-    const code = this.#code;
-    const isWhole =
-      code.some((it) => it.callsAnything) && code.some((it) => it.readsAnyField || it.methods.has("values"));
-    for (const [key, slot] of slots) if (isWhole || this.#fields.has(key)) this.#add(slot, isGiven);
+    const readsAny = this.#code.some(({ readsAnyField }) => readsAnyField);
+    const callsAny = readsAny && this.#code.some(({ callsAnything }) => callsAnything);
+    for (const [key, slot] of slots)
+      if (this.#fields.has(key) || (isCode(slot) ? callsAny : readsAny)) this.#add(slot, isGiven);
     if (host instanceof Namespace) for (const star of host.stars) this.#add(star, isGiven);
   }
 }

@@ -311,3 +311,21 @@ test("a server of ThinkInAIXYZ/go-mcp has its arguments, enums and listener judg
       .sort(),
   ).toEqual(["input/path-traversal", "transport/dns-rebinding"]);
 });
+
+test("a reader that closes its client when its input ends has not done so at start-up", () => {
+  const client = `type client struct{ closed bool }
+func (c *client) read(lines chan error) {
+	for {
+		if err := <-lines; err != nil {
+			c.closed = true
+			return
+		}
+	}
+}`;
+  const start = `c, lines := &client{}, make(chan error, 1)
+lines <- errors.New("no header")
+go c.read(lines)
+if c.closed { os.Exit(1) }
+server.ServeStdio(s)`;
+  expect(reviewFiles({ "main.go": serving(start, client) }).map.transports.map(({ kind }) => kind)).toEqual(["stdio"]);
+});

@@ -8,6 +8,7 @@ import type { Machine } from "../../../engine/core/machine.ts";
 import { marksOf } from "../../../engine/core/marks.ts";
 import { anyOf } from "../../../engine/core/merge.ts";
 import {
+  closureOf,
   externalOf,
   Host,
   hostOf,
@@ -20,6 +21,7 @@ import {
 import { runApart } from "../../../engine/library/callbacks.ts";
 import type { Type } from "../types.ts";
 import { decodeUnknown } from "./decoding.ts";
+import { boundMethods } from "./methods.ts";
 import { zeroOf } from "./structs.ts";
 
 const WAITERS = 4;
@@ -45,12 +47,20 @@ export class Channel extends Host {
 
 const running = (m: Machine): Goroutine[] => m.singleton(running, () => []);
 
+function loopsForEver(callee: Value): boolean {
+  const def = closureOf(callee)?.def ?? (callee instanceof Obj ? boundMethods.get(callee)?.def : undefined);
+  return def !== undefined && /\bfor\s*\{/.test(def.source.text.slice(def.at, def.end ?? def.at));
+}
+
 export function go(m: Machine, callee: Value, args: Item[] = []): undefined {
   const [stack, { refusal }] = [running(m), m.run];
   if (stack.some((other) => other.args === args) || stack.length >= NESTING) return;
   stack.push({ callee, args, waited: new Set() });
   try {
-    runApart(m, callee, callWith(undefined, args));
+    const run = () => void runApart(m, callee, callWith(undefined, args));
+    // What such a loop does on its way out, such as closing its client, has not happened by the time that start-up ends.
+    if (m.run.phase === "startup" && loopsForEver(callee)) m.maybe(run);
+    else run();
   } finally {
     stack.pop();
     m.run.refusal = refusal;

@@ -126,26 +126,27 @@ export function receiverFor(m: Machine, value: Value, name: string, written?: Ty
   });
 }
 
-export const bind = (m: Machine, receiver: Value, name: string): Obj =>
-  m.native((_, call) => invokeMethod(m, receiver, name, call));
-
-/** The method behind a method value, for those who need its signature. */
+/** The method behind a method value, for those who need its signature or its code. */
 export const boundMethods = new WeakMap<Obj, Method>();
+
+export function bind(m: Machine, receiver: Value, name: string): Obj {
+  const bound = m.native((_, call) => invokeMethod(m, receiver, name, call));
+  const type = hostOf(m.narrow(receiver), Struct)?.type;
+  const path = type && !ownMethod(type, name) ? promotion(type, declares(name)) : undefined;
+  const method = ownMethod(
+    path?.reduce((outer: Type | undefined, key) => outer && fieldType(outer, key), type) ?? type,
+    name,
+  );
+  if (method) boundMethods.set(bound, method);
+  return bound;
+}
 
 /** `x.name` where that is not called: a field, or a method value. */
 export function memberOf(m: Machine, owner: Value, name: string): Value {
   return m.each(owner, (single) => {
     const isMethod =
       single instanceof Obj && !single.slots.has(name) && (hasMethod(single, name) || name === "ServeHTTP");
-    if (!isMethod) return get(m, single, name);
-    const [bound, type] = [bind(m, single, name), hostOf(single, Struct)?.type];
-    const path = type && !ownMethod(type, name) ? promotion(type, declares(name)) : undefined;
-    const method = ownMethod(
-      path?.reduce((outer: Type | undefined, key) => outer && fieldType(outer, key), type) ?? type,
-      name,
-    );
-    if (method) boundMethods.set(bound, method);
-    return bound;
+    return isMethod ? bind(m, single, name) : get(m, single, name);
   });
 }
 

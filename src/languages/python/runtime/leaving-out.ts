@@ -4,7 +4,7 @@ import { anyOfValues, get, set } from "../../../engine/core/heap.ts";
 import { append } from "../../../engine/core/lists.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { deepMarks, isInput, marksOf } from "../../../engine/core/marks.ts";
-import type { Footprint } from "../../../engine/core/stand-ins.ts";
+import { type Footprint, noteMember } from "../../../engine/core/stand-ins.ts";
 import { mix } from "../../../engine/core/text.ts";
 import {
   type Call,
@@ -46,7 +46,7 @@ export function leaveOut(m: Machine, closure: Closure, { args }: Call): Value | 
 
 export function footprintOf(m: Machine, closure: Closure, { args }: Call): Footprint | undefined {
   const reach = new Reach(m);
-  if (!reach.isQuiet(closure, args)) return undefined;
+  if (!reach.isQuiet(closure, args) || reach.meetsSecret) return undefined;
   const { holders, changed, defs } = reach;
   const mayChange = ([holder, name]: [Obj, string]) =>
     classOf(holder) && !isDict(holder) && !holder.items
@@ -54,7 +54,8 @@ export function footprintOf(m: Machine, closure: Closure, { args }: Call): Footp
       : changed.has(name) || (name === "" && defs.some((def) => def.lower().params.some((it) => changed.has(it))));
   if ([...holders].some(mayChange)) return undefined;
   const marks = [...reach.marks, ...deepMarks(m, ...args)];
-  return { marks, texts: defs.flatMap((def) => mentionsOf(def).texts), throws: reach.raises };
+  const texts = defs.flatMap((def) => mentionsOf(def).texts);
+  return { marks, texts, throws: reach.raises, withholds: (name) => reach.withholds(name) };
 }
 
 /** Whatever the call could have written to may now hold anything that it was given. */
@@ -70,7 +71,9 @@ function spoil(m: Machine, { holders, changed }: Reach, made: () => Unknown): vo
 }
 
 /** A call that was left out may have handed back an object that it was given, and this attribute of it may do something. */
-export function noteWithheld(m: Machine, { marks }: Unknown, name: string): void {
+export function noteWithheld(m: Machine, owner: Unknown, name: string): void {
+  const { marks } = owner;
+  noteMember(m, owner, name);
   const calls = leftOut(m);
   if (calls.size === 0) return;
   const withholds = (call: string) => calls.get(call)?.some((reach) => reach.withholds(name));

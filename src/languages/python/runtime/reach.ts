@@ -1,4 +1,5 @@
 // All that a call could touch, found by the names in its text and without running it.
+import { isGivenSecret } from "../../../engine/conduct/contents.ts";
 import type { Machine } from "../../../engine/core/machine.ts";
 import { type Mark, marksOf } from "../../../engine/core/marks.ts";
 import {
@@ -73,6 +74,8 @@ export class Reach {
   /** The functions that it could run. */
   readonly defs: Closure["def"][] = [];
   raises = false;
+  /** It met the value of a secret that the user gave. */
+  meetsSecret = false;
   readonly #m: Machine;
   readonly #seen = new Set<unknown>();
   readonly #attributes = new Set<string>();
@@ -103,6 +106,7 @@ export class Reach {
   }
 
   #add(value: Slot, name: string): void {
+    this.meetsSecret ||= isGivenSecret(this.#m, value);
     if (isConstant(value) || this.#seen.has(value)) return;
     this.#seen.add(value);
     if (isOpen(value)) this.marks.push(...marksOf(this.#m, value));
@@ -158,6 +162,7 @@ export class Reach {
 
   #slots(owner: Obj, all: boolean, holder?: string): void {
     for (const [key, slot] of owner.slots) {
+      this.meetsSecret ||= isGivenSecret(this.#m, slot);
       if (isConstant(slot) || key === "%module" || key === "model_fields") continue;
       if (all || this.#attributes.has(key) || key.startsWith("__")) this.#add(slot, all ? (holder ?? key) : key);
       else if (!(slot instanceof Template || (slot instanceof Unknown && !slot.external)))
