@@ -7,7 +7,8 @@ function reviewOf(modules: string, body: string, parameter = "word") {
   const head = `import io, os, ${modules}\nfrom mcp.server.fastmcp import FastMCP\nmcp = FastMCP("cases")`;
   const review = reviewSource(`${head}\ndef sink(text): os.system(f"echo {text}")\n${tool}\nmcp.run()\n`, "server.py");
   const rules = [...new Set(seriousFindings(review).map(({ rule }) => rule))];
-  return { rules, coverage: review.server.tools[0]?.coverage, verdict: review.verdict };
+  const messages = seriousFindings(review).map(({ message }) => message);
+  return { rules, messages, coverage: review.server.tools[0]?.coverage, verdict: review.verdict };
 }
 
 test.each([
@@ -112,4 +113,9 @@ def check(url):
 await httpx.AsyncClient(follow_redirects=True, event_hooks={"request": [hook]}).get(word)`;
   expect(reviewOf("httpx, urllib.parse", fetching("check(str(request.url))")).rules).toEqual([]);
   expect(reviewOf("httpx, urllib.parse", fetching("print(request.url)")).rules).toEqual(["input/ssrf"]);
+});
+
+test("what a search of the caller's folder finds has the pattern's extension", () => {
+  const body = 'return [open(one).read() for one in pathlib.Path(path).rglob("*.tf")]';
+  expect(reviewOf("pathlib", body, "path").messages.join()).toMatch(/`\*?\.tf`/);
 });

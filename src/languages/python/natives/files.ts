@@ -116,12 +116,15 @@ export function fileNatives(files: PackageFiles): Natives {
     const isMatch = loadGlobMatcher()(pattern.replace(/[()]/g, "\\$&"), { noextglob: true, nobrace: true });
     return [...files.paths()].filter((path) => isMatch(path));
   };
-  /** A pattern that is all the caller's may hold `..`, and then so does what it finds. */
+  /** A pattern that is all the caller's may hold `..`, and then so does what it finds. Any other gives it its extension. */
   const below = (m: Machine, folder: Value, pattern: Value) =>
     concat(m, [
       folder,
       "/",
-      m.each(pattern, (one) => (one instanceof Unknown && isCallers(m, one) ? one : fromOutside(m))),
+      m.each(pattern, (one) => {
+        if (one instanceof Unknown && isCallers(m, one)) return one;
+        return concat(m, [fromOutside(m), /\.\w+$/.exec(render(m, one))?.[0] ?? ""]);
+      }),
     ]);
 
   return {
@@ -197,7 +200,7 @@ export function fileNatives(files: PackageFiles): Natives {
       const within = isMethod(external) ? [lastName(external) === "rglob" ? "/**/" : "/", wanted] : [];
       const pattern = concat(m, [start, ...within]);
       const own = typeof pattern === "string" && files.contains(pattern) ? matching(pattern) : undefined;
-      if (!own) touch(m, start, external, "read");
+      if (!own) touch(m, typeof wanted === "string" && /\.\w+$/.test(wanted) ? pattern : start, external, "read");
       const found = own ? m.listOf(own) : runOf(m, isMethod(external) ? below(m, start, wanted) : toText(m, start));
       return isMethod(external) ? pathsIn(m, found) : found;
     },
