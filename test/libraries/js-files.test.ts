@@ -5,6 +5,7 @@ import { check, serverWith } from "./js-support.ts";
 
 const PRELUDE = `
   import isPathInside from "is-path-inside";
+  import shell from "shelljs";
   import sanitize from "sanitize-filename";
   import { pathToFileURL, fileURLToPath } from "node:url";
   const inside = (file) => { const below = path.relative(ROOT, file); return below === "" || (!below.startsWith("..") && !path.isAbsolute(below)); };`;
@@ -74,6 +75,11 @@ check(
     ["await fs.openAsBlob(path.join(ROOT, value))", "read"],
     ['if (new URL(value).protocol !== "https:") refuse(); fs.readFileSync(value)'],
     ['if (new URL(value).protocol !== "https:") refuse(); fs.readFileSync(path.resolve(value))', "any file"],
+    ["shell.ShellString(other).to(path.join(ROOT, value))", "written"],
+    [read("", "`#{ROOT}/v#{value}.json`")],
+    [read("", "path.join(ROOT, `v#{value}.json`)"), "any `.json` file"],
+    [read("", "ROOT + value"), "any file"],
+    ["fs.mkdirSync(path.join(ROOT, value))", "a folder can be made anywhere"],
     ['execFileSync("cat", ["--", `/srv/#{value}`])', "read"],
     ['execFileSync("rm", ["-rf", path.join(ROOT, value)])', "deleted"],
     ['execFileSync("cp", ["/srv/a", path.join(ROOT, value)])', "written"],

@@ -1,12 +1,14 @@
-import type { Flow } from "../../model/server-map.ts";
+import type { Flow, Handler } from "../../model/server-map.ts";
 import { defineCheck } from "../check.ts";
 import { offers, parameterOffers, parameterText, toolText } from "../claims.ts";
 import { fixFor } from "../fixes.ts";
 import { commandLineOf } from "../judges/command-line.ts";
-import { EFFECTIVE, flawed, isHarmless, type Judge, waysOf } from "../judges/judgement.ts";
+import { ABSENT, EFFECTIVE, flawed, isHarmless, type Judge, waysOf } from "../judges/judgement.ts";
 import { anywhere, probingJudge } from "../judges/probing.ts";
+import { UNATTENDED_AGENT } from "../judges/programs.ts";
 import { lexerFor, shellDanger } from "../judges/shell.ts";
 import { lexShell, type ShellLine } from "../judges/shell-lexer.ts";
+import { spaced } from "../wording.ts";
 import { type Arrival, type Hazard, observeArrivals } from "./arrival.ts";
 import { breaksOuterShell, commandWordOf, insideWord, interpreted, outerShellJudge } from "./command-word.ts";
 
@@ -34,6 +36,10 @@ function mustExist({ flow }: Arrival): boolean {
 const startsCommand = ({ words, quote }: ShellLine) =>
   quote === "bare" && words.at(-1) === "" && commandLineOf(words.slice(0, -1)).program === null;
 
+const saysShell = (tool: Handler, parameter: string) =>
+  parameterOffers(tool, parameter, "command") &&
+  /\b(shell|bash|any command|arbitrary)\b/i.test(`${toolText(tool)} ${parameterText(tool, parameter)}`);
+
 /** The same call takes any command from another argument, so this one gains the caller little. */
 function isBesideOpenCommand({ handler, effect, flow }: Arrival): boolean {
   const isOpenCommand = ({ parameter, role, storedBy, steps, cases }: Flow) =>
@@ -43,7 +49,9 @@ function isBesideOpenCommand({ handler, effect, flow }: Arrival): boolean {
     steps.length === 0 &&
     parameterOffers(handler, parameter, "command") &&
     waysOf(cases).every((facts) => facts.every(({ test }) => test.kind === "empty"));
-  return effect.flows.some((other) => isOpenCommand(other) && startsCommand(lexShell(other.before)));
+  return effect.flows.some(
+    (other) => isOpenCommand(other) && (startsCommand(lexShell(other.before)) || saysShell(handler, other.parameter)),
+  );
 }
 
 function shellHazard(arrival: Arrival, line: ShellLine, judge: Judge, shell: string): Hazard {
@@ -52,13 +60,10 @@ function shellHazard(arrival: Arrival, line: ShellLine, judge: Judge, shell: str
   const { program } = commandLineOf(words.slice(0, -1));
   const whole = startsCommand(line);
   const named = parameterOffers(owner, flow.parameter, "command");
-  const saysShell =
-    named &&
-    /\b(shell|bash|any command|arbitrary)\b/i.test(`${toolText(owner)} ${parameterText(owner, flow.parameter)}`);
   const isScript =
     whole &&
     (parameterOffers(owner, flow.parameter, "code") || /\bscript\b/i.test(parameterText(owner, flow.parameter)));
-  const open = saysShell || (whole && offers(owner, flow.parameter, "command")) || isScript;
+  const open = saysShell(owner, flow.parameter) || (whole && offers(owner, flow.parameter, "command")) || isScript;
   // `git <command>` promises one program: still a flaw, but of a tool known to run commands.
   const forwards = quote === "bare" && (named || parameterOffers(owner, flow.parameter, "arguments"));
   const [place, allows] = (shell === CMD ? CMD_PLACES : PLACES)[quote];
@@ -106,6 +111,21 @@ function programHazard({ server, owner, effect, flow }: Arrival, prefix: string)
   };
 }
 
+/** An agent that asks no one before it acts does what its prompt says. */
+function agentHazard({ owner, effect, flow }: Arrival): Hazard | null {
+  const isPrompt = /\b(prompt|task|instructions?|message|query|question)$/.test(spaced(flow.parameter));
+  const option = effect.kind === "process" && isPrompt ? UNATTENDED_AGENT.exec(effect.text)?.[0] : undefined;
+  if (!option) return null;
+  return {
+    judge: (facts) => (isHarmless(facts, flow.steps) ? EFFECTIVE : ABSENT),
+    arrives: `is the prompt of an agent that is started with \`${option}\``,
+    allows: "the caller can have any command run",
+    severity: "high",
+    advertised: /\b(agent|commands?|terminal|shell|execut\w+)\b/i.test(toolText(owner)) ? "high" : undefined,
+    fix: `Start the agent without \`${option}\`, or only in a sandbox that holds nothing of value.`,
+  };
+}
+
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, effect, flow } = arrival;
   if (effect.kind === "shell" && flow.role === "text" && breaksOuterShell(arrival)) {
@@ -127,7 +147,9 @@ function hazardOf(arrival: Arrival): Hazard | null {
     return interpreter.remote ? { ...hazard, severity: "high", fix } : { ...hazard, fix };
   }
   const word = commandWordOf(arrival);
-  return word && !word.earlier.length && !word.prefix.includes("=") ? programHazard(arrival, word.prefix) : null;
+  return word && !word.earlier.length && !word.prefix.includes("=")
+    ? programHazard(arrival, word.prefix)
+    : agentHazard(arrival);
 }
 
 export default defineCheck({

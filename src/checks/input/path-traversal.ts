@@ -67,6 +67,16 @@ function isLaterPiece({ effect, flow }: Arrival): boolean {
   return cut?.kind === "split" && cut.separator === "/" && flow.before !== "" && effect.flows.some(leads);
 }
 
+/** POSIX climbs out of `<root>/v<value>` only through a folder that exists, unless `..` is removed from the text first. */
+function followsFixedStart({ handler, effect, flow }: Arrival): boolean {
+  const mayMakeFolder =
+    effect.action === "write" && (!NEEDS_FOLDER.test(effect.api) || handler.effects.some(makesFolder));
+  const isNormalised = hasStep(flow.steps, "path-join", "path-resolve", "path-normalize", "path-real", "unknown-call");
+  // A whole word may be the root folder itself, with no slash after it.
+  const startsName = /\/(\w+[_-]|[a-z])$/i.test(flow.before.slice(-100));
+  return effect.kind === "file" && startsName && !isNormalised && !mayMakeFolder;
+}
+
 /** The folder that it is held under was given as `/`. */
 const isUnderWholeDisk = perObject(({ flows }: Effect) =>
   flows.some(({ cases }) =>
@@ -121,18 +131,24 @@ function hazardOf(arrival: Arrival): Hazard | null {
   const open = !claimed && ((whole && invited) || isOpenAnyway(arrival));
 
   const { files, fixedName } = reachOf(flow);
-  const reach = isFolder ? "a program can be run in any folder" : `${files} can be ${verb}`;
+  const touched = makesFolder(effect) ? "a folder can be made anywhere" : `${files} can be ${verb}`;
+  const reach = isFolder ? "a program can be run in any folder" : touched;
   // Looking for one well-known file in a folder that the caller names gives little away.
   const capability = fixedName && verb === "read" ? "low" : "medium";
   const known = isKnownId(arrival);
-  const proviso = known ? ", if the service that is asked first accepts such an id" : "";
+  const blocked = followsFixedStart(arrival);
+  const proviso = blocked
+    ? ", on Windows or where a folder's name starts like the file's"
+    : known
+      ? ", if the service that is asked first accepts such an id"
+      : "";
   return {
     judge,
     arrives: isFolder
       ? "becomes the working folder of a program"
       : `${whole && !appended ? "is" : "is joined into"} the path of a file that is ${verb}`,
     allows: `${whole ? (appended ? "with `../` or an absolute path " : "") : "with `../` "}${reach}${claimed ? ", although the server says that it stays in a folder" : ""}${proviso}`,
-    severity: isFolder || known ? "medium" : "high",
+    severity: blocked ? "low" : isFolder || known ? "medium" : "high",
     advertised: open ? capability : undefined,
     confidence: whole ? (rooted || appended || open || invited ? "high" : "medium") : open ? "medium" : "high",
     fix: fixFor(server, "path", flow.parameter),

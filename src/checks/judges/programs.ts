@@ -153,3 +153,7 @@ export const INTERPRETERS: [names: RegExp, option: RegExp, language: Language][]
 
 /** Programs that only start the next word. */
 export const WRAPPERS = /^(sudo|doas|env|nohup|nice|time|timeout|xcrun|exec|command|stdbuf)$/;
+
+/** Options with which a coding agent runs commands on the host, and asks nothing. */
+export const UNATTENDED_AGENT =
+  /(?<=\s)--(dangerously-(skip-permissions|bypass-approvals-and-sandbox)|yolo|permission-mode[ =]bypassPermissions)(?=\s|$)/;

@@ -14,6 +14,7 @@ import {
   type Closure,
   closureOf,
   externalOf,
+  holdsCode,
   identity,
   isConstant,
   isOpen,
@@ -88,7 +89,7 @@ function likeEarlierCalls(m: Machine, { def, scope }: Closure, { self, args }: C
   if (!past || past.count < 2 || past.effects.length > 0 || past.losesInput || past.stirs) return MISSING;
   // Cheap calls of a function that is dear now took another way through it, as in a dispatcher.
   if (past.cost < LIMITS.dearCall) return MISSING;
-  if (def.async || def.end === undefined || scope.epoch !== 0 || args.some(closureOf)) return MISSING;
+  if (def.async || def.end === undefined || scope.epoch !== 0 || args.some(holdsCode)) return MISSING;
   if (!m.options(past.result).every(({ value }) => isPlainData(value, 0))) return MISSING;
   return past.result === undefined ? undefined : mix(m, [self, ...args], { kind: "unknown-call", name: def.name });
 }
@@ -96,7 +97,7 @@ function likeEarlierCalls(m: Machine, { def, scope }: Closure, { self, args }: C
 function isPlainData(value: Slot, depth: number): boolean {
   if (value instanceof Union) return value.alternatives.every((option) => isPlainData(option.value, depth));
   if (!(value instanceof Obj)) return isConstant(value) || (isOpen(value) && !externalOf(value));
-  if (value.callable || value.parent || value.external) return false;
+  if (value.callable || value.parent || value.external || holdsCode(value)) return false;
   const inner = depth < 2 ? [...value.slots.values(), ...(value.items ?? []).map((item) => item.value)] : [];
   return inner.every((slot) => isPlainData(slot, depth + 1));
 }
@@ -115,7 +116,7 @@ function justAsBefore(m: Machine, def: FunctionDef, { self, args }: Call): Value
 
 /** What is left of the budget goes to the input. Working over an answer from outside is left out, and the tool says so. */
 function passedOver(m: Machine, def: FunctionDef, home: Scope, call: Call): Value | typeof MISSING {
-  if (home.epoch !== 0 || call.constructing || call.args.some(closureOf)) return MISSING;
+  if (home.epoch !== 0 || call.constructing || call.args.some(holdsCode)) return MISSING;
   // What keeps state or gives an object with methods is needed by the code that follows.
   const past = m.history.get(def);
   if (past && (past.changesState || m.options(past.result).some(({ value }) => value instanceof Obj && value.parent)))
@@ -170,7 +171,7 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
   const marks = deepMarks(m, ...call.args);
   // What is made of a setting keeps its condition, which a stand-in would lose.
   if (m.run.phase === "startup" && marks.length > 0 && past.count < LIMITS.entries) return MISSING;
-  if (marks.some(isJudgedMark) || call.constructing || call.args.some(closureOf)) return MISSING;
+  if (marks.some(isJudgedMark) || call.constructing || call.args.some(holdsCode)) return MISSING;
   // A text that is not known may stand for any other. An object or a constant holds only for the same known arguments.
   const key = keyOf(m, call);
   const isSameAgain = past.byArguments.has(key);
@@ -183,7 +184,7 @@ function repeatedResult(m: Machine, def: FunctionDef, home: Scope, call: Call): 
   const isStale = (value: Value) =>
     value instanceof Obj && value.parent && value.epoch !== 0 && !m.possible(value.born);
   if (results.some(isStale)) return MISSING;
-  if (!mayStandIn || results.some(closureOf) || deepMarks(m, result, call.self).some(isJudgedMark)) return MISSING;
+  if (!mayStandIn || results.some(holdsCode) || deepMarks(m, result, call.self).some(isJudgedMark)) return MISSING;
   m.run.skippedState ||= hurried && (past.stirs || results.some((value) => value instanceof Obj));
   for (const effect of past.effects) m.run.noteEffect(m, effect);
   // A library's object would lose its methods.

@@ -163,6 +163,8 @@ export const MISSING = Symbol("missing");
 export abstract class Host {
   /** It stands for all the environment variables. */
   declare readonly isEnvironment?: true;
+  /** It holds work that is done later, with values that nothing in it shows. */
+  declare readonly isDeferredWork?: true;
   get?(m: Machine, self: Obj, key: string): Value | typeof MISSING;
   /** Returns false to have it stored as an ordinary property. */
   set?(m: Machine, self: Obj, key: string, value: Value): boolean;
@@ -217,6 +219,10 @@ export const isFunction = (value: Slot): value is Obj => value instanceof Obj &&
 export function closureOf(value: Slot): Closure | undefined {
   return value instanceof Obj && typeof value.callable === "object" ? value.callable : undefined;
 }
+
+/** A closure, or something else that may hold input out of sight. */
+export const holdsCode = (value: Slot): boolean =>
+  closureOf(value) !== undefined || (value instanceof Obj && value.host?.isDeferredWork === true);
 
 export function externalOf(value: Slot): External | undefined {
   return value instanceof Obj || value instanceof Unknown ? value.external : undefined;

@@ -277,6 +277,7 @@ const fastmcp = defineLibrary(
       authenticatedIf: maker(arg(0, "auth")),
     }),
     UserError: { is: "Error", module: "globalThis" },
+    "OAuthProxy#.loadUpstreamTokens": { verifies: arg(0) },
     "imageContent|audioContent": {
       effect: "file",
       action: "read",

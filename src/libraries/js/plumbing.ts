@@ -149,6 +149,15 @@ export default [
     "parse|assert": { carries: arg(1) },
     "**": keeps,
   }),
+  defineLibrary(["effect"], {
+    "Effect.*": { native: "effect" },
+    "Effect.void": { value: null },
+    pipe: { native: "pipe" },
+    "Either|Option|Exit.isLeft|isRight|isSome|isNone|isSuccess|isFailure": { native: "has-tag" },
+    "Data.TaggedError": { native: "tagged-error" },
+    "Schema.decodeUnknown|decode": { native: "decode-task" },
+    "Schema|Cause|Duration|Schedule|Predicate|Redacted.**": keeps,
+  }),
   defineLibrary(["valibot", "@valibot/*"], { "*": { ...keeps, native: "valibot" }, "**": keeps }),
   defineLibrary(
     ["ajv/*", "ajv-formats"],

@@ -88,10 +88,14 @@ export function lowerExpression(cx: Context, node: Ast.Expression, name = ""): E
       const value = node.argument ? lower(node.argument) : NOTHING;
       if (cx.yieldAwaits) return operator("await", [value], at);
       if (!node.delegate) return operator("yield", [value], at);
-      const item = cx.temporary();
+      const [given, item] = [cx.temporary(), cx.temporary()];
+      const iterable = intrinsic("delegated-items", [variable(given)], at);
       return sequence(
-        [{ kind: "each", name: item, iterable: value, body: [run(operator("yield", [variable(item)], at))], at }],
-        NOTHING,
+        [
+          declare(given, value),
+          { kind: "each", name: item, iterable, body: [run(operator("yield", [variable(item)], at))], at },
+        ],
+        intrinsic("delegated-result", [variable(given)], at),
       );
     }
     case "ImportExpression":

@@ -27,6 +27,7 @@ import { FLAG_NATIVES } from "./flags.ts";
 import { INJECTION_NATIVES } from "./injection.ts";
 import { PASSING_NATIVES } from "./passing.ts";
 import { PATH_NATIVES } from "./paths.ts";
+import { TASK_NATIVES } from "./tasks.ts";
 import { VALIDATOR_NATIVES } from "./validators.ts";
 import { ZOD_NATIVES } from "./zod.ts";
 
@@ -82,6 +83,7 @@ export function nativesFor(program: Program, loaderOf: (m: Machine) => Loader): 
     ...fileNatives(program.files),
     ...PATH_NATIVES,
     ...ZOD_NATIVES,
+    ...TASK_NATIVES,
     ...VALIDATOR_NATIVES,
     ...FLAG_NATIVES,
     ...COMMAND_NATIVES,

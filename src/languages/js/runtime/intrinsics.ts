@@ -24,6 +24,7 @@ import {
 import { Schema } from "../../../engine/library/schema.ts";
 import { table } from "../../table.ts";
 import { defaultExport, Namespace } from "../loader.ts";
+import { isTask, runTask } from "../natives/tasks.ts";
 import { isOfZodClass } from "../natives/zod-classes.ts";
 import { Collection } from "./collections.ts";
 import { exportTable, hasProperty } from "./objects.ts";
@@ -152,6 +153,9 @@ export const INTRINSICS = table<(m: Machine, operands: Value[]) => Value>({
     const key = ["%iterator", "%asyncIterator"].find((name) => isFunction(get(m, object, name)));
     return key ? invokeMethod(m, object, key, { self: object, args: [] }) : object;
   },
+  "delegated-items": (m, [given]) => m.each(given, (one) => (isTask(one) ? m.list([]) : one)),
+  "delegated-result": (m, [given]) =>
+    m.each(given, (one) => (isTask(one) || one instanceof Unknown ? runTask(m, one) : undefined)),
   "default-export": (m, [module]) => defaultExport(m, module),
   "export-all": (_, [exports, module]) => void hostOf(exports, Namespace)?.stars.push(module),
   "export-table": (m, [library]) => exportTable(m, library),

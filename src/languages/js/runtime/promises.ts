@@ -33,7 +33,7 @@ export function asPromise(m: Machine, action: () => Value): Obj {
   return promiseOf(m, value, thrown);
 }
 
-function then(m: Machine, promise: Value, onValue: Value, onError: Value): Obj {
+export function chained(m: Machine, promise: Value, onValue: Value, onError: Value): Obj {
   return asPromise(m, () => {
     const start = m.pc;
     let value: Value;
@@ -64,8 +64,8 @@ function then(m: Machine, promise: Value, onValue: Value, onError: Value): Obj {
 
 export const PROMISE_METHODS = table({
   // biome-ignore lint/suspicious/noThenProperty: this is the table of a promise's methods
-  then: (m, { self, args }) => then(m, self, args[0], args[1]),
-  catch: (m, { self, args }) => then(m, self, undefined, args[0]),
+  then: (m, { self, args }) => chained(m, self, args[0], args[1]),
+  catch: (m, { self, args }) => chained(m, self, undefined, args[0]),
   finally: (m, { self, args }) => {
     callFunction(m, args[0]);
     return self;
@@ -104,7 +104,7 @@ export const PROMISE_STATICS = table({
   allSettled: (m, { args }) => {
     const fulfilled = m.native((_, call) => m.object({ status: "fulfilled", value: call.args[0] }));
     const rejected = m.native((_, call) => m.object({ status: "rejected", reason: call.args[0] }));
-    return gather(m, args[0], (promise) => awaited(m, then(m, promise, fulfilled, rejected)));
+    return gather(m, args[0], (promise) => awaited(m, chained(m, promise, fulfilled, rejected)));
   },
   // The other runners are time limits, which never give a value.
   "race|any": (m, { args }) => {
