@@ -23,6 +23,8 @@ export const LIMITS = {
   largestServerSteps: 6_000_000,
   /** Steps for calling again, with the settings unknown, the tools that work under the defaults. */
   secondTrialSteps: 40_000,
+  /** Tools tried in turn for one open call, where the one before did not get to it under other settings. */
+  furtherWitnesses: 2,
   /** Entry points tried in one package. */
   entries: 24,
   /** Sockets of one line of code that are sent a request. */

@@ -159,8 +159,8 @@ export interface Flow {
   steps: Step[];
   /** Under the settings nearest to the defaults. */
   cases: Cases;
-  /** The cases that arise only once a setting is given, such as a read-only mode. */
-  withSettings?: { settings: string[]; cases: Cases };
+  /** The cases that arise only once a setting is given, such as a read-only mode, and its tests that were forgotten. */
+  withSettings?: { settings: string[]; cases: Cases; dropped?: Fact[] };
   /** The engine had to simplify the conditions on the way, so a check may have been missed. */
   approximate: boolean;
   /** The tests that were forgotten in doing so. Which way each came out is not known. */

@@ -87,3 +87,83 @@ test("a read-only mode is judged, although some statements are never tested", ()
 test("a statement that is only compiled needs no limit", () => {
   expect(flawsOf(withKeywordTest('await pool.request().batch("SET SHOWPLAN_XML ON");'))).toEqual([]);
 });
+
+test("a read-only mode is judged behind a tokenizer that makes too many ways to keep", () => {
+  const branches = ["'", '"', "`", "[", "$", "#", "-", "/"].map(
+    (mark) => `if (text[at] === ${JSON.stringify(mark)} && text[at + 1] !== "\\\\") {
+      while (at < text.length && text[++at] !== ${JSON.stringify(mark)}) if (text[at] === "\\n") break;
+      return { plain: false, end: at + 1 };
+    }`,
+  );
+  const tokenized = (limit: string) => `
+    const source = { id: "default" };
+    function token(text, at) {
+      ${branches.join("\n")}
+      return { plain: true, end: at + 1 };
+    }
+    function split(text) {
+      const pieces = [];
+      let from = 0;
+      for (let at = 0; at < text.length; ) {
+        if (text[at] === ";") {
+          const piece = text.substring(from, at).trim();
+          if (piece.length > 0) pieces.push(piece);
+          from = ++at;
+        } else at = token(text, at).end;
+      }
+      const rest = text.substring(from).trim();
+      if (rest.length > 0) pieces.push(rest);
+      return pieces;
+    }
+    function bare(text) {
+      const pieces = [];
+      for (let at = 0; at < text.length; ) {
+        const { plain, end } = token(text, at);
+        pieces.push(plain ? text.substring(at, end) : " ");
+        at = end;
+      }
+      return pieces.join("").trim().toLowerCase();
+    }
+    function passes(statement) {
+      const text = bare(statement);
+      const word = text.match(/\\S+/)?.[0] ?? "";
+      if (!(${limit})) return false;
+      return !text.includes("(") || passes(text.slice(text.indexOf("(") + 1));
+    }
+    server.tool("query", "Runs any SQL statement", { sql: z.string() }, async ({ sql }) => {
+      const pool = await mssql.connect("");
+      for (let round = 0; round < 3; round++) for (const statement of split(sql)) console.error(bare(statement));
+      if (source.readonly && !split(sql).every(passes)) throw new Error("Read-only");
+      for (const statement of split(sql)) await pool.request().batch(statement);
+      return { content: [] };
+    });`;
+  expect(flawsOf(tokenized('["select", "with", "show", "explain"].includes(word)'))).toEqual([
+    expect.stringMatching(/^With the field readonly, .* only a keyword test keeps it to reading/),
+  ]);
+  expect(flawsOf(tokenized('word !== "go"'))).toEqual([]);
+});
+
+test("another tool is tried for a limit where the first does not get to the call under other settings", () => {
+  const flaws = flawsOf(`
+    function count(rounds) {
+      let sum = 0;
+      for (let a = 0; a < rounds; a++) for (let b = 0; b < 90; b++) for (let c = 0; c < 9; c++) sum += a;
+    }
+    function read(file) {
+      const [full, root] = [path.resolve(file), process.env.NOTES_ROOT];
+      if (root && !full.startsWith(root)) throw new Error("Outside");
+      return { content: [{ type: "text", text: fs.readFileSync(full, "utf8") }] };
+    }
+    const tidy = (file) => file.trim();
+    const [warms, counts] = [process.env.NOTES_WARM, process.env.NOTES_COUNT];
+    server.tool("tally", "Counts", {}, () => {
+      if (counts ?? process.env.NOTES_TALLY) count(90);
+      return { content: [{ type: "text", text: fs.readFileSync("/srv/tally", "utf8") }] };
+    });
+    server.tool("peek", "Reads a file", { file: z.string() }, ({ file }) => {
+      if (warms) for (let a = 0; a < 90; a++) for (let b = 0; b < 90; b++) for (let c = 0; c < 90; c++) file.length;
+      return read(file);
+    });
+    server.tool("open", "Reads a file", { file: z.string() }, ({ file }) => read(tidy(file)));`);
+  expect(flaws).toEqual([expect.stringMatching(/^With NOTES_ROOT/)]);
+});

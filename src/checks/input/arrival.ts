@@ -44,6 +44,8 @@ export interface Hazard {
   habit?: string;
   /** Where the limit is set, when no test of the value sets it. */
   limitAt?: { location: Location; settings: string[] };
+  /** Picks out, among the forgotten tests of a mode, those that can only be meant as its limit. */
+  isLimit?: (fact: Fact) => boolean;
   fix: string;
 }
 
@@ -162,12 +164,15 @@ function observe(
 }
 
 /** The ways that a setting adds. Tests that were only forgotten under the defaults wait for no setting. */
-function judgeWaysOfSettings({ withSettings, dropped = [] }: Flow, judge: Judge) {
+function judgeWaysOfSettings({ withSettings, dropped = [] }: Flow, { judge, isLimit }: Hazard) {
   const forgotten = new Set(dropped.map(({ location }) => placeOf(location)));
   const added = withSettings?.cases.filter(
     (facts) => !facts.length || !facts.every(({ location }) => forgotten.has(placeOf(location))),
   );
-  return added?.length ? judgeWays(added, judge) : [];
+  const ways = added?.length ? judgeWays(added, judge) : [];
+  const limit = isLimit ? (withSettings?.dropped?.filter(isLimit) ?? []) : [];
+  if (limit.length === 0 || ways.some(({ judgement }) => judgement.kind === "flawed")) return ways;
+  return [...ways, { facts: limit, judgement: { ...judge(limit), confidence: "medium" as const } }];
 }
 
 /** Code that copies an object key by key passes on "any field" beside each field that it names. */
@@ -190,7 +195,7 @@ function* observeHandler(server: ServerMap, handler: Handler, hazardOf: (arrival
       if (!hazard) return [];
       const ways = judgeWays(flow.cases, hazard.judge);
       if (ways.every(({ judgement }) => judgement.kind === "effective")) return [];
-      const later = judgeWaysOfSettings(flow, hazard.judge);
+      const later = judgeWaysOfSettings(flow, hazard);
       return [{ arrival, hazard, ways, later }];
     }),
   );

@@ -65,6 +65,7 @@ function statementHazard({ server, handler, owner, effect, flow }: Arrival): Haz
         : "medium"
       : undefined,
     limitAt: transaction && applies ? { location: transaction.location, settings: optional } : undefined,
+    isLimit: isKeywordTest,
     fix: fixFor(server, "sqlReadOnly"),
   };
 }

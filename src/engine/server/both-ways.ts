@@ -1,5 +1,4 @@
 // Tries the handlers under the defaults, then with the settings unknown, and describes each from both.
-import { HOLE } from "../../model/evidence.ts";
 import type { Handler, Wording } from "../../model/server-map.ts";
 import { ALWAYS } from "../core/conditions.ts";
 import { anyOf } from "../core/merge.ts";
@@ -8,7 +7,7 @@ import { describeHandler, type Tried } from "./describe-handler.ts";
 import { findUnlisted, type Trial, tryAll, works } from "./handlers.ts";
 import { addLimitsOfMode } from "./mode-limits.ts";
 import type { Offer, Offers } from "./offers.ts";
-import type { EffectEvent } from "./run.ts";
+import { firstWithEach, takesWholeText, witnessesAmong } from "./open-calls.ts";
 import { shareLimits } from "./shared-limits.ts";
 import { serving, type World } from "./startup.ts";
 import { noteWordings } from "./wording.ts";
@@ -64,57 +63,28 @@ function tryWithSettings({ world, offers }: Offering, first: Map<string, Tried>,
   // Where the defaults only make it fail, this is the trial that shows its work.
   const fresh = new Set(needed.filter((offer) => firstTrialOf(offer)?.alwaysThrew ?? true));
   const settled = needed.filter((offer) => isSettled(firstTrialOf(offer)));
-  const optional = optionalAmong(settled, (offer) => first.get(keyOf(offer)) as Tried);
+  const triedOf = (offer: Offer) => first.get(keyOf(offer)) as Tried;
+  const cheap = settled.filter((offer) => !isDear(firstTrialOf(offer)));
+  const witnesses = new Set(witnessesAmong(cheap, triedOf, []));
+  // The others whose work has been seen can do without a second trial. The most telling come first.
+  const asking = firstWithEach(cheap, (offer) => triedOf(offer).trial.run.asked);
+  const optional = new Set([...asking, ...cheap, ...settled].filter((offer) => !witnesses.has(offer)));
   const pressing = needed.filter((offer) => !optional.has(offer));
   const trials = tryAll(world.m, pressing, openIn(world), fresh, [...optional]);
+  // Under other settings a tool may not get as far as the call that it was picked for.
+  for (let round = 0; round < LIMITS.furtherWitnesses; round++)
+    trials.push(...tryAll(world.m, witnessesAmong(cheap, triedOf, trials), openIn(world), new Set()));
   return { trials, untried: needed.length - trials.length };
 }
-
-/** Of the offers whose work has been seen, those that can do without a second trial. The most telling come first. */
-function optionalAmong(settled: Offer[], triedOf: (offer: Offer) => Tried): Set<Offer> {
-  const runOf = (offer: Offer) => triedOf(offer).trial.run;
-  const cheap = settled.filter((offer) => !isDear(triedOf(offer).trial));
-  // A setting may put a limit before a call that is open by default, and that limit has to be judged.
-  const simplestFirst = cheap.toSorted((left, right) => runOf(left).called.size - runOf(right).called.size);
-  const open = new Set(firstWithEach(simplestFirst, (offer) => openCalls(triedOf(offer))));
-  for (const offer of open) offer.careful = true;
-  const asking = firstWithEach(cheap, (offer) => runOf(offer).asked);
-  return new Set([...asking, ...cheap, ...settled].filter((offer) => !open.has(offer)));
-}
-
-/** The offers that show a sign which none before them did. */
-function firstWithEach(offers: Offer[], signsOf: (offer: Offer) => Iterable<string>): Offer[] {
-  const seen = new Set<string>();
-  return offers.filter((offer) => {
-    const before = seen.size;
-    for (const sign of signsOf(offer)) seen.add(sign);
-    return seen.size > before;
-  });
-}
-
-/** The calls that take a whole path, URL or command from the caller, with no test against a root. */
-function openCalls({ m, trial }: Tried): string[] {
-  const isLimit = (atom: number) =>
-    m.logic.meaningOf(atom)?.facts?.some(({ test }) => test.kind === "starts-with" && test.operand.text.includes(HOLE));
-  return [...trial.run.effects.values()]
-    .filter(
-      (effect) =>
-        takesWholeText(effect) &&
-        ![...m.logic.atomsOf([...effect.flows.values()].map(({ when }) => when))].some(isLimit),
-    )
-    .map(({ site }) => `${site.source.file}:${site.at}`);
-}
-
-const takesWholeText = ({ flows }: EffectEvent) =>
-  [...flows.values()].some((flow) => flow.role === "text" && flow.before === "");
 
 /** A tool that passes on whole statements or commands may have a mode that claims to limit them. */
 function passesWholeText({ run }: Trial): boolean {
   return [...run.effects.values()].some((it) => (it.kind === "sql" || it.kind === "shell") && takesWholeText(it));
 }
 
-/** It alone would use up the steps for second trials, as a tool that runs a batch of the others does. */
-const isDear = (trial: Trial | undefined): boolean => (trial?.steps ?? 0) > LIMITS.secondTrialSteps;
+/** It alone would use up the steps for second trials, as a tool does that runs a batch of others or was retried. */
+const isDear = (trial: Trial | undefined): boolean =>
+  trial !== undefined && (trial.steps > LIMITS.secondTrialSteps || trial.run.thrifty);
 
 const isSettled = (trial: Trial | undefined): boolean =>
   trial !== undefined &&
