@@ -81,12 +81,16 @@ const times = Object.fromEntries(Object.keys(TOOLS).map((tool) => [tool, []]));
 console.log(`Node ${process.version}, ${os.availableParallelism()} cores, ${packages.length} servers`);
 printRow("", Object.keys(TOOLS));
 try {
-  for (const [index, { name, folder: unpack }] of packages.entries()) {
+  const kinds = new Set();
+  for (const { name, folder: unpack } of packages) {
     const folder = unpack();
+    // What a tool sets up once for a language is not timed. The cache has a folder for each ecosystem.
+    const isFirstOfKind = !kinds.has(path.dirname(folder));
+    kinds.add(path.dirname(folder));
     const code = BUILD_FOLDERS.map((it) => path.join(folder, it)).find((it) => fs.existsSync(it)) ?? folder;
     const row = Object.entries(TOOLS).map(([tool, wordsFor]) => {
       const run = () => time(sandboxed(wordsFor({ folder, code }), folder, home), tool !== "bare node");
-      if (index === 0) run();
+      if (isFirstOfKind) run();
       const runs = Array.from({ length: Number(values.runs) }, run);
       const ms = runs.includes(null) ? null : median(runs);
       if (ms !== null) times[tool].push(ms);

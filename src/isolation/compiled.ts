@@ -1,5 +1,5 @@
-// Loads one of our CommonJS bundles with V8's code from an earlier run. Node's own compile cache needs version 22,
-// and holds only the few functions that V8 compiles at once.
+// Loads one of our CommonJS bundles with V8's code from an earlier run. Node's own compile cache needs version 22.
+// Only what that run called is kept: reading the code of all functions takes longer than compiling the few more that are needed.
 import { isAscii } from "node:buffer";
 import fs from "node:fs";
 import { createRequire } from "node:module";
@@ -13,11 +13,12 @@ const FILES_KEPT = 16;
 
 export interface Bundle<Exports> {
   exports: Exports;
-  /** Compiles all of it and keeps the code. Absent where that was done before. It never throws. */
+  /** Keeps the code that has been compiled so far. Absent where that was done before. It never throws. */
   save: (() => void) | undefined;
 }
 
-export function loadBundle<Exports>(file: string, cacheFolder: string | undefined): Bundle<Exports> {
+/** Each `use` of a bundle calls other parts of it, and has a file of its own. */
+export function loadBundle<Exports>(file: string, cacheFolder: string | undefined, use = ""): Bundle<Exports> {
   const descriptor = fs.openSync(file, "r");
   // Inode and change time tie the code to this very copy, and are not known to whoever could plant a file in a cache.
   const { ino, ctimeNs, size } = fs.fstatSync(descriptor, { bigint: true });
@@ -25,7 +26,7 @@ export function loadBundle<Exports>(file: string, cacheFolder: string | undefine
   const text = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
   fs.closeSync(descriptor);
   const key = Buffer.from(`${ino} ${ctimeNs} ${size} ${process.version} ${process.arch}\n`);
-  const name = `${path.basename(file, ".cjs")}-${crc32(file + process.version).toString(16)}`;
+  const name = `${path.basename(file, ".cjs")}-${crc32(file + process.version + use).toString(16)}`;
   const store = cacheFolder && path.join(cacheFolder, name);
   const cachedData = store ? read(store, key) : undefined;
   const source = `(function (module, require, __filename, __dirname) {${text}\n})`;
@@ -33,17 +34,8 @@ export function loadBundle<Exports>(file: string, cacheFolder: string | undefine
   const module = { exports: {} as Exports };
   script.runInThisContext()(module, createRequire(file), file, path.dirname(file));
   const isKept = cachedData && !script.cachedDataRejected;
-  const save = store && !isKept ? () => write(store, key, () => compileAll(source, file)) : undefined;
+  const save = store && !isKept ? () => write(store, key, () => script.createCachedData()) : undefined;
   return { exports: module.exports, save };
-}
-
-function compileAll(source: string, filename: string): Buffer {
-  const { setFlagsFromString } = process.getBuiltinModule("node:v8");
-  setFlagsFromString("--no-lazy");
-  // Another name, or V8 would answer with the script that it already has.
-  const script = new Script(source, { filename: `${filename}.all` });
-  setFlagsFromString("--lazy");
-  return script.createCachedData();
 }
 
 function read(store: string, key: Buffer): Buffer | undefined {

@@ -31,6 +31,13 @@ test("compiled code is written once", () => {
   expect(inode()).toBe(first);
 });
 
+test("each use of a bundle keeps its own code", () => {
+  const { run, file, cache } = setUp();
+  run();
+  expect(loadBundle(file, cache).save).toBeUndefined();
+  expect(loadBundle(file, cache, "guard").save).toBeDefined();
+});
+
 test("a new bundle of the same length does not get the old code", () => {
   const { run, build } = setUp();
   run();
