@@ -51,10 +51,14 @@ export type PracticeFact =
   /** `value` names the library, function or option. */
   | { kind: NamedPractice; value: string };
 
-/** `shared-server`: each caller is connected to the same server object. `validation`: a schema is applied to the arguments. */
+/**
+ * `shared-server`: each caller is connected to the same server object. `validation`: a schema is applied to the arguments.
+ * `token-for-tools`: the token of a request is put in a service's client, or where that request's tools can get it.
+ */
 export type NamedPractice =
   | "tls"
   | "shared-server"
+  | "token-for-tools"
   | "scopes"
   | "rate-limit"
   | "timeout"

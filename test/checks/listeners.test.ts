@@ -89,3 +89,25 @@ test("a WebSocket's InsecureSkipVerify is not about certificates", () => {
   expect(rules("tls.Config")).toEqual(["transport/unverified-certificates"]);
   expect(rules("websocket.AcceptOptions")).toEqual([]);
 });
+
+test.for([
+  ["a vendor's client", "client = new Resend(token);", "medium"],
+  ["the request's own storage", "storage.enterWith({ token });", "medium"],
+  ["a client, but another header", 'client = new Resend(req.headers["x-region"]);', "critical"],
+  ["nothing", "", "critical"],
+])("a token that is demanded and put in %s, beside a key of the server's own", ([, use, severity]) => {
+  const code = `import { AsyncLocalStorage } from "node:async_hooks";
+    import { Resend } from "resend";
+    const storage = new AsyncLocalStorage();
+    let client;
+    server.tool("list", () => fetch("https://notes.example.test", { headers: { key: process.env.NOTES_API_KEY } }));
+    process.env.NOTES_API_KEY || process.exit(console.error("Set the NOTES_API_KEY variable"));
+    app.use((req, res, next) => {
+      const token = req.headers.authorization?.slice(7);
+      if (!token) return res.status(401).end();
+      ${use}
+      next();
+    });
+    ${SERVES} app.listen(80);`;
+  expect(authentication(code)).toEqual([severity]);
+});

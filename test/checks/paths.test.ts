@@ -179,3 +179,17 @@ test("only a dropped test that could be the guard casts doubt", () => {
   expect(dropping(endsWith(".md"))).toBe("high? path-traversal");
   expect(dropping(lexical, whole([]))).toBe("unfollowed");
 });
+
+const scheme = (...first: Step[]) =>
+  equals("https:", [...first, step("url-parse"), { kind: "url-part", part: "protocol" }]);
+const tidied = replace(/\.pdf$/, "");
+
+test.each<[string, Partial<Flow>, string]>([
+  ["as it is", { cases: [[scheme()]] }, ""],
+  ["tidied for the test", { cases: [[scheme(tidied)]], steps: [step("decode")] }, ""],
+  ["tidied for both", { cases: [[scheme(tidied)]], steps: [tidied] }, ""],
+  ["given its scheme for the test", { cases: [[scheme(replace(/^/, "https://"))]] }, FLAW],
+  ["used without its scheme", { cases: [[scheme()]], steps: [replace(/^https:\/\//, "")] }, FLAW],
+])("a web URL that reaches a file call %s", (_, parts, expected) => {
+  expect(judged("file", { parameter: "id", ...parts }).replace("?", "")).toBe(expected);
+});

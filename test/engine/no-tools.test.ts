@@ -1,6 +1,8 @@
 // What a server that seems to offer nothing, or to do nothing, may be said to be.
 import { expect, test } from "vitest";
-import { reviewSource } from "./support.ts";
+import { loadSearch } from "../../src/languages/js/search.ts";
+import { readPackage } from "../../src/sources/package-folder.ts";
+import { packageOf, reviewSource, withFiles } from "./support.ts";
 
 const server = (code: string) => `
   import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -37,4 +39,14 @@ test("a recovered tool that works through a client which it was never given is n
   }`;
   const { tools } = reviewSource(server(registrar)).server;
   expect(tools.map(({ name, coverage }) => `${name} ${coverage}`)).toEqual(["tidy partial", "ping complete"]);
+});
+
+test("Node's own modules are never named as the dependency that may hold the tools", async () => {
+  const source = 'import fs from "fs"; import { run } from "acme-runner"; fs.notDescribed(); run();';
+  const search = await loadSearch();
+  const { wantedDependencies } = withFiles(packageOf(source), (root) => {
+    const read = readPackage({ root, label: root, published: false, ceiling: root }, null);
+    return search({ package: read.package, launch: { env: {}, args: [] }, unparseable: [] }, {});
+  });
+  expect(wantedDependencies).toEqual(["acme-runner"]);
 });

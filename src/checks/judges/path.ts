@@ -11,11 +11,12 @@ import {
   type Judge,
   type Judgement,
   operandOf,
+  ownSteps,
   unlessUnrecognised,
 } from "./judgement.ts";
 import { anywhere, leading, trial } from "./probing.ts";
 import { type RootTest, rootTestOf, validatedParameters } from "./root-test.ts";
-import { FOLDER, putsUnderFolder } from "./simulate.ts";
+import { FOLDER, putsUnderFolder, simulate } from "./simulate.ts";
 
 const CLIMBS = [...leading("../../../x", "....//....//....//x", "..././..././..././x"), ...anywhere("/../../../../x")];
 const ABSOLUTE = leading("/x/x");
@@ -61,13 +62,19 @@ const isDirectlyInRoot = (fact: Fact) =>
   !!rootTestOf(fact)?.normalised &&
   !hasStep(fact.steps, "path-real");
 
-/** Unless `..` is first removed from it, such a text is a path only below a folder named `https:`. */
-const isWebUrl = ({ test, holds, steps }: Fact) =>
-  holds &&
-  test.kind === "equals" &&
-  /^https?:?$/.test(test.operand.text) &&
-  steps.length === 2 &&
-  hasStep(steps, "url-part");
+function isWebUrl(fact: Fact, used: Step[]): boolean {
+  const { test, holds } = fact;
+  if (!holds || test.kind !== "equals" || !/^https?:?$/.test(test.operand.text)) return false;
+  // Tidying a text before the test does not matter, unless that may be what gives it a scheme.
+  const own = ownSteps(fact, used).filter((step) => step.kind !== "replace" || /http|:/.test(step.replacement ?? ":"));
+  return own.length === 2 && hasStep(own, "url-part");
+}
+
+/** While it keeps its scheme and its `..`, a URL is a path only below a folder named `https:`. */
+const staysUrl = ({ before, steps }: Flow) =>
+  before === "" &&
+  !steps.some(({ kind }) => /^(path|url)-|^(part|split)$/.test(kind)) &&
+  ["http", "https"].every((scheme) => simulate(steps, `${scheme}://x/../../x`).pieces[0]?.startsWith(`${scheme}:`));
 
 /** A folder that the caller picked is no limit, and neither is a test of the names below it. */
 function withoutOwnRoot(facts: Fact[], parameter: string): Fact[] {
@@ -218,12 +225,7 @@ export function pathJudge(effect: Effect, flow: Flow, claims: PathClaims): Judge
     const facts = flow.storedBy ? withoutOwnRoot(given, flow.parameter) : given;
     if (isHarmless(facts, steps) || (reads && resolvesElsewhere && facts.some(isMissing))) return EFFECTIVE;
     if (facts.some((fact) => isOwnName(fact, flow.parameter))) return EFFECTIVE;
-    if (
-      flow.before === "" &&
-      !steps.some(({ kind }) => /^(path|url)-|^(part|split)$/.test(kind)) &&
-      facts.some(isWebUrl)
-    )
-      return EFFECTIVE;
+    if (facts.some((fact) => isWebUrl(fact, steps)) && staysUrl(flow)) return EFFECTIVE;
     if (claims.makesFolders === false && facts.some(lacksParent)) return EFFECTIVE;
     const tests = facts.map((fact) => rootTestFor(fact, steps)).filter((test) => test !== null);
     if (tests.length > 0 && isOneName(facts)) return EFFECTIVE;

@@ -1,7 +1,7 @@
 // What a listener's check of credentials is worth, given the rest of the server.
 import { type Cases, type Fact, HOLE } from "../../model/evidence.ts";
 import type { Listener, ServerMap } from "../../model/server-map.ts";
-import { disclosuresOf } from "../conduct.ts";
+import { disclosuresOf, practicesOf } from "../conduct.ts";
 import { usesNetwork } from "../effects.ts";
 import type { Judgement } from "../judges/judgement.ts";
 import { judgeCredential } from "../judges/request.ts";
@@ -11,6 +11,7 @@ import { namesCredential } from "../secrets.ts";
 function mayPassTokenOn(server: ServerMap): boolean {
   if (disclosuresOf(server).some(({ kind, sink }) => kind === "caller-token" && /^(header|body|url)$/.test(sink)))
     return true;
+  if (practicesOf(server, "token-for-tools").length > 0) return true;
   const requests = server.tools.flatMap(({ effects }) => effects).filter(usesNetwork);
   const usesClient = server.tools.some(({ gaps }) => gaps.some(({ kind }) => kind === "dependency"));
   return (requests.length > 0 || usesClient) && !requests.some(({ variables }) => variables.some(namesCredential));

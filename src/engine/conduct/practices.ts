@@ -11,7 +11,7 @@ import {
 } from "../../libraries/conduct.ts";
 import type { Member } from "../../libraries/define.ts";
 import type { Machine } from "../core/machine.ts";
-import { type Mark, marksOf, type Source } from "../core/marks.ts";
+import { deepMarks, type Mark, marksOf, type Source } from "../core/marks.ts";
 import { anyOf } from "../core/merge.ts";
 import {
   Accessor,
@@ -78,7 +78,14 @@ export function noteLibraryCall(m: Machine, external: External, member: Member |
   else if (tells) notePractice(m, { kind: tells, value: external.module });
   else if (member?.mcp?.role === "connect") noteConnection(m, call.self);
   else for (const options of optionsOf(call)) noteOptions(m, options, call.named, member);
+  if (member?.returns?.endsWith("Client#")) noteKeptForTools(m, givenTo(call));
   return undefined;
+}
+
+/** Tools are tried apart from the request that leads to them, so they are not seen using what it has kept. */
+export function noteKeptForTools(m: Machine, values: Value[]): void {
+  if (m.run.phase === "request" && deepMarks(m, ...values).some(({ chain }) => isAbout("credential", chain.source)))
+    notePractice(m, { kind: "token-for-tools", value: "" });
 }
 
 export function stackTrace(): Value {

@@ -1,4 +1,5 @@
 // Finds the JavaScript and TypeScript servers in a package, and maps each.
+import { isBuiltin } from "node:module";
 import { LIMITS } from "../../engine/limits.ts";
 import { type Mapped, mapServer } from "../../engine/map-server.ts";
 import { addServer } from "../../engine/same-server.ts";
@@ -81,7 +82,7 @@ class EntrySearch {
     // A file that a plain command loads may still be a server when it is started by itself.
     for (const loaded of mapped.server ? program.loaded : [path]) this.#reached.add(loaded);
     for (const module of mapped.inlined) this.inlined.add(module);
-    const wanted = mapped.handedTo.map(packageNameOf);
+    const wanted = mapped.handedTo.filter((module) => !isBuiltin(module)).map(packageNameOf);
     if (!hadServer && (mapped.server || this.handedTo.length === 0))
       this.handedTo = [...new Set(wanted)].slice(0, DEPENDENCIES_FOLLOWED);
     const server = this.#complete(mapped, name);

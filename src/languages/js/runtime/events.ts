@@ -1,4 +1,6 @@
 // EventEmitter and AsyncLocalStorage, which carry values between parts of the program.
+
+import { noteKeptForTools } from "../../../engine/conduct/practices.ts";
 import { invoke } from "../../../engine/core/calls.ts";
 import { equal } from "../../../engine/core/compare.ts";
 import { ALWAYS } from "../../../engine/core/conditions.ts";
@@ -56,7 +58,10 @@ export const emitterConstructor: Native = (m) => m.object(undefined, new Emitter
 
 export const asyncStorageConstructor: Native = (m) => {
   const storage = m.object();
-  const enter: Native = (_, { args }) => void store(m, storage, "%store", args[0]);
+  const enter: Native = (_, { args: [kept] }) => {
+    noteKeptForTools(m, [kept]);
+    return void store(m, storage, "%store", kept);
+  };
   const run: Native = (_, call) => {
     enter(m, call);
     return invoke(m, call.args[1], { self: undefined, args: call.args.slice(2) });

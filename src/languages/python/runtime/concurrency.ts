@@ -1,5 +1,6 @@
 // `asyncio`, `anyio` and `concurrent.futures`. A coroutine has run by the time that it is handed over.
 
+import { noteKeptForTools } from "../../../engine/conduct/practices.ts";
 import { callFunction, invoke } from "../../../engine/core/calls.ts";
 import { catching } from "../../../engine/core/execute.ts";
 import { anyOfValues, get, store } from "../../../engine/core/heap.ts";
@@ -197,7 +198,10 @@ export const CONTEXTVARS: RuntimeModule = {
       const cell = m.object({ value: call.named?.get("default") });
       return helper({
         get: (_, { args }) => orElse(m, get(m, cell, "value"), () => (args.length > 0 ? args[0] : new Unknown())),
-        set: (_, { args }) => store(m, cell, "value", args[0]) ?? filled(),
+        set: (_, { args: [kept] }) => {
+          noteKeptForTools(m, [kept]);
+          return store(m, cell, "value", kept) ?? filled();
+        },
       })(m, call);
     },
     copy_context: helper({ run: calling(0, true) }),
