@@ -36,9 +36,9 @@ const POWERS: Record<Power, { name: RegExp; text: RegExp; tool: RegExp }> = {
     tool: /\b(url|uri|link|web ?(site|page)|http request)s?\b/i,
   },
   sql: {
-    name: /\b(sql|cypher|kql|sparql|soql|statements?|ddl|where|clause)( (query|text|string))?$/,
-    text: /\b(sql|cypher|kql|kusto|sparql|soql|influxql|ddl|clause)\b|\bselect (query|statement)/i,
-    tool: /sql|\b(cypher|kql|kusto|sparql|soql|influxql)\b|\b(select|database|raw) (quer|statement)|\b(run|execute|read|write)s? (an? )?(query|statement)|^query\b/i,
+    name: /\b(sql|cypher|kql|sparql|so[qs]l|statements?|ddl|where|clause)( (query|text|string))?$/,
+    text: /\b(sql|cypher|kql|kusto|sparql|so[qs]l|influxql|ddl|clause)\b|\bselect (query|statement)/i,
+    tool: /sql|\b(cypher|kql|kusto|sparql|so[qs]l|influxql)\b|\b(select|database|raw) (quer|statement)|\b(run|execute|read|write)s? (an? )?(query|statement)|^query\b/i,
   },
   template: { name: /\btemplate\b/, text: /\btemplate\b/i, tool: /\btemplates?\b/i },
 };

@@ -61,6 +61,8 @@ export const LIMITS = {
   dataLoopSteps: 4_000,
   /** Rounds of a loop whose end is not known. */
   unknownRounds: 2,
+  /** Flags that a hand-written loop over the command line is seen to read together. */
+  flagsTogether: 3,
   /** Outside calls in one `try` that are taken to be able to throw. */
   throwsPerTry: 3,
   /** Alternatives of a value: texts that are not constant, constants, and all kinds together. */

@@ -130,7 +130,7 @@ export interface Effect {
   method?: string;
   /**
    * SQL: `multiple-statements`, `read-only-connection`. HTTP: `no-redirects`, `retried`.
-   * Files: `no-follow`, `owner-only`. HTTP and programs: `timeout`.
+   * Files: `no-follow`, `owner-only`. HTTP and programs: `timeout`. Code: `module-name`, where it is only named.
    */
   traits: string[];
   /** The variables and flags that must be set for it to happen. Empty under the defaults. */

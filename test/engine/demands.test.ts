@@ -83,3 +83,69 @@ test("the subcommand that serves is named, for a live run to give", () => {
     withFiles(packageOf(source), (root) => mapFolder(root, { args })[0]?.subcommand);
   expect([subcommandWith([]), subcommandWith(["serve"])]).toEqual(["serve", undefined]);
 });
+
+test.each([
+  ["by position", "for (let i = 0; i < args.length; i++) { const arg = args[i];"],
+  ["by item", "for (const [i, arg] of args.entries()) {"],
+  ["with a counter of its own", "let i = -1; while (++i < args.length) { const arg = args[i];"],
+])("a mode that needs two flags is seen, where the command line is read %s", (_, loop) => {
+  const { findings } = reviewSource(
+    server(`import { execSync } from "node:child_process";
+      import { z } from "zod";
+      const args = process.argv.slice(2);
+      const remote = {};
+      ${loop}
+        if (arg === "--host") remote.host = args[i + 1] ?? "a";
+        else if (arg === "--user") remote.user = args[i + 1] ?? "b";
+      }`).replace(
+      'server.tool("greet", "Greets", () =>',
+      `server.tool("find", "Finds a note", { word: z.string() }, ({ word }) => {
+        if (remote.host && remote.user) execSync("find-remotely " + word);
+      }); server.tool("greet", "Greets", () =>`,
+    ),
+  );
+  expect(findings[0]?.message).toMatch(/^With --host and --user set, `word` of find reaches a shell/);
+});
+
+const WITH_SUBCOMMANDS = `import typer
+from mcp.server.fastmcp import FastMCP
+mcp = FastMCP("notes", host="0.0.0.0")
+app = typer.Typer()
+@mcp.tool()
+def greet(): return "Hello"
+@app.command()
+def stdio(): mcp.run()
+@app.command()
+def streamable_http(): mcp.run(transport="streamable-http")
+@app.command()
+def backup(): print("Done")
+app()
+`;
+
+test("a subcommand that serves over the network is seen beside the one for stdio", () => {
+  const { server, verdict } = reviewSource(WITH_SUBCOMMANDS, "server.py");
+  expect(server.transports).toMatchObject([
+    { kind: "stdio", conditional: false },
+    { kind: "streamable-http", conditional: true, settings: ["streamable-http"] },
+  ]);
+  expect(verdict).toBe("fix-before-network");
+});
+
+test("a task for upkeep does not use up the steps of start-up", () => {
+  const source = `import asyncio
+from mcp.server.fastmcp import FastMCP
+mcp = FastMCP("notes")
+async def monitor_pool():
+    for a in range(400):
+        for b in range(400):
+            for c in range(400): print(a)
+async def main():
+    asyncio.create_task(monitor_pool())
+    mcp.add_tool(lambda: "Hello", name="greet")
+    await mcp.run_stdio_async()
+asyncio.run(main())
+`;
+  const { verdict, notChecked } = reviewSource(source, "server.py");
+  expect(verdict).toBe("safe-local");
+  expect(notChecked.map(({ what }) => what)).toContain("The end of a task at server.py:9");
+});

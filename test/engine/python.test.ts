@@ -300,3 +300,12 @@ def check(name):
     ],
   ])("%s", (_, body, rules) => expect(rulesBrokenBy(body, check)).toEqual(rules));
 });
+
+test.each([
+  ['f"shapes.{word}.icons"', "low"],
+  ["word", "high"],
+])("a module that is imported as %s is %s, since a name brings no code", (name, severity) => {
+  const tool = `import importlib\n@mcp.tool()\ndef greet(word: str): importlib.import_module(${name})`;
+  const { findings } = reviewSource(`${IMPORTS}\n${tool}\nmcp.run()\n`, "server.py");
+  expect(findings.filter(({ rule }) => rule === "input/code-injection")).toMatchObject([{ severity }]);
+});

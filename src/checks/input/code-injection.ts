@@ -25,10 +25,24 @@ function environmentHazard({ owner, flow }: Arrival): Hazard {
   };
 }
 
+/** A name brings no code of its own. Below a fixed package it picks only among that package's modules. */
+function moduleHazard({ owner, effect, flow }: Arrival): Hazard {
+  const isInPackage = /^[\w.]*\./.test(flow.before);
+  return {
+    judge: probingJudge(flow.steps, { probes: anywhere("x.x"), isLive: () => true }),
+    arrives: `names a module that \`${effect.api}\` loads`,
+    allows: isInPackage ? "any module of that package can be loaded" : "any installed module can be loaded and run",
+    severity: isInPackage ? "low" : "high",
+    advertised: !isInPackage && /\b(module|package|library|plugin)\b/.test(spaced(owner.name)) ? "medium" : undefined,
+    fix: "Look the name up in a fixed table of the modules that may be loaded.",
+  };
+}
+
 function hazardOf(arrival: Arrival): Hazard | null {
   const { server, owner, effect, flow } = arrival;
   const { parameter, steps } = flow;
   if (effect.traits.includes("environment")) return environmentHazard(arrival);
+  if (effect.traits.includes("module-name")) return moduleHazard(arrival);
   if (effect.kind === "deserialize") {
     return {
       judge: (facts) => (isHarmless(facts, steps) ? EFFECTIVE : unlessUnrecognised(ABSENT, facts, steps)),

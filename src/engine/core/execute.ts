@@ -1,6 +1,7 @@
 // Statements. Control flow is all in the path condition: a jump, return or throw sets it to `NEVER`, and hands
 // what it was to the block, call or `try` that takes over.
 import type { Stmt } from "../../ir/ir.ts";
+import { roundsForFlags } from "../library/flags.ts";
 import { LIMITS } from "../limits.ts";
 import { ALWAYS, type Cond, NEVER, not } from "./conditions.ts";
 import { condition, evaluate } from "./evaluate.ts";
@@ -165,7 +166,9 @@ function executeEach(m: Machine, scope: Scope, stmt: Statement<"each">): void {
   };
   const subscribe = iterable instanceof Obj ? iterable.slots.get("%subscribe") : undefined;
   if (!isFunction(subscribe) || typeof subscribe.callable !== "function") {
-    forEachItem(m, itemsOf(m, iterable), (item, index) => round(m.narrow(item.value), item.key ?? index));
+    forEachItem(m, itemsOf(m, iterable), ({ value, key, many }, index) =>
+      many ? roundsForFlags(m, () => round(m.narrow(value), key ?? index)) : round(m.narrow(value), key ?? index),
+    );
     return;
   }
   // A loop over a stream of messages is a handler of them.

@@ -1,8 +1,9 @@
 // What all flag parsers have in common: a flag is its default until the user gives it.
-import { ALWAYS, NEVER } from "../core/conditions.ts";
+import { ALWAYS, type Cond, NEVER, not } from "../core/conditions.ts";
 import { get } from "../core/heap.ts";
 import type { Machine } from "../core/machine.ts";
 import type { Item, Obj, Value } from "../core/values.ts";
+import { LIMITS } from "../limits.ts";
 import { ARGUMENTS } from "../server/settings.ts";
 
 export interface Flag {
@@ -91,7 +92,28 @@ export function commandLine(m: Machine): Item[] {
   if (launch.args.length > 0) return wordsOf(m, () => true);
   const word = m.settings.value("flag", "the command line", "string");
   // Each word that the code looks for is a setting of its own.
-  word.compare = (text) => m.settings.given(m, text === "-" || text === "--" ? "flags" : text);
+  word.compare = (text) =>
+    text === "-" || text === "--" ? m.settings.given(m, "flags") : unlessTaken(m, text, m.settings.given(m, text));
   const when = m.settings.given(m, ARGUMENTS);
   return when === NEVER ? [] : [{ value: word, when, many: true }];
+}
+
+const takenIn = (m: Machine) => m.singleton(takenIn, () => new Map<string, Cond>());
+
+/** Runs the round of a loop that stands for many, and more where it turns out to pick among flags. */
+export function roundsForFlags(m: Machine, round: () => void): void {
+  const before = takenIn(m).size;
+  round();
+  const rounds = Math.min(takenIn(m).size - before, LIMITS.flagsTogether);
+  for (let count = 1; count < rounds && m.pc !== NEVER; count++) round();
+}
+
+/** A loop meets each flag once. Otherwise the first of a chain of tests would take every round, and no two flags be read together. */
+function unlessTaken(m: Machine, flag: string, given: Cond): Cond {
+  if (m.unknownLoops === 0 || given === NEVER) return given;
+  const taken = takenIn(m);
+  const key = `${m.loopStartedAt} ${m.frame.time} ${m.at} ${flag}`;
+  const before = taken.get(key) ?? NEVER;
+  taken.set(key, m.logic.or(before, m.pc));
+  return m.logic.and(given, not(before));
 }

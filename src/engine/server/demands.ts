@@ -17,6 +17,7 @@ const isAboutNetwork = (name: string) => /transport|sse|http|port|host|serve|lis
 const NAMES_SERVICE = /^(?!.*(AUTH|MCP|PROXY))[A-Z\d_]+_(URL|USERNAME|EMAIL)$/;
 const PICKS_ADDRESS = /^(--|MCP_)?(port|listen|addr(ess)?)$/i;
 const MISSING_FILE = /not exist|not found|no such file/i;
+const NETWORK_SUBCOMMAND = /^(?:(?:serve|start|run)[-_:]?)?(?:sse|http|streamable(?:[-_]?http)?)(?:[-_]server)?$/;
 const SERVING_SUBCOMMAND = /^(mcp|stdio|serve|server|start|run)$/;
 
 export interface Worlds {
@@ -24,13 +25,16 @@ export interface Worlds {
   configured: World;
   /** Set where `usual` never got to serving: the settings of `configured` that stand for the defaults. */
   baseline?: string[];
+  /** Where a subcommand starts the server: the others that seem to start it too. */
+  otherSubcommands: string[];
 }
 
 /**
  * Starts the server once more for each listener that a setting turns on, with that setting alone. What is then off by
  * default is certainly off, which a start-up with everything unknown cannot always tell.
  */
-export function startNetworked(language: Language, entry: string, { usual, configured }: Worlds): World[] {
+export function startNetworked(language: Language, entry: string, worlds: Worlds): World[] {
+  const { usual, configured, otherSubcommands } = worlds;
   const { launch, supplied, asked } = usual.m.settings;
   const isKnown = ({ site }: Socket) => [...usual.requests.keys()].some((other) => isSameSite(other.site, site));
   const sockets = [...configured.requests].filter(
@@ -56,9 +60,13 @@ export function startNetworked(language: Language, entry: string, { usual, confi
       .filter((settings) => settings.length > 0)
       .map((settings) => [settings.join(), settings]),
   );
-  return [...choices.values()]
+  const beside = [...choices.values()].slice(0, GUESSES).map((settings) => [...supplied, ...settings]);
+  const instead = otherSubcommands
     .slice(0, GUESSES)
-    .map((settings) => startUp(language, entry, new Settings("defaults", launch, new Set([...supplied, ...settings]))));
+    .map((word) => [word, ...[...supplied].filter((name) => name !== subcommandOf(usual))]);
+  return [...beside, ...instead].map((settings) =>
+    startUp(language, entry, new Settings("defaults", launch, new Set(settings))),
+  );
 }
 
 const rankOf = (name: string) => Number(name.startsWith("-")) + 2 * Number(PICKS_ADDRESS.test(name));
@@ -91,11 +99,15 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
   }
   if (!hidesAllTools(signedIn) && progress(signedIn) >= progress(usual)) usual = signedIn;
 
-  // Another command of a package whose server is known: with settings unknown it would get no further.
-  if (mostSteps < LIMITS.startupSteps && usual.startup.stopped) return { usual, configured: usual };
-
-  // The other subcommands are other programs.
+  // The start-up with unknown settings keeps to this subcommand, since most others are other programs.
   const subcommand = [subcommandOf(usual) ?? []].flat();
+  const otherSubcommands = [...(subcommand.length > 0 ? bare.m.settings.asked : [])].filter(
+    (word) => !subcommand.includes(word) && (NETWORK_SUBCOMMAND.test(word) || /^(serve|server)$/.test(word)),
+  );
+
+  // Another command of a package whose server is known: with settings unknown it would get no further.
+  if (mostSteps < LIMITS.startupSteps && usual.startup.stopped) return { usual, configured: usual, otherSubcommands };
+
   const usualSteps = usual.m.spent + usual.m.loadingSteps;
   const steps = LIMITS.secondStartupSteps + (usual.startup.stopped ? 0 : Math.min(mostSteps, usualSteps));
   const unknown = () =>
@@ -111,11 +123,16 @@ export function startBothWays(language: Language, entry: string, launch: Launch,
   if ((failed || wasDear) && configured.m.settings.asksForFile()) {
     configured = start(Object.assign(unknown(), { withoutFiles: true }));
   }
-  if (progress(usual) >= progress(configured)) return { usual, configured };
+  if (progress(usual) >= progress(configured)) return { usual, configured, otherSubcommands };
   const { settings } = configured.m.settings.nearestDefault(configured.m, goalOf(configured));
   const derived = settings.length > 0 ? withDefaults([...subcommand, ...settings]) : usual;
-  if (progress(derived) >= progress(configured)) return { usual: derived, configured };
-  return { usual: progress(derived) > progress(usual) ? derived : usual, configured, baseline: settings };
+  if (progress(derived) >= progress(configured)) return { usual: derived, configured, otherSubcommands };
+  return {
+    usual: progress(derived) > progress(usual) ? derived : usual,
+    configured,
+    otherSubcommands,
+    baseline: settings,
+  };
 }
 
 export const subcommandOf = ({ m }: World): string | undefined =>

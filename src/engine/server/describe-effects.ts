@@ -9,6 +9,7 @@ import { onlyChecks } from "../core/summary.ts";
 import { LIMITS } from "../limits.ts";
 import { CaseReader, casesWithSettings, factsOf } from "./cases.ts";
 import type { EffectEvent, FlowEvent, Run } from "./run.ts";
+import { telling } from "./settings.ts";
 
 const TEXT_SHOWN = 4_000;
 
@@ -62,7 +63,7 @@ export function describeEffects(usual: Outcome | undefined, configured: Outcome 
 function configuredEffects(outcome: Outcome, event: EffectEvent, seen: Set<string>): Effect[] {
   const { m } = outcome;
   const beyondUsual = (settings: string[]) =>
-    settings.filter((name) => !outcome.settings?.includes(name) && !m.settings.supplied.has(name));
+    telling(settings.filter((name) => !outcome.settings?.includes(name) && !m.settings.supplied.has(name)));
   const bySettings = new Map<string, { settings: string[]; flows: Flow[] }>();
   for (const flow of event.flows.values()) {
     if (seen.has(flowKey(event, flow))) continue;

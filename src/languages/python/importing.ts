@@ -17,16 +17,19 @@ import { programOf } from "./program.ts";
 import { attribute } from "./runtime/attributes.ts";
 import { argument, type RuntimeModule } from "./runtime/kinds.ts";
 
+const BY_NAME = "importlib.import_module";
+
 export function importModule(m: Machine, specifier: Value, style: string): Value {
   return m.each(toText(m, specifier), (name) =>
-    typeof name === "string" ? loaderOf(m).import(name, style) : importUnknown(m, name, "importlib.import_module"),
+    typeof name === "string" ? loaderOf(m).import(name, style) : importUnknown(m, name, BY_NAME),
   );
 }
 
 function importUnknown(m: Machine, name: Value, api: string): Value {
   const text = render(m, name);
   if (marksOf(m, name).some(isInput)) {
-    const effect = m.run.noteEffect(m, { kind: "code", api, site: m.site(), text, traits: [], variables: [] });
+    const traits = api === BY_NAME ? ["module-name"] : [];
+    const effect = m.run.noteEffect(m, { kind: "code", api, site: m.site(), text, traits, variables: [] });
     addTextFlows(m, effect, name, "text");
   }
   const [, outer, start = "", end = ""] = new RegExp(`^([\\w.]+)\\.(\\w*)${HOLE}(\\w*)$`).exec(text) ?? [];

@@ -206,11 +206,16 @@ function callExpression(cx: Context, node: Node): Expr {
   // The coroutine would have run before the task is made of it, so it is wrapped here.
   if (task?.value.kind === "call" && /\b(create_task|ensure_future)$/.test((name ?? target)?.text ?? "")) {
     const body: Stmt[] = [{ kind: "return", value: task.value }];
-    task.value = intrinsic("task", [madeUpFunction(cx, at, () => body)], at);
+    const { callee: work } = task.value;
+    const named = work.kind === "var" ? work.name : work.kind === "get" && work.key.kind === "const" && work.key.value;
+    const isUpkeep = constant(UPKEEP.test(String(named)));
+    task.value = intrinsic("task", [madeUpFunction(cx, at, () => body), isUpkeep], at);
   }
   if (args.some((argument) => argument.name?.startsWith("**"))) callee = intrinsic("spreading", [callee], at);
   return { kind: "call", callee, args, mode: "plain", at };
 }
+
+const UPKEEP = /monitor|clean_?up|health|heartbeat|keep_?alive|periodic/i;
 
 const entry = (key: Expr, value: Expr) => ({ kind: "value" as const, key, value });
 

@@ -47,9 +47,11 @@ function settled(m: Machine, action: () => Value): Obj {
   return promiseOf(m, result, thrown);
 }
 
-/** Outside a lifespan, and until the server is up, a task may be what runs it. */
-export const inBackground = (m: Machine, start: () => Value): Value =>
-  isInSideWork(m) || m.registry.served.length > 0 ? asSideWork(m, "a task", start, () => filled()) : start();
+/** Outside a lifespan, and until the server is up, a task may be what runs it, unless it is named for upkeep. */
+export const inBackground = (m: Machine, start: () => Value, isUpkeep = false): Value =>
+  isUpkeep || isInSideWork(m) || m.registry.served.length > 0
+    ? asSideWork(m, "a task", start, () => filled())
+    : start();
 
 const finish: Native = (m, { args }) => awaited(m, args[0]);
 

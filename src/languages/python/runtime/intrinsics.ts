@@ -76,7 +76,7 @@ export const INTRINSICS = table<(m: Machine, operands: Value[]) => Value>({
   exit: (m, [manager]) => exit(m, manager),
   suspends: (m, [rest]) => suspends(m, rest),
   "still-open": (m) => asValue(m, stillOpen(m)),
-  task: (m, [start]) => inBackground(m, () => callFunction(m, start)),
+  task: (m, [start, isUpkeep]) => inBackground(m, () => callFunction(m, start), isUpkeep === true),
   "stand-in": (m, args) => standIn(m, args),
   reader: (m) => loopReader(m),
   "import-name": (m, [module, name]) => importName(m, module, String(name)),
