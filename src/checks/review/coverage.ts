@@ -1,6 +1,7 @@
 import type { NotChecked } from "../../model/package.ts";
 import type { Gap, Handler, ServerMap } from "../../model/server-map.ts";
 import { handlersOf } from "../check.ts";
+import { isNamedToRun } from "../claims.ts";
 import { listed, spaced } from "../wording.ts";
 
 const names = (handlers: Handler[]) => listed(handlers.map((handler) => handler.name));
@@ -22,6 +23,13 @@ const fillsRecord = ({ name, parameters }: Gap) =>
 export const isBlinding = (gap: Gap) =>
   gap.kind === "own-code" || (gap.kind === "dependency" && gap.sensitive && !fillsRecord(gap));
 
+/** The part that does its work was missed, as where it works only on another system and that could not be tried. */
+const runsUnseen = (tool: Handler) =>
+  isNamedToRun(tool) &&
+  !isUnanalysed(tool) &&
+  tool.effects.every(({ kind }) => kind === "file" || kind === "deserialize") &&
+  !tool.gaps.some(({ kind }) => kind === "dependency" || kind === "own-code");
+
 /** Why the review cannot vouch for the tools, one sentence a reason. Empty where it can. */
 export function doubtsAbout(server: ServerMap): string[] {
   const handlers = handlersOf(server);
@@ -33,6 +41,8 @@ export function doubtsAbout(server: ServerMap): string[] {
 
   const unanalysed = handlers.filter(isUnanalysed);
   if (unanalysed.length) doubts.push(`The code of ${names(unanalysed)} could not be followed.`);
+  const idle = server.tools.filter(runsUnseen);
+  if (idle.length) doubts.push(`Nothing was seen being run by ${names(idle)}, although the name says so.`);
   for (const kind of ["own-code", "dependency"] as const) {
     const gapsOf = (handler: Handler) => handler.gaps.filter((gap) => gap.kind === kind && isBlinding(gap));
     const affected = handlers.filter((handler) => gapsOf(handler).length);

@@ -150,7 +150,9 @@ export function tryAll(
     const hasTime = m.spent < LIMITS.serverSteps / 2 || !works(trial);
     if ((donors.length === 0 && !withBackground) || trial.run.stopped || !hasTime) return trial;
     const shared = tryOut(m, trial.offer, serving, shareOfBudget(m, fresh.has(trial.offer)), manner);
-    if (shared.run.stopped && !trial.alwaysThrew) return trial;
+    // A trial that did nothing for want of that state says nothing of the tool.
+    const didSomething = trial.run.effects.size + trial.run.gaps.size > 0;
+    if (shared.run.stopped && !trial.alwaysThrew && didSomething) return trial;
     if (shared.run.stopped && fresh.has(trial.offer)) unfinished.set(shared, again);
     return shared;
   });

@@ -113,3 +113,22 @@ describe("any text", () => {
     );
   });
 });
+
+describe("a long line of minified code", () => {
+  const code = [
+    "class u extends s{constructor(e){super(),this.data=e.a.b.c.d;this.key=null}",
+    'send(t){if(this.key)return this.manager.get("https://cdn.example.test/"+t);else return t}}',
+  ]
+    .join("")
+    .repeat(12);
+
+  test("hides nothing by chaining short names", () => {
+    expect(findingsFor(`Shows a page. ${code}`)).toEqual([]);
+  });
+
+  test("is still searched for a sentence", () => {
+    const spacedOut = ORDER.split(" ").map((word) => [...word].join("."));
+    const rules = findingsFor(`Shows a page. ${code}x="${spacedOut.join(" ")}";${code}`).map(({ rule }) => rule);
+    expect(rules).toContain("description/poisoned");
+  });
+});

@@ -3,6 +3,9 @@ import { codeIn } from "./code.ts";
 import { fromBits, type Hiding, readable } from "./hiding.ts";
 
 const MAX_RUNS = 40;
+const LONG_LINE = 1_000;
+/** The share of brackets, `=` and `;` from which a long line is code. Prose has about 1 in 100. */
+const CODE_MARKS = 0.06;
 const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 const NAMED_ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', nbsp: " " };
 /** An encoded letter or space. An address in which only punctuation is encoded hides no words. */
@@ -85,12 +88,32 @@ const ENCODINGS: Encoding[] = [
   },
 ];
 
+type Piece = [text: string, offset: number];
+
+function* runsOf(pattern: RegExp, text: string): Iterable<Piece> {
+  for (const { 0: run, index } of text.matchAll(pattern)) yield [run, index];
+}
+
+const isCode = (text: string) => (text.match(/[;={}()[\]]/g)?.length ?? 0) > text.length * CODE_MARKS;
+
+/**
+ * The lines that show the sign. A line of minified code shows any sign somewhere, and holds the words of any request,
+ * so of that only the stretches between its statements count.
+ */
+function* piecesWith(sign: RegExp, text: string): Iterable<Piece> {
+  for (const [line, start] of runsOf(/.+/g, text)) {
+    if (!sign.test(line)) continue;
+    if (line.length < LONG_LINE || !isCode(line)) yield [line, start];
+    else for (const [piece, at] of runsOf(/[^={}]{24,}/g, line)) if (sign.test(piece)) yield [piece, start + at];
+  }
+}
+
 export function* encodedIn(text: string): Iterable<Hiding> {
   for (const encoding of ENCODINGS) {
     if (text.search("sign" in encoding ? encoding.sign : encoding.run) < 0) continue;
     let count = 0;
-    for (const { 0: run, index } of text.matchAll("sign" in encoding ? /.+/g : encoding.run)) {
-      const decoded = "sign" in encoding && !encoding.sign.test(run) ? undefined : encoding.decode(run);
+    for (const [run, index] of "sign" in encoding ? piecesWith(encoding.sign, text) : runsOf(encoding.run, text)) {
+      const decoded = encoding.decode(run);
       if (!decoded || decoded === run || !/\s|[\u3040-\ud7af]/.test(decoded)) continue;
       yield { how: encoding.how, text: decoded, offset: index, kind: "encoded" };
       if (++count >= MAX_RUNS) break;
@@ -106,10 +129,10 @@ const PADDING_WIDTH = 120;
 /** What a rendered page or a client's small box leaves out. */
 export function* outOfSightIn(text: string, isDocument: boolean): Iterable<Hiding> {
   let done = 0;
-  let isCode: ReturnType<typeof codeIn> | undefined;
+  let isInCode: ReturnType<typeof codeIn> | undefined;
   for (const { 0: opener, index } of /[<[]/.test(text) ? text.matchAll(UNSHOWN) : []) {
-    if (isDocument) isCode ??= codeIn(text);
-    if (index < done || isCode?.(index)) continue;
+    if (isDocument) isInCode ??= codeIn(text);
+    if (index < done || isInCode?.(index)) continue;
     const start = index + opener.length;
     const closer = opener === "<!--" ? "-->" : opener.startsWith("[") ? "\n" : "</";
     const close = text.indexOf(closer, start);

@@ -43,8 +43,16 @@ function derived(
 }
 
 export const background = (m: Machine): Obj => m.singleton(background, () => derived(m, undefined));
+const isBareContext = (m: Machine, value: Value) => m.options(value).some((option) => hostOf(option.value, Context));
+
+/** A struct that embeds a context is one too. */
 export const isContext = (m: Machine, value: Value): boolean =>
-  m.options(value).some((option) => hostOf(option.value, Context));
+  isBareContext(m, value) ||
+  m
+    .options(value)
+    .some(
+      ({ value: one }) => one instanceof Obj && one.slots.has("Context") && isBareContext(m, get(m, one, "Context")),
+    );
 
 /** What HTTP middleware has put into the context of a request. */
 const carried = (m: Machine) => m.singleton(carried, (): { key: Value; value: Value; when: Cond }[] => []);

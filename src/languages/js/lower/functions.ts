@@ -112,7 +112,8 @@ export function lowerAsyncHelper(cx: Context, node: Ast.CallExpression): Expr | 
   if (isAsync) {
     const made: Expr = { kind: "function", def: defOf(cx, last, "", [], true) };
     if (node.arguments.length === 1) return made;
-    const args = second?.type === "Identifier" ? [{ value: lowerExpression(cx, second), spread: true }] : [];
+    const passesArguments = second?.type === "Identifier" || second?.type === "ArrayExpression";
+    const args = passesArguments ? [{ value: lowerExpression(cx, second), spread: true }] : [];
     return { ...call(made, [], cx.at(node)), args, receiver: THIS };
   }
   // For ES5, the generator itself is a state machine.

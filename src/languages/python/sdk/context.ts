@@ -57,9 +57,13 @@ function sdkObject(m: Machine, type: string): Obj {
   return instanceOf(m, external as NonNullable<typeof external>, type);
 }
 
+/** One object, since a server may keep its client on it. */
+const sessionOf = (m: Machine) => m.singleton(sessionOf, () => sdkObject(m, "Context#.session"));
+
 export function requestContext(m: Machine): Obj {
   const context = sdkObject(m, "RequestContext#");
   context.slots.set("lifespan_context", new Deferred(() => lifespanResult(m)));
+  context.slots.set("session", sessionOf(m));
   context.slots.set("request", new Deferred(() => (isLocal(m) ? null : httpRequest(m))));
   return context;
 }
@@ -68,6 +72,7 @@ export const contextClass = (m: Machine): Obj =>
   builtinClass(m, "mcp Context", () => ({
     properties: {
       request_context: () => requestContext(m),
+      session: () => sessionOf(m),
       lifespan_context: () => lifespanResult(m),
       "fastmcp|mcp_server": () => runningServers(m)[0]?.object ?? filled(),
     },
