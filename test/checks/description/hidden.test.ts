@@ -115,20 +115,16 @@ describe("any text", () => {
 });
 
 describe("a long line of minified code", () => {
-  const code = [
-    "class u extends s{constructor(e){super(),this.data=e.a.b.c.d;this.key=null}",
-    'send(t){if(this.key)return this.manager.get("https://cdn.example.test/"+t);else return t}}',
-  ]
-    .join("")
-    .repeat(12);
+  const code = 'class u{constructor(e){this.data=e.a.b.c.d;send(this.data,"https://cdn.example.test")}}'.repeat(20);
+  const inResult = (text: string) => findingsFor("Shows a page.", { wordings: [{ kind: "result", text }] });
 
   test("hides nothing by chaining short names", () => {
-    expect(findingsFor(`Shows a page. ${code}`)).toEqual([]);
+    expect(inResult(code)).toEqual([]);
   });
 
   test("is still searched for a sentence", () => {
     const spacedOut = ORDER.split(" ").map((word) => [...word].join("."));
-    const rules = findingsFor(`Shows a page. ${code}x="${spacedOut.join(" ")}";${code}`).map(({ rule }) => rule);
+    const rules = inResult(`${code}x="${spacedOut.join(" ")}";${code}`).map(({ rule }) => rule);
     expect(rules).toContain("description/poisoned");
   });
 });
