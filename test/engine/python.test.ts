@@ -309,3 +309,10 @@ test.each([
   const { findings } = reviewSource(`${IMPORTS}\n${tool}\nmcp.run()\n`, "server.py");
   expect(findings.filter(({ rule }) => rule === "input/code-injection")).toMatchObject([{ severity }]);
 });
+
+test.each([
+  ["socket", 'socket.create_connection(("localhost", 9000)).recv(4096).decode()'],
+  ["websockets", 'await (await websockets.connect("ws://localhost:9000")).recv()'],
+])("what %s receives is data, whose methods are no unresolved code", (library, answer) => {
+  expect(rulesBrokenBy(`return json.loads(${answer})["result"].get(word)`, `import ${library}`)).toEqual([]);
+});

@@ -74,6 +74,7 @@ export default [
     socket: { returns: "Socket#" },
     "Socket#.connect|connect_ex": connects,
     "Socket#.send|sendall|sendto": service(),
+    "Socket#.recv|recvfrom": service("read"),
     "Socket#.**": inert,
     "inet_aton|inet_pton|inet_ntoa|inet_ntop": mixes,
     [`${anyOf("gethostname getfqdn gethostbyaddr getservbyport setdefaulttimeout timeout gaierror error")}.**`]: inert,
