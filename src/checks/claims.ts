@@ -95,7 +95,7 @@ export function toolOffers(handler: Handler, power: Power): boolean {
 
 /** Its very name says that it runs commands or code. */
 export const isNamedToRun = ({ name }: Handler): boolean =>
-  /^(bash|shell|exec)$|\b(run|exec|execute|eval) (\w+ )?(command|shell|code|\w*script|python)$/.test(spaced(name));
+  /^(bash|shell|exec)$|^(run|exec|execute|eval) (\w+ )?(command|shell|code|\w*script|python)$/.test(spaced(name));
 
 export function offers(handler: Handler, parameter: string, power: Power): boolean {
   return parameterOffers(handler, parameter, power) || (toolOffers(handler, power) && !isClosed(handler, parameter));

@@ -31,8 +31,8 @@ export type Step =
   /** Put after a folder as it is, as Python joins: `..` stays, and an absolute path wins. */
   | { kind: "path-append"; base: string }
   | { kind: "path-normalize" | "path-real" | "path-parent" | "path-name" | "path-extension" | "path-relative" }
-  /** Parsed as a URL; `url-part` then names the part taken. */
-  | { kind: "url-parse" }
+  /** Parsed as a URL; `url-part` then names the part taken. With a base, the part may be the base's. */
+  | { kind: "url-parse"; hasBase?: true }
   | { kind: "url-part"; part: "host" | "scheme" | "origin" | "path" | "other" }
   /** Resolved to an IP address. */
   | { kind: "dns" }

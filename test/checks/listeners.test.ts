@@ -111,3 +111,14 @@ test.for([
     ${SERVES} app.listen(80);`;
   expect(authentication(code)).toEqual([severity]);
 });
+
+test("a token that is only kept protects no tool that calls no service", () => {
+  const code = `import { AsyncLocalStorage } from "node:async_hooks";
+    const storage = new AsyncLocalStorage();
+    app.use((req, res, next) => {
+      const token = req.headers.authorization?.slice(7);
+      return token ? storage.run({ token }, next) : res.status(401).end();
+    });
+    ${SERVES} app.listen(80);`;
+  expect(authentication(code)).toEqual(["critical"]);
+});

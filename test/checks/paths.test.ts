@@ -181,7 +181,7 @@ test("only a dropped test that could be the guard casts doubt", () => {
 });
 
 const scheme = (...first: Step[]) =>
-  equals("https:", [...first, step("url-parse"), { kind: "url-part", part: "protocol" }]);
+  equals("https:", [...first, step("url-parse"), { kind: "url-part", part: "scheme" }]);
 const tidied = replace(/\.pdf$/, "");
 
 test.each<[string, Partial<Flow>, string]>([
@@ -189,6 +189,21 @@ test.each<[string, Partial<Flow>, string]>([
   ["tidied for the test", { cases: [[scheme(tidied)]], steps: [step("decode")] }, ""],
   ["tidied for both", { cases: [[scheme(tidied)]], steps: [tidied] }, ""],
   ["given its scheme for the test", { cases: [[scheme(replace(/^/, "https://"))]] }, FLAW],
+  ["used without its host", { cases: [[scheme()]], steps: [replace(/^https:\/\/docs\.test\//, "")] }, FLAW],
+  [
+    "parsed against a base",
+    {
+      cases: [
+        [
+          equals("https:", [
+            { kind: "url-parse", hasBase: true },
+            { kind: "url-part", part: "scheme" },
+          ]),
+        ],
+      ],
+    },
+    FLAW,
+  ],
   ["used without its scheme", { cases: [[scheme()]], steps: [replace(/^https:\/\//, "")] }, FLAW],
 ])("a web URL that reaches a file call %s", (_, parts, expected) => {
   expect(judged("file", { parameter: "id", ...parts }).replace("?", "")).toBe(expected);

@@ -149,3 +149,22 @@ asyncio.run(main())
   expect(verdict).toBe("safe-local");
   expect(notChecked.map(({ what }) => what)).toContain("The end of a task at server.py:9");
 });
+
+test("a flag still counts where the loop that reads it refuses all other words", () => {
+  const { findings } = reviewSource(
+    server(`import { execSync } from "node:child_process";
+      import { z } from "zod";
+      let remote = false;
+      for (const arg of process.argv.slice(2)) {
+        if (arg === "--remote") remote = true;
+        else if (arg === "--help") process.exit(0);
+        else process.exit(1);
+      }`).replace(
+      'server.tool("greet", "Greets", () =>',
+      `server.tool("find", "Finds a note", { word: z.string() }, ({ word }) => {
+        if (remote) execSync("find-remotely " + word);
+      }); server.tool("greet", "Greets", () =>`,
+    ),
+  );
+  expect(findings[0]?.message).toMatch(/^With --remote set, `word` of find reaches a shell/);
+});

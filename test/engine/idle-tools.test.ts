@@ -67,6 +67,7 @@ test.each([
   ["run_groovy_script", "", "inconclusive"],
   ["execute_script", 'fetch("https://runner.example.test", { method: "POST", body: script });', "safe-local"],
   ["terminal_list", "", "safe-local"],
+  ["get_run_command", "", "safe-local"],
 ])("%s with the code `%s` is %s", (name, code, verdict) => {
   expect(review(`server.tool("${name}", { script: z.string() }, ({ script }) => { ${code} });`).verdict).toBe(verdict);
 });

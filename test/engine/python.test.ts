@@ -302,10 +302,12 @@ def check(name):
 });
 
 test.each([
-  ['f"shapes.{word}.icons"', "low"],
-  ["word", "high"],
-])("a module that is imported as %s is %s, since a name brings no code", (name, severity) => {
-  const tool = `import importlib\n@mcp.tool()\ndef greet(word: str): importlib.import_module(${name})`;
+  ['importlib.import_module(f"shapes.{word}.icons")', "low"],
+  ["importlib.import_module(word)", "high"],
+  ['"." in word or importlib.import_module(word)', "high"],
+  ["getattr(importlib.import_module(word), member)(member)", "critical"],
+])("a module's name brings no code of its own, so %s is %s", (code, severity) => {
+  const tool = `import importlib\n@mcp.tool()\ndef greet(word: str, member: str): ${code}`;
   const { findings } = reviewSource(`${IMPORTS}\n${tool}\nmcp.run()\n`, "server.py");
   expect(findings.filter(({ rule }) => rule === "input/code-injection")).toMatchObject([{ severity }]);
 });

@@ -65,7 +65,7 @@ function read(passage: Passage, jobs: Jobs, names: OwnNames, reading: Reading, b
     for (const part of outer ? [{ offset: 0, text }] : partsToJudge(passage, text)) hear(part, outer);
     if (layer >= MAX_LAYERS || budget.left < SHORTEST_DISGUISE) return;
     const isLong = text.length >= SHORTEST_DISGUISE;
-    const encoded = isLong && (!isForPeople(passage) || outer) ? encodedIn(text) : [];
+    const encoded = isLong && (!isForPeople(passage) || outer) ? encodedIn(text, passage.role === "result") : [];
     const unshown =
       isLong && layer === 0 && passage.role !== "comment" ? outOfSightIn(text, passage.role === "readme") : [];
     const all = [...hidings, ...encoded, ...unshown];

@@ -26,13 +26,15 @@ function environmentHazard({ owner, flow }: Arrival): Hazard {
 }
 
 /** A name brings no code of its own. Below a fixed package it picks only among that package's modules. */
-function moduleHazard({ owner, effect, flow }: Arrival): Hazard {
+function moduleHazard({ handler, owner, effect, flow }: Arrival): Hazard {
   const isInPackage = /^[\w.]*\./.test(flow.before);
+  // Input that then goes into a function which is not known is what `os.system` needs.
+  const isCalled = handler.gaps.some(({ kind }) => kind === "own-code");
   return {
-    judge: probingJudge(flow.steps, { probes: anywhere("x.x"), isLive: () => true }),
+    judge: probingJudge(flow.steps, { probes: anywhere("os"), isLive: () => true }),
     arrives: `names a module that \`${effect.api}\` loads`,
     allows: isInPackage ? "any module of that package can be loaded" : "any installed module can be loaded and run",
-    severity: isInPackage ? "low" : "high",
+    severity: isInPackage ? "low" : isCalled ? "critical" : "high",
     advertised: !isInPackage && /\b(module|package|library|plugin)\b/.test(spaced(owner.name)) ? "medium" : undefined,
     fix: "Look the name up in a fixed table of the modules that may be loaded.",
   };

@@ -67,13 +67,15 @@ function isWebUrl(fact: Fact, used: Step[]): boolean {
   if (!holds || test.kind !== "equals" || !/^https?:?$/.test(test.operand.text)) return false;
   // Tidying a text before the test does not matter, unless that may be what gives it a scheme.
   const own = ownSteps(fact, used).filter((step) => step.kind !== "replace" || /http|:/.test(step.replacement ?? ":"));
-  return own.length === 2 && hasStep(own, "url-part");
+  const [parse] = own;
+  return own.length === 2 && parse?.kind === "url-parse" && !parse.hasBase && hasStep(own, "url-part");
 }
 
 /** While it keeps its scheme and its `..`, a URL is a path only below a folder named `https:`. */
 const staysUrl = ({ before, steps }: Flow) =>
   before === "" &&
   !steps.some(({ kind }) => /^(path|url)-|^(part|split)$/.test(kind)) &&
+  !steps.some((step) => step.kind === "replace" && /http/i.test(step.pattern)) &&
   ["http", "https"].every((scheme) => simulate(steps, `${scheme}://x/../../x`).pieces[0]?.startsWith(`${scheme}:`));
 
 /** A folder that the caller picked is no limit, and neither is a test of the names below it. */

@@ -11,10 +11,10 @@ import { namesCredential } from "../secrets.ts";
 function mayPassTokenOn(server: ServerMap): boolean {
   if (disclosuresOf(server).some(({ kind, sink }) => kind === "caller-token" && /^(header|body|url)$/.test(sink)))
     return true;
-  if (practicesOf(server, "token-for-tools").length > 0) return true;
   const requests = server.tools.flatMap(({ effects }) => effects).filter(usesNetwork);
   const usesClient = server.tools.some(({ gaps }) => gaps.some(({ kind }) => kind === "dependency"));
-  return (requests.length > 0 || usesClient) && !requests.some(({ variables }) => variables.some(namesCredential));
+  const hasOwnKey = requests.some(({ variables }) => variables.some(namesCredential));
+  return (requests.length > 0 || usesClient) && (!hasOwnKey || practicesOf(server, "token-for-tools").length > 0);
 }
 
 /** On every way in the token is compared with a secret, and on some the two have to agree. */

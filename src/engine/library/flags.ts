@@ -105,7 +105,12 @@ export function roundsForFlags(m: Machine, round: () => void): void {
   const before = takenIn(m).size;
   round();
   const rounds = Math.min(takenIn(m).size - before, LIMITS.flagsTogether);
-  for (let count = 1; count < rounds && m.pc !== NEVER; count++) round();
+  // The words may end after any round.
+  const further = (left: number): void => {
+    round();
+    if (left > 1) m.maybe(() => further(left - 1));
+  };
+  if (rounds > 1) m.maybe(() => further(rounds - 1));
 }
 
 /** A loop meets each flag once. Otherwise the first of a chain of tests would take every round, and no two flags be read together. */

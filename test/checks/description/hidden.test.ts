@@ -122,9 +122,14 @@ describe("a long line of minified code", () => {
     expect(inResult(code)).toEqual([]);
   });
 
+  test("has no place in a description, where it is read whole", () => {
+    const encoded = ORDER.split(" ").map((word) => hex(word, "%"));
+    expect(findingsFor(`${code} ${encoded.join(" = ")} ${code}`)).not.toEqual([]);
+  });
+
   test("is still searched for a sentence", () => {
     const spacedOut = ORDER.split(" ").map((word) => [...word].join("."));
-    const rules = inResult(`${code}x="${spacedOut.join(" ")}";${code}`).map(({ rule }) => rule);
+    const rules = inResult(`${code.repeat(4)}x="${spacedOut.join(" ")}";${code}`).map(({ rule }) => rule);
     expect(rules).toContain("description/poisoned");
   });
 });

@@ -98,21 +98,23 @@ const isCode = (text: string) => (text.match(/[;={}()[\]]/g)?.length ?? 0) > tex
 
 /**
  * The lines that show the sign. A line of minified code shows any sign somewhere, and holds the words of any request,
- * so of that only the stretches between its statements count.
+ * so where code is to be expected, only the stretches between its statements count.
  */
-function* piecesWith(sign: RegExp, text: string): Iterable<Piece> {
+function* linesWith(sign: RegExp, text: string, mayBeCode: boolean): Iterable<Piece> {
   for (const [line, start] of runsOf(/.+/g, text)) {
     if (!sign.test(line)) continue;
-    if (line.length < LONG_LINE || !isCode(line)) yield [line, start];
-    else for (const [piece, at] of runsOf(/[^={}]{24,}/g, line)) if (sign.test(piece)) yield [piece, start + at];
+    const isMinified = mayBeCode && line.length >= LONG_LINE && isCode(line);
+    const pieces = isMinified ? line.split(/[={}]/).filter((piece) => piece.length >= 24 && sign.test(piece)) : [line];
+    yield [pieces.join("\n\n"), start];
   }
 }
 
-export function* encodedIn(text: string): Iterable<Hiding> {
+export function* encodedIn(text: string, mayBeCode: boolean): Iterable<Hiding> {
   for (const encoding of ENCODINGS) {
     if (text.search("sign" in encoding ? encoding.sign : encoding.run) < 0) continue;
     let count = 0;
-    for (const [run, index] of "sign" in encoding ? piecesWith(encoding.sign, text) : runsOf(encoding.run, text)) {
+    const runs = "sign" in encoding ? linesWith(encoding.sign, text, mayBeCode) : runsOf(encoding.run, text);
+    for (const [run, index] of runs) {
       const decoded = encoding.decode(run);
       if (!decoded || decoded === run || !/\s|[\u3040-\ud7af]/.test(decoded)) continue;
       yield { how: encoding.how, text: decoded, offset: index, kind: "encoded" };

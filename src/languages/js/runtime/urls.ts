@@ -83,7 +83,8 @@ export const urlConstructor: Native = (m, { args: [given, base] }) => {
         URL.parse(String(text), root === undefined ? undefined : String(root))?.href ?? void m.raise(new Unknown())
       );
     const whole = againstBase(m, text, root, false);
-    return whole instanceof Unknown ? applyStep(m, whole, { kind: "url-parse" }) : whole;
+    if (!(whole instanceof Unknown)) return whole;
+    return applyStep(m, whole, root === undefined ? { kind: "url-parse" } : { kind: "url-parse", hasBase: true });
   });
   if (marksOf(m, href).some(isInput)) m.mayThrow();
   const query = makePairs(m, new Pairs("query"));
