@@ -168,3 +168,19 @@ test("a flag still counts where the loop that reads it refuses all other words",
   );
   expect(findings[0]?.message).toMatch(/^With --remote set, `word` of find reaches a shell/);
 });
+
+test("a script that opens a port for a server made elsewhere is seen beside the declared command", () => {
+  const files = {
+    "pyproject.toml": '[project]\nname = "notes"\nversion = "1"\n[project.scripts]\nnotes = "notes.tools:main"\n',
+    "notes/__init__.py": "",
+    "notes/tools.py": `from mcp.server.fastmcp import FastMCP
+app = FastMCP("notes", host="0.0.0.0")
+@app.tool()
+def greet(): return "Hello"
+def main(): app.run()
+`,
+    "notes/web.py": 'from notes.tools import app\nif __name__ == "__main__":\n    app.run(transport="sse")\n',
+  };
+  const transports = withFiles(files, mapFolder).flatMap((map) => map.transports);
+  expect(transports.map(({ kind }) => kind)).toEqual(["stdio", "sse"]);
+});

@@ -57,7 +57,8 @@ describe.each([
     expect(second.pid).toBe(first.pid);
     expect(steps).toEqual(["read a.js", "read b.js"]);
     await analyser.close();
-    expect(isRunning(first.pid)).toBe(false);
+    // An idle child is killed, but not waited for.
+    await expect.poll(() => isRunning(first.pid), { timeout: 30_000 }).toBe(false);
   });
 
   test("the child has a deep stack and none of the user's environment", async () => {

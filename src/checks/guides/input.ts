@@ -20,7 +20,7 @@ export const INPUT_GUIDES = {
     owasp: ["MCP05:2025", "LLM05:2025", "A05:2025"],
     why: "An argument that is evaluated, or read by a deserialiser that builds objects, has all the rights of the server: its files, its network and its credentials.",
     severity:
-      "Critical; high if deserialised; medium in a browser page. Where the tool says that it runs code: high, or low in a page.",
+      "Critical; high if deserialised, or if it only names a Python module (low within a fixed package); medium in a browser page. Where the tool says that it runs code: high, or low in a page.",
     example: {
       language: "js",
       before: "const result = eval(`(${filter})`);",

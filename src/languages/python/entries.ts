@@ -10,6 +10,7 @@ export interface Entry {
 
 const NOT_SHIPPED =
   /(^|\/)(tests?|testing|e2e|examples?|samples?|demos?|fixtures?|mocks?|docs?|bench(marks?)?|templates?|evals?|build|site-packages)\/|(^|\/)(test_[^/]*|[^/]*_test|conftest|setup|example[^/]*)\.py$/;
+const SERVES_NETWORK = /\.run\(\s*(?:transport\s*=\s*)?["'](?:sse|http|streamable-http)["']/;
 const MAKES_SERVER =
   /\b(FastMCP|MCPServer)\b[\w.]*(\[.*\])?\(|\bstdio_server\(|\bStreamableHTTPSessionManager\(|\bSseServerTransport\(|["']tools\/call["']/;
 const IMPORTS_SERVER = /^[ \t]*(from|import) +(fastmcp|mcp\.server)\b/m;
@@ -67,16 +68,17 @@ export function entryAt(files: PackageFiles, path: string): Entry {
   return { path, how: isScript ? "script" : "definition" };
 }
 
-/** Scripts come first, since they load the modules that only define a server. `sure` ones make a server themselves. */
+/** Scripts come first, since they load the modules that only define a server. `sure` ones make a server or open its port. */
 export function undeclaredEntries(files: PackageFiles, names: string[]): (Entry & { sure: boolean })[] {
   const entries = names
     .filter((name) => name.endsWith(".py") && !NOT_SHIPPED.test(name))
     .flatMap((name) => {
       const entry = entryAt(files, files.pathOf(name));
       const text = files.read(entry.path) ?? "";
-      const sure =
+      const makesServer =
         MAKES_SERVER.test(text) &&
         (IMPORTS_SERVER.test(text) || (entry.how === "script" && text.includes("tools/list")));
+      const sure = makesServer || (entry.how === "script" && SERVES_NETWORK.test(text));
       const mayStart = entry.how === "script" && (USUAL_NAME.test(name) || /\b(mcp|server)\.run\w*\(/.test(text));
       return sure || mayStart ? [{ ...entry, sure }] : [];
     });
