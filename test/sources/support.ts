@@ -34,6 +34,8 @@ export function isolateSettings() {
   vi.stubEnv("npm_config_globalconfig", path.join(home, "global-npmrc"));
   for (const name of ["HOME", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS"]) vi.stubEnv(name, home);
   vi.stubEnv("GOSUMDB", "off");
+  // Otherwise `go` leaves a process behind, which writes into the home while that is being removed.
+  vi.stubEnv("GO_TELEMETRY_CHILD", "2");
   onTestFinished(() => vi.unstubAllEnvs());
   return home;
 }
